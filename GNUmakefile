@@ -1,0 +1,167 @@
+# The one build file.  `make help` lists its goals and settings.
+
+VERSION := $(shell sed -n 's/^\#define STIL_VERSION "\(.*\)"/\1/p' include/stil/core.h)
+SONAME := libstil.so.$(firstword $(subst ., ,$(VERSION)))
+
+BUILD ?= build
+GC ?= boehm
+SUITES ?= ../shared
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+CFLAGS ?= -O2 -g
+OBJCOPY ?= objcopy
+LLVM_CONFIG ?= llvm-config-19
+
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
+endif
+MAKEFLAGS += --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+ifeq ($(filter boehm none,$(GC)),)
+$(error GC must be boehm or none)
+endif
+
+WARNINGS := -Wall -Wextra -pedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	$(if $(WERROR),-Werror)
+LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Iinclude -I.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(CFLAGS)
+LIBS := $(if $(filter boehm,$(GC)),-lgc) -lm -pthread
+
+LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/collector.c), \
+	$(wildcard $(foreach d,ops il builders passes printers,$d/*.c $d/*/*.c)))
+objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
+LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
+CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
+SHELL_TESTS := $(wildcard tests/*/*_test.sh)
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+
+.PHONY: all programs demo test bench lint format docs install uninstall clean setup help FORCE
+all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
+
+help:
+	@echo 'goals:    all demo test bench lint format docs install uninstall clean'
+	@echo '          setup, beside others, installs the Debian packages that they lack'
+	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
+
+# ---- Packages ----
+
+GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
+PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
+	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev) \
+	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
+	$(if $(filter format,$(GOALS)),clang-format)
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+setup:
+	@sh .ci/packages $(sort $(PACKAGES))
+
+# ---- The library and the command ----
+
+# Changes whenever the settings do, so that everything is then built again.
+$(BUILD)/settings: FORCE | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
+
+$(LIB_OBJECTS): LOCAL_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+$(BUILD)/obj/%.o: %.c $(BUILD)/settings
+	@mkdir -p $(@D)
+	@echo CC $<
+	@$(COMPILE) $(LOCAL_FLAGS) -MMD -MP -c $< -o $@
+
+# As one object, so that the library's inner names are local and cannot meet a user's.
+$(BUILD)/libstil.a: $(LIB_OBJECTS)
+	@echo AR $@
+	@$(LD) -r $^ -o $(BUILD)/obj/stil.o
+	@$(OBJCOPY) --localize-hidden $(BUILD)/obj/stil.o
+	@rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/stil.o
+
+# It stays loaded, because threads that have used it call into it when they exit.
+$(BUILD)/libstil.so: $(LIB_OBJECTS)
+	@echo LD $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete $^ $(LIBS) -o $@
+	@ln -sf libstil.so $(BUILD)/$(SONAME)
+
+LINK = @mkdir -p $(@D) && echo LD $@ && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/stil: $(CLI_OBJECTS) $(BUILD)/libstil.a
+	$(LINK)
+
+$(BUILD)/obj/examples/%.o: LOCAL_FLAGS := -Iexamples
+$(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libstil.a
+	$(LINK)
+
+demo: $(BUILD)/examples/fade $(BUILD)/stil
+	@$<
+
+# ---- Checks ----
+
+# Tests may look inside the library, so they take its objects rather than its archive.
+$(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
+	$(LINK) -lcmocka
+
+programs: all $(C_TESTS) $(EXAMPLES) $(BUILD)/bench/stil_driver
+
+TESTS ?= $(C_TESTS) $(SHELL_TESTS)
+test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES)
+	@BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
+		CFLAGS='$(CFLAGS)' LIBS='$(LIBS)' prove -j2 --exec '' $(TESTS)
+
+$(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h) $(BUILD)/settings
+	@mkdir -p $(@D) && echo CC $< && $(CC) -O2 $< -o $@ $$($(LLVM_CONFIG) --cflags --ldflags --libs)
+
+$(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
+	$(LINK)
+
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver)
+	@sh tests/bench/run.sh $(BUILD)/bench
+
+CODE = $(shell find include il builders ops printers cli examples tests $(wildcard passes) -name '*.[ch]' -o -name '*.cpp')
+TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
+
+$(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
+	@mkdir -p $(@D) && echo TIDY $<
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -Iexamples \
+		-isystem $$($(LLVM_CONFIG) --includedir) 2>$@.log || { cat $@.log; exit 1; }
+	@touch $@
+
+lint: $(TIDIED)
+	clang-format --dry-run -Werror $$(echo $(CODE))
+	shellcheck -x .ci/run .ci/packages $(wildcard tests/*/*.sh)
+
+format: | $(AFTER_SETUP)
+	@clang-format -i $(CODE)
+
+docs: $(BUILD)/stil
+	$< ops base >doc/base.md
+
+# ---- Installing ----
+
+install: all
+	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	install -m 755 $(BUILD)/stil '$(DESTDIR)$(BINDIR)'
+	install -m 644 $(BUILD)/libstil.a '$(DESTDIR)$(LIBDIR)'
+	install -m 755 $(BUILD)/libstil.so '$(DESTDIR)$(LIBDIR)/libstil.so.$(VERSION)'
+	ln -sf libstil.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
+	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libstil.so'
+	cd include && find stil -type f -exec install -D -m 644 {} '$(DESTDIR)$(INCLUDEDIR)/{}' ';'
+	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: stil' \
+		'Description: A structured SSA IL for compilers of domain-specific languages' \
+		'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lstil -lm' \
+		'Libs.private: $(LIBS)' >'$(DESTDIR)$(LIBDIR)/pkgconfig/stil.pc'
+
+uninstall:
+	rm -rf '$(DESTDIR)$(INCLUDEDIR)/stil'
+	rm -f '$(DESTDIR)$(BINDIR)/stil' $(foreach f,libstil.a libstil.so $(SONAME) libstil.so.$(VERSION) \
+		pkgconfig/stil.pc,'$(DESTDIR)$(LIBDIR)/$f')
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)

@@ -1,0 +1,180 @@
+/* builder.c - starting and finishing builders, cursors, and exits. */
+#include "builders/builder.h"
+
+static stil_builder *new_builder(stil_func *f, builder_kind kind)
+{
+    stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
+    if (b)
+        *b = (stil_builder){.f = f, .kind = (uint8_t)kind};
+    return b;
+}
+
+stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
+{
+    stil_builder *b = new_builder(f, kind);
+    if (!b)
+        return NULL;
+    if (f->body || f->symbol.linkage == STIL_IMPORTED)
+        return report(blame_func(f), "@%s %s", f->symbol.notes.name,
+                      f->body ? "has a body already" : "is imported, so it cannot have a body");
+    if (flags & ~(unsigned)(STIL_KEEP_LOCALS | STIL_DEFAULT_UNWRITTEN))
+        return report(blame_func(f), "%#x is not a set of builder flags", flags);
+    b->flags = (uint8_t)flags;
+    b->work = atomic_exchange(&f->symbol.module->spare_builder, NULL);
+    if (!b->work)
+        b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work);
+    f->building = b->work;
+    return b->work ? b : NULL;
+}
+
+static void give_back(stil_func *f, workspace *work)
+{
+    enum { MOST_KEPT = 4096 }; /* nodes; a larger function's workspace is not worth holding */
+    if (f->next_ref <= MOST_KEPT)
+        work = atomic_exchange(&f->symbol.module->spare_builder, work);
+    if (work) {
+        work->ssa.heap = heap_of(f);
+        ssa_free(&work->ssa);
+        vec_free(heap_of(f), &work->loops);
+        heap_free(heap_of(f), work);
+    }
+}
+
+bool stil_finish(stil_builder *b)
+{
+    if (!is_ready(b, BUILDER_STRUCTURED | BUILDER_GOTOS))
+        return false;
+    if (b->kind == BUILDER_GOTOS)
+        finish_gotos(b);
+    if (b->kind == BUILDER_STRUCTURED && !heap_exhausted(heap_of(b->f)))
+        finish_structured(b);
+    give_back(b->f, b->work);
+    *b = (stil_builder){.f = b->f};
+    b->f->building = false;
+    b->f->origin = (stil_pos){0};
+    return !b->f->diagnostics.count && !heap_exhausted(heap_of(b->f));
+}
+
+bool check_builder(stil_builder *b, unsigned kinds)
+{
+    blame where = blame_func(b->f);
+    if (b->kind == 0)
+        return report(where, "the builder is used after it has finished");
+    if (!(b->kind & kinds))
+        return report(where, "this call needs a builder from %s",
+                      kinds == BUILDER_GOTOS    ? "stil_build_gotos"
+                      : kinds == BUILDER_CURSOR ? "stil_new_cursor"
+                                                : "stil_build");
+    if (!check_editable(b->f))
+        return false;
+    /* Other cursors may have moved the function's origin. */
+    b->f->origin = b->position;
+    if (kinds == BUILDER_CURSOR)
+        return true;
+    if (b->anchor)
+        b->current = (block *)parent_of(b->f, b->anchor);
+    if (!b->current || b->current->node.erased)
+        return report(where, "the cursor has no place, or its place has been erased");
+    return true;
+}
+
+stil_builder *stil_new_cursor(stil_func *func)
+{
+    return new_builder(func, BUILDER_CURSOR);
+}
+
+void stil_cursor_at_end(stil_builder *cursor, stil_block *handle)
+{
+    if (is_ready(cursor, BUILDER_CURSOR)) {
+        cursor->current = (block *)check_node(cursor->f, handle, STIL_NODE_BLOCK, "the block");
+        cursor->anchor = NULL;
+    }
+}
+
+void stil_cursor_before(stil_builder *cursor, stil_assign *assign)
+{
+    if (is_ready(cursor, BUILDER_CURSOR)) {
+        bool own = check_node(cursor->f, assign, STIL_NODE_ASSIGN, "the assignment");
+        cursor->anchor = own ? check_anchor(assign) : NULL;
+        cursor->current = (block *)stil_block_of(assign_handle(cursor->anchor));
+    }
+}
+
+stil_func *stil_builder_func(const stil_builder *b)
+{
+    return b ? b->f : NULL;
+}
+
+stil_block *stil_current_block(const stil_builder *b)
+{
+    return b ? (stil_block *)b->current : NULL;
+}
+
+void stil_at(stil_builder *b, stil_pos position)
+{
+    if (b && check_position(blame_func(b->f), position))
+        b->f->origin = b->position = position;
+}
+
+/* ---- Exits ---- */
+
+bool can_leave(stil_builder *b, unsigned kinds)
+{
+    if (!is_ready(b, kinds))
+        return false;
+    if (b->kind == BUILDER_STRUCTURED && b->current->node.next)
+        return report(blame_func(b->f), "expected a case, the default or the end of the switch");
+    if (b->anchor)
+        return report(blame_func(b->f), "an exit needs a cursor that is at the end of its block");
+    return true;
+}
+
+void after_exit(stil_builder *b)
+{
+    set_position(b->current, b->position);
+    if (b->kind == BUILDER_STRUCTURED) {
+        leave_by_exit(b);
+    } else if (b->kind == BUILDER_GOTOS) {
+        end_goto_block(b);
+    } else {
+        unsettle(b->f, b->current);
+        settle_edges(b->f);
+    }
+}
+
+static void leave_function(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
+                           size_t count)
+{
+    if (!can_leave(b, BUILDER_ANY))
+        return;
+    /* Control ends here even after an error, so that no second one is reported for running on. */
+    if (!set_exit(b->f, b->current, kind, vars, count))
+        set_trap_exit(b->f, b->current, STIL_TRAP_UNREACHABLE);
+    after_exit(b);
+}
+
+void stil_return(stil_builder *b, stil_var *var)
+{
+    leave_function(b, STIL_EXIT_RETURN, &var, 1);
+}
+
+void stil_return_values(stil_builder *b, stil_var *const *vars, size_t count)
+{
+    leave_function(b, STIL_EXIT_RETURN, vars, count);
+}
+
+void stil_stabilize(stil_builder *b, stil_var *const *vars, size_t count)
+{
+    leave_function(b, STIL_EXIT_STABILIZE, vars, count);
+}
+
+void stil_die(stil_builder *b)
+{
+    leave_function(b, STIL_EXIT_DIE, NULL, 0);
+}
+
+void stil_trap(stil_builder *b, stil_trap_code code)
+{
+    if (can_leave(b, BUILDER_ANY) && set_trap_exit(b->f, b->current, code))
+        after_exit(b);
+}

@@ -1,0 +1,80 @@
+/* builder.h - what the three kinds of builder share. */
+#ifndef BUILDERS_BUILDER_H
+#define BUILDERS_BUILDER_H
+
+#include <stil/builder.h>
+
+#include "builders/ssa.h"
+
+typedef enum {
+    BUILDER_CURSOR = 1,
+    BUILDER_STRUCTURED = 2,
+    BUILDER_GOTOS = 4,
+    BUILDER_ANY = 7
+} builder_kind;
+
+/* The memory that building needs, which a module hands from one builder to the next. */
+typedef struct {
+    ssa ssa;
+    ref_vec loops;        /* the open ones */
+    bool has_unreachable; /* code has been put where control cannot reach */
+} workspace;
+
+struct stil_builder {
+    stil_func *f;
+    block *current;
+    node *anchor; /* a cursor inserts before this, or else at the end */
+    workspace *work;
+    struct graph *graph; /* of a goto builder */
+    stil_pos position;
+    uint8_t kind; /* a builder_kind, or 0 once it has finished */
+    uint8_t flags;
+};
+
+bool check_builder(stil_builder *b, unsigned kinds);
+
+/* Whether the builder can take a call that needs one of these kinds.  If not, that is reported. */
+static inline bool is_ready(stil_builder *b, unsigned kinds)
+{
+    if (!b || heap_exhausted(heap_of(b->f)))
+        return false;
+    if (b->kind & kinds & ~(unsigned)BUILDER_CURSOR)
+        return true;
+    return check_builder(b, kinds);
+}
+
+/* Whether reads and writes of locals become vars as they come. */
+static inline bool makes_ssa(const stil_builder *b)
+{
+    return b->kind == BUILDER_STRUCTURED && !(b->flags & STIL_KEEP_LOCALS);
+}
+
+/* A builder for a function that has no body. */
+stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags);
+
+/* Places an assignment at the builder's position.  Passes NULL through. */
+node *add_assign(stil_builder *b, node *a);
+
+/* Like is_ready, for a call that ends the current block. */
+bool can_leave(stil_builder *b, unsigned kinds);
+
+/* Goes on after the current block has been given an exit. */
+void after_exit(stil_builder *b);
+
+/* ---- The structured builder (structured.c and locals.c) ---- */
+
+/* Makes the builder a structured one, at the start of an empty body. */
+bool begin_structured(stil_builder *b);
+void leave_by_exit(stil_builder *b);
+void finish_structured(stil_builder *b);
+
+/* Tell a structured builder of a local, and of a read or a write that stays in the code. */
+bool adopt_local(stil_builder *b, node *local);
+void note_access(stil_builder *b, const node *local, bool writes);
+
+/* ---- The goto builder (gotos/) ---- */
+
+void end_goto_block(stil_builder *b);
+void finish_gotos(stil_builder *b);
+
+#endif

@@ -1,0 +1,171 @@
+/* emit.c - literals and assignments, through any kind of builder. */
+#include <string.h>
+
+#include "builders/builder.h"
+
+static stil_var *scalar(const stil_builder *b, stil_type_kind type, const void *bytes, size_t size)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, bytes, size);
+    return b ? (stil_var *)small_literal(b->f, type, bits) : NULL;
+}
+
+stil_var *stil_bool(stil_builder *b, bool value)
+{
+    return scalar(b, STIL_TYPE_BOOL, &value, sizeof value);
+}
+
+stil_var *stil_i32(stil_builder *b, int32_t value)
+{
+    return scalar(b, STIL_TYPE_I32, &value, sizeof value);
+}
+
+stil_var *stil_i64(stil_builder *b, int64_t value)
+{
+    return scalar(b, STIL_TYPE_I64, &value, sizeof value);
+}
+
+stil_var *stil_f32(stil_builder *b, float value)
+{
+    return scalar(b, STIL_TYPE_F32, &value, sizeof value);
+}
+
+stil_var *stil_f64(stil_builder *b, double value)
+{
+    return scalar(b, STIL_TYPE_F64, &value, sizeof value);
+}
+
+node *add_assign(stil_builder *b, node *a)
+{
+    if (a)
+        place_assign(b->f, b->current, b->anchor, a);
+    if (a && is_known(b->position))
+        set_position(a, b->position);
+    return a;
+}
+
+static stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
+{
+    return is_ready(b, BUILDER_ANY) ? assign_handle(add_assign(b, make_assign(b->f, &rhs, NULL, 0)))
+                                    : NULL;
+}
+
+/* The usual operator, without the generality of make_assign. */
+static inline node *emit_plain(stil_builder *b, const stil_op_desc *op, int opcode, node *x,
+                               node *y)
+{
+    stil_func *f = b->f;
+    node *a = new_node(f, NODE_OP);
+    if (!a)
+        return NULL;
+    a->op = (uint16_t)opcode;
+    a->type = op->results[0].kind;
+    a->arity = op->num_operands & 3;
+    a->operands[0] = ref_of(x);
+    x->uses++;
+    if (op->num_operands == 2) {
+        a->operands[1] = ref_of(y);
+        y->uses++;
+    }
+    if (b->anchor || is_known(b->position))
+        return add_assign(b, a);
+    append_child(f, &b->current->node, a);
+    return a;
+}
+
+stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
+                       stil_var *const *operands, size_t count)
+{
+    if (!is_ready(b, BUILDER_ANY))
+        return NULL;
+    const stil_il *il = il_of(b->f);
+    if ((size_t)opcode < il->num_ops && operands && count - 1 < 2) {
+        node *x = check_var(b->f, operands[0], "an operand");
+        node *y = x ? check_var(b->f, operands[count - 1], "an operand") : NULL;
+        if (!y)
+            return NULL;
+        if (is_plain_signature(il->ops[opcode], operands, count))
+            return assign_handle(emit_plain(b, il->ops[opcode], opcode, x, y));
+    }
+    return emit_rhs(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, operands, .num_operands = count});
+}
+
+/* Emits with more operands after those that `rhs` has. */
+static stil_assign *emit_joined(stil_builder *b, stil_rhs rhs, stil_var *const *rest,
+                                size_t num_rest)
+{
+    if (!is_ready(b, BUILDER_ANY))
+        return NULL;
+    if ((rhs.num_operands && !rhs.operands) || (num_rest && !rest))
+        return report(blame_func(b->f), "the list of operands is missing (NULL)");
+    heap *h = heap_of(b->f);
+    VEC(stil_var *) all = {0};
+    bool joined =
+        vec_extend(h, &all, rhs.operands, rhs.num_operands) && vec_extend(h, &all, rest, num_rest);
+    rhs.operands = all.at;
+    rhs.num_operands = all.count;
+    stil_assign *a = joined ? emit_rhs(b, rhs) : NULL;
+    vec_free(h, &all);
+    return a;
+}
+
+stil_assign *stil_emit_variadic(stil_builder *b, int opcode, const stil_attr *attrs,
+                                stil_var *const *fixed, size_t num_fixed, stil_var *const *rest,
+                                size_t num_rest)
+{
+    if (num_fixed == 0)
+        return stil_emit(b, opcode, attrs, rest, num_rest);
+    return emit_joined(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, fixed, .num_operands = num_fixed},
+                       rest, num_rest);
+}
+
+static stil_var *emit_value(stil_builder *b, stil_rhs rhs)
+{
+    return stil_result(emit_rhs(b, rhs), 0);
+}
+
+stil_var *stil_copy(stil_builder *b, stil_var *var)
+{
+    return emit_value(b, (stil_rhs){STIL_RHS_VAR, .operands = &var, .num_operands = 1});
+}
+
+stil_var *stil_cons(stil_builder *b, const stil_type *type, stil_var *const *elements, size_t count)
+{
+    return emit_value(
+        b, (stil_rhs){STIL_RHS_CONS, .operands = elements, .num_operands = count, .type = type});
+}
+
+stil_var *stil_element(stil_builder *b, stil_var *aggregate, size_t index)
+{
+    return emit_value(
+        b, (stil_rhs){STIL_RHS_ELEMENT, .operands = &aggregate, .num_operands = 1, .index = index});
+}
+
+stil_assign *stil_call(stil_builder *b, stil_func *callee, stil_var *const *args, size_t count)
+{
+    return emit_rhs(
+        b, (stil_rhs){STIL_RHS_CALL, .operands = args, .num_operands = count, .target = callee});
+}
+
+stil_assign *stil_call_indirect(stil_builder *b, stil_var *callee, stil_var *const *args,
+                                size_t count)
+{
+    return emit_joined(
+        b, (stil_rhs){STIL_RHS_CALL_INDIRECT, .operands = &callee, .num_operands = 1}, args, count);
+}
+
+stil_var *stil_func_value(stil_builder *b, stil_func *func)
+{
+    return emit_value(b, (stil_rhs){STIL_RHS_FUNC, .target = func});
+}
+
+stil_var *stil_get_global(stil_builder *b, stil_global *global)
+{
+    return emit_value(b, (stil_rhs){STIL_RHS_GET_GLOBAL, .target = global});
+}
+
+void stil_set_global(stil_builder *b, stil_global *global, stil_var *var)
+{
+    emit_rhs(
+        b, (stil_rhs){STIL_RHS_SET_GLOBAL, .operands = &var, .num_operands = 1, .target = global});
+}

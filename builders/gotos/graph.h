@@ -1,0 +1,124 @@
+/* graph.h - the control-flow graph that a goto builder collects, and the steps from it to a tree.
+ *
+ *     labels.c       collects blocks and jumps, with locals kept
+ *     loops.c        orders the graph and finds its loops, giving each a single entry
+ *     irreducible.c  adds what that takes: dispatchers, and locals for vars that cross them
+ *     shape.c        decides where each block goes, as a list of events
+ *     replay.c       plays the events to the structured builder, which makes the phis
+ *
+ * Vertex 0 stands for none, and vertex 1 is the entry.
+ */
+#ifndef BUILDERS_GOTOS_GRAPH_H
+#define BUILDERS_GOTOS_GRAPH_H
+
+#include "builders/builder.h"
+
+typedef enum {
+    ENDS_UNPLACED, /* a label that has no block yet */
+    ENDS_OPEN,     /* the block being built, or one that runs off the end of the function */
+    ENDS_EXIT,
+    ENDS_JUMP,   /* one edge */
+    ENDS_BRANCH, /* the true edge, then the false one */
+    ENDS_TABLE   /* an edge for each value, then the default */
+} ending;
+
+typedef struct {
+    int64_t value;
+    uint32_t to;
+} edge;
+
+typedef struct {
+    ref code; /* a block that is in no statement */
+    ref cond;
+    uint32_t first_edge, num_edges;
+    uint32_t placed; /* its turn in the source */
+    ending ends;
+
+    /* From find_loops. */
+    uint32_t rank;   /* in reverse postorder, plus one; 0 if it cannot be reached */
+    uint32_t header; /* of the innermost loop that holds it; for a header, of the next one out */
+    bool is_header;
+} vertex;
+
+enum { ENTRY = 1 };
+
+typedef struct graph {
+    stil_builder *builder;
+    heap *heap;
+    VEC(vertex) vertices;
+    VEC(edge) edges;
+    index_vec order; /* the reachable vertices by rank */
+    uint32_t num_placed;
+    block *limbo; /* takes the code that follows a jump and has no label */
+} graph;
+
+static inline edge *edges_of(const graph *g, uint32_t v)
+{
+    return g->edges.at + g->vertices.at[v].first_edge;
+}
+
+static inline block *code_of(const graph *g, uint32_t v)
+{
+    return block_at(g->builder->f, g->vertices.at[v].code);
+}
+
+/* A new vertex with an empty block, or 0. */
+uint32_t add_vertex(graph *g);
+
+/* Adds to the edges of a vertex, which must be the last to have got any. */
+bool add_edge(graph *g, uint32_t from, uint32_t to, int64_t value);
+
+/* Fills in `order`, and the ranks and headers. */
+bool find_loops(graph *g);
+
+/* ---- For irreducible graphs ---- */
+
+/* Checks that each definition dominates its uses, which dispatchers will hide, and then carries
+ * every var that is used outside its block in a local. */
+bool demote_vars(graph *g);
+
+typedef struct {
+    uint32_t vertex;
+    stil_local *selector;
+} dispatcher;
+
+/* A vertex that goes on to `targets[selector]`. */
+bool add_dispatcher(graph *g, const index_vec *targets, dispatcher *made);
+
+/* Sends edge `*e` to the dispatcher instead, with the selector set to `choice`.  `*e` becomes the
+ * edge that now enters the dispatcher. */
+bool redirect(graph *g, uint32_t *e, dispatcher to, uint32_t choice);
+
+/* ---- Events ---- */
+
+typedef enum {
+    EVENT_NOTHING,
+    EVENT_CODE, /* the assignments of `vertex` */
+    EVENT_EXIT,
+    EVENT_IF,
+    EVENT_ELSE,
+    EVENT_SWITCH,
+    EVENT_CASE, /* `count` edges from `first` on, or the default if that is 0 */
+    EVENT_LOOP,
+    EVENT_WHILE_TRUE, /* the loop goes on if the condition of `vertex` holds */
+    EVENT_WHILE_FALSE,
+    EVENT_SCOPE, /* one that ends just before `vertex` */
+    EVENT_END,
+    EVENT_BREAK_LOOP, /* the one that `vertex` heads */
+    EVENT_BREAK_SCOPE,
+    EVENT_CONTINUE
+} event_kind;
+
+typedef struct {
+    event_kind kind;
+    uint32_t vertex;
+    uint32_t first, count;
+    uint32_t from; /* the vertex whose position it has */
+} event;
+
+typedef VEC(event) event_vec;
+
+bool find_shape(graph *g, event_vec *events);
+void replay(graph *g, const event_vec *events);
+
+#endif

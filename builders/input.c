@@ -1,0 +1,92 @@
+/* input.c - sources for readers. */
+#include "builders/input.h"
+
+#include <string.h>
+
+span strip_byte_order_mark(span text)
+{
+    if (!text.at)
+        return (span){"", 0};
+    bool marked = text.length >= 3 && memcmp(text.at, "\xef\xbb\xbf", 3) == 0;
+    return marked ? (span){text.at + 3, text.length - 3} : text;
+}
+
+static bool looks_like_utf16(span text)
+{
+    const unsigned char *at = (const unsigned char *)text.at;
+    return text.length >= 4 &&
+           ((at[0] == 0xff && at[1] == 0xfe) || (at[0] == 0xfe && at[1] == 0xff) ||
+            (!at[0] && at[1] && !at[2]) || (at[0] && !at[1] && at[2] && !at[3]));
+}
+
+bool open_input(input *in, stil_module *module, const char *name, span text)
+{
+    text = strip_byte_order_mark(text);
+    bool unreadable = looks_like_utf16(text) || text.length > INT32_MAX;
+    const stil_source *source = stil_new_source(
+        module, name ? name : "<text>", unreadable ? "" : text.at, unreadable ? 0 : text.length);
+    if (!source)
+        return false;
+    char *start = (char *)source->text, *end = start + source->length;
+    *in = (input){module, source, {start, end, NULL, &module->heap}, {start, start, 1}};
+    if (unreadable)
+        return fail_at(in, start,
+                       text.length > INT32_MAX ? "the file is larger than 2 GiB"
+                                               : "the file is in UTF-16; save it as UTF-8");
+    for (char *at = start; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+        if (at[1] != '\n')
+            *at = '\n';
+    const char *nul = memchr(start, '\0', source->length);
+    return !nul || fail_at(in, nul, "the file is not text: it has a NUL byte");
+}
+
+stil_pos locate(input *in, const char *at)
+{
+    bookmark *b = &in->known;
+    for (; at < b->line_start; b->line--) {
+        b->at = --b->line_start;
+        while (b->line_start > in->source->text && b->line_start[-1] != '\n')
+            b->line_start--;
+    }
+    for (const char *end; at > b->at && (end = memchr(b->at, '\n', (size_t)(at - b->at)));
+         b->line++)
+        b->at = b->line_start = end + 1;
+    b->at = at > b->at ? at : b->at;
+    return (stil_pos){in->source, b->line, (uint32_t)(at - b->line_start) + 1};
+}
+
+bool fail_at(input *in, const char *at, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (stil_ok(in->module))
+        vreport((blame){.module = in->module, .position = locate(in, at)}, format, args);
+    va_end(args);
+    return false;
+}
+
+bool fail_expecting(input *in, const char *what)
+{
+    const char *at = in->scan.at;
+    if (at == in->scan.end)
+        return fail_at(in, at, "expected %s, found the end of the file", what);
+    if (*at == '\n' || *at == '\r' || *at == '#' || (at[0] == '/' && at[1] == '/'))
+        return fail_at(in, at, "expected %s, found the end of the line", what);
+    if (!utf8_length(at, (size_t)(in->scan.end - at)))
+        return fail_at(in, at, "expected %s, found a byte that is not UTF-8", what);
+    if (at[0] == '\xc2' && at[1] == '\xa0')
+        return fail_at(in, at, "expected %s, found a no-break space", what);
+    size_t length = 1;
+    if (is_name_char(*at) || strchr("%@$^'-+", *at))
+        while (is_name_char(at[length]))
+            length++;
+    return fail_at(in, at, "expected %s, found '%.*s'", what, SPAN_ARGS(((span){at, length})));
+}
+
+bool fail_here(input *in, const char *at)
+{
+    diagnostic *last = in->module->diagnostics.last;
+    if (last && !is_known(last->public.position))
+        last->public.position = locate(in, at);
+    return false;
+}

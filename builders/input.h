@@ -1,0 +1,39 @@
+/* input.h - what the readers of text share: a source, positions in it, and errors. */
+#ifndef BUILDERS_INPUT_H
+#define BUILDERS_INPUT_H
+
+#include "il/func.h"
+
+/* A place whose line is known, from which others are found by counting. */
+typedef struct {
+    const char *at, *line_start;
+    uint32_t line;
+} bookmark;
+
+typedef struct {
+    stil_module *module;
+    const stil_source *source;
+    scanner scan;
+    bookmark known;
+} input;
+
+/* The text without a byte order mark. */
+span strip_byte_order_mark(span text);
+
+/* Copies the text into the module as a source, with every line ending in a line feed.  Fails, with
+ * a diagnostic, on text that is not UTF-8 at all. */
+bool open_input(input *in, stil_module *module, const char *name, span text);
+
+/* Takes time in proportion to the distance from the place last asked for. */
+stil_pos locate(input *in, const char *at);
+
+/* These report an error, unless there is one already, and return false. */
+bool fail_at(input *in, const char *at, const char *format, ...) STIL_PRINTF(3, 4);
+
+/* "expected WHAT, found" whatever the scanner stands on. */
+bool fail_expecting(input *in, const char *what);
+
+/* Gives a position to the module's last diagnostic if it has none, and returns false. */
+bool fail_here(input *in, const char *at);
+
+#endif

@@ -1,0 +1,127 @@
+/* reader.h - the reader of the text form.
+ *
+ * It works on characters, with no tokens between, and stops at the first error.  A first pass
+ * declares every symbol and skips the bodies; a second reads those.  Every function here that
+ * returns false or NULL has reported why.
+ */
+#ifndef BUILDERS_TEXT_READER_H
+#define BUILDERS_TEXT_READER_H
+
+#include "builders/input.h"
+#include "il/syntax.h"
+
+/* A phi's operand, which can be looked up only when the whole body has been read. */
+typedef struct {
+    node *phi;
+    span label, name;
+    node *literal; /* if it has no name */
+} phi_operand;
+
+typedef struct {
+    input in;
+    heap *heap;
+    char_vec text, bytes; /* room for a string, and for a value */
+    map sources;
+    map words; /* a keyword, or NUM_WORDS plus an opcode */
+
+    /* The function in hand.  The keys of the maps are names as they stand in the text. */
+    stil_func *f;
+    map vars, locals, labels, targets;
+    block *current;
+    bool fresh; /* nothing has gone into the current block, not even a label */
+    ref_vec loops;
+    VEC(phi_operand) phi_operands;
+    VEC(stil_var *) operands;
+    VEC(struct destination) destinations;
+    VEC(stil_var *) results;
+} reader;
+
+/* What an assignment defines, or the local that it writes. */
+typedef struct destination {
+    span name;
+    const stil_type *type; /* NULL if it is left to the right-hand side */
+    node *local;
+} destination;
+
+/* ---- Characters and words (words.c) ---- */
+
+/* The next character that is not a blank.  A comment counts as the end of its line. */
+static inline char peek(reader *r)
+{
+    scanner *s = &r->in.scan;
+    while (*s->at == ' ' || *s->at == '\t' || *s->at == '\r')
+        s->at++;
+    return *s->at == '#' || (s->at[0] == '/' && s->at[1] == '/') ? '\n' : *s->at;
+}
+
+static inline const char *here(reader *r)
+{
+    peek(r);
+    return r->in.scan.at;
+}
+
+static inline bool accept(reader *r, char c)
+{
+    bool found = peek(r) == c;
+    r->in.scan.at += found;
+    return found;
+}
+
+/* A list may go on to the next line after a comma. */
+bool accept_comma(reader *r);
+bool expect(reader *r, char c);
+
+/* The word that comes next, which may be empty, without moving past it. */
+span peek_word(reader *r);
+bool accept_word(reader *r, const char *word);
+bool expect_word(reader *r, const char *word);
+
+/* Whether nothing more of a statement follows, except perhaps its notes. */
+bool at_end_of_operands(reader *r);
+bool expect_end_of_line(reader *r);
+
+/* A word or a string, as it stands in the text; after a sigil, with that and any suffix. */
+bool read_name(reader *r, char sigil, span *name);
+
+/* What a name means, in `r->text`: without sigil or quotes, and perhaps without its suffix. */
+const char *meaning_of(reader *r, span name, bool drop_suffix);
+
+/* Enters a name of the function in hand, which must be new, and gives it to the node. */
+bool define_name(reader *r, map *names, span name, node *n);
+
+/* ---- Types and values (values.c) ---- */
+
+bool read_integer(reader *r, int64_t *value);
+const stil_type *read_type(reader *r);
+
+/* What follows "->", if that comes next: a type, or a list in parentheses. */
+typedef VEC(const stil_type *) type_vec;
+bool read_results(reader *r, type_vec *results, unsigned depth);
+
+/* Leaves the bytes in `r->bytes`. */
+bool read_value(reader *r, const stil_type *type);
+node *read_literal(reader *r, const stil_type *expected);
+
+symbol *read_symbol(reader *r);
+bool read_attrs(reader *r, attr_fields fields, stil_attr *attrs);
+
+/* Annotations and a position, each if it is there. */
+bool read_notes(reader *r, stil_node *handle);
+
+/* ---- Bodies (assignments.c and statements.c) ---- */
+
+/* A var, a literal, or a local, which is read first. */
+node *read_operand(reader *r, const stil_type *expected);
+bool read_assignment(reader *r);
+bool read_local(reader *r);
+
+/* Goes on in a new block if the current one has an exit. */
+bool reopen_block(reader *r);
+
+/* Looks up the operands of the phis, once the edges are known. */
+bool complete_phis(reader *r);
+
+/* Reads from just before the opening brace.  The parameters are in `r->vars`. */
+bool read_body(reader *r);
+
+#endif

@@ -1,0 +1,46 @@
+/* cli.h - the parts of the `stil` command. */
+#ifndef CLI_CLI_H
+#define CLI_CLI_H
+
+#include <stil/stil.h>
+
+enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_TRAPPED };
+
+typedef enum { COMMAND_CHECK = 1, COMMAND_OPT = 2, COMMAND_RUN = 4, COMMAND_OPS = 8 } command;
+
+typedef struct {
+    command command;
+    const char *operand; /* the file, or the IL */
+    const char *output, *emit, *entry, *max_steps;
+    bool positions, count, help, version;
+    char **args; /* those after "--" */
+    int num_args;
+} options;
+
+/* options.c */
+int parse_options(int argc, char **argv, options *o);
+void print_help(FILE *file);
+
+/* messages.c.  These print an error, and return `status`. */
+int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
+int show_diagnostics(const stil_module *module);
+unsigned error_flags(void);
+
+/* files.c */
+int load_module(const stil_registry *registry, const char *path, stil_module **module);
+
+/* A file that takes the place of `path` only once it is complete. */
+typedef struct {
+    FILE *file;
+    const char *path;
+    char *target, *temporary;
+} output;
+
+/* A `path` that is NULL or "-" is standard output. */
+int open_output(output *out, const char *path);
+int close_output(output *out, bool complete);
+
+/* run.c */
+int run_module(stil_module *module, const options *o);
+
+#endif

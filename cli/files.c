@@ -1,0 +1,123 @@
+/* files.c - reading a module from a file, and replacing a file whole or not at all. */
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <stil/bril.h>
+
+#include "cli/cli.h"
+
+/* The file's bytes and a NUL, for the caller to free; NULL, with errno set, on failure. */
+static char *read_all(FILE *file, size_t *length)
+{
+    char *text = NULL;
+    *length = 0;
+    for (size_t capacity = 1 << 16;; capacity *= 2) {
+        char *larger = capacity <= (size_t)1 << 31 ? realloc(text, capacity + 1) : NULL;
+        if (!larger) {
+            errno = capacity <= (size_t)1 << 31 ? ENOMEM : EFBIG;
+            break;
+        }
+        text = larger;
+        *length += fread(text + *length, 1, capacity - *length, file);
+        text[*length] = '\0';
+        if (ferror(file))
+            break;
+        if (*length < capacity)
+            return text;
+    }
+    free(text);
+    return NULL;
+}
+
+static bool ends_with(const char *path, const char *ending)
+{
+    size_t length = strlen(path);
+    return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
+}
+
+/* By the name, or failing that by how the text begins. */
+static bool is_bril(const char *path, const char *text)
+{
+    if (ends_with(path, ".bril") || ends_with(path, ".stil"))
+        return ends_with(path, ".bril");
+    text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
+    while (*(text += strspn(text, " \t\r\n")) == '#')
+        text += strcspn(text, "\r\n");
+    return *text == '@';
+}
+
+int load_module(const stil_registry *registry, const char *path, stil_module **module)
+{
+    bool piped = strcmp(path, "-") == 0;
+    const char *name = piped ? "<stdin>" : path;
+    FILE *file = piped ? stdin : fopen(path, "rb");
+    size_t length = 0;
+    char *text = file ? read_all(file, &length) : NULL;
+    int error = errno;
+    if (file && !piped)
+        fclose(file);
+    if (!text)
+        return complain(EXIT_BAD_INPUT, "cannot read %s: %s", name, strerror(error));
+    *module = is_bril(path, text) ? stil_read_bril(name, text, length, NULL)
+                                  : stil_read_text(registry, name, text, length, NULL);
+    free(text);
+    return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
+}
+
+/* A new file beside the one that the path leads to, with that one's permissions. */
+static FILE *open_temporary(output *out, const struct stat *existing)
+{
+    out->target = existing ? realpath(out->path, NULL) : strdup(out->path);
+    size_t size = out->target ? strlen(out->target) + sizeof ".XXXXXX" : 0;
+    char *name = size ? malloc(size) : NULL;
+    if (!name)
+        return NULL;
+    snprintf(name, size, "%s.XXXXXX", out->target);
+    int descriptor = mkstemp(name);
+    if (descriptor < 0) {
+        free(name);
+        return NULL;
+    }
+    out->temporary = name;
+    mode_t mask = umask(0);
+    umask(mask);
+    fchmod(descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
+    return fdopen(descriptor, "wb");
+}
+
+int open_output(output *out, const char *path)
+{
+    *out = (output){.file = stdout, .path = "standard output"};
+    if (!path || strcmp(path, "-") == 0)
+        return EXIT_DONE;
+    out->path = path;
+    struct stat existing;
+    bool exists = stat(path, &existing) == 0;
+    if (exists && !S_ISREG(existing.st_mode))
+        out->file = fopen(path, "wb");
+    else
+        out->file = open_temporary(out, exists ? &existing : NULL);
+    return out->file ? EXIT_DONE : close_output(out, false);
+}
+
+int close_output(output *out, bool complete)
+{
+    complete = complete && fflush(out->file) == 0 && !ferror(out->file) &&
+               (!out->temporary || fsync(fileno(out->file)) == 0);
+    int error = errno;
+    bool closed = !out->file || out->file == stdout || fclose(out->file) == 0;
+    if (complete && (!closed || (out->temporary && rename(out->temporary, out->target) != 0))) {
+        complete = false;
+        error = errno;
+    }
+    if (!complete && out->temporary)
+        unlink(out->temporary);
+    free(out->temporary);
+    free(out->target);
+    return complete ? EXIT_DONE
+                    : complain(EXIT_BAD_INPUT, "cannot write %s: %s", out->path, strerror(error));
+}

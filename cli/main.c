@@ -1,0 +1,62 @@
+/* main.c - the `stil` command. */
+#include <signal.h>
+
+#include "cli/cli.h"
+
+static int print_reference(const stil_registry *registry, const char *name)
+{
+    const stil_il *il = stil_find_il(registry, name ? name : "base");
+    if (!il)
+        return complain(EXIT_BAD_USAGE, "there is no IL called '%s'", name);
+    output out;
+    open_output(&out, NULL);
+    return close_output(&out, stil_print_reference(out.file, il));
+}
+
+static int write_module(const stil_module *module, const options *o)
+{
+    output out;
+    int status = open_output(&out, o->output);
+    if (status != EXIT_DONE)
+        return status;
+    return close_output(&out,
+                        stil_print(out.file, module, o->positions ? STIL_PRINT_POSITIONS : 0));
+}
+
+static int run_command(const stil_registry *registry, const options *o)
+{
+    if (o->command == COMMAND_OPS)
+        return print_reference(registry, o->operand);
+    stil_module *module = NULL;
+    int status = load_module(registry, o->operand, &module);
+    if (status == EXIT_DONE && o->command == COMMAND_OPT)
+        status = write_module(module, o);
+    if (status == EXIT_DONE && o->command == COMMAND_RUN)
+        status = run_module(module, o);
+    stil_module_release(module);
+    return status;
+}
+
+int main(int argc, char **argv)
+{
+    /* A file that grows past its limit is a failed write, to clean up after like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    options o = {0};
+    int status = parse_options(argc, argv, &o);
+    if (status != EXIT_DONE)
+        return status;
+    if (o.help || o.version) {
+        output out;
+        open_output(&out, NULL);
+        if (o.help)
+            print_help(out.file);
+        else
+            fprintf(out.file, "stil %s\n", stil_version());
+        return close_output(&out, true);
+    }
+    stil_registry *registry = stil_new_registry();
+    status = stil_register_stock(registry) ? run_command(registry, &o)
+                                           : complain(EXIT_BAD_INPUT, "out of memory");
+    stil_registry_release(registry);
+    return status;
+}

@@ -1,0 +1,134 @@
+/* options.c - the command line. */
+#include <string.h>
+
+#include "cli/cli.h"
+
+enum { ANY_COMMAND = COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN | COMMAND_OPS };
+
+typedef struct {
+    const char *name;
+    const char *value; /* what the help calls it; NULL for a flag */
+    unsigned commands;
+    size_t field; /* a string or a bool in `options` */
+    const char *help;
+} option;
+
+static const option known_options[] = {
+    {"-o", "OUT", COMMAND_OPT, offsetof(options, output),
+     "write to OUT, replacing it only on success"},
+    {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit), "what to write: text (the default)"},
+    {"--positions", NULL, COMMAND_OPT, offsetof(options, positions),
+     "keep source positions in the text"},
+    {"--entry", "NAME", COMMAND_RUN, offsetof(options, entry),
+     "the function to run: main, or the only one"},
+    {"--count", NULL, COMMAND_RUN, offsetof(options, count),
+     "print 'executed: N' on standard error"},
+    {"--max-steps", "N", COMMAND_RUN, offsetof(options, max_steps), "trap after N steps"},
+    {"--help", NULL, ANY_COMMAND, offsetof(options, help), "print this"},
+    {"-h", NULL, ANY_COMMAND, offsetof(options, help), NULL},
+    {"--version", NULL, ANY_COMMAND, offsetof(options, version), "print the version"},
+};
+
+static const char *const commands[] = {"check", "opt", "run", "ops"};
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+void print_help(FILE *file)
+{
+    fputs("usage: stil check FILE                     read and verify; silent when all is well\n"
+          "       stil opt   FILE [OPTIONS]           read, and write the text form\n"
+          "       stil run   FILE [OPTIONS] [-- ARG...]  interpret, and print the results\n"
+          "       stil ops   [IL]                     the operator reference, as Markdown\n"
+          "\n"
+          "FILE is .stil or .bril, or - for standard input.\n"
+          "\n"
+          "options:\n",
+          file);
+    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
+        const option *o = &known_options[i];
+        if (o->help)
+            fprintf(file, "  %s %-*s %s%s\n", o->name, 20 - (int)strlen(o->name),
+                    o->value ? o->value : "",
+                    o->commands == COMMAND_OPT   ? "opt: "
+                    : o->commands == COMMAND_RUN ? "run: "
+                                                 : "",
+                    o->help);
+    }
+    fputs("\nexit status: 0 done, 1 bad input, 2 bad usage, 3 the program trapped\n", file);
+}
+
+/* Takes the option at `argv[*at]`, and notes in `used` which it was. */
+static int take_option(char **argv, int *at, options *o, unsigned *used)
+{
+    const char *word = argv[*at];
+    size_t length = strcspn(word, "=");
+    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
+        const option *known = &known_options[i];
+        if (strlen(known->name) != length || strncmp(word, known->name, length) != 0)
+            continue;
+        *used |= 1U << i;
+        char *field = (char *)o + known->field;
+        if (!known->value) {
+            *(bool *)field = true;
+            return word[length] ? complain(EXIT_BAD_USAGE, "%s takes no value", known->name)
+                                : EXIT_DONE;
+        }
+        const char *value = word[length] ? word + length + 1 : argv[++*at];
+        *(const char **)field = value;
+        return value && *value ? EXIT_DONE
+                               : complain(EXIT_BAD_USAGE, "%s needs a value: %s %s", known->name,
+                                          known->name, known->value);
+    }
+    return complain(EXIT_BAD_USAGE, "there is no option '%s'%s", word,
+                    word[1] >= '0' && word[1] <= '9' ? "; a program's arguments go after '--'"
+                                                     : "");
+}
+
+static int take_word(const char *word, options *o, const char **name)
+{
+    if (o->command && o->operand)
+        return complain(EXIT_BAD_USAGE, "did not expect '%s'%s", word,
+                        o->command == COMMAND_RUN ? "; a program's arguments go after '--'" : "");
+    if (o->command) {
+        o->operand = word;
+        return EXIT_DONE;
+    }
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        if (strcmp(word, commands[i]) == 0)
+            o->command = (command)(1 << i);
+    *name = word;
+    return o->command ? EXIT_DONE : complain(EXIT_BAD_USAGE, "there is no command '%s'", word);
+}
+
+int parse_options(int argc, char **argv, options *o)
+{
+    const char *name = NULL;
+    unsigned used = 0;
+    for (int at = 1; at < argc && !o->args; at++) {
+        int status = EXIT_DONE;
+        if (strcmp(argv[at], "--") == 0) {
+            o->args = argv + at + 1;
+            o->num_args = argc - at - 1;
+        } else if (argv[at][0] == '-' && argv[at][1]) {
+            status = take_option(argv, &at, o, &used);
+        } else {
+            status = take_word(argv[at], o, &name);
+        }
+        if (status != EXIT_DONE)
+            return status;
+    }
+    if (o->help || o->version)
+        return EXIT_DONE;
+    if (!o->command)
+        return complain(EXIT_BAD_USAGE, "expected a command: check, opt, run or ops");
+    for (size_t i = 0; i < COUNT_OF(known_options); i++)
+        if ((used >> i & 1) && !(known_options[i].commands & o->command))
+            return complain(EXIT_BAD_USAGE, "'%s' does not take %s", name, known_options[i].name);
+    if (o->num_args && o->command != COMMAND_RUN)
+        return complain(EXIT_BAD_USAGE, "only 'run' takes arguments after '--'");
+    if (!o->operand && o->command != COMMAND_OPS)
+        return complain(EXIT_BAD_USAGE, "'%s' needs a file", name);
+    if (o->emit && strcmp(o->emit, "text") != 0)
+        return complain(EXIT_BAD_USAGE, "cannot emit '%s'; the forms are: text", o->emit);
+    return EXIT_DONE;
+}

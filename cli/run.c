@@ -1,0 +1,149 @@
+/* run.c - `stil run`. */
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+/* ---- The C functions that a program may import ---- */
+
+static stil_trap_code host_putchar(stil_context *context, void *user, const stil_value *args,
+                                   stil_value *results)
+{
+    (void)user;
+    results[0].i32 = putc(args[0].i32, stil_context_output(context));
+    return results[0].i32 == EOF ? STIL_TRAP_OUTPUT_FAILED : STIL_NO_TRAP;
+}
+
+static stil_trap_code host_puts(stil_context *context, void *user, const stil_value *args,
+                                stil_value *results)
+{
+    (void)user;
+    results[0].i32 = 0;
+    for (uint64_t address = args[0].address;; address++) {
+        const char *c = stil_access(context, address, 1, false);
+        if (!c)
+            return STIL_TRAP_BAD_ACCESS;
+        if (putc(*c ? *c : '\n', stil_context_output(context)) == EOF)
+            return STIL_TRAP_OUTPUT_FAILED;
+        if (!*c)
+            return STIL_NO_TRAP;
+    }
+}
+
+static void bind_imports(stil_module *module, stil_context *context)
+{
+    static const struct {
+        const char *name, *type;
+        stil_host_func func;
+    } offered[] = {{"putchar", "func(i32) -> i32", host_putchar},
+                   {"puts", "func(ptr) -> i32", host_puts}};
+    for (size_t i = 0; i < sizeof offered / sizeof *offered; i++)
+        if (strcmp(stil_type_name(stil_type_of(stil_find_func(module, offered[i].name))),
+                   offered[i].type) == 0)
+            stil_bind_func(context, offered[i].name, offered[i].func, NULL);
+}
+
+/* ---- The call ---- */
+
+static int find_entry(stil_module *module, const options *o, stil_func **entry)
+{
+    const char *name = o->entry ? o->entry + (*o->entry == '@') : "main";
+    *entry = stil_find_func(module, name);
+    if (!*entry && !o->entry) {
+        size_t defined = 0;
+        for (stil_func *f = stil_first_func(module); f; f = stil_next_func(f))
+            if (stil_body(f))
+                *entry = defined++ ? NULL : f;
+    }
+    if (stil_body(*entry))
+        return EXIT_DONE;
+    return complain(EXIT_BAD_INPUT, "%s defines no function @%s%s", o->operand, name,
+                    o->entry ? "" : "; choose one with --entry");
+}
+
+static int parse_args(stil_func *entry, const options *o, stil_value *args)
+{
+    stil_types params = stil_type_params(stil_type_of(entry));
+    if ((size_t)o->num_args != params.count)
+        return complain(EXIT_BAD_USAGE, "@%s expects %zu argument%s after '--', found %d",
+                        stil_name(entry), params.count, params.count == 1 ? "" : "s", o->num_args);
+    for (size_t i = 0; i < params.count; i++)
+        if (!stil_parse_value(stil_module_of(entry), params.items[i], o->args[i], &args[i]))
+            return complain(EXIT_BAD_USAGE,
+                            "argument %zu of @%s: expected a value of type %s, found '%s'", i + 1,
+                            stil_name(entry), stil_type_name(params.items[i]), o->args[i]);
+    return EXIT_DONE;
+}
+
+static bool print_results(const stil_func *entry, stil_status status, const stil_value *results)
+{
+    stil_types types = stil_type_results(stil_type_of(entry));
+    if (stil_type_kind_of(stil_type_of(entry)) == STIL_TYPE_METHOD)
+        puts(status == STIL_DIED ? "died" : status == STIL_STABILIZED ? "stabilized" : "active");
+    for (size_t i = 0; status != STIL_DIED && i < types.count; i++) {
+        size_t size = stil_format_value(NULL, 0, types.items[i], results[i]) + 1;
+        char *text = malloc(size);
+        if (!text)
+            return false;
+        stil_format_value(text, size, types.items[i], results[i]);
+        puts(text);
+        free(text);
+    }
+    return true;
+}
+
+static int call(stil_context *context, const stil_func *entry, const options *o, stil_value *values)
+{
+    output out;
+    open_output(&out, NULL);
+    stil_value *results = values + o->num_args;
+    stil_status status = stil_run(context, entry, values, (size_t)o->num_args, results);
+    bool trapped = status == STIL_TRAPPED || !stil_run_exit_checks(context);
+    int written = close_output(&out, trapped || print_results(entry, status, results));
+    if (trapped && written == EXIT_DONE) {
+        char message[600];
+        snprintf(message, sizeof message, "trapped: %s", stil_last_trap(context)->message);
+        stil_print_error(stderr, stil_last_trap(context)->position, message, error_flags());
+    }
+    if (o->count)
+        fprintf(stderr, "executed: %" PRIu64 "\n", stil_steps_run(context));
+    return written != EXIT_DONE ? written : trapped ? EXIT_TRAPPED : EXIT_DONE;
+}
+
+static int parse_limit(const char *text, uint64_t *limit)
+{
+    char *end = NULL;
+    errno = 0;
+    *limit = strtoull(text, &end, 10);
+    return *text >= '1' && *text <= '9' && !*end && !errno
+               ? EXIT_DONE
+               : complain(EXIT_BAD_USAGE, "--max-steps: expected a number above 0, found '%s'",
+                          text);
+}
+
+int run_module(stil_module *module, const options *o)
+{
+    stil_context_options limits = {0};
+    stil_func *entry = NULL;
+    int status = o->max_steps ? parse_limit(o->max_steps, &limits.max_steps) : EXIT_DONE;
+    if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
+        return status;
+    stil_program *program = stil_prepare(module);
+    if (!program)
+        return show_diagnostics(module);
+    stil_context *context = stil_new_context(program, &limits);
+    stil_value *values = calloc(
+        (size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1, sizeof *values);
+    status = context && values ? parse_args(entry, o, values)
+                               : complain(EXIT_BAD_INPUT, "out of memory");
+    if (status == EXIT_DONE) {
+        bind_imports(module, context);
+        status = call(context, entry, o, values);
+    }
+    free(values);
+    stil_context_release(context);
+    stil_program_release(program);
+    return status;
+}

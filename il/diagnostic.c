@@ -1,0 +1,119 @@
+/* diagnostic.c - collecting errors.  A function keeps its own, so that threads do not mix them. */
+#include <stdio.h>
+
+#include "il/tree.h"
+
+enum { MAX_DIAGNOSTICS = 100, MAX_MESSAGE = 2000 };
+
+/* The nearest known position: the node's, or else that of something around it. */
+static stil_pos nearest_position(const node *n)
+{
+    const stil_func *f = func_of(n);
+    for (; n; n = parent_of(f, n))
+        if (is_known(position_of(n)))
+            return position_of(n);
+    return f->origin;
+}
+
+blame blame_node(const stil_node *handle)
+{
+    const node *n = inner_node(handle);
+    return (blame){stil_module_of(handle), stil_func_of(handle), (stil_node *)handle,
+                   n && n->erased ? func_of(n)->origin : (stil_pos){0}};
+}
+
+void *vreport(blame where, const char *format, va_list args)
+{
+    stil_module *m = where.module;
+    diagnostics *list = where.func ? &where.func->diagnostics : &m->diagnostics;
+    /* Once memory has run out, later errors are only its echoes. */
+    if (heap_exhausted(&m->heap) || list->count >= MAX_DIAGNOSTICS)
+        return NULL;
+    if (!is_known(where.position) && where.node) {
+        const node *n = inner_node(where.node);
+        where.position = n ? nearest_position(n) : stil_position(where.node);
+    }
+    if (!is_known(where.position) && where.func)
+        where.position = where.func->symbol.position;
+
+    char text[MAX_MESSAGE];
+    if (vsnprintf(text, sizeof text, format, args) < 0)
+        text[0] = '\0';
+    const char *message = module_copy(m, text, span_of(text).length);
+    diagnostic *d = pool_alloc(&m->bytes, sizeof *d);
+    if (!message || !d)
+        return NULL;
+    *d = (diagnostic){{message, where.position, where.func, where.node}, NULL, m};
+    pthread_mutex_lock(&m->lock);
+    *(list->last ? &list->last->next : &list->first) = d;
+    list->last = d;
+    list->count++;
+    m->failed = true;
+    pthread_mutex_unlock(&m->lock);
+    return NULL;
+}
+
+void *report(blame where, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vreport(where, format, args);
+    va_end(args);
+    return NULL;
+}
+
+void *report_poison(blame where, const char *what)
+{
+    if (where.module->diagnostics.count == 0 && (!where.func || !where.func->diagnostics.count))
+        report(where, "%s is missing (NULL)", what);
+    return NULL;
+}
+
+void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
+{
+    if (!handle || !format)
+        return;
+    blame where = blame_node(handle);
+    if (!position.source || position.source->module == where.module)
+        where.position = position;
+    va_list args;
+    va_start(args, format);
+    vreport(where, format, args);
+    va_end(args);
+}
+
+static const stil_diagnostic *first_from(const stil_func *f)
+{
+    while (f && !f->diagnostics.first)
+        f = stil_next_func(f);
+    return f ? &f->diagnostics.first->public : NULL;
+}
+
+static const stil_diagnostic *first_listed(const stil_module *m)
+{
+    return m->diagnostics.first ? &m->diagnostics.first->public : first_from(stil_first_func(m));
+}
+
+const stil_diagnostic *stil_first_diagnostic(const stil_module *module)
+{
+    if (!module)
+        return NULL;
+    return heap_exhausted(&module->heap) ? &module->out_of_memory.public : first_listed(module);
+}
+
+const stil_diagnostic *stil_next_diagnostic(const stil_diagnostic *public)
+{
+    const diagnostic *d = (const diagnostic *)public;
+    if (!d)
+        return NULL;
+    if (d == &d->module->out_of_memory)
+        return first_listed(d->module);
+    if (d->next)
+        return &d->next->public;
+    return first_from(public->func ? stil_next_func(public->func) : stil_first_func(d->module));
+}
+
+bool stil_ok(const stil_module *module)
+{
+    return module && !module->failed && !heap_exhausted(&module->heap);
+}

@@ -1,0 +1,133 @@
+/* heap.c - a list of chunks from the collector, and the growth of vectors. */
+#include "il/heap.h"
+
+#include <string.h>
+
+#include "il/collector.h"
+
+typedef struct chunk {
+    _Alignas(16) struct chunk *next;
+    struct chunk **link; /* what points at this chunk */
+    size_t size;
+} chunk;
+
+/* Far beyond any machine, and small enough that sums of sizes cannot wrap. */
+#define NO_CAP (SIZE_MAX >> 16)
+
+void heap_init(heap *h, size_t max_bytes)
+{
+    pthread_mutex_init(&h->lock, NULL);
+    h->chunks = NULL;
+    h->max_bytes = max_bytes && max_bytes < NO_CAP ? max_bytes : NO_CAP;
+    atomic_init(&h->bytes, 0);
+    atomic_init(&h->exhausted, false);
+}
+
+void heap_release(heap *h)
+{
+    for (chunk *c = h->chunks, *next; c; c = next) {
+        next = c->next;
+        collector_free(c);
+    }
+    pthread_mutex_destroy(&h->lock);
+}
+
+static void *exhaust(heap *h)
+{
+    h->exhausted = true;
+    return NULL;
+}
+
+void *heap_alloc(heap *h, size_t size)
+{
+    if (size > h->max_bytes)
+        return exhaust(h);
+    size += sizeof(chunk);
+    pthread_mutex_lock(&h->lock);
+    size_t bytes = atomic_load_explicit(&h->bytes, memory_order_relaxed) + size;
+    chunk *c = bytes <= h->max_bytes ? collector_alloc(size) : NULL;
+    if (c) {
+        *c = (chunk){h->chunks, &h->chunks, size};
+        if (c->next)
+            c->next->link = &c->next;
+        h->chunks = c;
+        atomic_store_explicit(&h->bytes, bytes, memory_order_relaxed);
+    }
+    pthread_mutex_unlock(&h->lock);
+    return c ? c + 1 : exhaust(h);
+}
+
+void *heap_zeroed(heap *h, size_t count, size_t size)
+{
+    if (size && count > NO_CAP / size)
+        return exhaust(h);
+    void *bytes = heap_alloc(h, count * size);
+    return bytes ? memset(bytes, 0, count * size) : NULL;
+}
+
+void heap_free(heap *h, void *bytes)
+{
+    if (!bytes)
+        return;
+    chunk *c = (chunk *)bytes - 1;
+    pthread_mutex_lock(&h->lock);
+    *c->link = c->next;
+    if (c->next)
+        c->next->link = c->link;
+    h->bytes -= c->size;
+    pthread_mutex_unlock(&h->lock);
+    collector_free(c);
+}
+
+/* Vectors of every type have the layout of a char_vec; copying it avoids aliasing them. */
+bool vec_grow(heap *h, void *vec, size_t item_size, size_t capacity)
+{
+    char_vec v;
+    memcpy(&v, vec, sizeof v);
+    if (capacity <= v.capacity)
+        return true;
+    if (capacity > UINT32_MAX)
+        return exhaust(h);
+    size_t doubled = v.capacity ? (size_t)v.capacity * 2 : 8;
+    if (capacity < doubled && doubled <= UINT32_MAX)
+        capacity = doubled;
+    char *at = heap_alloc(h, capacity * item_size);
+    if (!at)
+        return false;
+    if (v.count)
+        memcpy(at, v.at, v.count * item_size);
+    heap_free(h, v.at);
+    v.at = at;
+    v.capacity = (uint32_t)capacity;
+    memcpy(vec, &v, sizeof v);
+    return true;
+}
+
+bool vec_set_count(heap *h, void *vec, size_t item_size, size_t count)
+{
+    if (!vec_grow(h, vec, item_size, count))
+        return false;
+    char_vec v;
+    memcpy(&v, vec, sizeof v);
+    if (count > v.count)
+        memset(v.at + v.count * item_size, 0, (count - v.count) * item_size);
+    v.count = (uint32_t)count;
+    memcpy(vec, &v, sizeof v);
+    return true;
+}
+
+bool vec_add(heap *h, void *vec, size_t item_size, const void *items, size_t count)
+{
+    char_vec v;
+    memcpy(&v, vec, sizeof v);
+    if (count == 0)
+        return true;
+    if (count > UINT32_MAX)
+        return exhaust(h);
+    if (!vec_grow(h, &v, item_size, v.count + count))
+        return false;
+    memcpy(v.at + v.count * item_size, items, count * item_size);
+    v.count += (uint32_t)count;
+    memcpy(vec, &v, sizeof v);
+    return true;
+}

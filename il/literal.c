@@ -1,0 +1,137 @@
+/* literal.c - a function's literals, interned by their type and their bits. */
+#include <string.h>
+
+#include "il/func.h"
+
+/* A literal that is being looked for.  `bytes` is NULL if it fits in `bits`. */
+typedef struct {
+    uint32_t type;
+    uint64_t bits;
+    const void *bytes;
+    size_t size;
+} literal_key;
+
+/* Its entry in the set, or the free one where it would go. */
+static inline ref *probe(const stil_func *f, literal_key key)
+{
+    /* Mixing twice spreads floats, which differ in their high bits. */
+    uint64_t hash = key.bytes ? hash_bytes(0, key.bytes, key.size) : hash_mix(0, key.bits);
+    for (hash = hash_mix(hash, key.type);; hash++) {
+        ref *entry = &f->literals[hash & (f->literals_capacity - 1)];
+        if (!*entry)
+            return entry;
+        const node *n = node_at(f, *entry);
+        if (n->type == key.type &&
+            (key.bytes ? memcmp(n->bytes, key.bytes, key.size) == 0 : n->bits == key.bits))
+            return entry;
+    }
+}
+
+static literal_key key_of(const stil_type *type, const void *bytes)
+{
+    literal_key key = {.type = type->id, .size = type->size};
+    if (key.size > sizeof key.bits)
+        key.bytes = bytes;
+    else if (key.size)
+        memcpy(&key.bits, bytes, key.size);
+    return key;
+}
+
+static bool grow(stil_func *f)
+{
+    const ref *old = f->literals;
+    uint32_t old_capacity = f->literals_capacity;
+    /* Outgrown sets stay in the arena, so small ones grow in long strides. */
+    uint32_t capacity = old_capacity == 0 ? 8 : old_capacity * (old_capacity < 64 ? 8 : 2);
+    ref *set = func_alloc(f, capacity * sizeof *set);
+    if (!set)
+        return false;
+    f->literals = memset(set, 0, capacity * sizeof *set);
+    f->literals_capacity = capacity;
+    for (uint32_t i = 0; i < old_capacity; i++) {
+        if (old[i]) {
+            const node *n = node_at(f, old[i]);
+            const stil_type *type = type_of(f, n);
+            *probe(f, key_of(type, literal_bytes(type, n))) = old[i];
+        }
+    }
+    return true;
+}
+
+static inline node *intern(stil_func *f, literal_key key)
+{
+    if (f->num_literals >= f->literals_capacity / 4 * 3 && !grow(f))
+        return NULL;
+    ref *entry = probe(f, key);
+    if (*entry)
+        return node_at(f, *entry);
+
+    const void *copy = key.bytes ? module_copy(f->symbol.module, key.bytes, key.size) : NULL;
+    node *n = copy || !key.bytes ? new_node(f, NODE_LITERAL) : NULL;
+    if (!n)
+        return NULL;
+    n->type = key.type;
+    if (copy)
+        n->bytes = copy;
+    else
+        n->bits = key.bits;
+    *entry = ref_of(n);
+    f->num_literals++;
+    return n;
+}
+
+node *small_literal(stil_func *f, uint32_t type, uint64_t bits)
+{
+    return intern(f, (literal_key){.type = type, .bits = bits});
+}
+
+node *literal(stil_func *f, const stil_type *type, const void *bytes)
+{
+    return intern(f, key_of(type, bytes));
+}
+
+node *default_literal(stil_func *f, const stil_type *type)
+{
+    if (!is_boxed(type))
+        return small_literal(f, type->id, 0);
+    void *bytes = heap_alloc(heap_of(f), type->size);
+    if (!bytes)
+        return NULL;
+    write_default(type, bytes);
+    node *n = literal(f, type, bytes);
+    heap_free(heap_of(f), bytes);
+    return n;
+}
+
+stil_var *stil_literal(stil_func *func, const stil_type *type, stil_value value)
+{
+    if (!func || !check_type(blame_func(func), type))
+        return NULL;
+    const void *bytes = value_bytes(type, &value);
+    if (!bytes)
+        return report(blame_func(func), "a literal of type %s needs its bytes", type->name);
+    return (stil_var *)literal(func, type, bytes);
+}
+
+stil_var *stil_default_value(stil_func *func, const stil_type *type)
+{
+    if (!func || !check_type(blame_func(func), type))
+        return NULL;
+    if (!type->has_default)
+        return report(blame_func(func), "the type %s has no default value", type->name);
+    return (stil_var *)default_literal(func, type);
+}
+
+bool stil_is_literal(const stil_var *var)
+{
+    return var && var_node(var)->kind == NODE_LITERAL;
+}
+
+stil_value stil_literal_value(const stil_var *var)
+{
+    if (!stil_is_literal(var))
+        return (stil_value){0};
+    const node *n = var_node(var);
+    const stil_type *type = type_of(func_of(n), n);
+    return value_at(type, literal_bytes(type, n));
+}

@@ -1,0 +1,51 @@
+/* map.h - hashing, and maps from strings. */
+#ifndef IL_MAP_H
+#define IL_MAP_H
+
+#include "il/heap.h"
+
+/* A piece of text that lives elsewhere, and need not end in a NUL. */
+typedef struct {
+    const char *at;
+    size_t length;
+} span;
+
+span span_of(const char *text);
+bool span_is(span s, const char *text);
+
+/* For printing a span with "%.*s". */
+#define SPAN_ARGS(s) (int)((s).length < 200 ? (s).length : 200), (s).at
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return hash ^ (hash >> 32);
+}
+
+uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
+
+typedef struct {
+    const char *key; /* not copied */
+    uint32_t length, hash;
+    union {
+        void *pointer;
+        size_t number;
+    };
+} map_entry;
+
+/* Empty when zeroed. */
+typedef struct {
+    map_entry *entries;
+    uint32_t count, capacity;
+} map;
+
+map_entry *map_find(const map *m, span key);
+
+/* Finds the entry, or adds one whose value is zero.  It is good until the next insertion. */
+map_entry *map_insert(heap *h, map *m, span key);
+
+/* Empties the map, in time that the insertions have paid for. */
+void map_clear(heap *h, map *m);
+void map_free(heap *h, map *m);
+
+#endif

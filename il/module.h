@@ -1,0 +1,219 @@
+/* module.h - the representation of modules, symbols and diagnostics. */
+#ifndef IL_MODULE_H
+#define IL_MODULE_H
+
+#include <stdarg.h>
+
+#include <stil/module.h>
+#include <stil/node.h>
+
+#include "il/pool.h"
+#include "il/type.h"
+
+/* The first byte of everything that a stil_node can point to.  The kinds of assignment come first,
+ * with the values of stil_rhs_kind. */
+typedef enum {
+    NODE_UNUSED,
+    NODE_COPY,
+    NODE_OP = 3,
+    NODE_CONS,
+    NODE_ELEMENT,
+    NODE_CALL,
+    NODE_CALL_INDIRECT,
+    NODE_FUNC_VALUE,
+    NODE_GET_LOCAL,
+    NODE_SET_LOCAL,
+    NODE_GET_GLOBAL,
+    NODE_SET_GLOBAL,
+    NODE_PHI,
+
+    NODE_RESULT, /* one of several results; its parent is the assignment */
+    NODE_PARAM,
+    NODE_LITERAL,
+    NODE_UNDEFINED, /* from stil_new_var */
+    NODE_LOCAL,
+
+    NODE_BLOCK,
+    NODE_SEQ,
+    NODE_IF,
+    NODE_WHILE,
+    NODE_SWITCH,
+    NODE_SCOPE,
+
+    NODE_MODULE,
+    NODE_FUNC,
+    NODE_GLOBAL,
+    NODE_DATA,
+    NODE_ITEM
+} node_kind;
+
+/* Lists of annotations are never changed, so nodes can share them. */
+typedef struct {
+    size_t count;
+    struct annotation {
+        const char *key, *value;
+    } at[];
+} annotations;
+
+typedef struct {
+    const char *name;
+    const annotations *annotations;
+} notes;
+
+typedef struct diagnostic {
+    stil_diagnostic public;
+    struct diagnostic *next;
+    const stil_module *module;
+} diagnostic;
+
+typedef struct {
+    diagnostic *first, *last;
+    atomic_uint count;
+} diagnostics;
+
+struct stil_source {
+    const stil_module *module;
+    const char *name;
+    const char *text; /* NULL, or followed by a NUL */
+    size_t length;
+};
+
+typedef struct symbol {
+    uint8_t kind;
+    uint8_t linkage;
+    uint32_t id;
+    stil_module *module;
+    struct symbol *next;
+    const stil_type *type; /* of a function or global */
+    notes notes;
+    stil_pos position;
+} symbol;
+
+struct stil_global {
+    symbol symbol;
+    const void *initial;
+};
+
+struct stil_data {
+    symbol symbol;
+    const void *bytes;
+    size_t size, alignment;
+    bool constant;
+};
+
+struct stil_item {
+    symbol symbol;
+    const stil_item_desc *desc;
+    const stil_attr *attrs;
+};
+
+struct stil_module {
+    uint8_t kind;
+    uint8_t pointer_bits;
+    const stil_il *il;
+    notes notes;
+    heap heap;
+    pool bytes, pages;
+
+    /* Readers of the table need no lock: when it grows, the old one stays. */
+    const stil_type **_Atomic types;
+    atomic_uint num_types;
+    atomic_bool failed; /* the module or one of its functions has a diagnostic */
+
+    pthread_mutex_t lock; /* guards all that follows */
+    uint32_t types_capacity;
+    map types_by_name, symbols_by_name;
+    symbol *first_symbol, *last_symbol;
+    uint32_t num_symbols;
+    diagnostics diagnostics;
+    diagnostic out_of_memory;
+
+    /* The working memory of a finished builder, for the next one. */
+    void *_Atomic spare_builder;
+};
+
+#define EACH_SYMBOL(s, m) for (symbol *s = (m)->first_symbol; s; s = s->next)
+
+static inline const stil_type *type_by_id(const stil_module *m, uint32_t id)
+{
+    return atomic_load_explicit(&m->types, memory_order_acquire)[id];
+}
+
+/* The IL of a module whose real one is unknown or unusable. */
+extern const stil_il no_il;
+
+/* Copies, with a NUL added, that last as long as the module. */
+char *module_copy(stil_module *m, const void *bytes, size_t size);
+
+symbol *find_symbol(stil_module *m, span name);
+
+/* Makes a symbol of `size` bytes that is not in the module yet, and then adds it. */
+void *new_symbol(stil_module *m, node_kind kind, size_t size, const char *name);
+bool add_symbol(symbol *s);
+void rename_symbol(symbol *s, const char *name);
+
+/* The symbol that a handle means, or NULL if it is anything else. */
+symbol *symbol_node(const stil_node *handle);
+
+/* Whether a data object can have this alignment. */
+bool is_alignment(uint64_t alignment);
+
+/* ---- Diagnostics (diagnostic.c) ---- */
+
+/* The module or function that a diagnostic will belong to, and where it points. */
+typedef struct {
+    stil_module *module;
+    stil_func *func;
+    stil_node *node;
+    stil_pos position;
+} blame;
+
+/* These return NULL, the poison that their callers mostly return next. */
+void *vreport(blame where, const char *format, va_list args) STIL_PRINTF(2, 0);
+void *report(blame where, const char *format, ...) STIL_PRINTF(2, 3);
+
+/* Reports that `what` is NULL, unless an earlier failure may have made it poison. */
+void *report_poison(blame where, const char *what);
+
+blame blame_node(const stil_node *handle);
+
+static inline blame blame_module(stil_module *m)
+{
+    return (blame){.module = m};
+}
+
+/* Whether the type is good for use in the module; if not, that is reported. */
+bool check_type(blame where, const stil_type *type);
+
+/* ---- Descriptors and attributes (table.c and attr.c) ---- */
+
+/* Reports a descriptor that could not be used safely. */
+bool check_il(stil_module *m, const stil_il *il);
+
+const stil_item_desc *find_item_kind(const stil_il *il, span name);
+
+/* Whether the text form has a meaning of its own for a word where a type or a value may stand. */
+bool is_reserved_word(span word);
+
+typedef struct {
+    const char *owner; /* the name of the operator or kind of item */
+    const stil_field *fields;
+    size_t count;
+} attr_fields;
+
+static inline attr_fields op_attr_fields(const stil_op_desc *op)
+{
+    return (attr_fields){op->name, op->attrs, op->num_attrs};
+}
+
+static inline attr_fields item_attr_fields(const stil_item_desc *item)
+{
+    return (attr_fields){item->name, item->attrs, item->num_attrs};
+}
+
+bool check_attrs(blame where, attr_fields fields, const stil_attr *attrs);
+const stil_attr *copy_attrs(stil_module *m, attr_fields fields, const stil_attr *attrs);
+bool same_attrs(attr_fields fields, const stil_attr *a, const stil_attr *b);
+uint64_t hash_attrs(uint64_t hash, attr_fields fields, const stil_attr *attrs);
+
+#endif

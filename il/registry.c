@@ -1,0 +1,49 @@
+/* registry.c - ILs by name. */
+#include <string.h>
+
+#include "il/collector.h"
+#include "il/module.h"
+
+struct stil_registry {
+    heap heap;
+    VEC(const stil_il *) ils;
+};
+
+stil_registry *stil_new_registry(void)
+{
+    stil_registry *registry = collector_alloc(sizeof *registry);
+    if (registry) {
+        memset(registry, 0, sizeof *registry);
+        heap_init(&registry->heap, 0);
+    }
+    return registry;
+}
+
+void stil_registry_release(stil_registry *registry)
+{
+    if (registry) {
+        heap_release(&registry->heap);
+        collector_free(registry);
+    }
+}
+
+bool stil_register_il(stil_registry *registry, const stil_il *il)
+{
+    if (!registry || !il || !il->name)
+        return false;
+    const stil_il *known = stil_find_il(registry, il->name);
+    return known ? known == il : vec_push(&registry->heap, &registry->ils, il);
+}
+
+const stil_il *stil_registry_il(const stil_registry *registry, size_t index)
+{
+    return registry && index < registry->ils.count ? registry->ils.at[index] : NULL;
+}
+
+const stil_il *stil_find_il(const stil_registry *registry, const char *name)
+{
+    for (size_t i = 0; registry && name && i < registry->ils.count; i++)
+        if (strcmp(registry->ils.at[i]->name, name) == 0)
+            return registry->ils.at[i];
+    return NULL;
+}

@@ -1,0 +1,81 @@
+/* program.c - preparing a module: giving each symbol its address and each function its code. */
+#include "il/run/program.h"
+
+#include <string.h>
+
+#include "il/collector.h"
+
+static bool place_symbols(stil_program *p)
+{
+    address_space space = address_space_of(p->module);
+    p->end_of_data = space.funcs + (uint64_t)p->num_symbols * FUNC_STRIDE + space.gap;
+    EACH_SYMBOL (s, p->module) {
+        prepared_symbol *prepared = &p->symbols[s->id];
+        const stil_data *data = (const stil_data *)s;
+        *prepared = (prepared_symbol){.symbol = s, .imported = s->linkage == STIL_IMPORTED};
+        if (s->kind == NODE_FUNC) {
+            prepared->address = space.funcs + (uint64_t)s->id * FUNC_STRIDE;
+        } else if (s->kind == NODE_GLOBAL) {
+            prepared->address = p->globals_size;
+            p->globals_size = round_up(p->globals_size + s->type->size, 16);
+        } else if (s->kind == NODE_DATA && !prepared->imported) {
+            prepared->address = round_up(p->end_of_data, data->alignment);
+            p->end_of_data = prepared->address + data->size + space.gap;
+            if (p->end_of_data > space.stack)
+                return report(blame_node(s), "@%s does not fit in the interpreter's address space",
+                              s->notes.name);
+        }
+    }
+    return true;
+}
+
+static bool prepare(stil_program *p)
+{
+    p->symbols = heap_zeroed(&p->heap, p->num_symbols, sizeof *p->symbols);
+    if (!p->symbols || !place_symbols(p))
+        return false;
+    for (uint32_t i = 0; i < p->num_symbols; i++) {
+        prepared_symbol *s = &p->symbols[i];
+        if (s->symbol->kind == NODE_FUNC && !s->imported && !translate_func(p, s))
+            return false;
+    }
+    return true;
+}
+
+stil_program *stil_prepare(stil_module *module)
+{
+    if (!stil_verify(module))
+        return NULL;
+    stil_program *p = collector_alloc(sizeof *p);
+    if (!p) {
+        module->heap.exhausted = true;
+        return NULL;
+    }
+    memset(p, 0, sizeof *p);
+    p->module = module;
+    p->num_symbols = module->num_symbols;
+    heap_init(&p->heap, module->heap.max_bytes);
+    pool_init(&p->pool, &p->heap, 16);
+    if (prepare(p))
+        return p;
+    if (heap_exhausted(&p->heap))
+        module->heap.exhausted = true;
+    stil_program_release(p);
+    return NULL;
+}
+
+void stil_program_release(stil_program *program)
+{
+    if (program) {
+        pool_release(&program->pool);
+        heap_release(&program->heap);
+        collector_free(program);
+    }
+}
+
+const prepared_symbol *find_prepared(const stil_program *p, const stil_node *handle, node_kind kind)
+{
+    const symbol *s = symbol_node(handle);
+    bool known = s && s->kind == kind && s->id < p->num_symbols && p->symbols[s->id].symbol == s;
+    return known ? &p->symbols[s->id] : NULL;
+}

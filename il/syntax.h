@@ -1,0 +1,61 @@
+/* syntax.h - what the printer and the reader of the text form must agree on. */
+#ifndef IL_SYNTAX_H
+#define IL_SYNTAX_H
+
+#include "il/tree.h"
+
+enum { TEXT_VERSION = 1 };
+
+/* The words that begin a statement or a right-hand side.  An operator of such a name, or of one
+ * that could begin a literal, is written after the word `op`. */
+typedef enum {
+    WORD_IF,
+    WORD_WHILE,
+    WORD_DO,
+    WORD_LOOP,
+    WORD_SWITCH,
+    WORD_SCOPE,
+    WORD_CASE,
+    WORD_DEFAULT,
+    WORD_ELSE,
+    WORD_BREAK,
+    WORD_CONTINUE,
+    WORD_RETURN,
+    WORD_STABILIZE,
+    WORD_DIE,
+    WORD_TRAP,
+    WORD_LOCAL,
+    WORD_PHI,
+    WORD_CONS,
+    WORD_ELEMENT,
+    WORD_CALL,
+    WORD_FUNC,
+    WORD_GET,
+    WORD_SET,
+    WORD_OP,
+    NUM_WORDS
+} keyword;
+
+extern const char *const keywords[NUM_WORDS];
+
+/* The word for each bit of a stil_traits, lowest first. */
+enum { NUM_TRAITS = 5 };
+extern const char *const trait_words[NUM_TRAITS];
+
+/* The type as whose literal an attribute of kind int, double or bool is written. */
+static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
+{
+    return kind == STIL_ATTR_INT ? STIL_I64 : kind == STIL_ATTR_DOUBLE ? STIL_F64 : STIL_BOOL;
+}
+
+bool needs_op_word(const stil_il *il, const char *op_name);
+
+/* The length of a name without the ".2" that tells it from others like it. */
+size_t without_suffix(span name);
+
+/* The type that an operand must have, which a literal there need not state; or NULL.  `rhs` has the
+ * operands before it, and `result` is the type of the only result if that is known. */
+const stil_type *expected_operand(const stil_func *f, const stil_rhs *rhs, size_t index,
+                                  const stil_type *result);
+
+#endif

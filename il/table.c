@@ -1,0 +1,174 @@
+/* table.c - looking things up in descriptors, and checking descriptors that were made by hand. */
+#include <string.h>
+
+#include "il/module.h"
+
+int stil_find_op(const stil_il *il, const char *name)
+{
+    for (size_t i = 0; il && name && i < il->num_ops; i++)
+        if (strcmp(il->ops[i]->name, name) == 0)
+            return (int)i;
+    return -1;
+}
+
+const stil_clause *stil_find_clause(const stil_clause *clauses, stil_clause_kind kind)
+{
+    for (; clauses && clauses->kind != STIL_CLAUSE_END; clauses++)
+        if (clauses->kind == kind)
+            return clauses;
+    return NULL;
+}
+
+int stil_find_role(const stil_il *il, stil_role role)
+{
+    for (size_t i = 0; il && i < il->num_ops; i++)
+        for (const stil_clause *c = stil_find_clause(il->ops[i]->clauses, STIL_CLAUSE_ROLE); c;
+             c = stil_find_clause(c + 1, STIL_CLAUSE_ROLE))
+            if (c->number == role)
+                return (int)i;
+    return -1;
+}
+
+stil_traits stil_op_traits(const stil_op_desc *op)
+{
+    if (!op)
+        return STIL_EFFECTS;
+    return op->traits | (stil_find_clause(op->clauses, STIL_CLAUSE_TRAP_IF) ? STIL_MAY_TRAP : 0);
+}
+
+bool stil_expect_il(const stil_node *handle, const stil_il *il)
+{
+    const stil_module *m = stil_module_of(handle);
+    if (m && m->il != il)
+        report(blame_node(handle), "expected a node of the IL %s, found one of %s",
+               il ? il->name : "NULL", m->il->name);
+    return m && m->il == il;
+}
+
+int find_declared_type(const stil_il *il, span name)
+{
+    for (size_t i = 0; i < il->num_types; i++)
+        if (span_is(name, il->types[i]->name))
+            return (int)i;
+    return -1;
+}
+
+const stil_item_desc *find_item_kind(const stil_il *il, span name)
+{
+    for (size_t i = 0; i < il->num_items; i++)
+        if (span_is(name, il->items[i]->name))
+            return il->items[i];
+    return NULL;
+}
+
+bool is_reserved_word(span word)
+{
+    static const char *const words[] = {"true", "false", "null", "inf",    "nan",  "bytes",
+                                        "not",  "at",    "func", "method", "tuple"};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        if (span_is(word, words[i]))
+            return true;
+    return false;
+}
+
+static bool is_word(const char *name)
+{
+    if (!name || !*name || is_digit(*name) || *name == '.')
+        return false;
+    while (is_name_char(*name))
+        name++;
+    return !*name;
+}
+
+static bool are_attrs(const stil_field *fields, size_t count)
+{
+    if (count > STIL_FIELDS_MAX || (count && !fields))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].kind > STIL_ATTR_SYMBOLS || !fields[i].name)
+            return false;
+    return true;
+}
+
+static bool are_types(const stil_il *il, const stil_field *fields, size_t count, bool variadic)
+{
+    if (count > STIL_FIELDS_MAX || (count && !fields))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        stil_type_kind kind = fields[i].kind;
+        bool known = kind <= STIL_TYPE_METHOD ||
+                     (kind >= STIL_TYPE_DECLARED && kind - STIL_TYPE_DECLARED < il->num_types) ||
+                     (kind == STIL_TYPE_MANY && variadic && i + 1 == count);
+        if (!known)
+            return false;
+    }
+    return true;
+}
+
+/* These say what is wrong with a descriptor, or return NULL. */
+
+static const char *op_fault(const stil_il *il, const stil_op_desc *op)
+{
+    if (!op || !is_word(op->name))
+        return "needs a name that is a word";
+    if (!are_types(il, op->operands, op->num_operands, true))
+        return "has a bad operand; only the last can be `many`";
+    if (!are_types(il, op->results, op->num_results, false))
+        return "has a bad result";
+    if (!are_attrs(op->attrs, op->num_attrs))
+        return "has a bad attribute";
+    if ((op->traits & STIL_COMMUTATIVE) &&
+        (op->num_operands < 2 || op->operands[0].kind != op->operands[1].kind))
+        return "is commutative, but does not start with two operands of one type";
+    return NULL;
+}
+
+static const char *type_fault(const stil_il *il, size_t index)
+{
+    const stil_type_desc *type = il->types[index];
+    if (!type || !is_word(type->name))
+        return "needs a name that is a word";
+    span name = span_of(type->name);
+    if (is_reserved_word(name) || find_scalar_type(name) ||
+        find_declared_type(il, name) != (int)index)
+        return "has a name that is taken";
+    if (type->size > MAX_VALUE_SIZE || !is_alignment(type->alignment) || type->alignment > 16 ||
+        type->size % type->alignment != 0)
+        return "needs a size of up to 16 MiB that is a multiple of an alignment of up to 16";
+    return NULL;
+}
+
+bool check_il(stil_module *m, const stil_il *il)
+{
+    blame where = blame_module(m);
+    if (!il)
+        return report_poison(where, "the IL of a module");
+    if (il->version < 1 || il->version > STIL_IL_VERSION)
+        return report(where, "an IL has descriptors of version %u, and this library knows 1 to %d",
+                      il->version, STIL_IL_VERSION);
+    if (!is_word(il->name))
+        return report(where, "an IL needs a name that is a word");
+    if (il->num_ops > UINT16_MAX || (il->num_ops && !il->ops) || (il->num_types && !il->types) ||
+        (il->num_items && !il->items))
+        return report(where, "the IL %s lacks a list, or has more than %d operators", il->name,
+                      UINT16_MAX);
+    for (size_t i = 0; i < il->num_types; i++) {
+        const char *fault = type_fault(il, i);
+        if (fault)
+            return report(where, "type %zu (%s) of the IL %s %s", i,
+                          il->types[i] && il->types[i]->name ? il->types[i]->name : "?", il->name,
+                          fault);
+    }
+    for (size_t i = 0; i < il->num_ops; i++) {
+        const char *fault = op_fault(il, il->ops[i]);
+        if (fault)
+            return report(where, "operator %zu (%s) of the IL %s %s", i,
+                          il->ops[i] && il->ops[i]->name ? il->ops[i]->name : "?", il->name, fault);
+    }
+    for (size_t i = 0; i < il->num_items; i++) {
+        const stil_item_desc *item = il->items[i];
+        if (!item || !is_word(item->name) || !are_attrs(item->attrs, item->num_attrs))
+            return report(where, "item %zu of the IL %s has a bad name or attribute", i, il->name);
+    }
+    return true;
+}

@@ -1,0 +1,41 @@
+/* functor.h - makes a typed IL from tables.  doc/tables.md describes their entries.
+ *
+ *     #define STIL_IL      shade
+ *     #define STIL_TABLE_1 <stil/ops/float.def>
+ *     #define STIL_TABLE_2 "color.def"             up to 16, found on the include path
+ *     #define STIL_IMPLEMENT                       in one translation unit
+ *     #include <stil/functor.h>
+ *
+ * For each operator NAME, that declares:
+ *
+ *     shade_op_NAME(builder, attributes..., operands...)   its result, if it has exactly one,
+ *                                                          and otherwise the assignment
+ *     shade_OP_NAME                                        its opcode
+ *     shade_view_NAME                                      a struct of its attributes and operands
+ *     shade_match_NAME(assign, &view or NULL)              whether the assignment applies it
+ *     shade_args_NAME(assign)                              the view; poison if it does not match
+ *
+ * It also declares shade_il(), the descriptor; shade_TYPE_NAME, the kind of each type; and the
+ * handles and functions of functor/signature.h.  It undefines its arguments, so it can be applied
+ * again.
+ */
+#include <math.h>
+#include <string.h>
+
+#include <stil/functor/macros.h>
+#include <stil/stil.h>
+
+#if !defined(STIL_IL) || !defined(STIL_TABLE_1)
+#error "define STIL_IL and STIL_TABLE_1 before including <stil/functor.h>"
+#endif
+
+#include <stil/functor/signature.h>
+#include <stil/functor/words.h>
+
+#include <stil/functor/declare.h>
+
+#ifdef STIL_IMPLEMENT
+#include <stil/functor/implement.h>
+#endif
+
+#include <stil/functor/end.h>

@@ -1,0 +1,202 @@
+/* functor/implement.h - the stages that make an IL's evaluators and descriptors. */
+
+#ifndef STIL_FUNCTOR_IMPLEMENT_H
+#define STIL_FUNCTOR_IMPLEMENT_H
+
+#ifdef __cplusplus
+#define STIL_PP_ALIGNOF(type) alignof(type)
+#else
+#define STIL_PP_ALIGNOF(type) _Alignof(type)
+#endif
+
+/* ---- An evaluator: load the operands, run the clauses in order, store the results ---- */
+
+#define STIL_PP_LOAD_ATTR(count, n, kind, name)                                                  \
+    STIL_PP_ATTR_TYPE(kind) name = stil_e->site->attrs[(count) - (n)].STIL_PP_ATTR_MEMBER(kind); \
+    (void)(name);
+#define STIL_PP_LOAD(count, n, type, name) \
+    STIL_PP_NAME(_C_##type) name;          \
+    if (STIL_PP_NAME(_SIZE_##type) != 0)   \
+        memcpy(&(name), STIL_OPERAND(stil_e, (count) - (n)), sizeof(name));
+
+/* In C(a, b), expression n is stored as result n, both counted from the end. */
+#define STIL_PP_RESULT_TYPE(count, n, type)                                 \
+    typedef STIL_PP_NAME(_C_##type) stil_result##n __attribute__((unused)); \
+    enum { stil_index##n = (count) - (n) };
+
+#define STIL_PP_RUN_SKIP(...)
+#define STIL_PP_RUN_HOOK(...)
+#define STIL_PP_RUN_NUMBER(...)
+#define STIL_PP_RUN_GUARD(results, text, condition, code) \
+    if (condition)                                        \
+        return code;
+#define STIL_PP_RUN_ACCESS(results, pointer, size, writing)                                  \
+    (pointer) = stil_access(stil_e->context, (uintptr_t)(pointer), (size_t)(size), writing); \
+    if (!(pointer))                                                                          \
+        return STIL_TRAP_BAD_ACCESS;
+#define STIL_PP_RUN_CALL(results, function) return function(stil_e);
+#define STIL_PP_RUN_VALUE(results, text, ...) \
+    STIL_PP_CAT(STIL_PP_STORE_, results)(__VA_ARGS__) return STIL_NO_TRAP;
+
+/* STIL_PP_EACH is in use here, and cannot be used again, so these stand in for it. */
+#define STIL_PP_STORE(n, expression)                                                      \
+    {                                                                                     \
+        stil_result##n stil_computed = (expression);                                      \
+        memcpy(STIL_RESULT(stil_e, stil_index##n), &stil_computed, sizeof stil_computed); \
+    }
+#define STIL_PP_STORE_0(...) (void)(__VA_ARGS__);
+#define STIL_PP_STORE_1(a) STIL_PP_STORE(1, a)
+#define STIL_PP_STORE_2(a, ...) STIL_PP_STORE(2, a) STIL_PP_STORE_1(__VA_ARGS__)
+#define STIL_PP_STORE_3(a, ...) STIL_PP_STORE(3, a) STIL_PP_STORE_2(__VA_ARGS__)
+#define STIL_PP_STORE_4(a, ...) STIL_PP_STORE(4, a) STIL_PP_STORE_3(__VA_ARGS__)
+
+#define STIL_PP_EVALUATOR(name, results, operands, attrs, clauses)        \
+    static stil_trap_code name(const stil_eval *stil_e)                   \
+    {                                                                     \
+        (void)stil_e;                                                     \
+        STIL_PP_FIELDS(STIL_PP_LOAD_ATTR, STIL_PP_COUNT attrs, attrs)     \
+        STIL_PP_FIELDS(STIL_PP_LOAD, STIL_PP_COUNT operands, operands)    \
+        STIL_PP_EACH(STIL_PP_RESULT_TYPE, STIL_PP_COUNT results, results) \
+        STIL_PP_CLAUSES(STIL_PP_RUN, STIL_PP_COUNT results, clauses)      \
+        return STIL_TRAP_NO_MEANING;                                      \
+    }
+
+/* ---- Descriptors.  Each list has a last entry to spare, so that none is empty. ---- */
+
+#define STIL_PP_LIST_SKIP(...)
+#define STIL_PP_LIST_ACCESS(...)
+#define STIL_PP_LIST_CALL(...)
+#define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
+#define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
+#define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
+#define STIL_PP_LIST_DATA(x, kind, data) {kind, 0, NULL, data, NULL},
+/* The conditional has the compiler check the function's type, which the cast would hide. */
+#define STIL_PP_LIST_HOOK(x, kind, type, function) \
+    {kind, 0, NULL, NULL, (void (*)(void))(1 ? (function) : (type)NULL)},
+#define STIL_PP_CLAUSE_LIST(name, clauses) \
+    static const stil_clause name[] = {    \
+        STIL_PP_CLAUSES(STIL_PP_LIST, ~, clauses){STIL_CLAUSE_END, 0, NULL, NULL, NULL}};
+
+#define STIL_PP_RESULT_FIELD(x, n, type) {STIL_PP_NAME(_TYPE_##type), NULL},
+#define STIL_PP_OPERAND_FIELD(x, n, type, name) {STIL_PP_NAME(_TYPE_##type), #name},
+#define STIL_PP_ATTR_FIELD(x, n, kind, name) {STIL_PP_ATTR_KIND(kind), #name},
+
+#define STIL_PP_DESCRIBE_OP(text, desc, evaluator, fields, list, results, operands, attrs, traits, \
+                            clauses, doc)                                                          \
+    STIL_PP_EVALUATOR(evaluator, results, operands, attrs, clauses)                                \
+    STIL_PP_CLAUSE_LIST(list, clauses)                                                             \
+    static const stil_field fields[] = {                                                           \
+        STIL_PP_EACH(STIL_PP_RESULT_FIELD, ~, results)                                             \
+            STIL_PP_FIELDS(STIL_PP_OPERAND_FIELD, ~, operands)                                     \
+                STIL_PP_FIELDS(STIL_PP_ATTR_FIELD, ~, attrs){0, NULL}};                            \
+    static const stil_op_desc desc = {text,                                                        \
+                                      "" doc,                                                      \
+                                      __FILE__,                                                    \
+                                      traits,                                                      \
+                                      STIL_PP_COUNT results,                                       \
+                                      STIL_PP_COUNT operands,                                      \
+                                      STIL_PP_COUNT attrs,                                         \
+                                      fields,                                                      \
+                                      (fields) + STIL_PP_COUNT results,                            \
+                                      (fields) + STIL_PP_COUNT results + STIL_PP_COUNT operands,   \
+                                      evaluator,                                                   \
+                                      list};
+
+#define STIL_PP_DESCRIBE_ITEM(text, desc, fields, attrs, doc)                                   \
+    static const stil_field fields[] = {STIL_PP_FIELDS(STIL_PP_ATTR_FIELD, ~, attrs){0, NULL}}; \
+    static const stil_item_desc desc = {text, "" doc, STIL_PP_COUNT attrs, fields};
+
+/* The C type that a meaning sees, and whether values of the IL type have that one layout. */
+#define STIL_PP_C_TYPE(c_name, size_name, c_type, fixed) \
+    typedef c_type c_name;                               \
+    enum { size_name = (fixed) };
+#define STIL_PP_BUILTIN(name, c_type, fixed) \
+    STIL_PP_C_TYPE(STIL_PP_NAME(_C_##name), STIL_PP_NAME(_SIZE_##name), c_type, fixed)
+
+typedef struct {
+    char use_EVAL_for_this_type;
+} stil_pp_no_c_type;
+
+#endif
+
+/* clang-format off */
+STIL_PP_BUILTIN(bool,   bool,     1)
+STIL_PP_BUILTIN(_Bool,  bool,     1)
+STIL_PP_BUILTIN(i32,    int32_t,  1)
+STIL_PP_BUILTIN(i64,    int64_t,  1)
+STIL_PP_BUILTIN(f32,    float,    1)
+STIL_PP_BUILTIN(f64,    double,   1)
+STIL_PP_BUILTIN(ptr,    void *,   1)
+STIL_PP_BUILTIN(func,   void *,   1)
+STIL_PP_BUILTIN(method, void *,   1)
+STIL_PP_BUILTIN(any,    stil_pp_no_c_type, 0)
+STIL_PP_BUILTIN(many,   stil_pp_no_c_type, 0)
+STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
+/* clang-format on */
+
+/* ---- Types and items ---- */
+
+#define STIL_TYPE(name, c_type, clauses, doc)                                            \
+    STIL_PP_C_TYPE(STIL_PP_NAME(_C_##name), STIL_PP_NAME(_SIZE_##name), c_type, 1)       \
+    STIL_PP_CLAUSE_LIST(STIL_PP_NAME(_TYPE_CLAUSES_##name), (STIL_PP_NO_CLAUSE clauses)) \
+    static const stil_type_desc STIL_PP_NAME(_TYPE_DESC_##name) = {                      \
+        #name,                                                                           \
+        "" doc,                                                                          \
+        #c_type,                                                                         \
+        sizeof(c_type),                                                                  \
+        STIL_PP_ALIGNOF(c_type),                                                         \
+        STIL_PP_NAME(_TYPE_CLAUSES_##name)};
+#define STIL_ITEM(name, attrs, doc)                               \
+    STIL_PP_DESCRIBE_ITEM(#name, STIL_PP_NAME(_ITEM_DESC_##name), \
+                          STIL_PP_NAME(_ITEM_FIELDS_##name), STIL_PP_ATTRS_##attrs, doc)
+#include <stil/functor/read.h>
+
+/* ---- Operators ---- */
+
+#ifdef __clang__
+#pragma float_control(push)
+#pragma clang fp contract(off)
+#else
+#pragma GCC push_options
+#pragma GCC optimize("fp-contract=off")
+#endif
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc)                        \
+    STIL_PP_DESCRIBE_OP(#name, STIL_PP_NAME(_DESC_##name), STIL_PP_NAME(_EVAL_##name),       \
+                        STIL_PP_NAME(_FIELDS_##name), STIL_PP_NAME(_CLAUSES_##name),         \
+                        STIL_PP_OUT_##results, STIL_PP_IN_##operands, STIL_PP_ATTRS_##attrs, \
+                        traits, (STIL_PP_NO_CLAUSE meaning), doc)
+#include <stil/functor/read.h>
+#ifdef __clang__
+#pragma float_control(pop)
+#else
+#pragma GCC pop_options
+#endif
+
+/* ---- The IL ---- */
+
+const stil_il *STIL_PP_NAME(_il)(void)
+{
+    static const stil_op_desc *const stil_op_list[] = {
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) &STIL_PP_NAME(_DESC_##name),
+#include <stil/functor/read.h>
+        NULL};
+    static const stil_type_desc *const stil_type_list[] = {
+#define STIL_TYPE(name, c_type, clauses, doc) &STIL_PP_NAME(_TYPE_DESC_##name),
+#include <stil/functor/read.h>
+        NULL};
+    static const stil_item_desc *const stil_item_list[] = {
+#define STIL_ITEM(name, attrs, doc) &STIL_PP_NAME(_ITEM_DESC_##name),
+#include <stil/functor/read.h>
+        NULL};
+    static const char *const stil_prelude_list[] = {
+#define STIL_PRELUDE(...) #__VA_ARGS__,
+#include <stil/functor/read.h>
+        NULL};
+    static const stil_il stil_described = {
+        STIL_IL_VERSION,   STIL_PP_STRING(STIL_IL),
+        stil_op_list,      sizeof stil_op_list / sizeof(void *) - 1,
+        stil_type_list,    sizeof stil_type_list / sizeof(void *) - 1,
+        stil_item_list,    sizeof stil_item_list / sizeof(void *) - 1,
+        stil_prelude_list, sizeof stil_prelude_list / sizeof(void *) - 1};
+    return &stil_described;
+}

@@ -1,0 +1,60 @@
+/* functor/words.h - the words of a table.  They are macros only while tables are being read. */
+
+#pragma push_macro("C")
+#undef C
+#pragma push_macro("TRAP_IF")
+#undef TRAP_IF
+#pragma push_macro("EVAL")
+#undef EVAL
+#pragma push_macro("RULE")
+#undef RULE
+#pragma push_macro("ROLE")
+#undef ROLE
+#pragma push_macro("LOADS")
+#undef LOADS
+#pragma push_macro("STORES")
+#undef STORES
+#pragma push_macro("SHAPE")
+#undef SHAPE
+#pragma push_macro("TEXT")
+#undef TEXT
+#pragma push_macro("DEFAULT")
+#undef DEFAULT
+#pragma push_macro("NO_DEFAULT")
+#undef NO_DEFAULT
+#pragma push_macro("NONE")
+#undef NONE
+#pragma push_macro("PURE")
+#undef PURE
+#pragma push_macro("COMMUTATIVE")
+#undef COMMUTATIVE
+#pragma push_macro("MAY_TRAP")
+#undef MAY_TRAP
+#pragma push_macro("READS")
+#undef READS
+#pragma push_macro("WRITES")
+#undef WRITES
+#pragma push_macro("PINNED")
+#undef PINNED
+
+#define PURE STIL_PURE
+#define COMMUTATIVE STIL_COMMUTATIVE
+#define MAY_TRAP STIL_MAY_TRAP
+#define READS STIL_READS
+#define WRITES STIL_WRITES
+#define PINNED STIL_PINNED
+
+#define NONE
+#define C(...) , (_VALUE, #__VA_ARGS__, __VA_ARGS__)
+#define TRAP_IF(condition, code) , (_GUARD, #condition, condition, code)
+#define LOADS(pointer, size) , (_ACCESS, pointer, size, false)
+#define STORES(pointer, size) , (_ACCESS, pointer, size, true)
+#define EVAL(function) , (_CALL, function)
+#define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
+#define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)
+#define SHAPE(function) , (_HOOK, STIL_CLAUSE_SHAPE, stil_shape_rule, function)
+#define TEXT(format, parse)                                \
+    , (_HOOK, STIL_CLAUSE_FORMAT, stil_formatter, format), \
+        (_HOOK, STIL_CLAUSE_PARSE, stil_parser, parse)
+#define DEFAULT(object) , (_DATA, STIL_CLAUSE_DEFAULT, &(object))
+#define NO_DEFAULT , (_DATA, STIL_CLAUSE_DEFAULT, NULL)

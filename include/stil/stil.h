@@ -1,0 +1,16 @@
+/* stil.h - the whole generic API.  base.h and bril.h add the stock ILs; functor.h makes others. */
+#ifndef STIL_H
+#define STIL_H
+
+#include <stil/builder.h>
+#include <stil/core.h>
+#include <stil/edit.h>
+#include <stil/module.h>
+#include <stil/node.h>
+#include <stil/run.h>
+#include <stil/table.h>
+#include <stil/text.h>
+#include <stil/tree.h>
+#include <stil/type.h>
+
+#endif

@@ -1,0 +1,193 @@
+/* table.h - the descriptors of an IL, and what type rules and evaluators work with.
+ *
+ * functor.h makes descriptors from tables.  They are plain data, so a program may also fill them
+ * in at run time; they must outlive the modules that use them.  They grow by new kinds of clause,
+ * and by fields at their ends that a higher `version` announces.
+ */
+#ifndef STIL_TABLE_H
+#define STIL_TABLE_H
+
+#include <stil/type.h>
+
+STIL_BEGIN_API
+
+/* ---- Type rules ---- */
+
+/* An operation that is being checked.  Only the library makes one. */
+typedef struct stil_typing {
+    stil_module *module;
+    const stil_attr *attrs;
+    const stil_type *const *operands;
+    size_t num_operands;
+    const stil_type **results; /* the rule fills in those that the signature leaves open */
+} stil_typing;
+
+/* Runs once the operands fit the signature.  Returns true, or the result of stil_reject. */
+typedef bool (*stil_type_rule)(stil_typing *typing);
+
+/* Says what is wrong with the operation, and returns false. */
+bool stil_reject(stil_typing *typing, const char *format, ...) STIL_PRINTF(2, 3);
+
+/* An instance of a declared type that is being checked.  Only the library makes one. */
+typedef struct stil_shape {
+    stil_module *module;
+    const stil_type_arg *args;
+    size_t num_args;
+    const stil_type *element; /* set both to make the type an array that CONS can build */
+    size_t num_elements;
+} stil_shape;
+
+/* Returns NULL if the arguments make a type, and otherwise what was expected of them. */
+typedef const char *(*stil_shape_rule)(stil_shape *shape);
+
+/* A declared type's own spelling of a value, which the text form puts in quotes.  The formatter
+ * writes at most STIL_SPELLING_MAX bytes and returns their number, or 0 if it has no spelling. */
+enum { STIL_SPELLING_MAX = 256 };
+typedef size_t (*stil_formatter)(char *text, const void *value);
+typedef bool (*stil_parser)(const char *text, size_t length, void *value);
+
+/* ---- Evaluators ---- */
+
+/* An operation as the interpreter has prepared it.  The arrays list operands, then results. */
+typedef struct stil_site {
+    const stil_attr *attrs;
+    const stil_type *const *types;
+    const uint32_t *offsets;
+    uint32_t num_operands, num_results;
+} stil_site;
+
+/* An operation that is being run or folded.  Only the library makes one. */
+typedef struct stil_eval {
+    const stil_site *site;
+    unsigned char *frame;
+    stil_context *context; /* NULL while folding; the calls of run.h then fail */
+} stil_eval;
+
+/* The addresses of an operand's and a result's value.  The results of a pinned operation start
+ * each call of its function as zero bytes, and keep their values from one run to the next. */
+#define STIL_OPERAND(eval, index) ((const void *)((eval)->frame + (eval)->site->offsets[index]))
+#define STIL_RESULT(eval, index) \
+    ((void *)((eval)->frame + (eval)->site->offsets[(eval)->site->num_operands + (index)]))
+
+/* Returns STIL_NO_TRAP, or why the program must stop. */
+typedef stil_trap_code (*stil_evaluator)(const stil_eval *eval);
+
+/* ---- Descriptors ---- */
+
+typedef enum {
+    STIL_ATTR_INT,
+    STIL_ATTR_DOUBLE,
+    STIL_ATTR_BOOL,
+    STIL_ATTR_STRING,
+    STIL_ATTR_TYPE,
+    STIL_ATTR_SYMBOL,
+    STIL_ATTR_INTS,
+    STIL_ATTR_TYPES,
+    STIL_ATTR_SYMBOLS
+} stil_attr_kind;
+
+/* An operand or result, with a stil_type_kind, or an attribute, with a stil_attr_kind. */
+typedef struct {
+    unsigned kind;
+    const char *name;
+} stil_field;
+
+/* The operations that generic algorithms need to make. */
+typedef enum {
+    STIL_ROLE_NOT = 1 /* bool -> bool */
+} stil_role;
+
+typedef enum {
+    STIL_CLAUSE_END,
+    STIL_CLAUSE_C,       /* text: the C expressions of the results, with commas between */
+    STIL_CLAUSE_TRAP_IF, /* text: a C condition; number: the trap code */
+    STIL_CLAUSE_RULE,    /* function: a stil_type_rule */
+    STIL_CLAUSE_ROLE,    /* number: a stil_role */
+    STIL_CLAUSE_SHAPE,   /* function: a stil_shape_rule */
+    STIL_CLAUSE_FORMAT,  /* function: a stil_formatter */
+    STIL_CLAUSE_PARSE,   /* function: a stil_parser */
+    STIL_CLAUSE_DEFAULT, /* data: the default value, or NULL for none; without it, zero bytes */
+} stil_clause_kind;
+
+/* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
+typedef struct {
+    stil_clause_kind kind;
+    uint32_t number;
+    const char *text;
+    const void *data;
+    void (*function)(void);
+} stil_clause;
+
+typedef struct {
+    const char *name, *doc;
+    const char *table; /* the file that it comes from; with `name`, its identity across ILs */
+    stil_traits traits;
+    unsigned num_results, num_operands, num_attrs; /* at most STIL_FIELDS_MAX each */
+    const stil_field *results, *operands, *attrs;
+    stil_evaluator evaluate; /* may be NULL */
+    const stil_clause *clauses;
+} stil_op_desc;
+
+typedef struct {
+    const char *name, *doc;
+    const char *c_type;
+    size_t size, alignment;
+    const stil_clause *clauses;
+} stil_type_desc;
+
+/* A kind of module item, such as a WebAssembly memory. */
+typedef struct {
+    const char *name, *doc;
+    unsigned num_attrs;
+    const stil_field *attrs;
+} stil_item_desc;
+
+enum { STIL_IL_VERSION = 1, STIL_FIELDS_MAX = 16 };
+
+/* An opcode is an index into `ops`.  It may change whenever a table does. */
+struct stil_il {
+    unsigned version; /* STIL_IL_VERSION */
+    const char *name;
+    const stil_op_desc *const *ops;
+    size_t num_ops;
+    const stil_type_desc *const *types;
+    size_t num_types;
+    const stil_item_desc *const *items;
+    size_t num_items;
+    const char *const *preludes; /* C source that the operators' expressions need */
+    size_t num_preludes;
+};
+
+/* The opcode of the operator with this name or role, or -1. */
+int stil_find_op(const stil_il *il, const char *name);
+int stil_find_role(const stil_il *il, stil_role role);
+
+/* The first clause of a kind at or after `clauses`, or NULL. */
+const stil_clause *stil_find_clause(const stil_clause *clauses, stil_clause_kind kind);
+
+/* The operator's `traits`, with STIL_MAY_TRAP if it has a TRAP_IF clause. */
+stil_traits stil_op_traits(const stil_op_desc *op);
+
+/* Whether the node is of a module of this IL.  If not, and it is not poison, that is reported. */
+bool stil_expect_il(const stil_node *node, const stil_il *il);
+
+/* ---- Registries: how readers find an IL by its name ---- */
+
+typedef struct stil_registry stil_registry;
+
+/* An empty registry, or NULL if memory has run out. */
+stil_registry *stil_new_registry(void);
+void stil_registry_release(stil_registry *registry);
+
+/* Fails if another IL has the name, or if memory has run out. */
+bool stil_register_il(stil_registry *registry, const stil_il *il);
+
+/* Registers the ILs that come with stil: `base` and `bril`. */
+bool stil_register_stock(stil_registry *registry);
+
+/* An IL by its name, or by the order of registration; NULL if there is none. */
+const stil_il *stil_find_il(const stil_registry *registry, const char *name);
+const stil_il *stil_registry_il(const stil_registry *registry, size_t index);
+
+STIL_END_API
+#endif

@@ -1,0 +1,3 @@
+/* bril.c - the implementation of the IL `bril`. */
+#define STIL_IMPLEMENT
+#include "ops/bril.h"

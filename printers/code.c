@@ -1,0 +1,331 @@
+/* code.c - printing assignments and statements. */
+#include <stdlib.h>
+
+#include "printers/printer.h"
+
+enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
+
+static void begin_line(printer *p)
+{
+    static const char spaces[2 * MAX_INDENT + 1] =
+        "                                                                ";
+    put_span(p, spaces, 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT));
+}
+
+void put_operand(printer *p, const node *var, const stil_type *expected)
+{
+    if (!var) {
+        put(p, "<missing>");
+    } else if (var->kind != NODE_LITERAL) {
+        put_name(p, var);
+        if (var->erased)
+            put(p, "<erased>");
+    } else {
+        const stil_type *type = type_of(p->f, var);
+        bool evident = type->kind == STIL_TYPE_BOOL || type->kind == STIL_TYPE_I64 ||
+                       type->kind == STIL_TYPE_F64;
+        if (expected ? type != expected : !evident) {
+            put(p, type->name);
+            put(p, " ");
+        }
+        spell_value(sink_of(p), type, literal_bytes(type, var));
+    }
+}
+
+/* ---- Assignments ---- */
+
+static void put_op(printer *p, const node *a)
+{
+    const stil_op_desc *op = op_of(p->f, a);
+    uint8_t *escape = &p->escapes.at[a->op];
+    if (!*escape)
+        *escape = needs_op_word(p->il, op->name) ? 2 : 1;
+    if (*escape == 2)
+        put(p, "op ");
+    put(p, op->name);
+    if (op->num_attrs)
+        put_attrs(p, op_attr_fields(op), attrs_of(a));
+}
+
+/* The operands from `first` up to `end`. */
+static void put_operands(printer *p, const node *a, uint32_t first, uint32_t end)
+{
+    stil_var *callee =
+        a->kind == NODE_CALL_INDIRECT && end ? (stil_var *)operand(p->f, a, 0) : NULL;
+    stil_rhs rhs = rhs_of(p->f, a);
+    rhs.operands = &callee;
+    for (uint32_t i = first; i < end; i++) {
+        const node *var = operand(p->f, a, i);
+        bool is_literal = var && var->kind == NODE_LITERAL;
+        if (i > first)
+            put(p, ", ");
+        put_operand(p, var, is_literal ? expected_operand(p->f, &rhs, i, type_of(p->f, a)) : NULL);
+    }
+}
+
+static void put_target(printer *p, const char *word, const node *a)
+{
+    put(p, word);
+    if (has_local(a))
+        put_name(p, local_of(p->f, a));
+    else
+        put_symbol(p, a->spill->symbol);
+}
+
+static int compare_entries(const void *a, const void *b)
+{
+    uint32_t x = ((const phi_entry *)a)->order, y = ((const phi_entry *)b)->order;
+    return (x > y) - (x < y);
+}
+
+/* Phis list their predecessors in tree order, whatever order the edges were made in. */
+static void sort_preds(printer *p, const block *b)
+{
+    p->entries.count = 0;
+    for (uint32_t i = 0; i < b->num_preds; i++) {
+        const block *pred = block_at(p->f, preds_of(b)[i]);
+        vec_push(&p->heap, &p->entries,
+                 (phi_entry){shown_pred(p, pred), i, p->order.at[pred->node.id]});
+    }
+    if (p->entries.count > 1)
+        qsort(p->entries.at, p->entries.count, sizeof *p->entries.at, compare_entries);
+}
+
+static void put_phi(printer *p, const node *phi)
+{
+    put(p, "phi");
+    for (uint32_t i = 0; i < p->entries.count; i++) {
+        phi_entry entry = p->entries.at[i];
+        put(p, i ? ", " : " ");
+        put_name(p, &entry.pred->node);
+        put(p, " ");
+        put_operand(p, entry.slot < num_operands(phi) ? operand(p->f, phi, entry.slot) : NULL,
+                    type_of(p->f, phi));
+    }
+}
+
+static void put_rhs(printer *p, const node *a)
+{
+    uint32_t count = num_operands(a), first = 0;
+    const char *before = count ? " " : "", *after = "";
+    switch (a->kind) {
+    case NODE_PHI:
+        put_phi(p, a);
+        return;
+    case NODE_OP:
+        put_op(p, a);
+        break;
+    case NODE_CONS:
+        put(p, "cons");
+        break;
+    case NODE_ELEMENT:
+        put(p, "element ");
+        put_operands(p, a, 0, count);
+        put(p, ", ");
+        spell_integer(sink_of(p), a->operands[1]);
+        return;
+    case NODE_CALL:
+    case NODE_CALL_INDIRECT:
+        first = a->kind == NODE_CALL_INDIRECT && count;
+        if (a->kind == NODE_CALL)
+            put_target(p, "call ", a);
+        else
+            put(p, "call ");
+        put_operands(p, a, 0, first);
+        before = "(";
+        after = ")";
+        break;
+    case NODE_FUNC_VALUE:
+        put_target(p, "func ", a);
+        break;
+    case NODE_COPY:
+        before = "";
+        break;
+    default:
+        put_target(p, a->type ? "get " : "set ", a);
+        before = count ? ", " : "";
+        break;
+    }
+    put(p, before);
+    put_operands(p, a, first, count);
+    put(p, after);
+}
+
+static void put_line(printer *p, const node *a)
+{
+    begin_line(p);
+    for (uint32_t i = 0, count = num_results(a); i < count; i++) {
+        put_name(p, result(p->f, a, i));
+        put(p, ": ");
+        put(p, type_of(p->f, result(p->f, a, i))->name);
+        put(p, i + 1 < count ? ", " : " = ");
+    }
+    put_rhs(p, a);
+    if (notes_of(a).annotations || (p->flags & STIL_PRINT_POSITIONS))
+        put_notes(p, assign_handle(a), true);
+    put(p, "\n");
+}
+
+void put_assign(printer *p, const node *a)
+{
+    if (a->kind == NODE_PHI && a->parent)
+        sort_preds(p, block_at(p->f, a->parent));
+    put_line(p, a);
+}
+
+void put_local(printer *p, const node *local)
+{
+    begin_line(p);
+    put(p, "local ");
+    put_name(p, local);
+    put(p, ": ");
+    put(p, type_of(p->f, local)->name);
+    put_notes(p, local, false);
+    put(p, "\n");
+}
+
+/* ---- Blocks ---- */
+
+static bool is_labelled(const printer *p, const node *n)
+{
+    return p->namings.at[ref_of(n)].labelled;
+}
+
+static void put_exit(printer *p, const block *b)
+{
+    begin_line(p);
+    put(p, keywords[WORD_BREAK + b->node.op - STIL_EXIT_BREAK]);
+    if (has_target(b) && is_labelled(p, node_at(p->f, b->target))) {
+        put(p, " ");
+        put_name(p, node_at(p->f, b->target));
+    } else if (b->node.op == STIL_EXIT_TRAP) {
+        put(p, " ");
+        if (stil_trap_name(b->trap))
+            put(p, stil_trap_name(b->trap));
+        else
+            spell_integer(sink_of(p), b->trap);
+    }
+    stil_types results = stil_type_results(p->f->symbol.type);
+    for (uint32_t i = 0; i < num_operands(&b->node); i++) {
+        put(p, i ? ", " : " ");
+        put_operand(p, operand(p->f, &b->node, i), i < results.count ? results.items[i] : NULL);
+    }
+    put_position(p, position_of(b), true);
+    put(p, "\n");
+}
+
+static void put_block(printer *p, const block *b)
+{
+    if (is_labelled(p, &b->node)) {
+        begin_line(p);
+        put_name(p, &b->node);
+        put(p, ":");
+        put_annotations(p, b);
+        if (falls_through(b))
+            put_position(p, position_of(b), false);
+        put(p, "\n");
+    }
+    if (b->phis)
+        sort_preds(p, b);
+    EACH_NODE (phi, p->f, b->phis)
+        put_line(p, phi);
+    EACH_NODE (a, p->f, b->node.first)
+        put_line(p, a);
+    if (!falls_through(b))
+        put_exit(p, b);
+}
+
+/* ---- Compound statements ---- */
+
+static void put_cond(printer *p, const node *stmt)
+{
+    put_operand(p, cond_of(p->f, stmt), stmt->kind == NODE_SWITCH ? NULL : STIL_BOOL);
+}
+
+static void begin_compound(printer *p, const node *stmt)
+{
+    begin_line(p);
+    if (is_labelled(p, stmt)) {
+        put_name(p, stmt);
+        put(p, ": ");
+    }
+    if (stmt->kind == NODE_WHILE) {
+        put(p, !stmt->arity ? "loop" : is_omitted(p, last_arm(p->f, stmt)) ? "do" : "while");
+    } else if (stmt->kind == NODE_SCOPE) {
+        put(p, "scope");
+    } else {
+        put(p, stmt->kind == NODE_SWITCH              ? "switch "
+               : is_omitted(p, first_arm(p->f, stmt)) ? "if not "
+                                                      : "if ");
+        put_cond(p, stmt);
+    }
+    put_notes(p, stmt, true);
+    if (stmt->kind == NODE_SWITCH) {
+        put(p, " {\n");
+        p->depth++;
+    }
+}
+
+static void end_compound(printer *p, const node *stmt)
+{
+    if (stmt->kind == NODE_SWITCH) {
+        p->depth--;
+        begin_line(p);
+        put(p, "}");
+    } else if (stmt->kind == NODE_WHILE && stmt->arity && is_omitted(p, last_arm(p->f, stmt))) {
+        put(p, " while ");
+        put_cond(p, stmt);
+    }
+    put(p, "\n");
+}
+
+static void begin_arm(printer *p, const node *stmt, const node *arm)
+{
+    const node *before = prev_of(p->f, arm);
+    if (stmt->kind == NODE_SWITCH) {
+        begin_line(p);
+        put(p, arm->cases ? "case " : "default");
+        for (size_t i = 0; arm->cases && i < arm->cases->count; i++) {
+            put(p, i ? ", " : "");
+            spell_integer(sink_of(p), arm->cases->at[i]);
+        }
+    } else if (before && stmt->kind == NODE_WHILE) {
+        if (stmt->arity) {
+            put(p, " ");
+            put_cond(p, stmt);
+        }
+        put(p, " do");
+    } else if (before && !is_omitted(p, before)) {
+        put(p, " else");
+    }
+    put(p, " {");
+    put_notes(p, arm, false);
+    put(p, "\n");
+    p->depth++;
+}
+
+static void end_arm(printer *p, const node *stmt)
+{
+    p->depth--;
+    begin_line(p);
+    put(p, stmt->kind == NODE_SWITCH ? "}\n" : "}");
+}
+
+void put_stmt(printer *p, node *root)
+{
+    EACH_WALK (w, p->f, root) {
+        const node *n = w.at;
+        if (n->kind == NODE_BLOCK)
+            put_block(p, (const block *)n);
+        else if (n->kind != NODE_SEQ)
+            (w.leaving ? end_compound : begin_compound)(p, n);
+        else if (n == root)
+            continue;
+        else if (w.leaving)
+            end_arm(p, parent_of(p->f, n));
+        else if (is_omitted(p, n))
+            w.leaving = true;
+        else
+            begin_arm(p, parent_of(p->f, n), n);
+    }
+}

@@ -1,0 +1,105 @@
+/* errors.c - showing a diagnostic, with its line and a caret. */
+#include <string.h>
+
+#include <stil/text.h>
+
+#include "il/module.h"
+
+enum { CONTEXT = 100 }; /* bytes of a long line that are shown on each side of the caret */
+
+/* Writes text so that it cannot work a terminal.  With `blank`, writes only as much space. */
+static void put_safely(FILE *file, span text, bool blank)
+{
+    for (size_t i = 0, length; i < text.length; i += length) {
+        const unsigned char *at = (const unsigned char *)text.at + i;
+        length = utf8_length(text.at + i, text.length - i);
+        bool control =
+            !length || (*at < ' ' && *at != '\t') || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0);
+        length += !length;
+        if (blank)
+            putc(*at == '\t' ? '\t' : ' ', file);
+        else if (control)
+            putc('?', file);
+        else
+            fwrite(at, 1, length, file);
+    }
+}
+
+static span find_line(const stil_source *source, uint32_t line)
+{
+    const char *at = source->text, *end = at + source->length;
+    for (; at && line > 1; line--)
+        if ((at = memchr(at, '\n', (size_t)(end - at))))
+            at++;
+    if (!at)
+        return (span){0};
+    const char *stop = memchr(at, '\n', (size_t)(end - at));
+    stop = stop ? stop : end;
+    return (span){at, (size_t)(stop - at) - (stop > at && stop[-1] == '\r')};
+}
+
+static size_t start_of_character(span line, size_t at)
+{
+    while (at > 0 && at < line.length && (line.at[at] & 0xc0) == 0x80)
+        at--;
+    return at;
+}
+
+static void put_excerpt(FILE *file, stil_pos position, bool color)
+{
+    span line = find_line(position.source, position.line);
+    if (line.length == 0)
+        return;
+    size_t caret =
+        position.column > line.length ? line.length : position.column - (position.column > 0);
+    size_t from = start_of_character(line, caret > CONTEXT ? caret - CONTEXT : 0);
+    size_t to =
+        start_of_character(line, line.length - caret > CONTEXT ? caret + CONTEXT : line.length);
+    fputs(from ? "..." : "", file);
+    put_safely(file, (span){line.at + from, to > from ? to - from : 0}, false);
+    fputs(to < line.length ? "...\n" : "\n", file);
+    if (position.column == 0)
+        return;
+    fputs(from ? "   " : "", file);
+    put_safely(file, (span){line.at + from, caret - from}, true);
+    fputs(color ? "\033[1;32m^\033[0m\n" : "^\n", file);
+}
+
+static void put_error(FILE *file, stil_pos position, const char *func, const char *message,
+                      unsigned flags)
+{
+    bool color = flags & STIL_PRINT_COLOR;
+    fputs(color ? "\033[1m" : "", file);
+    if (position.source) {
+        put_safely(file, span_of(position.source->name), false);
+        putc(':', file);
+    }
+    if (position.line)
+        fprintf(file, position.column ? "%u:%u:" : "%u:", position.line, position.column);
+    fputs(position.source || position.line ? " " : "", file);
+    fputs(color ? "\033[31merror:\033[0;1m " : "error: ", file);
+    if (func && !position.line) {
+        fputs("in @", file);
+        put_safely(file, span_of(func), false);
+        fputs(": ", file);
+    }
+    put_safely(file, span_of(message), false);
+    fputs(color ? "\033[0m\n" : "\n", file);
+    if (position.source && position.source->text && position.line)
+        put_excerpt(file, position, color);
+}
+
+void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags)
+{
+    if (file && message)
+        put_error(file, position, NULL, message, flags);
+}
+
+void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags)
+{
+    if (!module)
+        stil_print_error(file, (stil_pos){0}, "out of memory", flags);
+    for (const stil_diagnostic *d = stil_first_diagnostic(module); file && d;
+         d = stil_next_diagnostic(d))
+        put_error(file, d->position, stil_name(d->func), d->message, flags);
+}

@@ -1,0 +1,181 @@
+/* names.c - giving each node a name that is unique, and that depends on the tree alone.
+ *
+ * The second var called x prints as %x.1, and vars with no name are numbered.  A name that looks
+ * like either is quoted, so the reader can take the numbers off again.
+ */
+#include "printers/printer.h"
+
+static bool is_plain(span word)
+{
+    for (size_t i = 0, length; i < word.length; i += length) {
+        length = utf8_length(word.at + i, word.length - i);
+        if (!length || !is_name_char(word.at[i]))
+            return false;
+    }
+    return word.length > 0;
+}
+
+void put_word(printer *p, const char *word, bool takes_suffix)
+{
+    span s = span_of(word);
+    if (is_plain(s) && (!takes_suffix || without_suffix(s) == s.length))
+        put_span(p, s.at, s.length);
+    else
+        spell_string(sink_of(p), s.at, s.length);
+}
+
+static bool is_bare(const printer *p, const node *n)
+{
+    return !name_of(n) && !notes_of(n).annotations &&
+           !((p->flags & STIL_PRINT_POSITIONS) && is_known(position_of(n)));
+}
+
+static bool is_empty_arm(const printer *p, const node *arm)
+{
+    const block *b = first_block(p->f, arm);
+    return !b->node.next && !b->node.first && !b->phis && falls_through(b) &&
+           is_bare(p, &b->node) && is_bare(p, arm);
+}
+
+bool is_omitted(const printer *p, const node *arm)
+{
+    const node *stmt = parent_of(p->f, arm);
+    if (!stmt || stmt->kind == NODE_SCOPE || arm->cases || !is_empty_arm(p, arm))
+        return false;
+    return !arm->next || (stmt->kind == NODE_IF && !is_empty_arm(p, next_of(p->f, arm)));
+}
+
+const block *shown_pred(const printer *p, const block *pred)
+{
+    const node *arm = parent_of(p->f, &pred->node);
+    if (!arm || arm->first != ref_of(pred) || !is_omitted(p, arm))
+        return pred;
+    const node *stmt = parent_of(p->f, arm);
+    return stmt->kind == NODE_WHILE ? last_block(p->f, first_arm(p->f, stmt))
+                                    : (const block *)prev_of(p->f, stmt);
+}
+
+/* What to call a block that has no name: after the part that it plays. */
+static const char *role_of(const stil_func *f, const node *b)
+{
+    const node *prev = prev_of(f, b), *arm = parent_of(f, b), *stmt = enclosing(f, b);
+    if (prev)
+        return prev->kind == NODE_BLOCK ? "next" : prev->kind == NODE_WHILE ? "done" : "join";
+    if (!stmt)
+        return arm && arm->attached ? "entry" : "block";
+    if (stmt->kind == NODE_SWITCH)
+        return arm->cases ? "case" : "default";
+    if (stmt->kind == NODE_IF)
+        return arm->next ? "then" : "else";
+    return arm->next ? "head" : "body";
+}
+
+static name_space space_of(const node *n)
+{
+    return n->kind == NODE_LOCAL   ? NAMES_LOCAL
+           : n->kind == NODE_BLOCK ? NAMES_BLOCK
+           : is_stmt(n)            ? NAMES_TARGET
+                                   : NAMES_VAR;
+}
+
+static const char *stem_of(const printer *p, const node *n)
+{
+    if (name_of(n) || !is_stmt(n))
+        return name_of(n);
+    return n->kind == NODE_BLOCK ? role_of(p->f, n) : n->kind == NODE_WHILE ? "loop" : "scope";
+}
+
+static uint32_t number_of(printer *p, const node *n)
+{
+    naming *given = &p->namings.at[ref_of(n)];
+    if (!given->number) {
+        const char *stem = stem_of(p, n);
+        map_entry *entry =
+            stem ? map_insert(&p->heap, &p->taken[space_of(n)], span_of(stem)) : NULL;
+        given->number = entry ? (uint32_t)++entry->number : ++p->num_unnamed[space_of(n)];
+    }
+    return given->number;
+}
+
+void put_name(printer *p, const node *n)
+{
+    put_span(p, &"%$^'"[space_of(n)], 1);
+    const char *stem = stem_of(p, n);
+    uint32_t number = number_of(p, n) - 1;
+    if (stem)
+        put_word(p, stem, true);
+    if (stem && number)
+        put(p, ".");
+    if (!stem || number)
+        spell_integer(sink_of(p), number);
+}
+
+static void name_results(printer *p, ref list)
+{
+    EACH_NODE (a, p->f, list)
+        for (uint32_t i = 0; i < num_results(a); i++)
+            number_of(p, result(p->f, a, i));
+}
+
+static void label(printer *p, const node *n)
+{
+    p->namings.at[ref_of(n)].labelled = true;
+}
+
+static void survey_block(printer *p, const block *b, ref innermost_loop)
+{
+    const stil_func *f = p->f;
+    const node *prev = prev_of(f, &b->node), *next = next_of(f, &b->node);
+    bool has_neighbour = (prev && prev->kind == NODE_BLOCK) || (next && next->kind == NODE_BLOCK);
+    notes own = notes_of(b);
+    if (has_neighbour || own.name || own.annotations || (falls_through(b) && !is_bare(p, &b->node)))
+        label(p, &b->node);
+    for (uint32_t i = 0; b->phis && i < b->num_preds; i++)
+        label(p, &shown_pred(p, block_at(f, preds_of(b)[i]))->node);
+    if (has_target(b) && b->target != innermost_loop)
+        label(p, node_at(f, b->target));
+    name_results(p, b->phis);
+    name_results(p, b->node.first);
+}
+
+static bool name_tree(printer *p, node *root, uint32_t *order)
+{
+    ref_vec loops = {0};
+    EACH_WALK (w, p->f, root) {
+        if (w.at->kind == NODE_BLOCK) {
+            p->order.at[w.at->id] = ++*order;
+            survey_block(p, (block *)w.at, loops.count ? vec_top(&loops) : 0);
+        } else if (w.at->kind == NODE_WHILE && w.leaving) {
+            loops.count--;
+        } else if (w.at->kind == NODE_WHILE && !vec_push(&p->heap, &loops, ref_of(w.at))) {
+            return false;
+        }
+    }
+    vec_free(&p->heap, &loops);
+    EACH_WALK (w, p->f, root) {
+        if (name_of(w.at))
+            label(p, w.at);
+        if (p->namings.at[ref_of(w.at)].labelled)
+            number_of(p, w.at);
+    }
+    return true;
+}
+
+bool name_func(printer *p, const stil_func *f, node *extra)
+{
+    p->f = f;
+    p->namings.count = p->order.count = 0;
+    memset(p->num_unnamed, 0, sizeof p->num_unnamed);
+    for (size_t i = 0; i < NUM_NAME_SPACES; i++)
+        map_clear(&p->heap, &p->taken[i]);
+    if (!vec_resize(&p->heap, &p->namings, f->next_ref) ||
+        !vec_resize(&p->heap, &p->order, f->num_stmts))
+        return false;
+    for (size_t i = 0; i < stil_num_params(f); i++)
+        number_of(p, param_at(f, i));
+    EACH_NODE (local, f, f->locals)
+        number_of(p, local);
+    uint32_t order = 0;
+    return (!f->body || name_tree(p, node_at(f, f->body), &order)) &&
+           (!extra || name_tree(p, extra, &order));
+}

@@ -1,0 +1,105 @@
+/* reference.c - an IL's reference page, in Markdown, from its descriptors. */
+#include <string.h>
+
+#include <stil/text.h>
+
+#include "il/syntax.h"
+
+/* Text in a table's cell, where a bar or a line's end would end the cell. */
+static void put_cell(FILE *file, const char *text)
+{
+    for (; text && *text; text++) {
+        if (*text == '|')
+            putc('\\', file);
+        putc(*text == '\n' ? ' ' : *text, file);
+    }
+}
+
+static void put_attr_fields(FILE *file, attr_fields fields)
+{
+    static const char *const kinds[] = {"int",    "double", "bool",  "string", "type",
+                                        "symbol", "ints",   "types", "symbols"};
+    for (size_t i = 0; i < fields.count; i++)
+        fprintf(file, "%s%s: %s%s", i ? ", " : "<", fields.fields[i].name,
+                kinds[fields.fields[i].kind], i + 1 == fields.count ? ">" : "");
+}
+
+static void put_signature(FILE *file, const stil_il *il, const stil_op_desc *op)
+{
+    fprintf(file, "`%s", op->name);
+    put_attr_fields(file, op_attr_fields(op));
+    putc('(', file);
+    for (size_t i = 0; i < op->num_operands; i++)
+        fprintf(file, "%s%s%s%s", i ? ", " : "", op->operands[i].name ? op->operands[i].name : "",
+                op->operands[i].name ? ": " : "", type_kind_name(il, op->operands[i].kind));
+    putc(')', file);
+    for (size_t i = 0; i < op->num_results; i++)
+        fprintf(file, "%s%s", i ? ", " : " -> ", type_kind_name(il, op->results[i].kind));
+    putc('`', file);
+}
+
+static void put_op(FILE *file, const stil_il *il, const stil_op_desc *op)
+{
+    fputs("| ", file);
+    put_signature(file, il, op);
+    fputs(" |", file);
+    stil_traits traits = stil_op_traits(op);
+    fputs(traits & ~(unsigned)STIL_COMMUTATIVE ? "" : " pure", file);
+    for (size_t i = 0; i < NUM_TRAITS; i++)
+        if (traits >> i & 1)
+            fprintf(file, " %s", trait_words[i]);
+    fputs(" | ", file);
+    put_cell(file, op->doc);
+    for (const stil_clause *c = op->clauses; (c = stil_find_clause(c, STIL_CLAUSE_TRAP_IF)); c++) {
+        if (stil_trap_name(c->number))
+            fprintf(file, " Traps with `%s` if `", stil_trap_name(c->number));
+        else
+            fprintf(file, " Traps with %u if `", c->number);
+        put_cell(file, c->text);
+        fputs("`.", file);
+    }
+    const stil_clause *meaning = stil_find_clause(op->clauses, STIL_CLAUSE_C);
+    fputs(meaning ? " | `" : " |", file);
+    put_cell(file, meaning ? meaning->text : NULL);
+    fputs(meaning ? "` |\n" : " |\n", file);
+}
+
+/* A table goes by the name of its file, without folder or ending. */
+static span table_name(const stil_op_desc *op)
+{
+    const char *path = op->table ? op->table : "operators", *slash = strrchr(path, '/');
+    path = slash ? slash + 1 : path;
+    return (span){path, strcspn(path, ".")};
+}
+
+bool stil_print_reference(FILE *file, const stil_il *il)
+{
+    if (!file || !il)
+        return false;
+    fprintf(file, "# The IL `%s`\n", il->name);
+    fputs(il->num_types ? "\n## Types\n\n| Type | Meaning |\n|---|---|\n" : "", file);
+    for (size_t i = 0; i < il->num_types; i++) {
+        fprintf(file, "| `%s` | ", il->types[i]->name);
+        put_cell(file, il->types[i]->doc);
+        fputs(" |\n", file);
+    }
+    fputs(il->num_items ? "\n## Items\n\n| Item | Meaning |\n|---|---|\n" : "", file);
+    for (size_t i = 0; i < il->num_items; i++) {
+        fprintf(file, "| `%s", il->items[i]->name);
+        put_attr_fields(file, item_attr_fields(il->items[i]));
+        fputs("` | ", file);
+        put_cell(file, il->items[i]->doc);
+        fputs(" |\n", file);
+    }
+    for (size_t i = 0; i < il->num_ops; i++) {
+        span table = table_name(il->ops[i]), before = i ? table_name(il->ops[i - 1]) : (span){0};
+        if (!before.at || table.length != before.length ||
+            memcmp(table.at, before.at, table.length) != 0)
+            fprintf(file,
+                    "\n## The table `%.*s`\n\n| Operator | Traits | Meaning | In C "
+                    "|\n|---|---|---|---|\n",
+                    SPAN_ARGS(table));
+        put_op(file, il, il->ops[i]);
+    }
+    return !ferror(file);
+}

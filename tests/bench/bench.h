@@ -1,0 +1,87 @@
+/* bench.h - phase timing shared by the drivers (Linux only).
+ *
+ * Usage of every driver: DRIVER FUNCTIONS LENGTH [PHASES-TO-SKIP]
+ * Each phase reports one line on stderr as soon as it ends:
+ *     phase NAME  NS-PER-EVENT  PEAK-RSS-GROWTH-PER-EVENT  BYTES-WRITTEN-PER-EVENT
+ */
+#ifndef BENCH_H
+#define BENCH_H
+
+#include <stdio.h>
+#include <string.h>
+#include <time.h>
+
+#include "workload.h"
+
+static double bench_events, bench_base_kb, bench_started, bench_written;
+static const char *bench_skip = "";
+
+static inline double bench_now_ns(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return (double)t.tv_sec * 1e9 + (double)t.tv_nsec;
+}
+
+/* Returns the number that follows `key` in a /proc file, or 0. */
+static inline double bench_proc(const char *path, const char *key)
+{
+    char line[256];
+    double value = 0;
+    FILE *f = fopen(path, "r");
+    while (f && fgets(line, sizeof line, f))
+        if (strncmp(line, key, strlen(key)) == 0)
+            value = atof(line + strlen(key));
+    if (f)
+        fclose(f);
+    return value;
+}
+
+/* Generates the workload, then takes the RSS baseline. */
+static inline wl_workload bench_setup(int argc, char **argv)
+{
+    wl_workload w = {0};
+    if (argc >= 3)
+        w = wl_generate(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10), WL_DEFAULT_SEED);
+    if (!w.events) {
+        fprintf(stderr, "usage: %s FUNCTIONS LENGTH [PHASES-TO-SKIP]\n", argv[0]);
+        exit(2);
+    }
+    if (argc > 3)
+        bench_skip = argv[3];
+    bench_events = (double)(w.functions * w.length);
+    bench_base_kb = bench_proc("/proc/self/status", "VmRSS:");
+    return w;
+}
+
+/* Starts the clock, or returns false if the phase is to be skipped. */
+static inline bool bench_begin(const char *phase)
+{
+    if (strstr(bench_skip, phase))
+        return false;
+    bench_written = bench_proc("/proc/self/io", "wchar:");
+    bench_started = bench_now_ns();
+    return true;
+}
+
+static inline void bench_end(const char *phase)
+{
+    double ns = bench_now_ns() - bench_started;
+    double kb = bench_proc("/proc/self/status", "VmHWM:") - bench_base_kb;
+    double written = bench_proc("/proc/self/io", "wchar:") - bench_written;
+    fprintf(stderr, "phase %s %.2f %.1f %.1f\n", phase, ns / bench_events, kb * 1024 / bench_events,
+            written / bench_events);
+}
+
+/* Times the statement that follows as the named phase. */
+#define PHASE(name) for (bool on_ = bench_begin(name); on_; on_ = false, bench_end(name))
+
+static inline void bench_require(bool ok, const char *what)
+{
+    if (!ok) {
+        fprintf(stderr, "FAILED: %s\n", what);
+        exit(1);
+    }
+}
+
+#endif

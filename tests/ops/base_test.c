@@ -1,0 +1,353 @@
+/* The operators of `base`, against WebAssembly's published assertions and against wider arithmetic.
+ */
+#include <stil/base.h>
+
+#include "tests/support/support.h"
+
+__extension__ typedef __int128 wide;
+
+typedef struct {
+    stil_trap_code trap;
+    stil_value results[2];
+} answer;
+
+/* Runs an operator on scalars, and checks that folding it gives the same. */
+static answer apply(int opcode, const stil_value *args)
+{
+    assert_true(opcode >= 0);
+    const stil_op_desc *op = base_il()->ops[opcode];
+    const stil_type *params[3], *results[2];
+    stil_var *vars[3], *literals[3], *folded[2];
+    for (size_t i = 0; i < op->num_operands; i++)
+        params[i] = stil_scalar_type(op->operands[i].kind);
+    for (size_t i = 0; i < op->num_results; i++)
+        results[i] = stil_scalar_type(op->results[i].kind);
+    stil_module *m = stil_new_module(base_il(), NULL);
+    stil_func *f = stil_new_func(
+        m, "f", stil_func_type(m, params, op->num_operands, results, op->num_results));
+    stil_builder *b = stil_build(f, 0);
+    for (size_t i = 0; i < op->num_operands; i++) {
+        vars[i] = stil_param(f, i);
+        literals[i] = stil_literal(f, params[i], args[i]);
+    }
+    stil_assign *a = stil_emit(b, opcode, NULL, vars, op->num_operands);
+    stil_return_values(b, (stil_var *[]){stil_result(a, 0), stil_result(a, 1)}, op->num_results);
+    bool folds = stil_fold(stil_emit(b, opcode, NULL, literals, op->num_operands), folded);
+    stil_finish(b);
+
+    answer got = {0};
+    stil_program *program = stil_prepare(m);
+    stil_context *context = stil_new_context(program, NULL);
+    if (stil_run(context, f, args, op->num_operands, got.results) == STIL_TRAPPED)
+        got.trap = stil_last_trap(context)->code;
+    assert_int_equal(folds, !got.trap);
+    assert_true(!got.trap || (stil_op_traits(op) & STIL_MAY_TRAP));
+    for (size_t i = 0; folds && i < op->num_results; i++)
+        assert_ptr_equal(folded[i], stil_literal(f, results[i], got.results[i]));
+    stil_context_release(context);
+    stil_program_release(program);
+    stil_module_release(m);
+    return got;
+}
+
+static int op_named(const char *format, const char *first, const char *second)
+{
+    char name[40];
+    snprintf(name, sizeof name, format, first, second);
+    return stil_find_op(base_il(), name);
+}
+
+/* ---- The WebAssembly test suite ---- */
+
+/* The operator that the suite exports under a name such as "div_u". */
+static int op_for(char *name, const char *type)
+{
+    char *sign = strchr(name, '_');
+    if (sign)
+        *sign++ = '\0';
+    return op_named(sign && *sign == 'u' ? "u%s_%s" : "%s_%s", name, type);
+}
+
+/* Reads the next "(T.const X)".  NaNs with a pattern for a payload come back as the plain one. */
+static char *read_const(stil_module *m, char *at, stil_value *value, bool *any_nan)
+{
+    char type[4], text[64], spelled[70];
+    at = strstr(at, ".const ");
+    assert_int_equal(sscanf(at - 3, "%3s.const %63[^)]", type, text), 2);
+    for (char *gap; (gap = strchr(text, '_'));)
+        memmove(gap, gap + 1, strlen(gap));
+    char *payload = strchr(text, ':');
+    *any_nan = payload && payload[1] != '0';
+    if (payload)
+        *payload++ = '\0';
+    snprintf(spelled, sizeof spelled, payload && !*any_nan ? "%s(%s)" : "%s", text, payload);
+    assert_true(stil_parse_value(m,
+                                 type[0] == 'i'   ? STIL_I32
+                                 : type[1] == '3' ? STIL_F32
+                                                  : STIL_F64,
+                                 spelled, value));
+    return at + 1;
+}
+
+static bool check_assertion(stil_module *m, char *line, const char *type)
+{
+    char kind[16], name[24];
+    if (sscanf(line, "(assert_%15s (invoke \"%23[^\"]", kind, name) != 2 ||
+        strcmp(name, "eqz") == 0)
+        return false;
+    int opcode = op_for(name, type);
+    stil_value args[2], expected;
+    bool any_nan = false;
+    char *at = line;
+    for (size_t i = 0; opcode >= 0 && i < base_il()->ops[opcode]->num_operands; i++)
+        at = read_const(m, at, &args[i], &any_nan);
+    answer got = apply(opcode, args);
+    bool right;
+    if (strcmp(kind, "trap") == 0) {
+        right =
+            got.trap == (strstr(at, "overflow") ? STIL_TRAP_OVERFLOW : STIL_TRAP_DIVIDE_BY_ZERO);
+    } else {
+        read_const(m, at, &expected, &any_nan);
+        stil_value v = got.results[0];
+        bool quiet_nan =
+            type[1] == '3' ? isnan(v.f32) && (v.i64 >> 22 & 1) : isnan(v.f64) && (v.i64 >> 51 & 1);
+        right = !got.trap && (any_nan ? quiet_nan : v.i64 == expected.i64);
+    }
+    if (!right)
+        fail_msg("%s", line);
+    return true;
+}
+
+TEST(the_assertions_of_the_webassembly_suite_hold)
+{
+    static const char *const files[] = {"i32",         "f32", "f32_cmp",
+                                        "f32_bitwise", "f64", "f64_bitwise"};
+    stil_module *m = stil_new_module(base_il(), NULL);
+    for (size_t i = 0; i < LENGTH(files); i++) {
+        char path[1000], line[1000], type[4];
+        snprintf(path, sizeof path, "%s/wasm-spec/%s.wast",
+                 getenv("SUITES") ? getenv("SUITES") : "../shared", files[i]);
+        snprintf(type, sizeof type, "%.3s", files[i]);
+        FILE *file = fopen(path, "r");
+        if (!file) {
+            stil_module_release(m);
+            skip();
+            return;
+        }
+        size_t checked = 0;
+        while (fgets(line, sizeof line, file))
+            checked += check_assertion(m, line, type);
+        assert_true(checked > 300);
+        fclose(file);
+    }
+    stil_module_release(m);
+}
+
+/* ---- Integers, in 128 bits ---- */
+
+static const int64_t edges[] = {0,          1,
+                                -1,         2,
+                                -2,         7,
+                                31,         32,
+                                33,         63,
+                                64,         -64,
+                                0x80,       0x8000,
+                                46341,      INT32_MAX,
+                                INT32_MIN,  UINT32_MAX,
+                                3037000500, INT64_MAX,
+                                INT64_MIN,  INT64_MIN + 1};
+
+typedef struct {
+    int bits;
+    const char *type;
+    stil_value args[2];
+} trial;
+
+static wide wrap(wide x, int bits)
+{
+    return bits == 32 ? (int32_t)(uint32_t)x : (int64_t)(uint64_t)x;
+}
+
+static answer expect(const trial *t, const char *name, wide exact)
+{
+    answer got = apply(op_named("%s_%s", name, t->type), t->args);
+    if (got.trap || wrap(got.results[0].i64, t->bits) != wrap(exact, t->bits))
+        fail_msg("%s_%s %lld, %lld", name, t->type, (long long)t->args[0].i64,
+                 (long long)t->args[1].i64);
+    return got;
+}
+
+static void expect_flag(const trial *t, const char *name, wide exact, bool overflows)
+{
+    assert_int_equal(expect(t, name, exact).results[1].boolean, overflows);
+}
+
+static void check_bit_counts(const trial *t, wide ua)
+{
+    int leading = 0, trailing = 0, ones = 0;
+    for (int i = 0; i < t->bits; i++) {
+        ones += (int)(ua >> i & 1);
+        leading += ua >> i == 0;
+        trailing += ua % ((wide)2 << i) == 0;
+    }
+    expect(t, "clz", leading);
+    expect(t, "ctz", trailing);
+    expect(t, "popcnt", ones);
+}
+
+static void check_integers(const trial *t)
+{
+    wide modulus = (wide)1 << t->bits, most = modulus / 2 - 1, least = -most - 1;
+    wide a = wrap(t->args[0].i64, t->bits), b = wrap(t->args[1].i64, t->bits);
+    wide ua = a & (modulus - 1), ub = b & (modulus - 1), scale = (wide)1 << (ub % t->bits);
+    expect(t, "add", a + b), expect(t, "sub", a - b), expect(t, "mul", a * b), expect(t, "neg", -a);
+    expect(t, "and", a & b), expect(t, "or", a | b), expect(t, "xor", a ^ b), expect(t, "not", ~a);
+    expect(t, "min", a < b ? a : b), expect(t, "max", a < b ? b : a);
+    expect(t, "shl", a * scale), expect(t, "shr", a >> (ub % t->bits)),
+        expect(t, "ushr", ua / scale);
+    expect(t, "rotl", ua * scale | ua * scale / modulus),
+        expect(t, "rotr", ua / scale | ua % scale * (modulus / scale));
+    expect(t, "extend8", (int8_t)a), expect(t, "extend16", (int16_t)a);
+    expect(t, "eq", a == b), expect(t, "ne", a != b), expect(t, "lt", a < b),
+        expect(t, "le", a <= b);
+    expect(t, "gt", a > b), expect(t, "ge", a >= b), expect(t, "ult", ua < ub),
+        expect(t, "ule", ua <= ub);
+    expect(t, "ugt", ua > ub), expect(t, "uge", ua >= ub);
+    expect(t, "add_sat", a + b > most ? most : a + b < least ? least : a + b);
+    expect(t, "sub_sat", a - b > most ? most : a - b < least ? least : a - b);
+    expect_flag(t, "add_overflow", a + b, a + b != wrap(a + b, t->bits));
+    expect_flag(t, "sub_overflow", a - b, a - b != wrap(a - b, t->bits));
+    expect_flag(t, "mul_overflow", a * b, a * b != wrap(a * b, t->bits));
+    expect_flag(t, "uadd_overflow", a + b, ua + ub >= modulus);
+    expect_flag(t, "usub_overflow", a - b, ua < ub);
+    wide product = 0;
+    expect_flag(t, "umul_overflow", a * b,
+                __builtin_mul_overflow(ua, ub, &product) || product >= modulus);
+    check_bit_counts(t, ua);
+    if (b != 0)
+        expect(t, "rem", a % b), expect(t, "udiv", ua / ub), expect(t, "urem", ua % ub);
+    if (b != 0 && a / b <= most)
+        expect(t, "div", a / b);
+    else
+        assert_int_equal(apply(op_named("%s_%s", "div", t->type), t->args).trap,
+                         b ? STIL_TRAP_OVERFLOW : STIL_TRAP_DIVIDE_BY_ZERO);
+}
+
+TEST(integers_agree_with_wide_arithmetic)
+{
+    for (size_t i = 0; i < LENGTH(edges) * LENGTH(edges); i++) {
+        stil_value a = {.i64 = edges[i / LENGTH(edges)]}, b = {.i64 = edges[i % LENGTH(edges)]};
+        check_integers(&(trial){32, "i32", {a, b}});
+        check_integers(&(trial){64, "i64", {a, b}});
+    }
+}
+
+/* ---- Conversions ---- */
+
+static void check_truncation(const char *from, stil_value arg, double x, const char *to)
+{
+    int bits = to[1] == '3' ? 32 : 64;
+    wide least = to[0] == 'u' ? 0 : -((wide)1 << (bits - 1)), most = least + ((wide)1 << bits) - 1;
+    wide exact = isnan(x) ? 0 : (wide)fmax(-1e30, fmin(1e30, x));
+    wide clamped = exact < least ? least : exact > most ? most : exact;
+    answer checked = apply(op_named("%s_to_%s", from, to), &arg);
+    assert_int_equal(checked.trap, isnan(x)           ? STIL_TRAP_BAD_CONVERSION
+                                   : exact != clamped ? STIL_TRAP_OVERFLOW
+                                                      : STIL_NO_TRAP);
+    assert_true(checked.trap || wrap(checked.results[0].i64, bits) == wrap(exact, bits));
+    assert_true(wrap(apply(op_named("%s_to_%s_sat", from, to), &arg).results[0].i64, bits) ==
+                wrap(clamped, bits));
+}
+
+TEST(floats_truncate_up_to_the_very_edge)
+{
+    static const double centres[] = {0,      1,      0x1p31,   0x1p31 + 1, 0x1p32,
+                                     0x1p63, 0x1p64, INFINITY, NAN};
+    static const char *const targets[] = {"i32", "u32", "i64", "u64"};
+    for (size_t i = 0; i < LENGTH(centres) * 2 * LENGTH(targets); i++) {
+        double centre = centres[i / 8] * (i & 4 ? -1 : 1);
+        const double doubles[] = {centre, nextafter(centre, 0), nextafter(centre, 2 * centre)};
+        const float floats[] = {(float)centre, nextafterf((float)centre, 0),
+                                nextafterf((float)centre, 2 * (float)centre)};
+        for (size_t k = 0; k < 3; k++) {
+            check_truncation("f64", (stil_value){.f64 = doubles[k]}, doubles[k], targets[i % 4]);
+            check_truncation("f32", (stil_value){.f32 = floats[k]}, floats[k], targets[i % 4]);
+        }
+    }
+}
+
+static stil_value convert(base_op opcode, int64_t bits)
+{
+    return apply(opcode, &(stil_value){.i64 = bits}).results[0];
+}
+
+TEST(other_conversions)
+{
+    assert_true(convert(base_OP_u64_to_f64, -1).f64 == 0x1p64 &&
+                convert(base_OP_i64_to_f64, -1).f64 == -1);
+    assert_true(convert(base_OP_u32_to_f32, -1).f32 == 0x1p32F &&
+                convert(base_OP_i32_to_f64, -7).f64 == -7);
+    /* Going through a double would round this twice, and down. */
+    assert_true(convert(base_OP_i64_to_f32, 0x20000020000001).f32 == 0x1.000002p53F);
+    assert_int_equal(convert(base_OP_u32_to_i64, -1).i64, UINT32_MAX);
+    assert_int_equal(convert(base_OP_i32_to_i64, UINT32_MAX).i64, -1);
+    assert_int_equal(convert(base_OP_extend32_i64, 0x180000000).i64, INT32_MIN);
+    assert_int_equal(convert(base_OP_i64_to_i32, 0x500000007).i32, 7);
+    assert_int_equal(convert(base_OP_bits_to_f32, 0x7fa00001).i32, 0x7fa00001);
+    assert_true(convert(base_OP_bits_to_f64, 0x4000000000000000).f64 == 2);
+}
+
+TEST(math_is_the_c_library)
+{
+    static const struct {
+        const char *name;
+        double (*function)(double);
+    } functions[] = {{"sin", sin},   {"cos", cos},   {"tan", tan},     {"asin", asin},
+                     {"acos", acos}, {"atan", atan}, {"sinh", sinh},   {"cosh", cosh},
+                     {"tanh", tanh}, {"exp", exp},   {"exp2", exp2},   {"expm1", expm1},
+                     {"log", log},   {"log2", log2}, {"log10", log10}, {"log1p", log1p},
+                     {"cbrt", cbrt}};
+    for (size_t i = 0; i < LENGTH(functions); i++) {
+        double expected = functions[i].function(0.75);
+        assert_true(apply(op_named("%s_%s", functions[i].name, "f64"), &(stil_value){.f64 = 0.75})
+                        .results[0]
+                        .f64 == expected);
+        assert_true(
+            fabs(apply(op_named("%s_%s", functions[i].name, "f32"), &(stil_value){.f32 = 0.75F})
+                     .results[0]
+                     .f32 -
+                 expected) < 1e-6);
+    }
+    const stil_value args[] = {{.f64 = 4}, {.f64 = 3}, {.f64 = 2}};
+    assert_true(apply(base_OP_pow_f64, args).results[0].f64 == 64 &&
+                apply(base_OP_hypot_f64, args).results[0].f64 == 5);
+    assert_true(apply(base_OP_fmod_f64, args).results[0].f64 == 1 &&
+                apply(base_OP_fma_f64, args).results[0].f64 == 14);
+}
+
+TEST(loads_and_stores_of_every_width)
+{
+    static const struct {
+        const char *store, *load;
+        int64_t expected;
+    } cases[] = {{"store8_i64", "load_i64", 0x88},        {"store16_i64", "load_i64", 0x8788},
+                 {"store32_i64", "load_i64", 0x85868788}, {"store_i64", "load8_i64", -0x78},
+                 {"store_i64", "uload8_i64", 0x88},       {"store_i64", "load16_i64", -0x7878},
+                 {"store_i64", "uload16_i64", 0x8788},    {"store_i64", "load32_i64", -0x7a797878},
+                 {"store_i64", "uload32_i64", 0x85868788}};
+    for (size_t i = 0; i < LENGTH(cases); i++) {
+        char text[300];
+        snprintf(text, sizeof text,
+                 "func @f(%%x: i64) -> i64 {\n %%s = stack_slot<9, 1>; %%p = add_ptr %%s, 1\n"
+                 " %s %%p, %%x; %%v = %s %%p; %%r = select false, 0, %%v; return %%r\n}",
+                 cases[i].store, cases[i].load);
+        stil_module *m = read_base(text);
+        assert_int_equal(run_ints(stil_first_func(m), ARGS(0x7182838485868788)), cases[i].expected);
+        stil_module_release(m);
+    }
+}
+
+RUN_TESTS(CASE(the_assertions_of_the_webassembly_suite_hold),
+          CASE(integers_agree_with_wide_arithmetic), CASE(floats_truncate_up_to_the_very_edge),
+          CASE(other_conversions), CASE(math_is_the_c_library),
+          CASE(loads_and_stores_of_every_width))

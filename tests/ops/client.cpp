@@ -1,0 +1,38 @@
+// A C++ client, which implements an IL and keeps its handles in a container.
+#include <cstdio>
+#include <vector>
+
+#include <stil/base.h>
+#include <stil/bril.h>
+
+#define STIL_IMPLEMENT
+#include "tests/support/paint.h"
+
+int64_t paint_ticks;
+
+STIL_PROPERTY(weights, var, double);
+
+int main()
+{
+    stil_module *module = stil_new_module(paint_il(), nullptr);
+    const stil_type *real = STIL_F64;
+    paint_func f = paint_new_func(module, "f", stil_func_type(module, &real, 1, &real, 1));
+    paint_builder b = paint_build(f, 0);
+    std::vector<paint_var> terms{paint_param(f, 0)};
+    for (int i = 0; i < 3; i++)
+        terms.push_back(paint_op_gamma(b, 2, false, terms.back()));
+    paint_return(b, paint_op_sum(b, terms[0], terms.data() + 1, terms.size() - 1));
+    paint_finish(b);
+    weights table = weights_new(f.raw);
+    weights_set(table, terms[1].raw, 0.5);
+
+    stil_program *program = stil_prepare(module);
+    stil_context *context = stil_new_context(program, nullptr);
+    stil_value value{};
+    value.f64 = 2;
+    stil_run(context, f.raw, &value, 1, &value);
+    std::printf("%g %g %s\n", value.f64, weights_get(table, terms[1].raw), base_il()->name);
+    stil_context_release(context);
+    stil_program_release(program);
+    stil_module_release(module);
+}

@@ -1,0 +1,91 @@
+#!/usr/bin/env bash
+# What the functor makes a compiler accept, and refuse.
+. tests/support/tap.sh
+
+read -ra cflags <<<"${CFLAGS:--O2}"
+read -ra libs <<<"${LIBS:--lgc -lm -pthread}"
+strict=(-Wall -Wextra -pedantic -Werror -Iinclude -I. "-I$work")
+
+compile() {
+    "${CC:-cc}" -std=c11 -Iinclude "-I$work" -fsyntax-only "$@"
+}
+
+cxx_client() {
+    "${CXX:-c++}" -std=c++17 "${cflags[@]}" -O0 "${strict[@]}" tests/ops/client.cpp "$BUILD/libstil.a" \
+        "${libs[@]}" -o "$work/client" && "$work/client"
+}
+check 'a C++17 client' prints '278 0.5 base' cxx_client
+
+each_header_alone() {
+    for header in include/stil/*.h; do
+        [ "$header" = include/stil/functor.h ] ||
+            echo "#include <${header#include/}>" | compile "${strict[@]}" -x c - || return
+    done
+}
+check 'each header compiles alone' each_header_alone
+
+good='STIL_OP(twice, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(2 * a), "Doubles.")'
+cat >"$work/two.h" <<'END'
+#define STIL_IL one
+#define STIL_TABLE_1 "my.def"
+#define STIL_IMPLEMENT
+#include <stil/functor.h>
+#define STIL_IL two
+#define STIL_TABLE_1 "my.def"
+#include <stil/functor.h>
+END
+
+# using CODE: compiles the code in a function that has handles of two ILs.
+using() {
+    echo "$good" >"$work/my.def"
+    printf '#include "two.h"\nvoid f(one_builder b, one_var x, two_var y)\n{\n%s;\n}\n' "$1" >"$work/use.c"
+    compile "$work/use.c"
+}
+check 'the right call compiles' using 'one_return(b, one_op_twice(b, x))'
+check 'a var of the wrong IL does not' fails 1 'use.c:4:.*error.*incompatible type' using 'one_op_twice(b, y)'
+check 'nor in the core functions' fails 1 'use.c:4:.*error.*incompatible type' using 'one_return(b, y)'
+check 'nor a generic handle' fails 1 'use.c:4:.*error.*incompatible type' using 'one_op_twice(b, x.raw)'
+check 'too few operands do not' fails 1 'use.c:4:.*error.*too few' using 'one_op_twice(b)'
+check 'too many operands do not' fails 1 'use.c:4:.*error.*too many' using 'one_op_twice(b, x, x)'
+
+# with_entry ENTRY: compiles a table whose third line is the entry.
+with_entry() {
+    printf '%s\n\n%s\n' "$good" "$1" >"$work/my.def"
+    compile -x c "$work/two.h"
+}
+while IFS='|' read -r mistake entry; do
+    check "$mistake points at its line" fails 1 'my\.def:3:' with_entry "$entry"
+done <<'END'
+an unknown operand type|STIL_OP(f, OUT(i64), IN((i65, a)), ATTRS(), PURE, C(1), "")
+an unknown result type|STIL_OP(f, OUT(real), IN(), ATTRS(), PURE, C(1), "")
+an unknown attribute type|STIL_OP(f, OUT(i64), IN(), ATTRS((float, k)), PURE, C(1), "")
+an unknown trait|STIL_OP(f, OUT(i64), IN(), ATTRS(), PUER, C(1), "")
+an unknown name in the meaning|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(a + z), "")
+a meaning without C|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, a + 1, "")
+text after the meaning|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(a) + 1, "")
+too few results in the meaning|STIL_OP(f, OUT(i64, i64), IN(), ATTRS(), PURE, C(1), "")
+swapped lists|STIL_OP(f, IN((i64, a)), OUT(i64), ATTRS(), PURE, C(1), "")
+an operand without a name|STIL_OP(f, OUT(i64), IN(i64), ATTRS(), PURE, C(1), "")
+a missing field|STIL_OP(f, OUT(i64), IN(), PURE, C(1), "")
+a doc that is no string|STIL_OP(f, OUT(i64), IN(), ATTRS(), PURE, C(1), 7)
+a name used twice|STIL_OP(twice, OUT(i64), IN(), ATTRS(), PURE, C(1), "")
+END
+
+# With x = 1 + 2^-30, x * x - (1 + 2^-29) is 0 when rounded twice, and 2^-60 when fused.
+unfused() {
+    echo 'STIL_OP(f, OUT(f64), IN((f64, a), (f64, b)), ATTRS(), PURE, C(a * a - b), "")' >"$work/my.def"
+    cat >"$work/fused.c" <<'END'
+#include "two.h"
+int main(void)
+{
+    double frame[] = {1 + 0x1p-30, 1 + 0x1p-29, 1};
+    const stil_site site = {.offsets = (const uint32_t[]){0, 8, 16}, .num_operands = 2};
+    volatile stil_evaluator evaluate = one_il()->ops[one_OP_f]->evaluate;
+    evaluate(&(stil_eval){.site = &site, .frame = (unsigned char *)frame});
+    return frame[2] != 0;
+}
+END
+    "${CC:-cc}" -std=gnu11 -O2 -march=native -Iinclude "-I$work" "$work/fused.c" -o "$work/fused" && "$work/fused"
+}
+check 'a meaning is not contracted' unfused
+finish

@@ -1,0 +1,56 @@
+# shellcheck shell=bash
+# What the shell tests share.  They run from the top of the tree, and end by calling `finish`.
+
+BUILD=${BUILD:-$PWD/build}
+SUITES=${SUITES:-$PWD/../shared}
+stil=$BUILD/stil
+work=$(mktemp -d)
+trap 'rm -rf "$work"' EXIT
+tests_run=0
+
+# check NAME COMMAND...: passes if the command succeeds, and otherwise shows what it printed.
+check() {
+    local name=$1
+    shift
+    tests_run=$((tests_run + 1))
+    if "$@" >"$work/check.log" 2>&1; then
+        echo "ok $tests_run - $name"
+    else
+        echo "not ok $tests_run - $name"
+        head -n 40 "$work/check.log" | sed 's/^/# /' >&2
+    fi
+}
+
+skip() {
+    tests_run=$((tests_run + 1))
+    echo "ok $tests_run # SKIP $1"
+}
+
+finish() {
+    echo "1..$tests_run"
+}
+
+# prints TEXT COMMAND...: the command succeeds, and prints exactly the text.
+prints() {
+    local expected=$1 found
+    shift
+    found=$("$@") && diff <(echo "$expected") <(echo "$found")
+}
+
+# fails STATUS PATTERN COMMAND...: the command ends with a status that matches the glob, and its
+# standard error matches the extended regular expression.
+fails() {
+    local expected=$1 pattern=$2 status=0
+    shift 2
+    "$@" >/dev/null 2>"$work/stderr" || status=$?
+    echo "status $status"
+    cat "$work/stderr"
+    # shellcheck disable=SC2053
+    [[ $status == $expected ]] && grep -Eq -- "$pattern" "$work/stderr"
+}
+
+# Sets `args` to those on the ARGS line of a Bril program.
+# shellcheck disable=SC2034
+read_bril_args() {
+    read -ra args < <(sed -n 's/\r//g; s/^# \{0,1\}ARGS://p' "$1" | head -n 1) || args=()
+}
