@@ -30,7 +30,7 @@ typedef struct {
 static inline node *only_value(const stil_func *f, const node *phi, phi_state *state)
 {
     node *other = state->other ? resolve(f, node_at(f, state->other)) : NULL;
-    if (other == phi)
+    if (other && other == phi)
         other = NULL;
     for (uint32_t count = num_operands(phi); state->harmless < count; state->harmless++) {
         node *var = operand(f, phi, state->harmless);

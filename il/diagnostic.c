@@ -53,7 +53,7 @@ void *vreport(blame where, const char *format, va_list args)
     return NULL;
 }
 
-void *report(blame where, const char *format, ...)
+void *add_diagnostic(blame where, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

@@ -27,7 +27,7 @@ void erase_assign(const stil_func *f, node *a)
         result(f, a, i)->erased = true;
 }
 
-void erase_list(const stil_func *f, ref *head)
+void erase_list(const stil_func *f, const ref *head)
 {
     while (*head)
         erase_assign(f, node_at(f, *head));

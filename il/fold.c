@@ -43,8 +43,8 @@ bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
         return false;
     heap *h = heap_of(f);
     uint32_t operands = num_operands(a), count = operands + num_results(a);
-    const stil_type *small_types[SMALL_COUNT];
-    uint32_t small_offsets[SMALL_COUNT];
+    const stil_type *small_types[SMALL_COUNT] = {NULL};
+    uint32_t small_offsets[SMALL_COUNT] = {0};
     _Alignas(16) unsigned char small_frame[SMALL_FRAME];
 
     void *lists = count > SMALL_COUNT ? heap_zeroed(h, count, sizeof(void *) + 4) : NULL;
@@ -76,7 +76,7 @@ bool stil_fold(const stil_assign *assign, stil_var **results)
         if (operand(f, a, i)->kind != NODE_LITERAL)
             return false;
     node **args = heap_zeroed(heap_of(f), num_operands(a), sizeof(node *));
-    node *literals[STIL_FIELDS_MAX];
+    node *literals[STIL_FIELDS_MAX] = {NULL};
     for (uint32_t i = 0; args && i < num_operands(a); i++)
         args[i] = operand(f, a, i);
     bool folded = args && fold_op(f, a, args, literals);

@@ -170,7 +170,16 @@ typedef struct {
 
 /* These return NULL, the poison that their callers mostly return next. */
 void *vreport(blame where, const char *format, va_list args) STIL_PRINTF(2, 0);
-void *report(blame where, const char *format, ...) STIL_PRINTF(2, 3);
+void *add_diagnostic(blame where, const char *format, ...) STIL_PRINTF(2, 3);
+
+/* The same, in a form whose result compilers and analysers can see. */
+#define report(...) as_poison(add_diagnostic(__VA_ARGS__))
+
+static inline void *as_poison(const void *reported)
+{
+    (void)reported;
+    return NULL;
+}
 
 /* Reports that `what` is NULL, unless an earlier failure may have made it poison. */
 void *report_poison(blame where, const char *what);

@@ -162,7 +162,7 @@ size_t stil_format_value(char *text, size_t size, const stil_type *type, stil_va
     bounded_text b = {text, text ? size : 0, 0};
     if (type && value_bytes(type, &value))
         spell_value((sink){write_bounded, &b}, type, value_bytes(type, &value));
-    if (b.size)
+    if (text && size)
         text[b.length < size ? b.length : size - 1] = '\0';
     return b.length;
 }

@@ -149,7 +149,7 @@ void unplace(const stil_func *f, node *a);
 void erase_assign(const stil_func *f, node *a);
 
 /* Erases each assignment of a block's list. */
-void erase_list(const stil_func *f, ref *head);
+void erase_list(const stil_func *f, const ref *head);
 
 /* Erases a statement with all that is in it, and unsettles the blocks that it jumped to. */
 void erase_stmt(stil_func *f, node *stmt);

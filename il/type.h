@@ -14,7 +14,6 @@ struct stil_type {
     uint32_t id; /* a type that has no parameters has its kind as its id */
     uint32_t size, alignment;
     uint32_t depth;
-    bool has_default;
     const stil_module *module; /* NULL for a scalar */
 
     /* The elements of a tuple, or the parameters and then the results of a function.  A method's
@@ -22,13 +21,15 @@ struct stil_type {
     const stil_type *const *parts;
     uint32_t num_params, num_results;
 
-    uint32_t num_elements;
     const uint32_t *offsets;  /* of a tuple's elements */
     const stil_type *element; /* of a declared array */
 
     const stil_type_desc *desc;
     const stil_type_arg *args;
     uint32_t num_args;
+
+    uint32_t num_elements;
+    bool has_default;
 };
 
 /* Gives a new module the types that need no arguments. */

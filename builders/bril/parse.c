@@ -13,7 +13,7 @@ static bool parse_args(program *p, instruction *i)
     i->first_arg = p->args.count;
     for (char c; (c = bril_peek(in)) != ';'; i->num_args++) {
         bool marked = c == '@' || c == '.';
-        span arg = bril_name(in, marked ? c : '\0');
+        span arg = bril_name(in, (char)(marked ? c : 0));
         if (!arg.length)
             return fail_expecting(in, "a variable, a label, a function or ';'");
         if (!vec_push(p->heap, &p->args, (span){arg.at - marked, arg.length + marked}))

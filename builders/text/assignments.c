@@ -303,10 +303,9 @@ bool read_assignment(reader *r)
         return false;
     if (!at_end_of_operands(r))
         return fail_expecting(&r->in, "',' or the end of the line");
-    const destination *only = r->destinations.count == 1 ? r->destinations.at : NULL;
-    if (rhs.kind == STIL_RHS_VAR && only && only->local) {
+    if (rhs.kind == STIL_RHS_VAR && r->destinations.count == 1 && r->destinations.at[0].local) {
         rhs.kind = STIL_RHS_SET_LOCAL;
-        rhs.target = only->local;
+        rhs.target = r->destinations.at[0].local;
         r->destinations.count = 0;
     }
     node *a = append(r, make_stated(r, &rhs));

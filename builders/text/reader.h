@@ -51,7 +51,9 @@ static inline char peek(reader *r)
     scanner *s = &r->in.scan;
     while (*s->at == ' ' || *s->at == '\t' || *s->at == '\r')
         s->at++;
-    return *s->at == '#' || (s->at[0] == '/' && s->at[1] == '/') ? '\n' : *s->at;
+    if (*s->at == '#' || (s->at[0] == '/' && s->at[1] == '/'))
+        return '\n';
+    return *s->at;
 }
 
 static inline const char *here(reader *r)

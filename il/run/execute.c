@@ -293,9 +293,9 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
     const stil_eval outer = c->eval;
 
     stil_trap_code trap = enter(c, &now, args, num_args);
-    if (!trap)
+    if (now.at)
         trap = execute(c, &now);
-    if (!trap && results)
+    if (now.at && !trap && results)
         trap = hand_over_results(c, &now, results);
     if (trap == STIL_TRAP_NO_MEANING && now.at && now.at->code == STEP_EVAL)
         stil_fail(c, trap, "the operator %s has no meaning that the interpreter can run",
@@ -307,5 +307,5 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
     c->eval = outer;
     pop_stack(c, mark);
     c->depth--;
-    return trap ? STIL_TRAPPED : (stil_status)now.at->a;
+    return trap || !now.at ? STIL_TRAPPED : (stil_status)now.at->a;
 }

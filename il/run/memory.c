@@ -24,9 +24,8 @@ static bool add_region(stil_context *c, region added)
 {
     region_vec *all = &c->regions;
     uint32_t at = count_up_to(all, added.address);
-    const region *before = at ? &all->at[at - 1] : NULL;
-    if (before &&
-        (before->address + before->size > added.address || before->address == added.address))
+    region before = at ? all->at[at - 1] : (region){0};
+    if (before.address + before.size > added.address || before.address == added.address)
         return false;
     if ((at < all->count && added.address + added.size > all->at[at].address) ||
         !vec_push(&c->heap, all, added))

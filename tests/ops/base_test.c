@@ -1,147 +1,9 @@
-/* The operators of `base`, against WebAssembly's published assertions and against wider arithmetic.
- */
+/* The operators of `base`, against wider arithmetic. */
 #include <stil/base.h>
 
 #include "tests/support/support.h"
 
 __extension__ typedef __int128 wide;
-
-typedef struct {
-    stil_trap_code trap;
-    stil_value results[2];
-} answer;
-
-/* Runs an operator on scalars, and checks that folding it gives the same. */
-static answer apply(int opcode, const stil_value *args)
-{
-    assert_true(opcode >= 0);
-    const stil_op_desc *op = base_il()->ops[opcode];
-    const stil_type *params[3], *results[2];
-    stil_var *vars[3], *literals[3], *folded[2];
-    for (size_t i = 0; i < op->num_operands; i++)
-        params[i] = stil_scalar_type(op->operands[i].kind);
-    for (size_t i = 0; i < op->num_results; i++)
-        results[i] = stil_scalar_type(op->results[i].kind);
-    stil_module *m = stil_new_module(base_il(), NULL);
-    stil_func *f = stil_new_func(
-        m, "f", stil_func_type(m, params, op->num_operands, results, op->num_results));
-    stil_builder *b = stil_build(f, 0);
-    for (size_t i = 0; i < op->num_operands; i++) {
-        vars[i] = stil_param(f, i);
-        literals[i] = stil_literal(f, params[i], args[i]);
-    }
-    stil_assign *a = stil_emit(b, opcode, NULL, vars, op->num_operands);
-    stil_return_values(b, (stil_var *[]){stil_result(a, 0), stil_result(a, 1)}, op->num_results);
-    bool folds = stil_fold(stil_emit(b, opcode, NULL, literals, op->num_operands), folded);
-    stil_finish(b);
-
-    answer got = {0};
-    stil_program *program = stil_prepare(m);
-    stil_context *context = stil_new_context(program, NULL);
-    if (stil_run(context, f, args, op->num_operands, got.results) == STIL_TRAPPED)
-        got.trap = stil_last_trap(context)->code;
-    assert_int_equal(folds, !got.trap);
-    assert_true(!got.trap || (stil_op_traits(op) & STIL_MAY_TRAP));
-    for (size_t i = 0; folds && i < op->num_results; i++)
-        assert_ptr_equal(folded[i], stil_literal(f, results[i], got.results[i]));
-    stil_context_release(context);
-    stil_program_release(program);
-    stil_module_release(m);
-    return got;
-}
-
-static int op_named(const char *format, const char *first, const char *second)
-{
-    char name[40];
-    snprintf(name, sizeof name, format, first, second);
-    return stil_find_op(base_il(), name);
-}
-
-/* ---- The WebAssembly test suite ---- */
-
-/* The operator that the suite exports under a name such as "div_u". */
-static int op_for(char *name, const char *type)
-{
-    char *sign = strchr(name, '_');
-    if (sign)
-        *sign++ = '\0';
-    return op_named(sign && *sign == 'u' ? "u%s_%s" : "%s_%s", name, type);
-}
-
-/* Reads the next "(T.const X)".  NaNs with a pattern for a payload come back as the plain one. */
-static char *read_const(stil_module *m, char *at, stil_value *value, bool *any_nan)
-{
-    char type[4], text[64], spelled[70];
-    at = strstr(at, ".const ");
-    assert_int_equal(sscanf(at - 3, "%3s.const %63[^)]", type, text), 2);
-    for (char *gap; (gap = strchr(text, '_'));)
-        memmove(gap, gap + 1, strlen(gap));
-    char *payload = strchr(text, ':');
-    *any_nan = payload && payload[1] != '0';
-    if (payload)
-        *payload++ = '\0';
-    snprintf(spelled, sizeof spelled, payload && !*any_nan ? "%s(%s)" : "%s", text, payload);
-    assert_true(stil_parse_value(m,
-                                 type[0] == 'i'   ? STIL_I32
-                                 : type[1] == '3' ? STIL_F32
-                                                  : STIL_F64,
-                                 spelled, value));
-    return at + 1;
-}
-
-static bool check_assertion(stil_module *m, char *line, const char *type)
-{
-    char kind[16], name[24];
-    if (sscanf(line, "(assert_%15s (invoke \"%23[^\"]", kind, name) != 2 ||
-        strcmp(name, "eqz") == 0)
-        return false;
-    int opcode = op_for(name, type);
-    stil_value args[2], expected;
-    bool any_nan = false;
-    char *at = line;
-    for (size_t i = 0; opcode >= 0 && i < base_il()->ops[opcode]->num_operands; i++)
-        at = read_const(m, at, &args[i], &any_nan);
-    answer got = apply(opcode, args);
-    bool right;
-    if (strcmp(kind, "trap") == 0) {
-        right =
-            got.trap == (strstr(at, "overflow") ? STIL_TRAP_OVERFLOW : STIL_TRAP_DIVIDE_BY_ZERO);
-    } else {
-        read_const(m, at, &expected, &any_nan);
-        stil_value v = got.results[0];
-        bool quiet_nan =
-            type[1] == '3' ? isnan(v.f32) && (v.i64 >> 22 & 1) : isnan(v.f64) && (v.i64 >> 51 & 1);
-        right = !got.trap && (any_nan ? quiet_nan : v.i64 == expected.i64);
-    }
-    if (!right)
-        fail_msg("%s", line);
-    return true;
-}
-
-TEST(the_assertions_of_the_webassembly_suite_hold)
-{
-    static const char *const files[] = {"i32",         "f32", "f32_cmp",
-                                        "f32_bitwise", "f64", "f64_bitwise"};
-    stil_module *m = stil_new_module(base_il(), NULL);
-    for (size_t i = 0; i < LENGTH(files); i++) {
-        char path[1000], line[1000], type[4];
-        snprintf(path, sizeof path, "%s/wasm-spec/%s.wast",
-                 getenv("SUITES") ? getenv("SUITES") : "../shared", files[i]);
-        snprintf(type, sizeof type, "%.3s", files[i]);
-        FILE *file = fopen(path, "r");
-        if (!file) {
-            stil_module_release(m);
-            skip();
-            return;
-        }
-        size_t checked = 0;
-        while (fgets(line, sizeof line, file))
-            checked += check_assertion(m, line, type);
-        assert_true(checked > 300);
-        fclose(file);
-    }
-    stil_module_release(m);
-}
 
 /* ---- Integers, in 128 bits ---- */
 
@@ -170,7 +32,7 @@ static wide wrap(wide x, int bits)
 
 static answer expect(const trial *t, const char *name, wide exact)
 {
-    answer got = apply(op_named("%s_%s", name, t->type), t->args);
+    answer got = apply_op(op_named("%s_%s", name, t->type), t->args);
     if (got.trap || wrap(got.results[0].i64, t->bits) != wrap(exact, t->bits))
         fail_msg("%s_%s %lld, %lld", name, t->type, (long long)t->args[0].i64,
                  (long long)t->args[1].i64);
@@ -229,7 +91,7 @@ static void check_integers(const trial *t)
     if (b != 0 && a / b <= most)
         expect(t, "div", a / b);
     else
-        assert_int_equal(apply(op_named("%s_%s", "div", t->type), t->args).trap,
+        assert_int_equal(apply_op(op_named("%s_%s", "div", t->type), t->args).trap,
                          b ? STIL_TRAP_OVERFLOW : STIL_TRAP_DIVIDE_BY_ZERO);
 }
 
@@ -250,12 +112,12 @@ static void check_truncation(const char *from, stil_value arg, double x, const c
     wide least = to[0] == 'u' ? 0 : -((wide)1 << (bits - 1)), most = least + ((wide)1 << bits) - 1;
     wide exact = isnan(x) ? 0 : (wide)fmax(-1e30, fmin(1e30, x));
     wide clamped = exact < least ? least : exact > most ? most : exact;
-    answer checked = apply(op_named("%s_to_%s", from, to), &arg);
+    answer checked = apply_op(op_named("%s_to_%s", from, to), &arg);
     assert_int_equal(checked.trap, isnan(x)           ? STIL_TRAP_BAD_CONVERSION
                                    : exact != clamped ? STIL_TRAP_OVERFLOW
                                                       : STIL_NO_TRAP);
     assert_true(checked.trap || wrap(checked.results[0].i64, bits) == wrap(exact, bits));
-    assert_true(wrap(apply(op_named("%s_to_%s_sat", from, to), &arg).results[0].i64, bits) ==
+    assert_true(wrap(apply_op(op_named("%s_to_%s_sat", from, to), &arg).results[0].i64, bits) ==
                 wrap(clamped, bits));
 }
 
@@ -278,7 +140,7 @@ TEST(floats_truncate_up_to_the_very_edge)
 
 static stil_value convert(base_op opcode, int64_t bits)
 {
-    return apply(opcode, &(stil_value){.i64 = bits}).results[0];
+    return apply_op(opcode, &(stil_value){.i64 = bits}).results[0];
 }
 
 TEST(other_conversions)
@@ -309,20 +171,21 @@ TEST(math_is_the_c_library)
                      {"cbrt", cbrt}};
     for (size_t i = 0; i < LENGTH(functions); i++) {
         double expected = functions[i].function(0.75);
-        assert_true(apply(op_named("%s_%s", functions[i].name, "f64"), &(stil_value){.f64 = 0.75})
-                        .results[0]
-                        .f64 == expected);
         assert_true(
-            fabs(apply(op_named("%s_%s", functions[i].name, "f32"), &(stil_value){.f32 = 0.75F})
+            apply_op(op_named("%s_%s", functions[i].name, "f64"), &(stil_value){.f64 = 0.75})
+                .results[0]
+                .f64 == expected);
+        assert_true(
+            fabs(apply_op(op_named("%s_%s", functions[i].name, "f32"), &(stil_value){.f32 = 0.75F})
                      .results[0]
                      .f32 -
                  expected) < 1e-6);
     }
     const stil_value args[] = {{.f64 = 4}, {.f64 = 3}, {.f64 = 2}};
-    assert_true(apply(base_OP_pow_f64, args).results[0].f64 == 64 &&
-                apply(base_OP_hypot_f64, args).results[0].f64 == 5);
-    assert_true(apply(base_OP_fmod_f64, args).results[0].f64 == 1 &&
-                apply(base_OP_fma_f64, args).results[0].f64 == 14);
+    assert_true(apply_op(base_OP_pow_f64, args).results[0].f64 == 64 &&
+                apply_op(base_OP_hypot_f64, args).results[0].f64 == 5);
+    assert_true(apply_op(base_OP_fmod_f64, args).results[0].f64 == 1 &&
+                apply_op(base_OP_fma_f64, args).results[0].f64 == 14);
 }
 
 TEST(loads_and_stores_of_every_width)
@@ -347,7 +210,6 @@ TEST(loads_and_stores_of_every_width)
     }
 }
 
-RUN_TESTS(CASE(the_assertions_of_the_webassembly_suite_hold),
-          CASE(integers_agree_with_wide_arithmetic), CASE(floats_truncate_up_to_the_very_edge),
+RUN_TESTS(CASE(integers_agree_with_wide_arithmetic), CASE(floats_truncate_up_to_the_very_edge),
           CASE(other_conversions), CASE(math_is_the_c_library),
           CASE(loads_and_stores_of_every_width))

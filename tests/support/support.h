@@ -17,10 +17,15 @@
 
 #define TEST(name) static void name(void **state __attribute__((unused)))
 #define CASE(name) cmocka_unit_test(name)
-#define RUN_TESTS(...)                                    \
+#define RUN_TESTS(...) RUN_TESTS_IF(true, "", __VA_ARGS__)
+
+/* Skips the whole program, because cmocka 1.1.5 reports a skipped test as "not ok". */
+#define RUN_TESTS_IF(condition, reason, ...)              \
     int main(void)                                        \
     {                                                     \
         const struct CMUnitTest tests[] = {__VA_ARGS__};  \
+        if (!(condition))                                 \
+            return puts("1..0 # SKIP " reason) < 0;       \
         cmocka_set_message_output(CM_OUTPUT_TAP);         \
         return cmocka_run_group_tests(tests, NULL, NULL); \
     }
@@ -66,6 +71,18 @@ int64_t run_ints(stil_func *func, const int64_t *args, size_t count);
 /* Runs one that must trap, with these words, and returns the line. */
 uint32_t assert_traps(stil_func *func, const int64_t *args, size_t count, stil_trap_code code,
                       const char *words);
+
+typedef struct {
+    stil_trap_code trap;
+    stil_value results[2];
+} answer;
+
+/* Runs an operator of `base` on scalars, and checks that folding it gives the same (operators.c).
+ */
+answer apply_op(int opcode, const stil_value *args);
+
+/* The opcode in `base` of the name that `format` makes of two strings. */
+int op_named(const char *format, const char *first, const char *second);
 
 /* Runs `body` on a thread with a stack of 256 KiB. */
 void on_small_stack(void *(*body)(void *), void *argument);

@@ -174,6 +174,7 @@ STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
 
 /* ---- The IL ---- */
 
+/* NOLINTNEXTLINE(misc-definitions-in-headers): only one translation unit gets here */
 const stil_il *STIL_PP_NAME(_il)(void)
 {
     static const stil_op_desc *const stil_op_list[] = {

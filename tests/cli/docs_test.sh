@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# The code in the manual does what it says.
+. tests/support/tap.sh
+
+read -ra cflags <<<"${CFLAGS:--O2}"
+read -ra libs <<<"${LIBS:--lgc -lm -pthread}"
+
+# listing PAGE N: the Nth block of code on a page.
+listing() {
+    awk -v n="$2" '/^```/ { fences++; next } fences == 2 * n - 1' "$1"
+}
+
+# builds N PARAMS ARG...: builds a function with that listing of builders.md, and runs it.
+builds() {
+    cat >"$work/use.c" <<END
+#include <stil/base.h>
+int main(void)
+{
+    stil_module *m = stil_new_module(base_il(), NULL);
+    const stil_type *ints[] = {STIL_I64, STIL_I64};
+    base_func f = base_new_func(m, "f", stil_func_type(m, ints, $2, ints, 1));
+    $(listing doc/builders.md "$1")
+    stil_print(stdout, m, 0);
+    stil_module_release(m);
+}
+END
+    "${CC:-cc}" "${cflags[@]}" -Iinclude "$work/use.c" "$BUILD/libstil.a" "${libs[@]}" -o "$work/use" &&
+        "$work/use" | "$stil" run - -- "${@:3}"
+}
+
+check 'the structured builder' prints 21 builds 1 2 1071 462
+check 'the goto builder' prints 2 builds 2 1 100
+check 'the constructors' prints 5 builds 3 1 -5
+check 'the text form' prints 21 "$stil" run - -- 1071 462 < <(listing doc/text.md 1)
+check 'locals in text' prints 55 "$stil" run - -- 10 < <(echo 'stil 1 base' && listing doc/text.md 5)
+
+readme_shows_the_demo() {
+    [[ $("$BUILD/examples/fade" | sed 's/^  //') == *"$(listing README.md 4)"* ]]
+}
+check "the README's IL" readme_shows_the_demo
+finish
