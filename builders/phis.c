@@ -136,3 +136,15 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
     vec_free(h, &r.queue);
     return true;
 }
+
+bool remove_all_redundant_phis(stil_func *f)
+{
+    ref_vec phis = {0};
+    EACH_BLOCK (b, f)
+        EACH_NODE (phi, f, b->phis)
+            if (!phi->retired)
+                vec_push(heap_of(f), &phis, ref_of(phi));
+    bool any = remove_redundant_phis(f, phis.at, phis.count);
+    vec_free(heap_of(f), &phis);
+    return any;
+}

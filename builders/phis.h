@@ -8,5 +8,6 @@
  * reducible graph that leaves no redundant cycle of them either.  Returns whether there were any.
  */
 bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count);
+bool remove_all_redundant_phis(stil_func *f);
 
 #endif

@@ -339,11 +339,7 @@ static void supply_defaults(ssa *s)
         if (value)
             forward_var(var, value);
     }
-    s->batch.count = 0;
-    EACH_BLOCK (b, f)
-        EACH_NODE (phi, f, b->phis)
-            vec_push(s->heap, &s->batch, ref_of(phi));
-    remove_redundant_phis(f, s->batch.at, s->batch.count);
+    remove_all_redundant_phis(f);
 }
 
 void ssa_finish(ssa *s)
@@ -353,5 +349,27 @@ void ssa_finish(ssa *s)
             erase_list(s->f, &b->phis);
     } else if (s->has_unwritten) {
         supply_defaults(s);
+    }
+}
+
+void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)
+{
+    ssa_start(s, f, mode);
+    EACH_NODE (local, f, f->locals)
+        if (ssa_declare(s, local))
+            s->locals.at[local->index].lenient = true;
+    EACH_WALK (w, f, node_at(f, f->body)) {
+        if (heap_exhausted(s->heap))
+            return;
+        if (is_compound(w.at))
+            s->nesting = w.leaving ? s->nesting - 1 : s->nesting + 1;
+        if (w.at->kind == NODE_WHILE && w.leaving)
+            ssa_close_loop(s);
+        else if (w.at->kind == NODE_WHILE)
+            ssa_open_loop(s);
+        if (w.at->kind == NODE_BLOCK && w.at->reachable && ssa_enter(s, (block *)w.at))
+            EACH_NODE (a, f, w.at->first)
+                if (has_local(a))
+                    visit(s, a, with);
     }
 }

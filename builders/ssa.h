@@ -6,7 +6,7 @@
 #ifndef BUILDERS_SSA_H
 #define BUILDERS_SSA_H
 
-#include "il/dominators.h"
+#include "il/analysis/dominators.h"
 
 typedef struct {
     uint32_t block; /* a number in the order */
@@ -94,6 +94,11 @@ static inline node *ssa_get(ssa *s, uint32_t local)
 }
 
 void ssa_set(ssa *s, uint32_t local, const node *var);
+
+/* Goes through a function in locals form, which has its edges, and calls `visit` on each read and
+ * write of a local.  That does the ssa_get or ssa_set, and may erase the assignment. */
+void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *),
+              void *with);
 
 void ssa_finish(ssa *s);
 void ssa_free(ssa *s);

@@ -11,15 +11,15 @@ typedef enum { COMMAND_CHECK = 1, COMMAND_OPT = 2, COMMAND_RUN = 4, COMMAND_OPS 
 typedef struct {
     command command;
     const char *operand; /* the file, or the IL */
-    const char *output, *emit, *entry, *max_steps;
-    bool positions, count, help, version;
+    const char *output, *emit, *entry, *max_steps, *passes, *print_after;
+    bool optimize, verify_each, time_passes, positions, count, help, version;
     char **args; /* those after "--" */
     int num_args;
 } options;
 
 /* options.c */
 int parse_options(int argc, char **argv, options *o);
-void print_help(FILE *file);
+void print_help(FILE *file, const stil_registry *registry);
 
 /* messages.c.  These print an error, and return `status`. */
 int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
@@ -40,7 +40,11 @@ typedef struct {
 int open_output(output *out, const char *path);
 int close_output(output *out, bool complete);
 
+/* passes.c */
+int check_pass_names(const stil_registry *registry, const options *o);
+int run_passes(const stil_registry *registry, stil_module *module, const options *o);
+
 /* run.c */
-int run_module(stil_module *module, const options *o);
+int run_module(const stil_registry *registry, stil_module *module, const options *o);
 
 #endif

@@ -23,16 +23,32 @@ static int write_module(const stil_module *module, const options *o)
                         stil_print(out.file, module, o->positions ? STIL_PRINT_POSITIONS : 0));
 }
 
+static int print_about(const stil_registry *registry, const options *o)
+{
+    output out;
+    open_output(&out, NULL);
+    if (o->help)
+        print_help(out.file, registry);
+    else
+        fprintf(out.file, "stil %s\n", stil_version());
+    return close_output(&out, true);
+}
+
 static int run_command(const stil_registry *registry, const options *o)
 {
+    if (o->help || o->version)
+        return print_about(registry, o);
     if (o->command == COMMAND_OPS)
         return print_reference(registry, o->operand);
     stil_module *module = NULL;
-    int status = load_module(registry, o->operand, &module);
-    if (status == EXIT_DONE && o->command == COMMAND_OPT)
-        status = write_module(module, o);
+    int status = check_pass_names(registry, o);
+    if (status == EXIT_DONE)
+        status = load_module(registry, o->operand, &module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
-        status = run_module(module, o);
+        status = run_module(registry, module, o);
+    if (status == EXIT_DONE && o->command == COMMAND_OPT &&
+        (status = run_passes(registry, module, o)) == EXIT_DONE)
+        status = write_module(module, o);
     stil_module_release(module);
     return status;
 }
@@ -45,15 +61,6 @@ int main(int argc, char **argv)
     int status = parse_options(argc, argv, &o);
     if (status != EXIT_DONE)
         return status;
-    if (o.help || o.version) {
-        output out;
-        open_output(&out, NULL);
-        if (o.help)
-            print_help(out.file);
-        else
-            fprintf(out.file, "stil %s\n", stil_version());
-        return close_output(&out, true);
-    }
     stil_registry *registry = stil_new_registry();
     status = stil_register_stock(registry) ? run_command(registry, &o)
                                            : complain(EXIT_BAD_INPUT, "out of memory");

@@ -14,6 +14,15 @@ typedef struct {
 } option;
 
 static const option known_options[] = {
+    {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
+    {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
+     "run these passes instead"},
+    {"--verify-each", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, verify_each),
+     "verify after each pass, and name the one at fault"},
+    {"--print-after", "PASS|all", COMMAND_OPT | COMMAND_RUN, offsetof(options, print_after),
+     "print the module on standard error after a pass"},
+    {"--time-passes", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, time_passes),
+     "print each pass's time on standard error"},
     {"-o", "OUT", COMMAND_OPT, offsetof(options, output),
      "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit), "what to write: text (the default)"},
@@ -33,12 +42,13 @@ static const char *const commands[] = {"check", "opt", "run", "ops"};
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-void print_help(FILE *file)
+void print_help(FILE *file, const stil_registry *registry)
 {
-    fputs("usage: stil check FILE                     read and verify; silent when all is well\n"
-          "       stil opt   FILE [OPTIONS]           read, and write the text form\n"
-          "       stil run   FILE [OPTIONS] [-- ARG...]  interpret, and print the results\n"
-          "       stil ops   [IL]                     the operator reference, as Markdown\n"
+    fputs("usage: stil check FILE                        read and verify; silent when all is well\n"
+          "       stil opt   FILE [OPTIONS]              run passes, and write the text form\n"
+          "       stil run   FILE [OPTIONS] [-- ARG...]  run passes, interpret, and print the "
+          "results\n"
+          "       stil ops   [IL]                        the operator reference, as Markdown\n"
           "\n"
           "FILE is .stil or .bril, or - for standard input.\n"
           "\n"
@@ -47,13 +57,17 @@ void print_help(FILE *file)
     for (size_t i = 0; i < COUNT_OF(known_options); i++) {
         const option *o = &known_options[i];
         if (o->help)
-            fprintf(file, "  %s %-*s %s%s\n", o->name, 20 - (int)strlen(o->name),
+            fprintf(file, "  %s %-*s %s%s\n", o->name, 22 - (int)strlen(o->name),
                     o->value ? o->value : "",
                     o->commands == COMMAND_OPT   ? "opt: "
                     : o->commands == COMMAND_RUN ? "run: "
                                                  : "",
                     o->help);
     }
+    fputs("\npasses:\n", file);
+    for (size_t i = 0; stil_registry_pass(registry, i); i++)
+        fprintf(file, "  %-23s %s\n", stil_registry_pass(registry, i)->name,
+                stil_registry_pass(registry, i)->summary);
     fputs("\nexit status: 0 done, 1 bad input, 2 bad usage, 3 the program trapped\n", file);
 }
 
@@ -74,6 +88,8 @@ static int take_option(char **argv, int *at, options *o, unsigned *used)
                                 : EXIT_DONE;
         }
         const char *value = word[length] ? word + length + 1 : argv[++*at];
+        if (*(const char **)field)
+            return complain(EXIT_BAD_USAGE, "%s is given twice", known->name);
         *(const char **)field = value;
         return value && *value ? EXIT_DONE
                                : complain(EXIT_BAD_USAGE, "%s needs a value: %s %s", known->name,
@@ -128,6 +144,8 @@ int parse_options(int argc, char **argv, options *o)
         return complain(EXIT_BAD_USAGE, "only 'run' takes arguments after '--'");
     if (!o->operand && o->command != COMMAND_OPS)
         return complain(EXIT_BAD_USAGE, "'%s' needs a file", name);
+    if (o->optimize && o->passes)
+        return complain(EXIT_BAD_USAGE, "give -O or -p, not both");
     if (o->emit && strcmp(o->emit, "text") != 0)
         return complain(EXIT_BAD_USAGE, "cannot emit '%s'; the forms are: text", o->emit);
     return EXIT_DONE;

@@ -123,12 +123,16 @@ static int parse_limit(const char *text, uint64_t *limit)
                           text);
 }
 
-int run_module(stil_module *module, const options *o)
+int run_module(const stil_registry *registry, stil_module *module, const options *o)
 {
     stil_context_options limits = {0};
     stil_func *entry = NULL;
     int status = o->max_steps ? parse_limit(o->max_steps, &limits.max_steps) : EXIT_DONE;
     if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
+        return status;
+    /* The entry is called from outside, so the passes must keep it. */
+    stil_set_linkage(entry, STIL_EXPORTED);
+    if ((status = run_passes(registry, module, o)) != EXIT_DONE)
         return status;
     stil_program *program = stil_prepare(module);
     if (!program)

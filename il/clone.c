@@ -127,26 +127,39 @@ static bool link_copy(const cloner *c, const block *b)
     return true;
 }
 
-static bool copy_func(const cloner *c)
+static node *copy_tree(const cloner *c)
 {
-    for (size_t i = 0; i < stil_num_params(c->from); i++)
-        note_copy(c, param_at(c->from, i), param_at(c->to, i));
     EACH_NODE (local, c->from, c->from->locals) {
         node *copy = new_local(c->to, type_of(c->from, local));
         if (!copy)
-            return false;
+            return NULL;
         note_copy(c, local, copy);
     }
     node *body = node_at(c->from, c->from->body);
     EACH_WALK (w, c->from, body)
         if (!w.leaving && !copy_stmt(c, w.at))
-            return false;
+            return NULL;
     EACH_WALK (w, c->from, body)
         if (!w.leaving &&
             (!copy_operands(c, w.at) || (w.at->kind == NODE_BLOCK && !link_copy(c, (block *)w.at))))
-            return false;
-    c->to->body = c->copies[c->from->body];
-    return true;
+            return NULL;
+    return copy_of(c, body);
+}
+
+node *copy_body(stil_func *from, stil_func *to, const node *call)
+{
+    cloner c = {from, to, heap_zeroed(heap_of(from), from->next_ref, sizeof(ref))};
+    if (!c.copies)
+        return NULL;
+    for (size_t i = 0; i < stil_num_params(from); i++) {
+        if (call)
+            c.copies[ref_of(param_at(from, i))] = ref_of(operand(to, call, i));
+        else
+            note_copy(&c, param_at(from, i), param_at(to, i));
+    }
+    node *body = copy_tree(&c);
+    heap_free(heap_of(from), c.copies);
+    return body;
 }
 
 stil_func *stil_clone_func(stil_func *func, const char *name)
@@ -155,13 +168,12 @@ stil_func *stil_clone_func(stil_func *func, const char *name)
         return NULL;
     if (!func->body)
         return report(blame_func(func), "@%s has no body to clone", func->symbol.notes.name);
-    cloner c = {func, stil_new_func(func->symbol.module, name, func->symbol.type),
-                heap_zeroed(heap_of(func), func->next_ref, sizeof(ref))};
-    bool copied = c.to && c.copies && copy_func(&c);
-    heap_free(heap_of(func), c.copies);
-    if (!copied)
+    stil_func *copy = stil_new_func(func->symbol.module, name, func->symbol.type);
+    const node *body = copy ? copy_body(func, copy, NULL) : NULL;
+    if (!body)
         return NULL;
-    c.to->symbol.notes.annotations = func->symbol.notes.annotations;
-    c.to->symbol.position = func->symbol.position;
-    return c.to;
+    copy->body = ref_of(body);
+    copy->symbol.notes.annotations = func->symbol.notes.annotations;
+    copy->symbol.position = func->symbol.position;
+    return copy;
 }

@@ -166,7 +166,7 @@ stil_func *stil_new_func(stil_module *module, const char *name, const stil_type 
     if (!f)
         return NULL;
     f->symbol.type = type;
-    f->traits = STIL_EFFECTS;
+    f->traits = f->effects = STIL_EFFECTS;
     f->num_stmts = 1;
     for (size_t i = 0; i < type->num_params; i++)
         if (!new_var(f, NODE_PARAM, type->parts[i]))

@@ -124,6 +124,9 @@ struct stil_func {
     ref *literals; /* a hash set */
     uint32_t num_literals, literals_capacity;
 
+    struct cached *analyses; /* one for each kind, or NULL */
+    stil_traits effects;     /* while the module says that they are known */
+
     ref unsettled;   /* blocks whose edges must be derived again */
     bool building;   /* a builder owns the body */
     stil_pos origin; /* the position of errors that have no node yet */

@@ -78,7 +78,7 @@ stil_module *stil_module_of(const stil_node *handle)
 bool stil_is_erased(const stil_node *handle)
 {
     const node *n = inner_node(handle);
-    return n && n->erased;
+    return n ? n->erased : symbol_node(handle) && symbol_node(handle)->erased;
 }
 
 uint32_t stil_id(const stil_node *handle)
@@ -122,6 +122,8 @@ bool check_editable(stil_func *f)
     if (f && f->building)
         report(blame_func(f), "@%s cannot be edited until its builder has finished",
                f->symbol.notes.name);
+    if (f && f->symbol.erased)
+        return report(blame_module(f->symbol.module), "@%s has been erased", f->symbol.notes.name);
     return f && !f->building && !heap_exhausted(heap_of(f));
 }
 

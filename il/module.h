@@ -81,6 +81,7 @@ struct stil_source {
 typedef struct symbol {
     uint8_t kind;
     uint8_t linkage;
+    bool erased;
     uint32_t id;
     stil_module *module;
     struct symbol *next;
@@ -112,6 +113,7 @@ struct stil_module {
     uint8_t pointer_bits;
     const stil_il *il;
     notes notes;
+    bool effects_known;
     heap heap;
     pool bytes, pages;
 
@@ -150,6 +152,9 @@ symbol *find_symbol(stil_module *m, span name);
 /* Makes a symbol of `size` bytes that is not in the module yet, and then adds it. */
 void *new_symbol(stil_module *m, node_kind kind, size_t size, const char *name);
 bool add_symbol(symbol *s);
+/* Erases the symbols that are not `kept`, which is indexed by id.  Returns whether there were any.
+ */
+bool erase_symbols(stil_module *m, const bool *kept);
 void rename_symbol(symbol *s, const char *name);
 
 /* The symbol that a handle means, or NULL if it is anything else. */

@@ -57,10 +57,11 @@ static notes *outer_notes(const stil_node *handle)
 static bool takes_notes(const stil_node *handle, const char *what)
 {
     const node *n = inner_node(handle);
-    if (n && n->erased)
-        report(blame_func(func_of(n)), "%s that has been erased cannot take %s",
-               describe_kind(stil_node_kind_of(handle)), what);
-    return handle && (!n || (!n->erased && n->kind != NODE_LITERAL));
+    if (stil_is_erased(handle))
+        report(n ? blame_func(func_of(n)) : blame_module(stil_module_of(handle)),
+               "%s that has been erased cannot take %s", describe_kind(stil_node_kind_of(handle)),
+               what);
+    return handle && !stil_is_erased(handle) && (!n || n->kind != NODE_LITERAL);
 }
 
 const char *stil_name(const stil_node *handle)

@@ -51,6 +51,23 @@ bool add_symbol(symbol *s)
     return true;
 }
 
+bool erase_symbols(stil_module *m, const bool *kept)
+{
+    bool any = false;
+    m->last_symbol = NULL;
+    for (symbol **link = &m->first_symbol, *s; (s = *link);) {
+        if (kept[s->id]) {
+            m->last_symbol = s;
+            link = &s->next;
+        } else {
+            map_find(&m->symbols_by_name, span_of(s->notes.name))->pointer = NULL;
+            *link = s->next;
+            any = s->erased = true;
+        }
+    }
+    return any;
+}
+
 void rename_symbol(symbol *s, const char *name)
 {
     if (!name || !*name) {

@@ -105,6 +105,20 @@ static bool are_types(const stil_il *il, const stil_field *fields, size_t count,
     return true;
 }
 
+static bool is_test(const stil_op_desc *op)
+{
+    return op && op->num_results == 1 && op->results && op->results[0].kind == STIL_TYPE_BOOL &&
+           op->num_attrs == 0 && op->operands;
+}
+
+static bool are_opposable(const stil_op_desc *a, const stil_op_desc *b)
+{
+    bool alike = is_test(a) && is_test(b) && a->num_operands == b->num_operands;
+    for (size_t i = 0; alike && i < a->num_operands; i++)
+        alike = a->operands[i].kind == b->operands[i].kind;
+    return alike;
+}
+
 /* These say what is wrong with a descriptor, or return NULL. */
 
 static const char *op_fault(const stil_il *il, const stil_op_desc *op)
@@ -117,6 +131,10 @@ static const char *op_fault(const stil_il *il, const stil_op_desc *op)
         return "has a bad result";
     if (!are_attrs(op->attrs, op->num_attrs))
         return "has a bad attribute";
+    const stil_clause *opposite = stil_find_clause(op->clauses, STIL_CLAUSE_OPPOSITE);
+    if (opposite &&
+        (opposite->number >= il->num_ops || !are_opposable(op, il->ops[opposite->number])))
+        return "and its opposite must both be tests of the same operands";
     if ((op->traits & STIL_COMMUTATIVE) &&
         (op->num_operands < 2 || op->operands[0].kind != op->operands[1].kind))
         return "is commutative, but does not start with two operands of one type";

@@ -267,6 +267,11 @@ bool is_within(const stil_func *f, const node *n, const node *outer);
 /* Makes a SEQ that stands alone the function's body. */
 void attach_body(stil_func *f, node *seq);
 
+/* Copies the locals and the body of a function that verifies, edges and all, and returns the SEQ
+ * (clone.c).  Its parameters become the arguments of `call`, or with none the parameters of `to`.
+ */
+node *copy_body(stil_func *from, stil_func *to, const node *call);
+
 /* Whether a break or continue names this compound statement of the body. */
 bool is_targeted(const stil_func *f, const node *stmt);
 

@@ -202,6 +202,8 @@ static const symbol *check_symbol(blame where, const stil_node *target, stil_nod
                       describe_kind(stil_node_kind_of(target)));
     if (stil_module_of(target) != where.module)
         return report(where, "@%s belongs to another module", stil_name(target));
+    if (stil_is_erased(target))
+        return report(where, "@%s has been erased", stil_name(target));
     return target;
 }
 

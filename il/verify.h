@@ -2,7 +2,7 @@
 #ifndef IL_VERIFY_H
 #define IL_VERIFY_H
 
-#include "il/dominators.h"
+#include "il/analysis/dominators.h"
 
 /* What has been found out about a slot of the function. */
 typedef struct {
@@ -17,7 +17,7 @@ typedef struct {
     stil_func *f;
     VEC(finding) found; /* by ref */
     uint32_t next_place;
-    stil_dominators dominators;
+    dominators dominators;
     VEC(stil_var *) vars;
 } verifier;
 

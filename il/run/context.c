@@ -14,7 +14,7 @@ static bool init_context(stil_context *c)
         return false;
     for (uint32_t i = 0; i < p->num_symbols; i++) {
         const prepared_symbol *s = &p->symbols[i];
-        if (s->symbol->kind == NODE_GLOBAL && !s->imported)
+        if (s->symbol && s->symbol->kind == NODE_GLOBAL && !s->imported)
             memcpy(c->globals + s->address, ((const stil_global *)s->symbol)->initial,
                    s->symbol->type->size);
     }

@@ -54,7 +54,8 @@ static const prepared_symbol *find_callee(stil_context *c, const stil_site *site
     memcpy(&address, frame + site->offsets[0], sizeof address);
     uint64_t id = (address - address_space_of(p->module).funcs) / FUNC_STRIDE;
     const prepared_symbol *callee = id < p->num_symbols ? &p->symbols[id] : NULL;
-    if (!callee || callee->symbol->kind != NODE_FUNC || callee->address != address)
+    if (!callee || !callee->symbol || callee->symbol->kind != NODE_FUNC ||
+        callee->address != address)
         stil_fail(c, STIL_TRAP_BAD_CALL, "bad call: the callee is %s",
                   address ? "not a function" : "null");
     else if (callee->symbol->type != site->types[0])

@@ -42,7 +42,7 @@ bool map_data(stil_context *c)
     c->next_slot_address = address_space_of(p->module).stack;
     for (uint32_t i = 0; i < p->num_symbols; i++) {
         const stil_data *data = (const stil_data *)p->symbols[i].symbol;
-        if (data->symbol.kind != NODE_DATA || p->symbols[i].imported)
+        if (!data || data->symbol.kind != NODE_DATA || p->symbols[i].imported)
             continue;
         bool shared = data->constant && data->bytes;
         char *bytes = shared ? (char *)data->bytes : heap_zeroed(&c->heap, data->size, 1);

@@ -34,11 +34,10 @@ static bool prepare(stil_program *p)
     p->symbols = heap_zeroed(&p->heap, p->num_symbols, sizeof *p->symbols);
     if (!p->symbols || !place_symbols(p))
         return false;
-    for (uint32_t i = 0; i < p->num_symbols; i++) {
-        prepared_symbol *s = &p->symbols[i];
-        if (s->symbol->kind == NODE_FUNC && !s->imported && !translate_func(p, s))
+    EACH_SYMBOL (s, p->module)
+        if (s->kind == NODE_FUNC && s->linkage != STIL_IMPORTED &&
+            !translate_func(p, &p->symbols[s->id]))
             return false;
-    }
     return true;
 }
 

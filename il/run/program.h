@@ -67,7 +67,7 @@ struct stil_program {
     stil_module *module;
     heap heap;
     pool pool;
-    prepared_symbol *symbols; /* by id */
+    prepared_symbol *symbols; /* by id; those of erased symbols are zero */
     uint32_t num_symbols;
     size_t globals_size;
     uint64_t end_of_data; /* an address */

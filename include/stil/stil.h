@@ -2,11 +2,13 @@
 #ifndef STIL_H
 #define STIL_H
 
+#include <stil/analysis.h>
 #include <stil/builder.h>
 #include <stil/core.h>
 #include <stil/edit.h>
 #include <stil/module.h>
 #include <stil/node.h>
+#include <stil/pass.h>
 #include <stil/run.h>
 #include <stil/table.h>
 #include <stil/text.h>

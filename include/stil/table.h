@@ -99,14 +99,15 @@ typedef enum {
 
 typedef enum {
     STIL_CLAUSE_END,
-    STIL_CLAUSE_C,       /* text: the C expressions of the results, with commas between */
-    STIL_CLAUSE_TRAP_IF, /* text: a C condition; number: the trap code */
-    STIL_CLAUSE_RULE,    /* function: a stil_type_rule */
-    STIL_CLAUSE_ROLE,    /* number: a stil_role */
-    STIL_CLAUSE_SHAPE,   /* function: a stil_shape_rule */
-    STIL_CLAUSE_FORMAT,  /* function: a stil_formatter */
-    STIL_CLAUSE_PARSE,   /* function: a stil_parser */
-    STIL_CLAUSE_DEFAULT, /* data: the default value, or NULL for none; without it, zero bytes */
+    STIL_CLAUSE_C,        /* text: the C expressions of the results, with commas between */
+    STIL_CLAUSE_TRAP_IF,  /* text: a C condition; number: the trap code */
+    STIL_CLAUSE_RULE,     /* function: a stil_type_rule */
+    STIL_CLAUSE_ROLE,     /* number: a stil_role */
+    STIL_CLAUSE_OPPOSITE, /* number: the opcode that gives the other truth value */
+    STIL_CLAUSE_SHAPE,    /* function: a stil_shape_rule */
+    STIL_CLAUSE_FORMAT,   /* function: a stil_formatter */
+    STIL_CLAUSE_PARSE,    /* function: a stil_parser */
+    STIL_CLAUSE_DEFAULT,  /* data: the default value, or NULL for none; without it, zero bytes */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
@@ -171,7 +172,7 @@ stil_traits stil_op_traits(const stil_op_desc *op);
 /* Whether the node is of a module of this IL.  If not, and it is not poison, that is reported. */
 bool stil_expect_il(const stil_node *node, const stil_il *il);
 
-/* ---- Registries: how readers find an IL by its name ---- */
+/* ---- Registries: how ILs and passes are found by name ---- */
 
 typedef struct stil_registry stil_registry;
 
@@ -182,7 +183,7 @@ void stil_registry_release(stil_registry *registry);
 /* Fails if another IL has the name, or if memory has run out. */
 bool stil_register_il(stil_registry *registry, const stil_il *il);
 
-/* Registers the ILs that come with stil: `base` and `bril`. */
+/* Registers the ILs that come with stil, `base` and `bril`, and its passes. */
 bool stil_register_stock(stil_registry *registry);
 
 /* An IL by its name, or by the order of registration; NULL if there is none. */

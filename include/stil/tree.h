@@ -187,24 +187,5 @@ stil_assign *stil_def(const stil_var *var);
 bool stil_is_literal(const stil_var *var);
 stil_value stil_literal_value(const stil_var *var);
 
-/* ---- Dominators: a snapshot, which edits of statements and exits put out of date ---- */
-
-typedef struct stil_dominators stil_dominators;
-
-stil_dominators *stil_new_dominators(stil_func *func);
-void stil_dominators_release(stil_dominators *dominators);
-
-/* A block's immediate dominator, and its children in the dominator tree, in tree order. */
-stil_block *stil_idom(const stil_dominators *dominators, const stil_block *block);
-stil_block *stil_first_dominated(const stil_dominators *dominators, const stil_block *block);
-stil_block *stil_next_dominated(const stil_dominators *dominators, const stil_block *child);
-
-/* In constant time.  A reachable block dominates itself; others take no part. */
-bool stil_dominates(const stil_dominators *dominators, const stil_block *a, const stil_block *b);
-
-/* The nearest block that dominates both, in logarithmic time. */
-stil_block *stil_common_dominator(const stil_dominators *dominators, const stil_block *a,
-                                  const stil_block *b);
-
 STIL_END_API
 #endif

@@ -18,22 +18,22 @@ static void reach_without(stil_func *f, const stil_block *removed, bool *reached
     }
 }
 
-static void check_block(stil_func *f, const stil_dominators *d, const stil_block *a)
+static void check_block(stil_func *f, const stil_block *a)
 {
     bool reached[MOST];
     reach_without(f, a, reached);
-    stil_block *child = stil_first_dominated(d, a);
+    stil_block *child = stil_first_dominated(a);
     for (stil_block *b = stil_first_block(f); b; b = stil_following_block(b)) {
         assert_true(stil_id(b) < MOST);
-        assert_int_equal(stil_dominates(d, a, b), stil_is_reachable(b) && !reached[stil_id(b)]);
-        if (stil_idom(d, b) == a) {
+        assert_int_equal(stil_dominates(a, b), stil_is_reachable(b) && !reached[stil_id(b)]);
+        if (stil_idom(b) == a) {
             assert_ptr_equal(child, b);
-            child = stil_next_dominated(d, child);
+            child = stil_next_dominated(child);
         }
         const stil_block *common = b;
-        while (common && !stil_dominates(d, common, a))
-            common = stil_idom(d, common);
-        assert_ptr_equal(stil_common_dominator(d, a, b), common);
+        while (common && !stil_dominates(common, a))
+            common = stil_idom(common);
+        assert_ptr_equal(stil_common_dominator(a, b), common);
     }
     assert_null(child);
 }
@@ -45,11 +45,9 @@ TEST(random_functions)
         generate_program(&p, seed, seed % 2);
         stil_module *m = build_program(&p, STIL_DEFAULT_UNWRITTEN);
         stil_func *f = stil_find_func(m, "main");
-        stil_dominators *d = stil_new_dominators(f);
         for (stil_block *a = stil_first_block(f); a; a = stil_following_block(a))
             if (stil_is_reachable(a))
-                check_block(f, d, a);
-        stil_dominators_release(d);
+                check_block(f, a);
         stil_module_release(m);
     }
 }

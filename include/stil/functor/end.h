@@ -10,6 +10,8 @@
 #pragma pop_macro("RULE")
 #undef ROLE
 #pragma pop_macro("ROLE")
+#undef OPPOSITE
+#pragma pop_macro("OPPOSITE")
 #undef LOADS
 #pragma pop_macro("LOADS")
 #undef STORES

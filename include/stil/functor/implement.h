@@ -26,6 +26,7 @@
 
 #define STIL_PP_RUN_SKIP(...)
 #define STIL_PP_RUN_HOOK(...)
+#define STIL_PP_RUN_OPERATOR(...)
 #define STIL_PP_RUN_NUMBER(...)
 #define STIL_PP_RUN_GUARD(results, text, condition, code) \
     if (condition)                                        \
@@ -69,6 +70,7 @@
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
+#define STIL_PP_LIST_OPERATOR(x, kind, text, opcode) {kind, STIL_PP_NAME(opcode), text, NULL, NULL},
 #define STIL_PP_LIST_DATA(x, kind, data) {kind, 0, NULL, data, NULL},
 /* The conditional has the compiler check the function's type, which the cast would hide. */
 #define STIL_PP_LIST_HOOK(x, kind, type, function) \

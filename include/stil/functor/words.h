@@ -10,6 +10,8 @@
 #undef RULE
 #pragma push_macro("ROLE")
 #undef ROLE
+#pragma push_macro("OPPOSITE")
+#undef OPPOSITE
 #pragma push_macro("LOADS")
 #undef LOADS
 #pragma push_macro("STORES")
@@ -52,6 +54,7 @@
 #define EVAL(function) , (_CALL, function)
 #define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
 #define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)
+#define OPPOSITE(name) , (_OPERATOR, STIL_CLAUSE_OPPOSITE, #name, _OP_##name)
 #define SHAPE(function) , (_HOOK, STIL_CLAUSE_SHAPE, stil_shape_rule, function)
 #define TEXT(format, parse)                                \
     , (_HOOK, STIL_CLAUSE_FORMAT, stil_formatter, format), \

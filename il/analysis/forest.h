@@ -4,8 +4,8 @@
  * each node knows one farther ancestor, chosen as in Myers's applicative random-access stack.  A
  * search takes that leap whenever it does not go too far, and otherwise steps to the parent.
  */
-#ifndef IL_FOREST_H
-#define IL_FOREST_H
+#ifndef IL_ANALYSIS_FOREST_H
+#define IL_ANALYSIS_FOREST_H
 
 #include "il/heap.h"
 

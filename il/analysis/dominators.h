@@ -1,8 +1,8 @@
 /* dominators.h - the dominator tree, made in one pass over the blocks in tree order. */
-#ifndef IL_DOMINATORS_H
-#define IL_DOMINATORS_H
+#ifndef IL_ANALYSIS_DOMINATORS_H
+#define IL_ANALYSIS_DOMINATORS_H
 
-#include "il/forest.h"
+#include "il/analysis/forest.h"
 #include "il/tree.h"
 
 /* The reachable blocks so far, numbered from 0 in tree order.  Empty when zeroed. */
@@ -31,19 +31,32 @@ typedef struct {
     uint32_t rank, size;
 } dominator_range;
 
-struct stil_dominators {
+typedef struct {
     stil_func *func;
     block_order order;
     VEC(dominator_range) ranges; /* by number */
     index_vec by_rank;
-};
+} dominators;
 
 /* Fills in `d`, which is zeroed or has been used before, for a function that has a body. */
-bool find_dominators(stil_dominators *d, stil_func *f);
-void free_dominators(heap *h, stil_dominators *d);
+bool find_dominators(dominators *d, stil_func *f);
+void free_dominators(heap *h, dominators *d);
+
+/* The cached ones, or NULL. */
+const dominators *dominators_of(stil_func *f);
+
+static inline uint32_t num_blocks(const dominators *d)
+{
+    return d->order.blocks.count;
+}
+
+static inline block *numbered_block(const dominators *d, uint32_t number)
+{
+    return block_at(d->func, d->order.blocks.at[number]);
+}
 
 /* Both are block numbers. */
-static inline bool dominates(const stil_dominators *d, uint32_t a, uint32_t b)
+static inline bool dominates(const dominators *d, uint32_t a, uint32_t b)
 {
     return d->ranges.at[b].rank - d->ranges.at[a].rank < d->ranges.at[a].size;
 }

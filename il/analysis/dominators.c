@@ -1,6 +1,8 @@
 /* dominators.c - since tree order is a reverse postorder of a reducible graph, a block's immediate
  * dominator is the common ancestor of the predecessors before it, and nothing needs iterating. */
-#include "il/dominators.h"
+#include "il/analysis/dominators.h"
+
+#include "il/analysis/cache.h"
 
 bool order_add(block_order *order, const stil_func *f, const block *b)
 {
@@ -30,7 +32,7 @@ void order_free(heap *h, block_order *order)
     vec_free(h, &order->by_id);
 }
 
-bool find_dominators(stil_dominators *d, stil_func *f)
+bool find_dominators(dominators *d, stil_func *f)
 {
     heap *h = heap_of(f);
     d->func = f;
@@ -61,85 +63,87 @@ bool find_dominators(stil_dominators *d, stil_func *f)
     return true;
 }
 
-void free_dominators(heap *h, stil_dominators *d)
+void free_dominators(heap *h, dominators *d)
 {
     order_free(h, &d->order);
     vec_free(h, &d->ranges);
     vec_free(h, &d->by_rank);
 }
 
-stil_dominators *stil_new_dominators(stil_func *func)
+static bool compute(stil_func *f, void *d)
 {
-    if (!check_editable(func))
-        return NULL;
-    stil_dominators *d = heap_zeroed(heap_of(func), 1, sizeof *d);
-    if (d && !find_dominators(d, func)) {
-        stil_dominators_release(d);
-        return NULL;
-    }
-    return d;
+    return find_dominators(d, f);
 }
 
-void stil_dominators_release(stil_dominators *dominators)
+static void release(heap *h, void *d)
 {
-    if (dominators) {
-        heap *h = heap_of(dominators->func);
-        free_dominators(h, dominators);
-        heap_free(h, dominators);
-    }
+    free_dominators(h, d);
 }
 
-static bool takes_part(const stil_dominators *d, const stil_block *b)
+const dominators *dominators_of(stil_func *f)
 {
-    return d && b && func_of(b) == d->func && is_ordered(&d->order, (const block *)b);
+    return analysis_of(f, &(analysis){STIL_DOMINATORS, sizeof(dominators), compute, release});
 }
 
-static uint32_t number(const stil_dominators *d, const stil_block *b)
+/* The dominators of the block's function, if it takes part in them. */
+static const dominators *around(const stil_block *b)
+{
+    const dominators *d = dominators_of(stil_func_of(b));
+    return d && is_ordered(&d->order, (const block *)b) ? d : NULL;
+}
+
+static const dominators *around_both(const stil_block *a, const stil_block *b)
+{
+    const dominators *d = around(a);
+    return d == around(b) ? d : NULL;
+}
+
+static uint32_t number(const dominators *d, const stil_block *b)
 {
     return number_of(&d->order, (const block *)b);
 }
 
-static stil_block *numbered(const stil_dominators *d, uint32_t n)
-{
-    return (stil_block *)block_at(d->func, d->order.blocks.at[n]);
-}
-
 /* The block of this rank, if it lies in the subtree of `within`. */
-static stil_block *ranked(const stil_dominators *d, uint32_t rank, uint32_t within)
+static stil_block *ranked(const dominators *d, uint32_t rank, uint32_t within)
 {
     dominator_range range = d->ranges.at[within];
-    return rank < range.rank + range.size ? numbered(d, d->by_rank.at[rank]) : NULL;
+    return rank < range.rank + range.size ? (stil_block *)numbered_block(d, d->by_rank.at[rank])
+                                          : NULL;
 }
 
-stil_block *stil_idom(const stil_dominators *d, const stil_block *b)
+stil_block *stil_idom(const stil_block *b)
 {
-    if (!takes_part(d, b) || number(d, b) == 0)
-        return NULL;
-    return numbered(d, d->order.tree.at[number(d, b)].parent);
+    const dominators *d = around(b);
+    return d && number(d, b)
+               ? (stil_block *)numbered_block(d, d->order.tree.at[number(d, b)].parent)
+               : NULL;
 }
 
-stil_block *stil_first_dominated(const stil_dominators *d, const stil_block *b)
+stil_block *stil_first_dominated(const stil_block *b)
 {
-    return takes_part(d, b) ? ranked(d, d->ranges.at[number(d, b)].rank + 1, number(d, b)) : NULL;
+    const dominators *d = around(b);
+    return d ? ranked(d, d->ranges.at[number(d, b)].rank + 1, number(d, b)) : NULL;
 }
 
-stil_block *stil_next_dominated(const stil_dominators *d, const stil_block *child)
+stil_block *stil_next_dominated(const stil_block *child)
 {
-    if (!takes_part(d, child))
+    const dominators *d = around(child);
+    if (!d)
         return NULL;
     dominator_range range = d->ranges.at[number(d, child)];
     return ranked(d, range.rank + range.size, d->order.tree.at[number(d, child)].parent);
 }
 
-bool stil_dominates(const stil_dominators *d, const stil_block *a, const stil_block *b)
+bool stil_dominates(const stil_block *a, const stil_block *b)
 {
-    return takes_part(d, a) && takes_part(d, b) && dominates(d, number(d, a), number(d, b));
+    const dominators *d = around_both(a, b);
+    return d && dominates(d, number(d, a), number(d, b));
 }
 
-stil_block *stil_common_dominator(const stil_dominators *d, const stil_block *a,
-                                  const stil_block *b)
+stil_block *stil_common_dominator(const stil_block *a, const stil_block *b)
 {
-    if (!takes_part(d, a) || !takes_part(d, b))
-        return NULL;
-    return numbered(d, forest_common(&d->order.tree, number(d, a), number(d, b)));
+    const dominators *d = around_both(a, b);
+    return d ? (stil_block *)numbered_block(
+                   d, forest_common(&d->order.tree, number(d, a), number(d, b)))
+             : NULL;
 }

@@ -1,0 +1,100 @@
+/* passes.c - -O, -p, and the options that watch them. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+enum { MAX_TIMED = 64 };
+
+typedef struct {
+    const options *o;
+    struct {
+        const stil_pass *pass;
+        unsigned runs, changes;
+        double seconds;
+    } times[MAX_TIMED]; /* in order of first run */
+} watcher;
+
+/* Finds the pass at the start of a list, and moves on to the next name or to NULL. */
+static const stil_pass *next_pass(const stil_registry *registry, const char **list)
+{
+    char name[100];
+    size_t length = strcspn(*list, ",");
+    snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name), *list);
+    *list = (*list)[length] ? *list + length + 1 : NULL;
+    const stil_pass *pass = stil_find_pass(registry, name);
+    if (!pass)
+        complain(EXIT_BAD_USAGE, "there is no pass called '%s'", name);
+    return pass;
+}
+
+int check_pass_names(const stil_registry *registry, const options *o)
+{
+    const char *const lists[] = {
+        o->passes, o->print_after && strcmp(o->print_after, "all") != 0 ? o->print_after : NULL};
+    for (size_t i = 0; i < 2; i++)
+        for (const char *list = lists[i]; list;)
+            if (!next_pass(registry, &list))
+                return EXIT_BAD_USAGE;
+    return EXIT_DONE;
+}
+
+static bool is_listed(const char *list, const char *name)
+{
+    for (size_t length; list; list = list[length] ? list + length + 1 : NULL) {
+        length = strcspn(list, ",");
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void watch(const stil_pass_report *report, void *user)
+{
+    watcher *w = user;
+    size_t i = 0;
+    while (i + 1 < MAX_TIMED && w->times[i].pass && w->times[i].pass != report->pass)
+        i++;
+    w->times[i].pass = report->pass;
+    w->times[i].runs++;
+    w->times[i].changes += report->changed;
+    w->times[i].seconds += report->seconds;
+    if (is_listed(w->o->print_after, "all") || is_listed(w->o->print_after, report->pass->name)) {
+        fprintf(stderr, "# after %s%s\n", report->pass->name,
+                report->changed ? "" : ", which changed nothing");
+        stil_print(stderr, report->module, w->o->positions ? STIL_PRINT_POSITIONS : 0);
+    }
+}
+
+static void print_times(const watcher *w)
+{
+    double total = 0;
+    fprintf(stderr, "%-12s %5s %8s %10s\n", "pass", "runs", "changed", "ms");
+    for (size_t i = 0; i < MAX_TIMED && w->times[i].pass; i++) {
+        fprintf(stderr, "%-12s %5u %8u %10.3f\n", w->times[i].pass->name, w->times[i].runs,
+                w->times[i].changes, w->times[i].seconds * 1e3);
+        total += w->times[i].seconds;
+    }
+    fprintf(stderr, "%-27s %10.3f\n", "total", total * 1e3);
+}
+
+int run_passes(const stil_registry *registry, stil_module *module, const options *o)
+{
+    if (!o->optimize && !o->passes)
+        return EXIT_DONE;
+    watcher w = {.o = o};
+    const stil_pipeline_options pipeline = {
+        .verify_each = o->verify_each, .observe = watch, .user = &w};
+    const stil_pass **passes = calloc(o->passes ? strlen(o->passes) : 1, sizeof(stil_pass *));
+    if (!passes)
+        return complain(EXIT_BAD_INPUT, "out of memory");
+    size_t count = 0;
+    for (const char *list = o->passes; list;)
+        passes[count++] = next_pass(registry, &list);
+    bool ok = o->optimize ? stil_optimize(module, &pipeline)
+                          : stil_run_passes(module, passes, count, &pipeline);
+    free(passes);
+    if (o->time_passes)
+        print_times(&w);
+    return ok ? EXIT_DONE : show_diagnostics(module);
+}

@@ -1,0 +1,51 @@
+/* pass.h - passes, and running them.  doc/passes.md describes the stock ones. */
+#ifndef STIL_PASS_H
+#define STIL_PASS_H
+
+#include <stil/analysis.h>
+#include <stil/table.h>
+
+STIL_BEGIN_API
+
+/* Zero is the default of every field.  A pass has one of the two functions, or both, in this order.
+ * Each returns whether it changed anything, and fails by adding a diagnostic. */
+typedef struct {
+    const char *name, *summary;
+    stil_analyses invalidates;                     /* where it has changed something */
+    bool (*run_func)(stil_func *func, void *user); /* called for each function that has a body */
+    bool (*run_module)(stil_module *module, void *user);
+    void *user;
+    uint64_t reserved[6];
+} stil_pass;
+
+/* As for ILs.  stil_register_stock registers the stock passes too. */
+bool stil_register_pass(stil_registry *registry, const stil_pass *pass);
+const stil_pass *stil_find_pass(const stil_registry *registry, const char *name);
+const stil_pass *stil_registry_pass(const stil_registry *registry, size_t index);
+
+/* Only the library makes one. */
+typedef struct stil_pass_report {
+    const stil_pass *pass;
+    stil_module *module;
+    bool changed;
+    double seconds;
+} stil_pass_report;
+
+/* Zero is the default of every field. */
+typedef struct {
+    bool verify_each; /* a fault is then a diagnostic that names the pass */
+    void (*observe)(const stil_pass_report *report, void *user); /* called after each pass */
+    void *user;
+    uint64_t reserved[6];
+} stil_pipeline_options;
+
+/* Verifies the module, and runs passes until one fails.  `options` may be NULL.  Returns whether
+ * the module is free of diagnostics. */
+bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t count,
+                     const stil_pipeline_options *options);
+
+/* The same, with the passes of `stil opt -O`. */
+bool stil_optimize(stil_module *module, const stil_pipeline_options *options);
+
+STIL_END_API
+#endif

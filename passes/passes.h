@@ -1,0 +1,64 @@
+/* passes.h - the stock passes, and the edits that several of them make.
+ *
+ * A pass may assume that its function verifies, and leaves it so.  If memory runs out, it only has
+ * to return.
+ */
+#ifndef PASSES_PASSES_H
+#define PASSES_PASSES_H
+
+#include <stil/pass.h>
+
+#include "builders/phis.h"
+#include "il/analysis/effects.h"
+
+extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
+    inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass;
+
+bool register_stock_passes(stil_registry *registry);
+
+/* Our passes never give a function an effect, so its summary stays true, if less sharp. */
+enum {
+    CHANGES_CODE = STIL_CODE_ANALYSES & ~STIL_CALL_EFFECTS,
+    CHANGES_SHAPE = STIL_ALL_ANALYSES & ~STIL_CALL_EFFECTS
+};
+
+/* ---- Assignments (edits.c) ---- */
+
+/* Makes result `index` of `a` mean `var`, unless it has been replaced already. */
+void replace_result(const stil_func *f, const node *a, uint32_t index, node *var);
+
+/* A read or a write of a local, placed before `anchor` or else last.  They pass NULL through. */
+node *add_get(stil_func *f, block *b, node *anchor, node *local);
+node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var);
+
+/* A local with the type and the name of a var or of another local. */
+node *local_like(stil_func *f, const node *model);
+void erase_local(stil_func *f, node *local);
+
+/* A module that exports no function has not said which are wanted, so all of them are. */
+bool exports_a_function(const stil_module *m);
+
+/* ---- Statements (reshape.c).  Each that returns a bool says whether it changed anything. ---- */
+
+/* Lists the compound statements, outer before inner or, if `inner_first`, the other way round. */
+bool list_compounds(stil_func *f, bool inner_first, ref_vec *list);
+
+/* The arm of an IF or SWITCH that a literal selects. */
+node *selected_arm(const stil_func *f, const node *stmt, const node *literal);
+
+/* Removes what a condition that is a literal rules out. */
+bool fold_branch(stil_func *f, node *stmt);
+
+bool merge_blocks_in(stil_func *f, const node *seq);
+bool merge_all_blocks(stil_func *f);
+
+/* Moves the statements from `first` on to the end of another SEQ.  Edges are left alone. */
+void move_rest(const stil_func *f, node *first, node *seq);
+
+/* Turns the test of a loop into `if not cond { break }`, and returns that IF. */
+node *test_to_break(stil_func *f, node *loop);
+
+/* The reverse, for an IF of the header whose else arm only breaks. */
+void break_to_test(stil_func *f, node *loop, node *guard);
+
+#endif

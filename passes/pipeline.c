@@ -1,0 +1,80 @@
+/* pipeline.c - running passes, and the list that -O runs. */
+#include <time.h>
+
+#include "passes/passes.h"
+
+bool register_stock_passes(stil_registry *registry)
+{
+    static const stil_pass *const stock[] = {
+        &copy_prop_pass, &sccp_pass,   &gvn_pass,       &dce_pass,       &simplify_pass,
+        &licm_pass,      &inline_pass, &enter_ssa_pass, &leave_ssa_pass, &ssaify_pass};
+    for (size_t i = 0; i < COUNT_OF(stock); i++)
+        if (!stil_register_pass(registry, stock[i]))
+            return false;
+    return true;
+}
+
+static double now(void)
+{
+    struct timespec t;
+    clock_gettime(CLOCK_MONOTONIC, &t);
+    return (double)t.tv_sec + (double)t.tv_nsec * 1e-9;
+}
+
+static bool run_pass(stil_module *m, const stil_pass *pass)
+{
+    bool changed = false;
+    /* The effects belong to the module, and are dropped once, when every function is done. */
+    for (stil_func *f = stil_first_func(m); pass->run_func && f && stil_ok(m);
+         f = stil_next_func(f)) {
+        if (f->body && pass->run_func(f, pass->user)) {
+            stil_invalidate(f, pass->invalidates & ~(stil_analyses)STIL_CALL_EFFECTS);
+            changed = true;
+        }
+    }
+    if (changed && (pass->invalidates & STIL_CALL_EFFECTS))
+        m->effects_known = false;
+    if (pass->run_module && stil_ok(m) && pass->run_module(m, pass->user)) {
+        stil_invalidate(m, pass->invalidates);
+        changed = true;
+    }
+    return changed;
+}
+
+bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t count,
+                     const stil_pipeline_options *options)
+{
+    const stil_pipeline_options o = options ? *options : (stil_pipeline_options){0};
+    if (!stil_verify(module))
+        return false;
+    for (size_t i = 0; i < count; i++)
+        if (!passes || !passes[i] || !passes[i]->name)
+            return report(blame_module(module), "pass %zu is missing (NULL), or has no name",
+                          i + 1);
+    stil_invalidate(module, STIL_ALL_ANALYSES);
+    for (size_t i = 0; i < count && stil_ok(module); i++) {
+        double start = now();
+        stil_pass_report done = {passes[i], module, run_pass(module, passes[i]), 0};
+        done.seconds = now() - start;
+        if (o.observe)
+            o.observe(&done, o.user);
+        if (o.verify_each && stil_ok(module) && !stil_verify(module))
+            report(blame_module(module),
+                   "the module does not verify after the pass '%s' (number %zu)", passes[i]->name,
+                   i + 1);
+    }
+    stil_invalidate(module, STIL_ALL_ANALYSES);
+    return stil_ok(module);
+}
+
+bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
+{
+    /* The first round makes functions their true size for the inliner.  Hoisting brings equal
+     * operations together, so value numbering follows it, and each removal opens the way to others.
+     */
+    static const stil_pass *const passes[] = {
+        &enter_ssa_pass, &copy_prop_pass, &sccp_pass,     &gvn_pass,      &dce_pass, &simplify_pass,
+        &inline_pass,    &copy_prop_pass, &sccp_pass,     &simplify_pass, &gvn_pass, &licm_pass,
+        &gvn_pass,       &dce_pass,       &simplify_pass, &dce_pass};
+    return stil_run_passes(module, passes, COUNT_OF(passes), options);
+}

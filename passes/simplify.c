@@ -1,0 +1,258 @@
+/* simplify.c - making the tree plainer, without changing what runs.
+ *
+ * Statements are unwrapped from the outside in, so that none is moved twice, and emptied from the
+ * inside out, so that a nest of empty ones goes in one run.
+ */
+#include "passes/passes.h"
+
+typedef struct {
+    stil_func *f;
+    int negation; /* an opcode, or -1 */
+} simplifier;
+
+/* ---- Conditions ---- */
+
+static bool is_negation(const simplifier *s, const node *var)
+{
+    return var->kind == NODE_OP && var->op == s->negation;
+}
+
+/* Turns a test that has one use into its opposite. */
+static bool flip(const stil_func *f, node *test)
+{
+    const stil_clause *opposite =
+        test->kind == NODE_OP && test->uses == 1
+            ? stil_find_clause(op_of(f, test)->clauses, STIL_CLAUSE_OPPOSITE)
+            : NULL;
+    if (opposite) {
+        test->op = (uint16_t)opposite->number;
+        set_name(test, NULL);
+    }
+    return opposite;
+}
+
+static void set_cond_and_tidy(const stil_func *f, node *stmt, node *cond)
+{
+    node *old = cond_of(f, stmt);
+    set_cond(f, stmt, cond);
+    if (old->uses == 0)
+        erase_assign(f, old);
+}
+
+static void swap_arms(const stil_func *f, node *stmt)
+{
+    node *then = first_arm(f, stmt);
+    list_remove(f, &stmt->first, then);
+    append_child(f, stmt, then);
+}
+
+static bool remove_negation(const simplifier *s, node *stmt)
+{
+    const stil_func *f = s->f;
+    bool changed = false;
+    for (node *cond; stmt->kind != NODE_SWITCH && (cond = cond_of(f, stmt)) && is_negation(s, cond);
+         changed = true) {
+        node *inner = operand(f, cond, 0);
+        if (stmt->kind == NODE_IF)
+            swap_arms(f, stmt);
+        else if (cond->uses > 1 || !flip(f, inner))
+            break;
+        set_cond_and_tidy(f, stmt, inner);
+    }
+    return changed;
+}
+
+/* Swaps the arms of an IF, and negates its condition to match. */
+static bool invert(const simplifier *s, node *stmt)
+{
+    stil_func *f = s->f;
+    stil_var *cond = (stil_var *)cond_of(f, stmt);
+    if (!flip(f, (node *)cond)) {
+        stil_rhs rhs = {STIL_RHS_OP, s->negation, .operands = &cond, .num_operands = 1};
+        node *negated = s->negation >= 0 ? make_assign(f, &rhs, NULL, 0) : NULL;
+        if (!negated)
+            return false;
+        place_assign(f, (block *)prev_of(f, stmt), NULL, negated);
+        set_position(negated, position_of(stmt));
+        set_cond(f, stmt, negated);
+    }
+    swap_arms(f, stmt);
+    return true;
+}
+
+/* ---- Loops ---- */
+
+static bool is_empty(const stil_func *f, const node *arm, stil_exit_kind exit)
+{
+    const block *b = first_block(f, arm);
+    return !b->node.next && !b->node.first && b->node.op == exit;
+}
+
+static bool only_breaks(const stil_func *f, const node *arm, const node *loop)
+{
+    return is_empty(f, arm, STIL_EXIT_BREAK) && first_block(f, arm)->target == ref_of(loop);
+}
+
+/* Makes a conditional break at the start of a loop its test. */
+static bool find_test(const simplifier *s, node *loop)
+{
+    stil_func *f = s->f;
+    node *guard = next_of(f, &loop_head(f, loop)->node);
+    if (loop->arity || !guard || guard->kind != NODE_IF || cond_of(f, guard)->kind == NODE_LITERAL)
+        return false;
+    bool changed = remove_negation(s, guard);
+    if (!only_breaks(f, last_arm(f, guard), loop) &&
+        !(only_breaks(f, first_arm(f, guard), loop) && invert(s, guard)))
+        return changed;
+    break_to_test(f, loop, guard);
+    return true;
+}
+
+/* A loop that never goes round, and has no test, is a scope. */
+static bool loop_to_scope(stil_func *f, node *loop)
+{
+    if (loop->arity || loop_head(f, loop)->num_preds > 1)
+        return false;
+    block *body = first_block(f, last_arm(f, loop));
+    if (body->node.reachable) {
+        drop_preds(f, body);
+        move_rest(f, &body->node, first_arm(f, loop));
+    }
+    erase_stmt(f, last_arm(f, loop));
+    loop->kind = NODE_SCOPE;
+    settle_edges(f);
+    return true;
+}
+
+/* ---- Scopes ---- */
+
+/* Drops a break or continue that stands where falling through goes to the same place. */
+static bool drop_last_jump(const stil_func *f, const node *stmt)
+{
+    block *last = last_block(f, last_arm(f, stmt));
+    bool needless =
+        last->node.op == (stmt->kind == NODE_WHILE ? STIL_EXIT_CONTINUE : STIL_EXIT_BREAK) &&
+        last->target == ref_of(stmt);
+    if (needless)
+        clear_exit(f, last);
+    return needless;
+}
+
+/* `scope { A; if c { B; break } C }` is `A; if c { B } else { C }`, with the very same edges. */
+static bool scope_to_else(stil_func *f, node *scope)
+{
+    block *join = block_at(f, scope->next), *last = last_block(f, first_arm(f, scope));
+    if (join->num_preds != 2 || last->jump != scope->next)
+        return false;
+    block *leaving = block_at(f, preds_of(join)[1 - last->slot]);
+    node *guard = enclosing(f, &leaving->node), *seq = first_arm(f, scope);
+    if (guard->kind != NODE_IF || guard->parent != scope->first)
+        return false;
+    node *other = leaving->node.parent == guard->first ? last_arm(f, guard) : first_arm(f, guard);
+    move_rest(f, next_of(f, guard), other);
+    clear_exit(f, leaving);
+    node *outer = parent_of(f, scope);
+    for (node *n; (n = node_or_null(f, seq->first));) {
+        list_remove(f, &seq->first, n);
+        list_insert(f, &outer->first, scope->parent, scope, n);
+    }
+    erase_stmt(f, scope);
+    return true;
+}
+
+static bool unwrap(const simplifier *s, node *stmt)
+{
+    stil_func *f = s->f;
+    bool changed = remove_negation(s, stmt);
+    changed |= fold_branch(f, stmt);
+    if (stmt->erased || is_branch(stmt))
+        return changed;
+    if (stmt->kind == NODE_WHILE) {
+        changed |= merge_blocks_in(f, first_arm(f, stmt));
+        changed |= loop_to_scope(f, stmt) || find_test(s, stmt);
+    }
+    changed |= drop_last_jump(f, stmt);
+    if (stmt->kind == NODE_WHILE)
+        return changed;
+    if (is_targeted(f, stmt))
+        return scope_to_else(f, stmt) || changed;
+    keep_arm(f, stmt, first_arm(f, stmt));
+    return true;
+}
+
+/* ---- Empty arms ---- */
+
+/* Whether both arms are empty, and bring the same values to the join. */
+static bool are_alike(const stil_func *f, const node *a, const node *b)
+{
+    if (!is_empty(f, a, STIL_EXIT_FALL) || !is_empty(f, b, STIL_EXIT_FALL))
+        return false;
+    const block *x = first_block(f, a), *y = first_block(f, b);
+    EACH_NODE (phi, f, block_at(f, x->jump)->phis)
+        if (operand(f, phi, x->slot) != operand(f, phi, y->slot))
+            return false;
+    return true;
+}
+
+/* Erases what a block computed last only for a test that has gone, so that it may be empty too. */
+static void erase_unused_tail(const stil_func *f, const block *b)
+{
+    for (node *a; (a = list_last(f, b->node.first)) && a->type && !a->retired && !a->uses &&
+                  is_removable(f, a);)
+        erase_assign(f, a);
+}
+
+static bool drop_empty_arms(stil_func *f, node *stmt)
+{
+    bool changed = false;
+    EACH_NODE (arm, f, stmt->first)
+        changed |= merge_blocks_in(f, arm);
+    if (!is_branch(stmt))
+        return changed;
+    node *otherwise = last_arm(f, stmt);
+    while (otherwise->cases)
+        otherwise = prev_of(f, otherwise);
+    EACH_NODE (arm, f, stmt->first) {
+        if (arm != otherwise && are_alike(f, arm, otherwise)) {
+            erase_stmt(f, arm);
+            changed = true;
+        }
+    }
+    if (first_arm(f, stmt) == last_arm(f, stmt)) {
+        const block *pre = (block *)prev_of(f, stmt);
+        keep_arm(f, stmt, otherwise);
+        erase_unused_tail(f, pre);
+        return true;
+    }
+    settle_edges(f);
+    return changed;
+}
+
+static bool run(stil_func *f, void *user)
+{
+    (void)user;
+    find_effects(f->symbol.module);
+    const simplifier s = {f, stil_find_role(il_of(f), STIL_ROLE_NOT)};
+    bool changed = false;
+    ref_vec list = {0};
+    for (int inner_first = 0; inner_first < 2 && list_compounds(f, inner_first, &list);
+         inner_first++) {
+        for (uint32_t i = 0; i < list.count && !heap_exhausted(heap_of(f)); i++) {
+            node *stmt = node_at(f, list.at[i]);
+            if (!stmt->erased)
+                changed |= inner_first ? drop_empty_arms(f, stmt) : unwrap(&s, stmt);
+        }
+    }
+    vec_free(heap_of(f), &list);
+    if (heap_exhausted(heap_of(f)))
+        return changed;
+    changed |= merge_blocks_in(f, node_at(f, f->body));
+    if (changed)
+        remove_all_redundant_phis(f);
+    return changed;
+}
+
+const stil_pass simplify_pass = {.name = "simplify",
+                                 .summary = "remove empty arms, needless scopes and constant tests",
+                                 .invalidates = CHANGES_SHAPE,
+                                 .run_func = run};
