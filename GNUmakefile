@@ -106,7 +106,7 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-programs: all $(C_TESTS) $(EXAMPLES) $(BUILD)/bench/stil_driver
+programs: all $(C_TESTS) $(EXAMPLES) $(addprefix $(BUILD)/bench/,stil_driver scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
 test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES)
@@ -119,10 +119,12 @@ $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver)
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil
 	@sh tests/bench/run.sh $(BUILD)/bench
+	@$(BUILD)/bench/scaling
+	@BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' bash tests/bench/bril.sh
 
-CODE = $(shell find include il builders ops printers cli examples tests $(wildcard passes) -name '*.[ch]' -o -name '*.cpp')
+CODE = $(shell find include il builders ops printers cli passes examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)

@@ -107,6 +107,8 @@ stil_func *stil_builder_func(const stil_builder *b)
 
 stil_block *stil_current_block(const stil_builder *b)
 {
+    if (b && b->anchor)
+        return stil_block_of(assign_handle(b->anchor));
     return b ? (stil_block *)b->current : NULL;
 }
 

@@ -53,14 +53,17 @@ static inline node *check_local(stil_builder *b, const stil_local *handle)
 void note_access(stil_builder *b, const node *local, bool writes)
 {
     ssa *s = &b->work->ssa;
-    if (!(s->mode & SSA_STRICT) || !b->current->node.reachable)
+    bool checked = (s->mode & SSA_STRICT) || !type_of(b->f, local)->has_default;
+    if (!checked || !b->current->node.reachable)
         return;
     /* Which value is written does not matter, only that one is. */
     const node *marker = writes ? small_literal(b->f, STIL_TYPE_BOOL, 1) : NULL;
     if (marker)
         ssa_set(s, local->index, marker);
-    else if (!writes)
-        ssa_get(s, local->index);
+    node *seen = writes ? NULL : ssa_get(s, local->index);
+    /* A kept read uses nothing, so it marks an unwritten value as needed by hand. */
+    if (seen && ref_of(seen) == s->locals.at[local->index].unwritten)
+        s->locals.at[local->index].read_unwritten = true;
 }
 
 /* A read, or a write of `var`, that stays in the code. */

@@ -1,140 +1,163 @@
-/* phis.c - a worklist over the phi graph.
+/* phis.c - finding redundant phis, cycles of them included, as dominators.
  *
- * Forwarding a phi merges two classes of vars.  Another phi can become redundant by that only if it
- * touches both, so it is enough to look again at those that touch the smaller class.  A phi never
- * looks twice at an operand that it has found harmless.  Together that keeps the work near linear.
+ * Take the graph in which each phi has an edge from each of its operands, and a root has an edge to
+ * every operand that is not one of the phis.  If every path to a phi passes some other var, the phi
+ * can only ever be that var.  So each phi is replaced by its highest dominator below the root,
+ * which Lengauer and Tarjan's semidominators give in near-linear time.
  */
 #include "builders/phis.h"
 
+/* Vertex 0 is the root, the phis come next, and then the other operands. */
 typedef struct {
-    uint32_t harmless; /* this many operands are known to be the phi itself or `other` */
-    ref other;
-    uint32_t first, last, size; /* the list of the phis that touch this one's class */
-    ref prev;                   /* the node's own `prev` holds its index meanwhile */
-    bool queued;
-} phi_state;
-
-typedef struct {
-    uint32_t phi, next;
-} touch;
+    node *var;
+    ref prev;        /* the var's own, which holds the index of its vertex meanwhile */
+    uint32_t uses;   /* a list of edges, which the search uses up */
+    uint32_t number; /* in depth-first order; 0 until it is reached */
+} vertex;
 
 typedef struct {
-    stil_func *f;
-    const ref *phis;
-    phi_state *states;
-    VEC(touch) touches; /* 0 ends a list */
-    index_vec queue;
-} remover;
+    uint32_t phi, next; /* 0 ends a list */
+} edge;
 
-/* The one var other than itself that the phi merges, or NULL if there are more. */
-static inline node *only_value(const stil_func *f, const node *phi, phi_state *state)
+/* Indexed by depth-first number, which is also what the other fields hold. */
+typedef struct {
+    uint32_t vertex, parent;
+    uint32_t semi, top;
+    uint32_t ancestor, least; /* a compressed path up the search tree, and its least `semi` */
+} visit;
+
+typedef struct {
+    const stil_func *f;
+    vertex *vertices;
+    edge *edges;
+    visit *visits;
+    uint32_t num_phis, num_vertices, num_edges, num_visits;
+} phi_graph;
+
+/* While the work goes on, `open` marks the vars that have a vertex. */
+static uint32_t vertex_of(phi_graph *g, node *var)
 {
-    node *other = state->other ? resolve(f, node_at(f, state->other)) : NULL;
-    if (other && other == phi)
-        other = NULL;
-    for (uint32_t count = num_operands(phi); state->harmless < count; state->harmless++) {
-        node *var = operand(f, phi, state->harmless);
-        if (var == phi || var == other)
-            continue;
-        if (other)
-            return NULL;
-        other = var;
-        state->other = ref_of(var);
+    if (!var->open) {
+        g->vertices[g->num_vertices] = (vertex){.var = var, .prev = var->prev};
+        var->prev = g->num_vertices++;
+        var->open = true;
     }
-    return other;
+    return var->prev;
 }
 
-/* While the work goes on, `open` marks the listed phis. */
-static phi_state *state_of(const remover *r, const node *var)
+static void add_edges(phi_graph *g)
 {
-    return var->kind == NODE_PHI && var->open ? &r->states[var->prev] : NULL;
-}
-
-static bool add_touch(remover *r, phi_state *touched, uint32_t phi)
-{
-    if (!touched)
-        return true;
-    if (!vec_push(heap_of(r->f), &r->touches, (touch){phi, touched->first}))
-        return false;
-    touched->first = r->touches.count - 1;
-    if (touched->size++ == 0)
-        touched->last = touched->first;
-    return true;
-}
-
-static void enqueue(remover *r, uint32_t phi)
-{
-    if (!r->states[phi].queued)
-        r->queue.at[r->queue.count++] = phi;
-    r->states[phi].queued = true;
-}
-
-static void merge_classes(remover *r, const phi_state *gone, phi_state *kept)
-{
-    const phi_state *smaller = kept && kept->size < gone->size ? kept : gone;
-    for (uint32_t t = smaller->first; t; t = r->touches.at[t].next)
-        enqueue(r, r->touches.at[t].phi);
-    if (kept) {
-        r->touches.at[kept->last].next = gone->first;
-        kept->last = gone->last;
-        kept->size += gone->size;
-    }
-}
-
-static void work(remover *r, uint32_t count)
-{
-    const stil_func *f = r->f;
-    for (uint32_t i = count; i-- > 0;) {
-        const node *phi = node_at(f, r->phis[i]);
-        if (!add_touch(r, &r->states[i], i))
-            return;
-        for (uint32_t k = 0; k < num_operands(phi); k++)
-            if (!add_touch(r, state_of(r, operand(f, phi, k)), i))
-                return;
-        enqueue(r, i);
-    }
-    while (r->queue.count > 0) {
-        uint32_t i = vec_pop(&r->queue);
-        node *phi = node_at(f, r->phis[i]);
-        node *value = phi->retired ? NULL : only_value(f, phi, &r->states[i]);
-        if (value) {
-            forward_var(phi, value);
-            merge_classes(r, &r->states[i], state_of(r, value));
+    for (uint32_t v = 1; v <= g->num_phis; v++) {
+        const node *phi = g->vertices[v].var;
+        for (uint32_t i = 0; i < num_operands(phi); i++) {
+            vertex *from = &g->vertices[vertex_of(g, operand(g->f, phi, i))];
+            g->edges[++g->num_edges] = (edge){v, from->uses};
+            from->uses = g->num_edges;
         }
-        r->states[i].queued = false;
     }
+}
+
+static uint32_t reach(phi_graph *g, uint32_t v, uint32_t parent)
+{
+    uint32_t n = g->vertices[v].number = ++g->num_visits;
+    g->visits[n] = (visit){.vertex = v, .parent = parent, .semi = parent, .ancestor = parent};
+    return n;
+}
+
+static void search(phi_graph *g)
+{
+    for (uint32_t start = g->num_phis + 1; start < g->num_vertices; start++) {
+        for (uint32_t at = reach(g, start, 0); at;) {
+            vertex *from = &g->vertices[g->visits[at].vertex];
+            edge e = from->uses ? g->edges[from->uses] : (edge){0};
+            from->uses = e.next;
+            if (!e.phi)
+                at = g->visits[at].parent;
+            else if (!g->vertices[e.phi].number)
+                at = reach(g, e.phi, at);
+        }
+    }
+}
+
+/* The least `semi` on the way up from `n` through numbers above `bound`.  It halves the path. */
+static uint32_t least_above(visit *visits, uint32_t n, uint32_t bound)
+{
+    uint32_t least = UINT32_MAX;
+    for (; n > bound; n = visits[n].ancestor) {
+        visit *own = &visits[n];
+        if (own->ancestor > bound) {
+            const visit *up = &visits[own->ancestor];
+            own->least = up->least < own->least ? up->least : own->least;
+            own->ancestor = up->ancestor;
+        }
+        least = own->least < least ? own->least : least;
+    }
+    return least;
+}
+
+static void find_tops(phi_graph *g)
+{
+    visit *visits = g->visits;
+    for (uint32_t n = g->num_visits; n > 0; n--) {
+        const node *phi = g->vertices[visits[n].vertex].var;
+        for (uint32_t i = 0; visits[n].semi && i < num_operands(phi); i++) {
+            uint32_t from = g->vertices[operand(g->f, phi, i)->prev].number;
+            uint32_t semi = from > n ? least_above(visits, from, n) : from;
+            visits[n].semi = semi < visits[n].semi ? semi : visits[n].semi;
+        }
+        visits[n].least = visits[n].semi;
+    }
+    /* The immediate dominator is the nearest one of the parent that is not after `semi`. */
+    for (uint32_t n = 1; n <= g->num_visits; n++) {
+        uint32_t top = visits[n].parent ? visits[visits[n].parent].top : n;
+        visits[n].top = top > visits[n].semi ? n : top;
+    }
+}
+
+static bool remove_dominated(phi_graph *g)
+{
+    for (uint32_t v = 1; v < g->num_vertices; v++) {
+        g->vertices[v].var->prev = g->vertices[v].prev;
+        g->vertices[v].var->open = false;
+    }
+    bool any = false;
+    for (uint32_t n = 1; n <= g->num_visits; n++) {
+        if (g->visits[n].top != n) {
+            node *phi = g->vertices[g->visits[n].vertex].var;
+            forward_var(phi, g->vertices[g->visits[g->visits[n].top].vertex].var);
+            erase_assign(g->f, phi);
+            any = true;
+        }
+    }
+    return any;
 }
 
 bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
 {
-    uint32_t needed = 0;
-    while (needed < count && !only_value(f, node_at(f, phis[needed]), &(phi_state){0}))
-        needed++;
-    if (needed == count)
-        return false;
-
-    heap *h = heap_of(f);
-    remover r = {.f = f, .phis = phis, .states = heap_zeroed(h, count, sizeof(phi_state))};
-    if (r.states && vec_reserve(h, &r.queue, count) && vec_resize(h, &r.touches, 1)) {
-        for (uint32_t i = 0; i < count; i++) {
-            node *phi = node_at(f, phis[i]);
-            r.states[i].prev = phi->prev;
-            phi->prev = i;
-            phi->open = true;
-        }
-        work(&r, count);
-        for (uint32_t i = 0; i < count; i++) {
-            node_at(f, phis[i])->prev = r.states[i].prev;
-            node_at(f, phis[i])->open = false;
-        }
-        for (uint32_t i = 0; i < count; i++)
-            if (node_at(f, phis[i])->retired)
-                erase_assign(f, node_at(f, phis[i]));
+    enum { SMALL = 128 };
+    vertex vertices[SMALL];
+    edge edges[SMALL];
+    visit visits[SMALL];
+    phi_graph g = {f, vertices, edges, visits, count, .num_vertices = 1};
+    size_t room = (size_t)count + 1;
+    for (uint32_t i = 0; i < count; i++)
+        room += num_operands(node_at(f, phis[i]));
+    if (room > SMALL) {
+        g.vertices = heap_alloc(heap_of(f), room * (sizeof(vertex) + sizeof(edge) + sizeof(visit)));
+        if (!g.vertices)
+            return false;
+        g.edges = (edge *)(g.vertices + room);
+        g.visits = (visit *)(g.edges + room);
     }
-    heap_free(h, r.states);
-    vec_free(h, &r.touches);
-    vec_free(h, &r.queue);
-    return true;
+    for (uint32_t i = 0; i < count; i++)
+        vertex_of(&g, node_at(f, phis[i]));
+    add_edges(&g);
+    search(&g);
+    find_tops(&g);
+    bool any = remove_dominated(&g);
+    if (room > SMALL)
+        heap_free(heap_of(f), g.vertices);
+    return any;
 }
 
 bool remove_all_redundant_phis(stil_func *f)
@@ -144,7 +167,7 @@ bool remove_all_redundant_phis(stil_func *f)
         EACH_NODE (phi, f, b->phis)
             if (!phi->retired)
                 vec_push(heap_of(f), &phis, ref_of(phi));
-    bool any = remove_redundant_phis(f, phis.at, phis.count);
+    bool any = !heap_exhausted(heap_of(f)) && remove_redundant_phis(f, phis.at, phis.count);
     vec_free(heap_of(f), &phis);
     return any;
 }

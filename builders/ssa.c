@@ -20,6 +20,9 @@
 
 enum { FIRST_TABLE = 256 };
 
+/* In the table, marks the number of a block as meaning the value at its end, not a phi. */
+#define AT_END (UINT32_C(1) << 31)
+
 void ssa_start(ssa *s, stil_func *f, unsigned mode)
 {
     s->f = f;
@@ -48,6 +51,7 @@ void ssa_free(ssa *s)
     vec_free(h, &s->known);
     vec_free(h, &s->reads);
     vec_free(h, &s->batch);
+    vec_free(h, &s->passed);
 }
 
 bool ssa_declare(ssa *s, node *local)
@@ -84,6 +88,8 @@ bool ssa_open_loop(ssa *s)
 void ssa_set(ssa *s, uint32_t local, const node *var)
 {
     ssa_local *l = &s->locals.at[local];
+    if (l->latest.block == s->now && l->latest.var == ref_of(var))
+        return;
     l->latest = (ssa_write){s->now, ref_of(var)};
     if (s->nesting == 0) {
         /* This block dominates all that is still to come. */
@@ -109,7 +115,7 @@ static ssa_phi *probe(const ssa *s, uint32_t local, uint32_t number)
 
 static bool still_matters(const ssa *s, ssa_phi phi)
 {
-    return phi.var && phi.block > s->locals.at[phi.local].horizon;
+    return phi.var && (phi.block & ~AT_END) >= s->locals.at[phi.local].horizon;
 }
 
 /* Makes room in the table, first by dropping what no read can ask for again. */
@@ -136,9 +142,14 @@ static bool rebuild_table(ssa *s)
     return true;
 }
 
+static bool has_room(ssa *s)
+{
+    return s->num_known < s->known.count / 8 * 5 || rebuild_table(s);
+}
+
 static ref phi_at(ssa *s, uint32_t local, uint32_t number)
 {
-    if (s->num_known >= s->known.count / 8 * 5 && !rebuild_table(s))
+    if (!has_room(s))
         return 0;
     ssa_phi *entry = probe(s, local, number);
     if (entry->var)
@@ -161,9 +172,10 @@ static ref unwritten(ssa *s, ssa_local *l)
 {
     if (l->unwritten)
         return l->unwritten;
-    const stil_type *type = s->mode & SSA_DRY ? STIL_BOOL : type_of(s->f, node_at(s->f, l->local));
+    const stil_type *declared = type_of(s->f, node_at(s->f, l->local));
+    const stil_type *type = s->mode & SSA_DRY ? STIL_BOOL : declared;
     /* While it matters whether the default is needed, it has a var of its own. */
-    bool watched = !l->lenient && ((s->mode & SSA_STRICT) || !type->has_default);
+    bool watched = !l->lenient && ((s->mode & SSA_STRICT) || !declared->has_default);
     node *var = watched ? new_var(s->f, NODE_UNDEFINED, type) : default_literal(s->f, type);
     s->has_unwritten |= watched;
     l->unwritten = var ? ref_of(var) : 0;
@@ -202,31 +214,59 @@ static inline uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t numbe
     return loop;
 }
 
+/* One look at the log, of which `*count` writes may matter.  Returns false if the answer is
+ * whatever an earlier block ends with, and then leaves that block in `*number`. */
+static inline bool look_back(ssa *s, uint32_t local, uint32_t *number, uint32_t *count, ref *value)
+{
+    ssa_local *l = &s->locals.at[local];
+    *count = writes_up_to(l->writes.at, *count, *number);
+    ssa_write last = *count ? l->writes.at[*count - 1] : (ssa_write){0};
+    *value = last.var;
+    if (last.var && last.block == *number)
+        return true;
+
+    uint32_t next = *count < l->writes.count ? l->writes.at[*count].block : UINT32_MAX;
+    uint32_t head = s->loops.at[loop_reaching(s, s->loop_of.at[*number], next)].head;
+    if (head > last.block || !last.var) {
+        *value = head > last.block ? phi_at(s, local, head) : unwritten(s, l);
+        return true;
+    }
+    uint32_t join = forest_highest_above(&s->order.tree, *number, last.block);
+    *number = s->order.tree.at[join].parent;
+    if (*number == last.block)
+        return true;
+    if (block_at(s->f, s->order.blocks.at[join])->num_preds == 1)
+        return false;
+    *value = phi_at(s, local, join);
+    return true;
+}
+
+/* Goes on past writes in arms that do not lead here.  There may be many, as in a row of guards, so
+ * the answer is noted for each block on the way. */
+static ref look_far_back(ssa *s, uint32_t local, uint32_t number, uint32_t count)
+{
+    ref value = 0;
+    s->passed.count = 0;
+    while (!(value = probe(s, local, AT_END | number)->var) &&
+           vec_push(s->heap, &s->passed, number) && !look_back(s, local, &number, &count, &value))
+        continue;
+    for (uint32_t i = 0; value && i < s->passed.count && has_room(s); i++) {
+        *probe(s, local, AT_END | s->passed.at[i]) =
+            (ssa_phi){value, local, AT_END | s->passed.at[i]};
+        s->num_known++;
+    }
+    return value;
+}
+
 /* The value of a local at the end of a block, or 0 if memory has run out. */
 static ref value_in(ssa *s, uint32_t local, uint32_t number)
 {
-    ssa_local *l = &s->locals.at[local];
-    const ssa_write *writes = l->writes.at;
-    for (uint32_t count = l->writes.count;;) {
-        count = writes_up_to(writes, count, number);
-        uint32_t written = count ? writes[count - 1].block : 0;
-        if (count && written == number)
-            return writes[count - 1].var;
-
-        uint32_t next = count < l->writes.count ? writes[count].block : UINT32_MAX;
-        uint32_t head = s->loops.at[loop_reaching(s, s->loop_of.at[number], next)].head;
-        if (head > written)
-            return phi_at(s, local, head);
-        if (!count)
-            return unwritten(s, l);
-
-        uint32_t join = forest_highest_above(&s->order.tree, number, written);
-        number = s->order.tree.at[join].parent;
-        if (number == written)
-            return writes[count - 1].var;
-        if (block_at(s->f, s->order.blocks.at[join])->num_preds > 1)
-            return phi_at(s, local, join);
-    }
+    uint32_t count = s->locals.at[local].writes.count;
+    ref value = 0;
+    for (int looks = 0; looks < 3; looks++)
+        if (look_back(s, local, &number, &count, &value))
+            return value;
+    return look_far_back(s, local, number, count);
 }
 
 /* ---- Completing phis ---- */
@@ -252,6 +292,7 @@ static bool fill_phi(ssa *s, ssa_phi phi)
     if (!vec_push(s->heap, &s->batch, phi.var) || !make_phi(f, var, b))
         return false;
     var->parent = ref_of(b);
+    s->has_loop_phi |= loop.head == phi.block;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         ref value = value_in(s, phi.local, number_of(&s->order, block_at(f, preds_of(b)[i])));
         if (!value)
@@ -277,11 +318,23 @@ static void check_read(ssa *s, ssa_read read)
         report_unwritten(s, read.local, read.position);
 }
 
+/* Outside loops, phis form no cycle, and none is redundant unless one has a single operand. */
+static bool may_be_redundant(const ssa *s)
+{
+    for (uint32_t i = 0; i < s->batch.count; i++) {
+        const node *phi = node_at(s->f, s->batch.at[i]);
+        if (s->has_loop_phi || operand(s->f, phi, 0) == operand(s->f, phi, 1))
+            return true;
+    }
+    return false;
+}
+
 /* Completes the pending phis.  No loop is open, so every write that they depend on is known. */
 static void settle(ssa *s)
 {
     stil_func *f = s->f;
     s->batch.count = 0;
+    s->has_loop_phi = false;
     for (uint32_t i = 0; i < s->pending.count; i++)
         if (!fill_phi(s, s->pending.at[i]))
             break;
@@ -293,7 +346,8 @@ static void settle(ssa *s)
     }
     if (heap_exhausted(s->heap))
         return;
-    remove_redundant_phis(f, s->batch.at, s->batch.count);
+    if (may_be_redundant(s))
+        remove_redundant_phis(f, s->batch.at, s->batch.count);
     for (uint32_t i = 0; i < s->reads.count; i++)
         check_read(s, s->reads.at[i]);
     s->reads.count = 0;
@@ -332,10 +386,12 @@ static void supply_defaults(ssa *s)
         node *var = node_or_null(f, s->locals.at[i].unwritten);
         node *value =
             var && var->kind == NODE_UNDEFINED ? default_literal(f, type_of(f, var)) : NULL;
-        if (value && var->uses && !type_of(f, var)->has_default && !f->diagnostics.count)
+        if (value && (var->uses || s->locals.at[i].read_unwritten) &&
+            !type_of(f, local)->has_default && !(s->mode & SSA_FALSE_PATHS) &&
+            !f->diagnostics.count)
             report(blame_inner(local),
                    "the local '%s' may be read before it is written, and %s has no default value",
-                   name_of(local) ? name_of(local) : "", type_of(f, var)->name);
+                   name_of(local) ? name_of(local) : "", type_of(f, local)->name);
         if (value)
             forward_var(var, value);
     }
@@ -344,12 +400,11 @@ static void supply_defaults(ssa *s)
 
 void ssa_finish(ssa *s)
 {
-    if (s->mode & SSA_DRY) {
+    if (s->has_unwritten)
+        supply_defaults(s);
+    if (s->mode & SSA_DRY)
         EACH_BLOCK (b, s->f)
             erase_list(s->f, &b->phis);
-    } else if (s->has_unwritten) {
-        supply_defaults(s);
-    }
 }
 
 void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)

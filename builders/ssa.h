@@ -16,8 +16,9 @@ typedef struct {
 typedef struct {
     ssa_write latest; /* the last read or write */
     ref local;
-    ref unwritten;         /* stands for "no write reaches here" */
-    uint32_t horizon;      /* nothing before this block matters to the local any more */
+    ref unwritten;    /* stands for "no write reaches here" */
+    uint32_t horizon; /* nothing before this block matters to the local any more */
+    bool read_unwritten;
     bool lenient;          /* where no write reaches, any value will do */
     VEC(ssa_write) writes; /* the last of each block */
 } ssa_local;
@@ -40,8 +41,9 @@ typedef struct {
 } ssa_read;
 
 typedef enum {
-    SSA_STRICT = 1, /* report a read that no write reaches */
-    SSA_DRY = 2,    /* do only that, and leave no phi behind */
+    SSA_STRICT = 1,      /* report a read that no write reaches */
+    SSA_DRY = 2,         /* do only that, and leave no phi behind */
+    SSA_FALSE_PATHS = 4, /* the graph has paths that never run, which may lack a write */
 } ssa_mode;
 
 /* Zeroed at first.  Its memory is kept for the next function. */
@@ -64,7 +66,9 @@ typedef struct {
     VEC(ssa_phi) known; /* a hash table by local and block */
     uint32_t num_known;
     VEC(ssa_read) reads;
-    ref_vec batch;
+    ref_vec batch; /* the phis that are being completed */
+    index_vec passed;
+    bool has_loop_phi;
     bool has_unwritten;
 } ssa;
 

@@ -26,8 +26,9 @@ void *vreport(blame where, const char *format, va_list args)
 {
     stil_module *m = where.module;
     diagnostics *list = where.func ? &where.func->diagnostics : &m->diagnostics;
-    /* Once memory has run out, later errors are only its echoes. */
-    if (heap_exhausted(&m->heap) || list->count >= MAX_DIAGNOSTICS)
+    /* Once memory has run out, or the IL has been refused, later errors are only echoes. */
+    if (heap_exhausted(&m->heap) || (m->il == &no_il && m->failed) ||
+        list->count >= MAX_DIAGNOSTICS)
         return NULL;
     if (!is_known(where.position) && where.node) {
         const node *n = inner_node(where.node);

@@ -94,13 +94,18 @@ void enter_arm(stil_func *f, const block *from, const node *arm)
     b->preds.near[0] = ref_of(from);
 }
 
-void move_edges(stil_func *f, block *from, block *to)
+void hand_over_jump(const stil_func *f, block *from, block *to)
 {
     to->jump = from->jump;
     to->slot = from->slot;
     from->jump = 0;
     if (to->jump)
         preds_of(block_at(f, to->jump))[to->slot] = ref_of(to);
+}
+
+void move_edges(stil_func *f, block *from, block *to)
+{
+    hand_over_jump(f, from, to);
     const node *branch = to->node.reachable && falls_through(to) ? branch_of(f, to) : NULL;
     if (branch)
         EACH_NODE (arm, f, ref_of(first_entered(f, branch)))
@@ -140,7 +145,22 @@ static void cut_after(stil_func *f, block *b)
     }
 }
 
-static void reach(stil_func *f, block *b)
+/* A phi may name an empty arm, which a constructor has added, by the block that enters it. */
+static bool pass_claim_on(const stil_func *f, block *b)
+{
+    const node *branch = falls_through(b) ? branch_of(f, b) : NULL;
+    for (int first = 0; branch && first < 2; first++) {
+        block *empty = first_block(f, first ? first_entered(f, branch) : last_arm(f, branch));
+        if (!empty->jump && !empty->node.first && falls_through(empty) &&
+            derive_jump(f, empty) == block_at(f, b->jump)) {
+            hand_over_jump(f, b, empty);
+            return true;
+        }
+    }
+    return false;
+}
+
+void reach_block(stil_func *f, block *b)
 {
     if (b->node.reachable)
         return;
@@ -148,7 +168,8 @@ static void reach(stil_func *f, block *b)
     unsettle(f, b);
     /* Before it had edges, a phi may have claimed the block as a predecessor. */
     const block *claimant = block_or_null(f, b->jump);
-    if (claimant && claimant != derive_jump(f, b) && !begins_arm(f, claimant))
+    if (claimant && claimant != derive_jump(f, b) && !begins_arm(f, claimant) &&
+        !pass_claim_on(f, b))
         report(blame_inner(claimant->phis ? node_at(f, claimant->phis) : &claimant->node),
                "a phi has an operand for a block that is not a predecessor of its own");
 }
@@ -164,7 +185,7 @@ static void reach_arm(stil_func *f, block *from, const node *arm)
     if (!b->node.reachable)
         drop_preds(f, b);
     enter_arm(f, from, arm);
-    reach(f, b);
+    reach_block(f, b);
 }
 
 static void link_block(stil_func *f, block *b)
@@ -175,7 +196,7 @@ static void link_block(stil_func *f, block *b)
     if (b->jump && block_at(f, b->jump) != to)
         remove_jump(f, b);
     if (to && (b->jump || add_jump(f, b, to)))
-        reach(f, to);
+        reach_block(f, to);
     const node *branch = falls_through(b) ? branch_of(f, b) : NULL;
     if (branch)
         EACH_NODE (arm, f, ref_of(first_entered(f, branch)))

@@ -39,7 +39,7 @@ static bool run(stil_func *f, const node *a, const stil_site *site, unsigned cha
 bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
 {
     if (a->kind != NODE_OP || !op_of(f, a)->evaluate ||
-        (op_of(f, a)->traits & (STIL_READS | STIL_WRITES | STIL_PINNED)))
+        (traits_of(f, a) & (STIL_READS | STIL_WRITES | STIL_PINNED)))
         return false;
     heap *h = heap_of(f);
     uint32_t operands = num_operands(a), count = operands + num_results(a);

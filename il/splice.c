@@ -30,9 +30,7 @@ void attach_body(stil_func *f, node *seq)
         erase_stmt(f, node_at(f, f->body));
     f->body = ref_of(seq);
     mark_attached(f, seq, NULL);
-    block *entry = first_block(f, seq);
-    entry->node.reachable = true;
-    unsettle(f, entry);
+    reach_block(f, first_block(f, seq));
     grow_edges(f);
     drop_unreachable(f, seq);
     settle_edges(f);

@@ -264,18 +264,16 @@ stil_stmt *stil_mk_switch(stil_block *pre, stil_var *value, const stil_switch_ca
     return made ? (stil_stmt *)stmt : NULL;
 }
 
-stil_stmt *stil_mk_while(stil_stmt *header, stil_var *cond, stil_stmt *body)
+stil_stmt *stil_mk_while(stil_func *func, stil_stmt *header, stil_var *cond, stil_stmt *body)
 {
-    stil_func *f = stil_func_of(header ? header : body ? (const stil_node *)body : cond);
-    node *stmt = check_editable(f) ? start_compound(f, NODE_WHILE, cond) : NULL;
-    bool made =
-        stmt && add_part(f, stmt, header, "the header") && add_part(f, stmt, body, "the body");
+    node *stmt = check_editable(func) ? start_compound(func, NODE_WHILE, cond) : NULL;
+    bool made = stmt && add_part(func, stmt, header, "the header") &&
+                add_part(func, stmt, body, "the body");
     return made ? (stil_stmt *)stmt : NULL;
 }
 
-stil_stmt *stil_mk_scope(stil_stmt *body)
+stil_stmt *stil_mk_scope(stil_func *func, stil_stmt *body)
 {
-    stil_func *f = stil_func_of(body);
-    node *stmt = check_editable(f) ? start_compound(f, NODE_SCOPE, NULL) : NULL;
-    return stmt && add_part(f, stmt, body, "the body") ? (stil_stmt *)stmt : NULL;
+    node *stmt = check_editable(func) ? start_compound(func, NODE_SCOPE, NULL) : NULL;
+    return stmt && add_part(func, stmt, body, "the body") ? (stil_stmt *)stmt : NULL;
 }

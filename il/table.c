@@ -33,7 +33,12 @@ stil_traits stil_op_traits(const stil_op_desc *op)
 {
     if (!op)
         return STIL_EFFECTS;
-    return op->traits | (stil_find_clause(op->clauses, STIL_CLAUSE_TRAP_IF) ? STIL_MAY_TRAP : 0);
+    stil_traits traits = op->traits;
+    for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++)
+        traits |= c->kind == STIL_CLAUSE_TRAP_IF  ? STIL_MAY_TRAP
+                  : c->kind == STIL_CLAUSE_ACCESS ? c->number
+                                                  : 0;
+    return traits;
 }
 
 bool stil_expect_il(const stil_node *handle, const stil_il *il)

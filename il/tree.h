@@ -124,11 +124,17 @@ void enter_arm(stil_func *f, const block *from, const node *arm);
 /* Removes every edge into the block, and unsettles the blocks that jumped to it. */
 void drop_preds(stil_func *f, block *b);
 
+/* Gives `to`, which has none, the jump of `from`.  The phis at its end keep their operands. */
+void hand_over_jump(const stil_func *f, block *from, block *to);
+
 /* Gives `to`, which has none, the outgoing edges of `from`.  `to` already has its place. */
 void move_edges(stil_func *f, block *from, block *to);
 
 /* Notes that the edges of a block of the body may no longer be what the tree says. */
 void unsettle(stil_func *f, block *b);
+
+/* Notes that control reaches a block, whose edges are then due. */
+void reach_block(stil_func *f, block *b);
 
 /* Derives the edges of the unsettled blocks, and of all that they make reachable. */
 void grow_edges(stil_func *f);

@@ -77,15 +77,6 @@ void move_rest(const stil_func *f, node *first, node *seq)
     }
 }
 
-/* Makes `to` the source of the jump of `from`, so that the phis at its end keep their operands. */
-static void hand_over_jump(stil_func *f, block *from, block *to)
-{
-    to->jump = from->jump;
-    to->slot = from->slot;
-    preds_of(block_at(f, to->jump))[to->slot] = ref_of(to);
-    from->jump = 0;
-}
-
 node *test_to_break(stil_func *f, node *loop)
 {
     block *test = last_block(f, first_arm(f, loop));

@@ -49,6 +49,7 @@ typedef struct graph {
     VEC(edge) edges;
     index_vec order; /* the reachable vertices by rank */
     uint32_t num_placed;
+    bool irreducible;
     block *limbo; /* takes the code that follows a jump and has no label */
 } graph;
 

@@ -32,7 +32,6 @@ typedef struct {
     VEC(arrival) arrivals;
     index_vec preorder, stack, body, entries;
     VEC(way_in) ways;
-    bool irreducible;
 } finder;
 
 /* ---- Tidying: jumps to blocks that only jump on, and branches with one target ---- */
@@ -167,9 +166,9 @@ static bool take_sources(finder *s, uint32_t header, uint32_t member)
 static bool add_single_entry(finder *s, uint32_t header)
 {
     dispatcher d;
-    if ((!s->irreducible && !demote_vars(s->g)) || !add_dispatcher(s->g, &s->entries, &d))
+    if ((!s->g->irreducible && !demote_vars(s->g)) || !add_dispatcher(s->g, &s->entries, &d))
         return false;
-    s->irreducible = true;
+    s->g->irreducible = true;
     s->visits.at[header].entry = d.vertex;
     for (uint32_t i = 0; i < s->ways.count; i++)
         if (!redirect(s->g, &s->arrivals.at[s->ways.at[i].arrival].edge, d, s->ways.at[i].choice))
@@ -214,7 +213,7 @@ bool find_loops(graph *g)
     finder s = {.g = g};
     thread_jumps(g);
     /* The second round sees the dispatchers, and a graph that is reducible. */
-    bool ok = analyse(&s) && (!s.irreducible || analyse(&s));
+    bool ok = analyse(&s) && (!g->irreducible || analyse(&s));
     vec_free(g->heap, &s.visits);
     vec_free(g->heap, &s.arrivals);
     vec_free(g->heap, &s.preorder);

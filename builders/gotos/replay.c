@@ -152,6 +152,8 @@ void replay(graph *g, const event_vec *events)
                 .b = g->builder,
                 .targets = heap_zeroed(g->heap, g->vertices.count, sizeof(targets)),
                 .negation = stil_find_role(il_of(g->builder->f), STIL_ROLE_NOT)};
+    if (g->irreducible)
+        p.b->work->ssa.mode |= SSA_FALSE_PATHS;
     for (uint32_t i = 0; p.targets && i < events->count && !heap_exhausted(g->heap); i++)
         play(&p, events->at[i]);
     heap_free(g->heap, p.targets);

@@ -71,6 +71,7 @@ stil_trap_code stil_fail(stil_context *context, stil_trap_code code, const char 
         va_end(args);
         memcpy(context->message, text, strlen(text) + 1);
         context->worded = code;
+        context->recorded = false;
     }
     return code;
 }
@@ -92,6 +93,9 @@ void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *fu
         [STIL_TRAP_OUTPUT_FAILED] = "the output could not be written",
         [STIL_TRAP_NO_MEANING] = "an operator has no meaning",
     };
+    /* A trap that the host passes on from a call of its own keeps its first place. */
+    if (c->recorded && c->trap.code == code)
+        return;
     if (c->worded != code && code < COUNT_OF(words))
         stil_fail(c, code, "%s", words[code]);
     else if (c->worded != code)
@@ -100,12 +104,14 @@ void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *fu
         position = func->symbol->position;
     c->trap = (stil_trap_report){code, c->message, position,
                                  func ? (const stil_func *)func->symbol : NULL};
+    c->recorded = true;
 }
 
 const stil_trap_report *stil_last_trap(const stil_context *context)
 {
-    static const stil_trap_report poison = {.code = STIL_TRAP_OUT_OF_MEMORY,
-                                            .message = "out of memory"};
+    static const stil_trap_report poison = {
+        .code = STIL_TRAP_BAD_CALL,
+        .message = "nothing can run: the module has errors, or memory ran out"};
     return context ? &context->trap : &poison;
 }
 
@@ -114,7 +120,7 @@ bool stil_run_exit_checks(stil_context *context)
     for (uint32_t i = 0; context && i < context->states.count; i++) {
         il_state state = context->states.at[i];
         stil_pos position = {0};
-        context->worded = STIL_NO_TRAP;
+        forget_trap(context);
         stil_trap_code code =
             state.desc->at_exit ? state.desc->at_exit(context, state.bytes, &position) : 0;
         if (code) {

@@ -53,6 +53,7 @@ struct stil_context {
     stil_context_options options;
     stil_eval eval; /* the operation that is running */
     uint64_t steps;
+    uint64_t laps;      /* a loop may be empty of steps, and must still meet the limit */
     uint64_t last_step; /* the limit of the host's outermost call */
     unsigned depth;     /* of calls from the host */
 
@@ -69,8 +70,15 @@ struct stil_context {
 
     stil_trap_report trap;
     stil_trap_code worded; /* the code that `message` is about, if it is new */
+    bool recorded;         /* `trap` is about the trap that is under way */
     char message[512];
 };
+
+static inline void forget_trap(stil_context *c)
+{
+    c->worded = STIL_NO_TRAP;
+    c->recorded = false;
+}
 
 /* Completes the report of a trap, with the stock words unless stil_fail has given others. */
 void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *func,

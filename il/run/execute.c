@@ -93,7 +93,7 @@ static stil_trap_code call_host(stil_context *c, const prepared_symbol *callee,
         copy_value(frame + site->offsets[i], bytes, site->types[i]->size);
     }
     if (!trap)
-        c->worded = STIL_NO_TRAP;
+        forget_trap(c);
     pop_stack(c, mark);
     return trap;
 }
@@ -153,7 +153,6 @@ static stil_trap_code execute(stil_context *c, activation *state)
 {
     activation now = *state;
     const uint32_t base = c->waiting.count;
-    uint64_t laps = c->steps; /* a loop may be empty of steps, and must still meet the limit */
     stil_trap_code trap = STIL_NO_TRAP;
     c->eval.frame = now.frame;
     while (!trap) {
@@ -193,7 +192,7 @@ static stil_trap_code execute(stil_context *c, activation *state)
             copy_value(c->globals + s->word, frame + s->a, s->c);
             break;
         case STEP_LOOP:
-            if (laps++ == c->last_step)
+            if (c->laps++ >= c->last_step)
                 trap = STIL_TRAP_STEP_LIMIT;
             else
                 now.at = now.func->steps + s->b;
@@ -280,7 +279,7 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
     stil_context *c = context;
     if (!c)
         return STIL_TRAPPED;
-    c->worded = STIL_NO_TRAP;
+    forget_trap(c);
     activation now = {.func = find_prepared(c->program, func, NODE_FUNC)};
     if (!now.func || now.func->imported) {
         stil_fail(c, STIL_TRAP_BAD_CALL, "the function to run is not one that the program defines");
@@ -288,8 +287,10 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
         return STIL_TRAPPED;
     }
     uint64_t limit = c->options.max_steps;
-    if (c->depth++ == 0)
+    if (c->depth++ == 0) {
+        c->laps = c->steps;
         c->last_step = limit && limit < UINT64_MAX - c->steps ? c->steps + limit : UINT64_MAX;
+    }
     const stack_mark mark = c->top;
     const stil_eval outer = c->eval;
 

@@ -57,7 +57,8 @@ void stil_erase(stil_assign *assign);
  * arm or of a loop's body has a single predecessor, and takes no phis. */
 stil_assign *stil_add_phi(stil_block *block, stil_var *var);
 
-/* Before the blocks join a body, `pred` is taken on trust; it is checked when they do. */
+/* Before the blocks join a body, `pred` is taken on trust; it is checked when they do.  For an arm
+ * or a body that is left out, name the block that would enter it. */
 void stil_set_phi_operand(stil_assign *phi, stil_block *pred, stil_var *var);
 
 /* ---- Blocks ---- */
@@ -89,8 +90,8 @@ stil_stmt *stil_mk_seq(stil_func *func, stil_stmt *const *stmts, size_t count);
 stil_stmt *stil_mk_if(stil_block *pre, stil_var *cond, stil_stmt *then, stil_stmt *otherwise);
 
 /* With no `cond`, the loop runs until an exit leaves it.  A do-while has no `body`. */
-stil_stmt *stil_mk_while(stil_stmt *header, stil_var *cond, stil_stmt *body);
-stil_stmt *stil_mk_scope(stil_stmt *body);
+stil_stmt *stil_mk_while(stil_func *func, stil_stmt *header, stil_var *cond, stil_stmt *body);
+stil_stmt *stil_mk_scope(stil_func *func, stil_stmt *body);
 
 typedef struct {
     stil_ints values;

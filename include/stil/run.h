@@ -54,7 +54,7 @@ typedef struct stil_trap_report {
     const stil_func *func; /* NULL if none was running */
 } stil_trap_report;
 
-/* Why the context last trapped.  For poison, that memory ran out. */
+/* Why the context last trapped.  For poison, that there is nothing to run. */
 const stil_trap_report *stil_last_trap(const stil_context *context);
 
 /* The assignments and conditional branches run so far.  Phis and literals do not count. */

@@ -101,6 +101,7 @@ typedef enum {
     STIL_CLAUSE_END,
     STIL_CLAUSE_C,        /* text: the C expressions of the results, with commas between */
     STIL_CLAUSE_TRAP_IF,  /* text: a C condition; number: the trap code */
+    STIL_CLAUSE_ACCESS,   /* text: an operand that is followed; number: the traits that implies */
     STIL_CLAUSE_RULE,     /* function: a stil_type_rule */
     STIL_CLAUSE_ROLE,     /* number: a stil_role */
     STIL_CLAUSE_OPPOSITE, /* number: the opcode that gives the other truth value */
@@ -166,7 +167,7 @@ int stil_find_role(const stil_il *il, stil_role role);
 /* The first clause of a kind at or after `clauses`, or NULL. */
 const stil_clause *stil_find_clause(const stil_clause *clauses, stil_clause_kind kind);
 
-/* The operator's `traits`, with STIL_MAY_TRAP if it has a TRAP_IF clause. */
+/* The operator's `traits`, with those that its clauses imply. */
 stil_traits stil_op_traits(const stil_op_desc *op);
 
 /* Whether the node is of a module of this IL.  If not, and it is not poison, that is reported. */

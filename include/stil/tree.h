@@ -78,7 +78,8 @@ stil_ints stil_case_values(const stil_stmt *arm);
  *
  *     for (stil_walk w = stil_walk_from(root); w.stmt; stil_walk_next(&w)) ...
  *
- * Setting `leaving` on entry skips the statement's children. */
+ * Setting `leaving` on entry skips the statement's children.  A walk cannot go on from a statement
+ * that has been erased, so list those that are to be replaced first. */
 typedef struct {
     stil_stmt *stmt;
     bool leaving;

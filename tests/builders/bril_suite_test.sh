@@ -17,10 +17,45 @@ survives_text() {
         prints_its_out "$1" "$work/first.stil"
 }
 
+# What a program prints, and how it ends.
+behaviour() {
+    "$stil" run "$@" -- "${args[@]}" 2>/dev/null
+    echo "status $?"
+}
+
+mapfile -t passes < <("$stil" --help | sed -n '/^passes:/,/^$/s/^  \([a-z-]*\) .*/\1/p')
+RANDOM=1
+
+survives_passes() {
+    local expected pipelines=("${passes[@]/#/-p=}" -O) pipeline
+    expected=$(behaviour "$1")
+    for _ in $(seq $((3 * ${STIL_TEST_EFFORT:-1}))); do
+        pipeline=
+        for _ in 1 2 3 4 5 6 7; do
+            pipeline+=,${passes[RANDOM % ${#passes[@]}]}
+        done
+        pipelines+=("-p=${pipeline#,}")
+    done
+    for pipeline in "${pipelines[@]}"; do
+        [ "$(behaviour "$1" --verify-each "$pipeline")" = "$expected" ] || ! echo "$pipeline" || return
+    done
+}
+
+steps() {
+    "$stil" run --count "$@" -- "${args[@]}" 2>&1 >/dev/null | sed -n 's/^executed: //p'
+}
+
+is_not_slowed() {
+    (($(steps "$1" -O) * 100 <= $(steps "$1") * 105))
+}
+
+check 'the help lists the passes' test "${#passes[@]}" -ge 10
 for program in "$SUITES"/bril/{benchmarks,interp}/*/*.bril; do
     read_bril_args "$program"
     check "${program#"$SUITES"/}" prints_its_out "$program" "$program"
     check "${program#"$SUITES"/} through text" survives_text "$program"
+    check "${program#"$SUITES"/} after passes" survives_passes "$program"
+    check "${program#"$SUITES"/} runs no longer with -O" is_not_slowed "$program"
 done
 
 declare -A causes=(
@@ -48,6 +83,8 @@ for program in "$SUITES"/bril/errors/*.bril; do
     name=$(basename "$program" .bril)
     check "errors/$name" fails '[13]' "bril:[0-9]+:[0-9]+: error: .*(${causes[$name]:-.})" \
         "$stil" run "$program"
+    args=()
+    check "errors/$name after passes" survives_passes "$program"
 done
 
 # One loop, with the test in its header and the two cases in an if, and no jumps.

@@ -196,7 +196,8 @@ static void *many_blocks(void *unused)
         base_place(b, next);
     }
     base_place(b, labels[0]);
-    finish_with(base_get(b, n));
+    base_return(b, base_get(b, n));
+    assert_true(base_finish(b));
     assert_int_equal(run_ints(f.raw, ARGS(MANY + 5)), MANY + 5);
     free(heads);
     stil_module_release(m);

@@ -118,6 +118,37 @@ TEST(a_handle_from_a_loop_stays_good_when_its_phi_goes)
     stil_module_release(m);
 }
 
+TEST(a_cycle_of_phis_that_merges_one_var_goes)
+{
+    base_var n = start(1, 0);
+    base_local x = base_declare(b, "x", n);
+    base_while(b);
+    base_do(b, nonzero(n));
+    base_if(b, nonzero(n));
+    base_set(b, x, n);
+    base_end(b);
+    base_end(b);
+    finish_with(base_get(b, x));
+    assert_int_equal(count_phis(f.raw), 0);
+    stil_module_release(m);
+}
+
+/* Each read has all the earlier guards' writes to look past. */
+TEST(a_long_row_of_guards_that_write)
+{
+    base_var n = start(1, 0);
+    base_local x = base_declare(b, "x", num(5));
+    for (int64_t i = 0; i < 200000; i++) {
+        base_if(b, base_op_eq_i64(b, n, num(i)));
+        add_to(x, i);
+        base_return(b, base_get(b, x));
+        base_end(b);
+    }
+    finish_with(base_get(b, x));
+    assert_int_equal(run_ints(f.raw, ARGS(199999)), 200004);
+    stil_module_release(m);
+}
+
 TEST(no_phi_is_made_that_nothing_reads)
 {
     base_var n = start(1, 0);
@@ -289,7 +320,8 @@ static void *nest(void *loops)
     }
     for (int i = 0; i < DEEP; i++)
         base_end(b);
-    finish_with(base_get(b, x));
+    base_return(b, base_get(b, x));
+    assert_true(base_finish(b));
     assert_int_equal(count_phis(f.raw), DEEP);
     assert_int_equal(run_ints(f.raw, ARGS(777)), 777);
     assert_round_trip(m);
@@ -313,6 +345,7 @@ TEST(nested_loops_need_little_stack)
 RUN_TESTS(CASE(gcd_has_two_phis_and_its_names), CASE(a_write_on_one_path_meets_the_default),
           CASE(a_value_made_in_a_loop_is_used_after_it),
           CASE(a_handle_from_a_loop_stays_good_when_its_phi_goes),
+          CASE(a_cycle_of_phis_that_merges_one_var_goes), CASE(a_long_row_of_guards_that_write),
           CASE(no_phi_is_made_that_nothing_reads),
           CASE(an_unwritten_read_names_its_local_and_place),
           CASE(unreachable_code_is_dropped_with_its_uses),

@@ -65,7 +65,7 @@ TEST(gcd_from_the_bottom_up)
     stil_append(head, apply(base_OP_ne_i64, r, number(0), more));
     stil_append(body, apply(base_OP_rem_i64, a, r, next));
     stil_set_exit(done, STIL_EXIT_RETURN, &a, 1);
-    stil_stmt *loop = stil_mk_while(stil_mk_block(head), more, stil_mk_block(body));
+    stil_stmt *loop = stil_mk_while(f, stil_mk_block(head), more, stil_mk_block(body));
     assert_int_equal(stil_use_count(r), 3);
     stil_set_body(
         f, stil_mk_seq(f, (stil_stmt *[]){stil_mk_block(entry), loop, stil_mk_block(done)}, 3));
@@ -93,8 +93,8 @@ TEST(constructors_add_the_missing_blocks)
                *end = stil_new_block(f, NULL);
     stil_switch_case cases[] = {{{(const int64_t[]){1, 2}, 2}, stil_mk_block(again)}};
     stil_stmt *loop =
-        stil_mk_while(stil_mk_switch(NULL, p, cases, 1, stil_mk_block(leave)), NULL, NULL);
-    stil_stmt *scope = stil_mk_scope(loop);
+        stil_mk_while(f, stil_mk_switch(NULL, p, cases, 1, stil_mk_block(leave)), NULL, NULL);
+    stil_stmt *scope = stil_mk_scope(f, loop);
     stil_set_break(leave, scope);
     stil_set_continue(again, loop);
     stil_set_exit(end, STIL_EXIT_RETURN, &p, 1);
@@ -113,6 +113,28 @@ TEST(constructors_add_the_missing_blocks)
             shape[length++] = (w.leaving ? "..)" : ".b(IWSC")[stil_stmt_kind_of(w.stmt)];
     assert_string_equal(shape, "(I(b)(b)bC(bW(S(b)(b)b)(b)b)b)");
     assert_round_trip(m);
+    stil_module_release(m);
+}
+
+TEST(a_phi_names_an_arm_that_is_left_out_by_its_branch)
+{
+    m = stil_new_module(base_il(), NULL);
+    f = new_int_func(m, "f", 1);
+    stil_block *pre = stil_new_block(f, NULL), *yes = stil_new_block(f, NULL),
+               *join = stil_new_block(f, NULL);
+    stil_var *x = stil_new_var(f, "x", STIL_I64), *c = stil_new_var(f, "c", STIL_BOOL);
+    stil_append(pre, apply(base_OP_lt_i64, stil_param(f, 0), number(0), c));
+    stil_assign *phi = stil_add_phi(join, x);
+    stil_set_phi_operand(phi, pre, number(1));
+    stil_set_phi_operand(phi, yes, number(2));
+    stil_set_exit(join, STIL_EXIT_RETURN, &x, 1);
+    stil_set_body(f, stil_mk_seq(f,
+                                 (stil_stmt *[]){stil_mk_if(pre, c, stil_mk_block(yes), NULL),
+                                                 stil_mk_block(join)},
+                                 2));
+    assert_true(run_ints(f, ARGS(1)) == 1 && run_ints(f, ARGS(-1)) == 2);
+    stil_set_body(f, stil_mk_while(f, NULL, NULL, NULL));
+    assert_prints(stil_body(f), "loop {\n}\n");
     stil_module_release(m);
 }
 
@@ -234,7 +256,7 @@ TEST(a_statement_is_inserted_and_moved_with_its_phis)
     load(diamond);
     stil_stmt *moved = branch();
     stil_block *inside = stil_new_block(f, "inside"), *top = block_named(f, "top");
-    stil_insert_stmt(top, stil_mk_scope(stil_mk_block(inside)));
+    stil_insert_stmt(top, stil_mk_scope(f, stil_mk_block(inside)));
     stil_insert_stmt(inside, moved);
     assert_int_equal(stil_stmt_kind_of(stil_parent(stil_parent(moved))), STIL_STMT_SCOPE);
     assert_ptr_equal(stil_block_of(def("x")), stil_next_block(moved));
@@ -263,13 +285,13 @@ TEST(misuse_is_a_diagnostic)
            "cannot have phis");
     MISUSE(stil_add_phi(block_named(f, "join"), var_named(f, "a")), "defined only once");
     MISUSE(stil_set_phi_operand(def("x"), block_named(f, "top"), number(1)), "not a predecessor");
-    MISUSE(stil_mk_scope(branch()), "part of another statement already");
+    MISUSE(stil_mk_scope(f, branch()), "part of another statement already");
     MISUSE(stil_stmt *s = stil_mk_seq(f, NULL, 0);
            stil_mk_if(NULL, var_named(f, "c"), s, s), "part of another");
     MISUSE(stil_stmt *s = stil_mk_seq(f, NULL, 0);
            stil_mk_seq(f, (stil_stmt *[]){s, s}, 2), "part of another");
     MISUSE(stil_insert_stmt(block_named(f, "yes"), branch()), "into itself");
-    MISUSE(stil_set_break(block_named(f, "yes"), stil_mk_scope(stil_mk_seq(f, NULL, 0))),
+    MISUSE(stil_set_break(block_named(f, "yes"), stil_mk_scope(f, stil_mk_seq(f, NULL, 0))),
            "must enclose");
     MISUSE(stil_split_block(block_named(f, "yes"), def("b")), "one of its own");
     MISUSE(stil_merge_next_block(block_named(f, "top")), "no block stands directly after");
@@ -321,13 +343,13 @@ static void edit_at_random(uint64_t *dice, bool keep_meaning)
         break;
     case 2:
         stil_set_trap(fresh, STIL_TRAP_UNREACHABLE);
-        stil_insert_stmt(b,
-                         stil_mk_while(stil_mk_if(NULL, no, stil_mk_block(fresh), NULL), no, NULL));
+        stil_insert_stmt(
+            b, stil_mk_while(f, stil_mk_if(NULL, no, stil_mk_block(fresh), NULL), no, NULL));
         break;
     case 3:
         /* Wraps an IF or a SWITCH in a scope. */
         if (own != stil_mk_block(b)) {
-            stil_insert_stmt(b, stil_mk_scope(stil_mk_block(fresh)));
+            stil_insert_stmt(b, stil_mk_scope(f, stil_mk_block(fresh)));
             stil_insert_stmt(fresh, own);
         }
         break;
@@ -375,6 +397,7 @@ TEST(random_edits_keep_the_function_sound)
 }
 
 RUN_TESTS(CASE(gcd_from_the_bottom_up), CASE(constructors_add_the_missing_blocks),
+          CASE(a_phi_names_an_arm_that_is_left_out_by_its_branch),
           CASE(navigation_agrees_with_the_text),
           CASE(replacing_a_var_moves_its_count_and_its_handle),
           CASE(assignments_are_inserted_moved_and_erased),

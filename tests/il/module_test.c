@@ -193,7 +193,7 @@ TEST(poison_is_accepted_everywhere)
     stil_return(b, stil_get(b, stil_declare(b, "x", stil_param(f, 0))));
     stil_break(b, stil_while(b));
     stil_set_body(
-        f, stil_mk_if(stil_new_block(f, NULL), stil_bool(b, true), stil_mk_scope(NULL), NULL));
+        f, stil_mk_if(stil_new_block(f, NULL), stil_bool(b, true), stil_mk_scope(f, NULL), NULL));
     stil_replace_var(stil_result(stil_first_phi(stil_next_block(stil_body(f))), 0), NULL);
     stil_annotate(f, "a", "b");
     stil_set_name(f, "g");

@@ -217,6 +217,27 @@ TEST(the_host_supplies_imports)
     release();
 }
 
+static stil_trap_code host_ignore(stil_context *c, void *user, const stil_value *args,
+                                  stil_value *results)
+{
+    stil_run(c, user, args, 1, results);
+    return STIL_NO_TRAP;
+}
+
+TEST(calls_from_the_host_share_the_limit_and_keep_their_place)
+{
+    prepare(read_base("import func @host(i64)\nfunc @f(%x: i64) { loop { call @host(%x) } }\n"
+                      "func @spin(%x: i64) {\n loop { }\n}"),
+            (stil_context_options){.max_steps = 1000000});
+    stil_bind_func(context, "host", host_call_back, stil_find_func(m, "spin"));
+    assert_trap("f", 0, STIL_TRAP_STEP_LIMIT, "step limit");
+    assert_int_equal(stil_last_trap(context)->position.line, 5);
+    stil_bind_func(context, "host", host_ignore, stil_find_func(m, "spin"));
+    assert_trap("f", 0, STIL_TRAP_STEP_LIMIT, "step limit");
+    assert_int_equal(stil_steps_run(context), 2);
+    release();
+}
+
 static const char *const counter = "global @total: i64\n"
                                    "func @count(%n: i64) -> i64 {\n"
                                    " do { %t = get @total; %u = add_i64 %t, 1; set @total, %u\n"
@@ -263,5 +284,6 @@ RUN_TESTS(CASE(phis_are_assigned_together),
           CASE(recursion_runs_deep_and_then_traps_with_a_position),
           CASE(every_access_is_checked_at_both_pointer_widths),
           CASE(indirect_calls_check_their_callee), CASE(tuples_cross_calls_globals_and_the_host),
-          CASE(the_host_supplies_imports), CASE(steps_are_counted_and_limited),
-          CASE(threads_share_a_program_and_nothing_else))
+          CASE(the_host_supplies_imports),
+          CASE(calls_from_the_host_share_the_limit_and_keep_their_place),
+          CASE(steps_are_counted_and_limited), CASE(threads_share_a_program_and_nothing_else))

@@ -51,8 +51,11 @@ check 'too many operands do not' fails 1 'use.c:4:.*error.*too many' using 'one_
 # with_entry ENTRY: compiles a table whose third line is the entry.
 with_entry() {
     printf '%s\n\n%s\n' "$good" "$1" >"$work/my.def"
-    compile -x c "$work/two.h"
+    head -n 4 "$work/two.h" | compile -x c -
 }
+check 'a compound literal is one expression' with_entry \
+    'STIL_PRELUDE(typedef struct { float x, y; } v2;) STIL_TYPE(v, v2, NONE, "")
+     STIL_OP(f, OUT(v), IN((f32, x)), ATTRS(), PURE, C((v2){x, x}), "")'
 while IFS='|' read -r mistake entry; do
     check "$mistake points at its line" fails 1 'my\.def:3:' with_entry "$entry"
 done <<'END'
@@ -68,6 +71,8 @@ swapped lists|STIL_OP(f, IN((i64, a)), OUT(i64), ATTRS(), PURE, C(1), "")
 an operand without a name|STIL_OP(f, OUT(i64), IN(i64), ATTRS(), PURE, C(1), "")
 a missing field|STIL_OP(f, OUT(i64), IN(), PURE, C(1), "")
 a doc that is no string|STIL_OP(f, OUT(i64), IN(), ATTRS(), PURE, C(1), 7)
+a default of another size|STIL_TYPE(v, double, DEFAULT(*"x"), "")
+a type aligned too strictly|STIL_PRELUDE(typedef struct { _Alignas(64) char c; } wide;) STIL_TYPE(v, wide, NONE, "")
 a name used twice|STIL_OP(twice, OUT(i64), IN(), ATTRS(), PURE, C(1), "")
 END
 

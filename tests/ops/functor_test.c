@@ -72,6 +72,12 @@ TEST(a_guard_traps_and_is_a_trait)
     paint_var x = start(STIL_F64), y = paint_op_gamma(b, 2, true, x);
     assert_int_equal(stil_traits_of(paint_def(y).raw), STIL_MAY_TRAP);
     assert_int_equal(finish_and_run(y, NAN).i64, STIL_TRAP_USER);
+    for (int passes = 0; passes < 2; passes++) {
+        start(STIL_I64);
+        paint_op_require(b, paint_bool(b, passes));
+        assert_int_equal(finish_and_run(paint_i64(b, 1), 0).i64, passes ? 1 : 300);
+    }
+    assert_int_equal(stil_op_traits(paint_il()->ops[paint_OP_peek]), STIL_READS | STIL_MAY_TRAP);
 }
 
 TEST(the_meaning_folds_and_is_text_too)
@@ -155,20 +161,47 @@ TEST(declared_types_have_shapes_and_defaults)
     assert_true(finish_and_run(paint_result(paint_op_split(b, paint_get(b, color)), 1), 0).f32 ==
                 1);
 
-    x = start(STIL_F64);
-    const stil_type *brush = stil_declared_type(m, "brush", NULL, 0);
-    paint_local tool = paint_declare_unwritten(b, "tool", brush);
-    paint_if(b, paint_op_lt_f64(b, x, x));
-    paint_set(b, tool, paint_literal(f, brush, (stil_value){.bytes = &(int32_t){'a'}}));
-    paint_end(b);
-    paint_get(b, tool);
-    paint_return(b, x);
-    paint_finish(b);
-    assert_error(m, "'tool' may be read before it is written, and brush has no default");
-
     start(STIL_F64);
     stil_declared_type(m, "vector", NULL, 0);
     assert_error(m, "bad vector type: expected a type and a length");
+}
+
+/* `if p goto C else B; C: tool = 'a' [if written]; A: read tool; B: tool = 'a'; if p goto A` */
+static void build_with_a_brush(unsigned flags, bool written, bool irreducible)
+{
+    const stil_type *truth = STIL_BOOL;
+    m = stil_new_module(paint_il(), NULL);
+    f = paint_new_func(m, "f", stil_func_type(m, &truth, 1, NULL, 0));
+    b = paint_build_gotos(f, flags);
+    const stil_type *brush = stil_declared_type(m, "brush", NULL, 0);
+    paint_var p = paint_param(f, 0),
+              a = paint_literal(f, brush, (stil_value){.bytes = &(int32_t){'a'}});
+    paint_local tool = paint_declare_unwritten(b, "tool", brush);
+    paint_label at[4];
+    for (size_t i = 0; i < LENGTH(at); i++)
+        at[i] = paint_new_label(b, NULL);
+    paint_branch(b, p, at[0], at[irreducible ? 2 : 0]);
+    paint_place(b, at[0]);
+    if (written)
+        paint_set(b, tool, a);
+    paint_place(b, at[1]);
+    paint_copy(b, paint_get(b, tool));
+    paint_place(b, at[2]);
+    paint_set(b, tool, a);
+    paint_branch(b, p, at[1], at[3]);
+    paint_place(b, at[3]);
+    paint_finish(b);
+}
+
+TEST(a_type_with_no_default_must_be_written_on_every_path)
+{
+    for (unsigned flags = 0; flags < 4; flags++) {
+        build_with_a_brush(flags, false, false);
+        assert_error(m, "'tool' may be read before it is written, and brush has no default");
+        build_with_a_brush(flags, true, true);
+        assert_verifies(m);
+        stil_module_release(m);
+    }
 }
 
 TEST(two_ils_in_one_file_keep_apart)
@@ -216,5 +249,6 @@ TEST(a_descriptor_can_be_filled_in_at_run_time)
 RUN_TESTS(CASE(a_constructor_a_matcher_and_accessors), CASE(a_guard_traps_and_is_a_trait),
           CASE(the_meaning_folds_and_is_text_too), CASE(the_reference_comes_from_the_table),
           CASE(effects_and_variadic_operands), CASE(every_kind_of_attribute_is_copied),
-          CASE(declared_types_have_shapes_and_defaults), CASE(two_ils_in_one_file_keep_apart),
-          CASE(a_descriptor_can_be_filled_in_at_run_time))
+          CASE(declared_types_have_shapes_and_defaults),
+          CASE(a_type_with_no_default_must_be_written_on_every_path),
+          CASE(two_ils_in_one_file_keep_apart), CASE(a_descriptor_can_be_filled_in_at_run_time))

@@ -129,22 +129,38 @@ void assert_round_trip(const stil_module *module)
     }
 }
 
+/* Whether a value other than `avoided` can flow into the phi without passing `avoided`. */
+/* NOLINTNEXTLINE(misc-no-recursion) */
+static bool has_other_source(const stil_var *var, const stil_var *avoided, const stil_var **seen,
+                             size_t *count)
+{
+    if (stil_same_var(var, avoided))
+        return false;
+    const stil_assign *phi = stil_def(var);
+    if (stil_rhs_kind_of(phi) != STIL_RHS_PHI)
+        return true;
+    for (size_t i = 0; i < *count; i++)
+        if (stil_same_var(seen[i], var))
+            return false;
+    seen[(*count)++] = var;
+    for (size_t i = 0; i < stil_num_operands(phi); i++)
+        if (has_other_source(stil_operand(phi, i), avoided, seen, count))
+            return true;
+    return false;
+}
+
 void assert_no_redundant_phi(const stil_func *func)
 {
-    for (stil_block *b = stil_first_block(func); b; b = stil_following_block(b)) {
-        for (stil_assign *phi = stil_first_phi(b); phi; phi = stil_next_assign(phi)) {
-            const stil_var *other = NULL;
-            bool merges = false;
-            for (size_t i = 0; i < stil_num_operands(phi); i++) {
-                const stil_var *var = stil_operand(phi, i);
-                if (!stil_same_var(var, stil_result(phi, 0))) {
-                    merges |= other && !stil_same_var(other, var);
-                    other = var;
-                }
-            }
-            assert_true(merges);
-        }
-    }
+    enum { MOST_PHIS = 2000 };
+    const stil_var *seen[MOST_PHIS];
+    assert_true(count_phis(func) <= MOST_PHIS);
+    /* The one var that a redundant set merges is an operand of one of its phis. */
+    for (stil_block *b = stil_first_block(func); b; b = stil_following_block(b))
+        for (stil_assign *phi = stil_first_phi(b); phi; phi = stil_next_assign(phi))
+            for (size_t i = 0; i < stil_num_operands(phi); i++)
+                assert_true(stil_same_var(stil_operand(phi, i), stil_result(phi, 0)) ||
+                            has_other_source(stil_result(phi, 0), stil_operand(phi, i), seen,
+                                             &(size_t){0}));
 }
 
 typedef struct {

@@ -62,7 +62,7 @@ void assert_prints(const stil_node *node, const char *expected);
 /* Printing, reading and printing again gives the same text, with and without positions. */
 void assert_round_trip(const stil_module *module);
 
-/* No phi merges only one var, besides itself. */
+/* No phi, or set of phis, merges only one var.  For small functions. */
 void assert_no_redundant_phi(const stil_func *func);
 
 /* Runs a function of i64s, which must return. */

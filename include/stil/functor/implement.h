@@ -3,6 +3,8 @@
 #ifndef STIL_FUNCTOR_IMPLEMENT_H
 #define STIL_FUNCTOR_IMPLEMENT_H
 
+#include <assert.h>
+
 #ifdef __cplusplus
 #define STIL_PP_ALIGNOF(type) alignof(type)
 #else
@@ -30,7 +32,8 @@
 #define STIL_PP_RUN_NUMBER(...)
 #define STIL_PP_RUN_GUARD(results, text, condition, code) \
     if (condition)                                        \
-        return code;
+        return code;                                      \
+    stil_guarded = true;
 #define STIL_PP_RUN_ACCESS(results, pointer, size, writing)                                  \
     (pointer) = stil_access(stil_e->context, (uintptr_t)(pointer), (size_t)(size), writing); \
     if (!(pointer))                                                                          \
@@ -40,44 +43,49 @@
     STIL_PP_CAT(STIL_PP_STORE_, results)(__VA_ARGS__) return STIL_NO_TRAP;
 
 /* STIL_PP_EACH is in use here, and cannot be used again, so these stand in for it. */
-#define STIL_PP_STORE(n, expression)                                                      \
+#define STIL_PP_STORE(n, ...)                                                             \
     {                                                                                     \
-        stil_result##n stil_computed = (expression);                                      \
+        stil_result##n stil_computed = (__VA_ARGS__);                                     \
         memcpy(STIL_RESULT(stil_e, stil_index##n), &stil_computed, sizeof stil_computed); \
     }
 #define STIL_PP_STORE_0(...) (void)(__VA_ARGS__);
-#define STIL_PP_STORE_1(a) STIL_PP_STORE(1, a)
-#define STIL_PP_STORE_2(a, ...) STIL_PP_STORE(2, a) STIL_PP_STORE_1(__VA_ARGS__)
+#define STIL_PP_STORE_1(...) STIL_PP_STORE(1, __VA_ARGS__)
+#define STIL_PP_STORE_2(a, b) STIL_PP_STORE(2, a) STIL_PP_STORE(1, b)
 #define STIL_PP_STORE_3(a, ...) STIL_PP_STORE(3, a) STIL_PP_STORE_2(__VA_ARGS__)
 #define STIL_PP_STORE_4(a, ...) STIL_PP_STORE(4, a) STIL_PP_STORE_3(__VA_ARGS__)
 
-#define STIL_PP_EVALUATOR(name, results, operands, attrs, clauses)        \
-    static stil_trap_code name(const stil_eval *stil_e)                   \
-    {                                                                     \
-        (void)stil_e;                                                     \
-        STIL_PP_FIELDS(STIL_PP_LOAD_ATTR, STIL_PP_COUNT attrs, attrs)     \
-        STIL_PP_FIELDS(STIL_PP_LOAD, STIL_PP_COUNT operands, operands)    \
-        STIL_PP_EACH(STIL_PP_RESULT_TYPE, STIL_PP_COUNT results, results) \
-        STIL_PP_CLAUSES(STIL_PP_RUN, STIL_PP_COUNT results, clauses)      \
-        return STIL_TRAP_NO_MEANING;                                      \
+#define STIL_PP_EVALUATOR(name, results, operands, attrs, clauses)                               \
+    static stil_trap_code name(const stil_eval *stil_e)                                          \
+    {                                                                                            \
+        bool stil_guarded = false;                                                               \
+        (void)stil_e;                                                                            \
+        STIL_PP_FIELDS(STIL_PP_LOAD_ATTR, STIL_PP_COUNT attrs, attrs)                            \
+        STIL_PP_FIELDS(STIL_PP_LOAD, STIL_PP_COUNT operands, operands)                           \
+        STIL_PP_EACH(STIL_PP_RESULT_TYPE, STIL_PP_COUNT results, results)                        \
+        STIL_PP_CLAUSES(STIL_PP_RUN, STIL_PP_COUNT results, clauses)                             \
+        return stil_guarded && STIL_PP_COUNT results == 0 ? STIL_NO_TRAP : STIL_TRAP_NO_MEANING; \
     }
 
 /* ---- Descriptors.  Each list has a last entry to spare, so that none is empty. ---- */
 
 #define STIL_PP_LIST_SKIP(...)
-#define STIL_PP_LIST_ACCESS(...)
+#define STIL_PP_LIST_ACCESS(x, pointer, size, writing)                                           \
+    {STIL_CLAUSE_ACCESS, STIL_MAY_TRAP | ((writing) ? STIL_WRITES : STIL_READS), #pointer, NULL, \
+     NULL},
 #define STIL_PP_LIST_CALL(...)
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
 #define STIL_PP_LIST_OPERATOR(x, kind, text, opcode) {kind, STIL_PP_NAME(opcode), text, NULL, NULL},
-#define STIL_PP_LIST_DATA(x, kind, data) {kind, 0, NULL, data, NULL},
+#define STIL_PP_LIST_DEFAULT(c_type, object)                                                 \
+    {STIL_CLAUSE_DEFAULT, sizeof(char[sizeof(object) == sizeof(c_type) ? 1 : -1]) - 1, NULL, \
+     1 ? &(object) : (const c_type *)NULL, NULL},
 /* The conditional has the compiler check the function's type, which the cast would hide. */
 #define STIL_PP_LIST_HOOK(x, kind, type, function) \
     {kind, 0, NULL, NULL, (void (*)(void))(1 ? (function) : (type)NULL)},
-#define STIL_PP_CLAUSE_LIST(name, clauses) \
-    static const stil_clause name[] = {    \
-        STIL_PP_CLAUSES(STIL_PP_LIST, ~, clauses){STIL_CLAUSE_END, 0, NULL, NULL, NULL}};
+#define STIL_PP_CLAUSE_LIST(name, c_type, clauses) \
+    static const stil_clause name[] = {            \
+        STIL_PP_CLAUSES(STIL_PP_LIST, c_type, clauses){STIL_CLAUSE_END, 0, NULL, NULL, NULL}};
 
 #define STIL_PP_RESULT_FIELD(x, n, type) {STIL_PP_NAME(_TYPE_##type), NULL},
 #define STIL_PP_OPERAND_FIELD(x, n, type, name) {STIL_PP_NAME(_TYPE_##type), #name},
@@ -86,7 +94,7 @@
 #define STIL_PP_DESCRIBE_OP(text, desc, evaluator, fields, list, results, operands, attrs, traits, \
                             clauses, doc)                                                          \
     STIL_PP_EVALUATOR(evaluator, results, operands, attrs, clauses)                                \
-    STIL_PP_CLAUSE_LIST(list, clauses)                                                             \
+    STIL_PP_CLAUSE_LIST(list, ~, clauses)                                                          \
     static const stil_field fields[] = {                                                           \
         STIL_PP_EACH(STIL_PP_RESULT_FIELD, ~, results)                                             \
             STIL_PP_FIELDS(STIL_PP_OPERAND_FIELD, ~, operands)                                     \
@@ -138,15 +146,17 @@ STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
 
 /* ---- Types and items ---- */
 
-#define STIL_TYPE(name, c_type, clauses, doc)                                            \
-    STIL_PP_C_TYPE(STIL_PP_NAME(_C_##name), STIL_PP_NAME(_SIZE_##name), c_type, 1)       \
-    STIL_PP_CLAUSE_LIST(STIL_PP_NAME(_TYPE_CLAUSES_##name), (STIL_PP_NO_CLAUSE clauses)) \
-    static const stil_type_desc STIL_PP_NAME(_TYPE_DESC_##name) = {                      \
-        #name,                                                                           \
-        "" doc,                                                                          \
-        #c_type,                                                                         \
-        sizeof(c_type),                                                                  \
-        STIL_PP_ALIGNOF(c_type),                                                         \
+#define STIL_TYPE(name, c_type, clauses, doc)                                                  \
+    STIL_PP_C_TYPE(STIL_PP_NAME(_C_##name), STIL_PP_NAME(_SIZE_##name), c_type, 1)             \
+    static_assert(STIL_PP_ALIGNOF(c_type) <= 16, "a type can be aligned to at most 16 bytes"); \
+    STIL_PP_CLAUSE_LIST(STIL_PP_NAME(_TYPE_CLAUSES_##name), STIL_PP_NAME(_C_##name),           \
+                        (STIL_PP_NO_CLAUSE clauses))                                           \
+    static const stil_type_desc STIL_PP_NAME(_TYPE_DESC_##name) = {                            \
+        #name,                                                                                 \
+        "" doc,                                                                                \
+        #c_type,                                                                               \
+        sizeof(c_type),                                                                        \
+        STIL_PP_ALIGNOF(c_type),                                                               \
         STIL_PP_NAME(_TYPE_CLAUSES_##name)};
 #define STIL_ITEM(name, attrs, doc)                               \
     STIL_PP_DESCRIBE_ITEM(#name, STIL_PP_NAME(_ITEM_DESC_##name), \

@@ -59,5 +59,5 @@
 #define TEXT(format, parse)                                \
     , (_HOOK, STIL_CLAUSE_FORMAT, stil_formatter, format), \
         (_HOOK, STIL_CLAUSE_PARSE, stil_parser, parse)
-#define DEFAULT(object) , (_DATA, STIL_CLAUSE_DEFAULT, &(object))
-#define NO_DEFAULT , (_DATA, STIL_CLAUSE_DEFAULT, NULL)
+#define DEFAULT(object) , (_DEFAULT, object)
+#define NO_DEFAULT , (_NUMBER, STIL_CLAUSE_DEFAULT, 0)
