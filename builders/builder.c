@@ -5,7 +5,7 @@ static stil_builder *new_builder(stil_func *f, builder_kind kind)
 {
     stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
     if (b)
-        *b = (stil_builder){.f = f, .kind = (uint8_t)kind};
+        *b = (stil_builder){f, heap_of(f), il_of(f), .kind = (uint8_t)kind};
     return b;
 }
 
@@ -49,7 +49,7 @@ bool stil_finish(stil_builder *b)
     if (b->kind == BUILDER_STRUCTURED && !heap_exhausted(heap_of(b->f)))
         finish_structured(b);
     give_back(b->f, b->work);
-    *b = (stil_builder){.f = b->f};
+    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
     b->f->building = false;
     b->f->origin = (stil_pos){0};
     return !b->f->diagnostics.count && !heap_exhausted(heap_of(b->f));

@@ -22,6 +22,8 @@ typedef struct {
 
 struct stil_builder {
     stil_func *f;
+    const heap *heap;
+    const stil_il *il;
     block *current;
     node *anchor; /* a cursor inserts before this, or else at the end */
     workspace *work;
@@ -36,7 +38,7 @@ bool check_builder(stil_builder *b, unsigned kinds);
 /* Whether the builder can take a call that needs one of these kinds.  If not, that is reported. */
 static inline bool is_ready(stil_builder *b, unsigned kinds)
 {
-    if (!b || heap_exhausted(heap_of(b->f)))
+    if (!b || heap_exhausted(b->heap))
         return false;
     if (b->kind & kinds & ~(unsigned)BUILDER_CURSOR)
         return true;

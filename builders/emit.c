@@ -44,7 +44,7 @@ node *add_assign(stil_builder *b, node *a)
     return a;
 }
 
-static stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
+static NEVER_INLINE stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
 {
     return is_ready(b, BUILDER_ANY) ? assign_handle(add_assign(b, make_assign(b->f, &rhs, NULL, 0)))
                                     : NULL;
@@ -58,15 +58,11 @@ static inline node *emit_plain(stil_builder *b, const stil_op_desc *op, int opco
     node *a = new_node(f, NODE_OP);
     if (!a)
         return NULL;
-    a->op = (uint16_t)opcode;
-    a->type = op->results[0].kind;
-    a->arity = op->num_operands & 3;
-    a->operands[0] = ref_of(x);
+    bool binary = op->num_operands == 2;
+    *a = (node){NODE_OP, binary ? 2 : 1, .op = (uint16_t)opcode, .type = op->results[0].kind,
+                .operands = {ref_of(x), binary ? ref_of(y) : 0}};
     x->uses++;
-    if (op->num_operands == 2) {
-        a->operands[1] = ref_of(y);
-        y->uses++;
-    }
+    y->uses += binary;
     if (b->anchor || is_known(b->position))
         return add_assign(b, a);
     append_child(f, &b->current->node, a);
@@ -78,13 +74,10 @@ stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
 {
     if (!is_ready(b, BUILDER_ANY))
         return NULL;
-    const stil_il *il = il_of(b->f);
+    const stil_il *il = b->il;
     if ((size_t)opcode < il->num_ops && operands && count - 1 < 2) {
-        node *x = check_var(b->f, operands[0], "an operand");
-        node *y = x ? check_var(b->f, operands[count - 1], "an operand") : NULL;
-        if (!y)
-            return NULL;
-        if (is_plain_signature(il->ops[opcode], operands, count))
+        node *x = plain_var(b->f, operands[0]), *y = plain_var(b->f, operands[count - 1]);
+        if (x && y && is_plain_signature(il->ops[opcode], operands, count))
             return assign_handle(emit_plain(b, il->ops[opcode], opcode, x, y));
     }
     return emit_rhs(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, operands, .num_operands = count});

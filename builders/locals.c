@@ -36,7 +36,7 @@ stil_local *stil_declare(stil_builder *b, const char *name, stil_var *initial)
     return local;
 }
 
-static inline node *check_local(stil_builder *b, const stil_local *handle)
+static NEVER_INLINE node *check_local(stil_builder *b, const stil_local *handle)
 {
     if (!is_ready(b, BUILDER_ANY))
         return NULL;
@@ -57,7 +57,7 @@ void note_access(stil_builder *b, const node *local, bool writes)
     if (!checked || !b->current->node.reachable)
         return;
     /* Which value is written does not matter, only that one is. */
-    const node *marker = writes ? small_literal(b->f, STIL_TYPE_BOOL, 1) : NULL;
+    node *marker = writes ? small_literal(b->f, STIL_TYPE_BOOL, 1) : NULL;
     if (marker)
         ssa_set(s, local->index, marker);
     node *seen = writes ? NULL : ssa_get(s, local->index);
@@ -76,8 +76,17 @@ static node *keep_access(stil_builder *b, node *local, stil_var *var)
     return add_assign(b, make_assign(b->f, &rhs, NULL, 0));
 }
 
+/* The usual case: a local that is being turned into vars, in code that can be reached. */
+static ALWAYS_INLINE bool is_plain_access(const stil_builder *b, const node *local)
+{
+    return b && local && makes_ssa(b) && !heap_exhausted(b->heap) && local->kind == NODE_LOCAL &&
+           ssa_knows(&b->work->ssa, local) && b->current->node.reachable;
+}
+
 stil_var *stil_get(stil_builder *b, stil_local *handle)
 {
+    if (is_plain_access(b, (node *)handle))
+        return (stil_var *)ssa_get(&b->work->ssa, ((node *)handle)->index);
     node *local = check_local(b, handle);
     if (!local)
         return NULL;
@@ -90,7 +99,7 @@ stil_var *stil_get(stil_builder *b, stil_local *handle)
 
 void stil_set(stil_builder *b, stil_local *handle, stil_var *value)
 {
-    node *local = check_local(b, handle);
+    node *local = is_plain_access(b, (node *)handle) ? (node *)handle : check_local(b, handle);
     node *var = local ? check_var(b->f, value, "the value to write") : NULL;
     if (!var) {
         /* Reads after a failed write must not be reported as having none. */

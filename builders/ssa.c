@@ -60,10 +60,8 @@ bool ssa_declare(ssa *s, node *local)
         return false;
     local->index = s->num_locals++;
     ssa_local *l = &s->locals.at[local->index];
-    *l = (ssa_local){.latest.block = UINT32_MAX,
-                     .local = ref_of(local),
-                     .lenient = local->open,
-                     .writes = l->writes};
+    *l = (ssa_local){
+        .latest.block = UINT32_MAX, .local = local, .lenient = local->open, .writes = l->writes};
     l->writes.count = 0;
     return true;
 }
@@ -85,12 +83,15 @@ bool ssa_open_loop(ssa *s)
     return true;
 }
 
-void ssa_set(ssa *s, uint32_t local, const node *var)
+void ssa_set(ssa *s, uint32_t local, node *var)
 {
     ssa_local *l = &s->locals.at[local];
     if (l->latest.block == s->now && l->latest.var == ref_of(var))
         return;
     l->latest = (ssa_write){s->now, ref_of(var)};
+    /* On a var, `queued` means that some local has held it. */
+    l->has_copies |= var->queued || var->kind == NODE_PHI || var->kind >= NODE_LITERAL;
+    var->queued = true;
     if (s->nesting == 0) {
         /* This block dominates all that is still to come. */
         l->writes.count = 0;
@@ -100,16 +101,19 @@ void ssa_set(ssa *s, uint32_t local, const node *var)
         vec_top(&l->writes) = l->latest;
     else
         vec_push(s->heap, &l->writes, l->latest);
+    l->finger = l->writes.count;
 }
 
 /* ---- The phis that exist ---- */
 
-static ssa_phi *probe(const ssa *s, uint32_t local, uint32_t number)
+static inline ssa_phi *probe(const ssa *s, uint32_t local, uint32_t number)
 {
-    for (uint64_t i = hash_mix(number, (uint64_t)local << 32);; i++) {
-        ssa_phi *entry = &s->known.at[i & (s->known.count - 1)];
+    uint64_t near = (uint64_t)number * 5 + local * UINT64_C(8);
+    for (uint64_t attempt = 0, hash = 0;; attempt++) {
+        ssa_phi *entry = &s->known.at[slot_to_try(near, hash, attempt) & (s->known.count - 1)];
         if (!entry->var || (entry->local == local && entry->block == number))
             return entry;
+        hash = hash_mix(number, (uint64_t)local << 32);
     }
 }
 
@@ -119,7 +123,7 @@ static bool still_matters(const ssa *s, ssa_phi phi)
 }
 
 /* Makes room in the table, first by dropping what no read can ask for again. */
-static bool rebuild_table(ssa *s)
+static NEVER_INLINE bool rebuild_table(ssa *s)
 {
     ssa_phi *old = s->known.at;
     uint32_t old_size = s->known.count, size = old_size;
@@ -154,7 +158,7 @@ static ref phi_at(ssa *s, uint32_t local, uint32_t number)
     ssa_phi *entry = probe(s, local, number);
     if (entry->var)
         return entry->var;
-    const node *declared = node_at(s->f, s->locals.at[local].local);
+    const node *declared = s->locals.at[local].local;
     node *var = new_node(s->f, NODE_UNDEFINED);
     if (!var || !vec_push(s->heap, &s->pending, (ssa_phi){ref_of(var), local, number}))
         return 0;
@@ -168,11 +172,11 @@ static ref phi_at(ssa *s, uint32_t local, uint32_t number)
 
 /* ---- Looking a value up ---- */
 
-static ref unwritten(ssa *s, ssa_local *l)
+static NEVER_INLINE ref unwritten(ssa *s, ssa_local *l)
 {
     if (l->unwritten)
         return l->unwritten;
-    const stil_type *declared = type_of(s->f, node_at(s->f, l->local));
+    const stil_type *declared = type_of(s->f, l->local);
     const stil_type *type = s->mode & SSA_DRY ? STIL_BOOL : declared;
     /* While it matters whether the default is needed, it has a var of its own. */
     bool watched = !l->lenient && ((s->mode & SSA_STRICT) || !declared->has_default);
@@ -182,17 +186,19 @@ static ref unwritten(ssa *s, ssa_local *l)
     return l->unwritten;
 }
 
-/* The number of writes in blocks up to this one, given that it is at most `high`. */
-static inline uint32_t writes_up_to(const ssa_write *writes, uint32_t high, uint32_t number)
+/* The number of writes in blocks up to this one.  Searches come close together, so each gallops
+ * from where the last one ended before it halves. */
+static ALWAYS_INLINE uint32_t writes_up_to(ssa_local *l, uint32_t number)
 {
-    /* Recent writes are the likeliest, so gallop back from them before halving. */
-    uint32_t low = 0;
-    for (uint32_t stride = 1; stride <= high; stride *= 2) {
-        if (writes[high - stride].block <= number) {
-            low = high - stride + 1;
-            break;
-        }
-        high -= stride;
+    const ssa_write *writes = l->writes.at;
+    uint32_t count = l->writes.count, low = l->finger, high = low;
+    for (uint32_t stride = 1; low > 0 && writes[low - 1].block > number; stride *= 2) {
+        high = low - 1;
+        low = low > stride ? low - stride : 0;
+    }
+    for (uint32_t stride = 1; high < count && writes[high].block <= number; stride *= 2) {
+        low = high + 1;
+        high = count - high > stride ? high + stride : count;
     }
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
@@ -201,11 +207,11 @@ static inline uint32_t writes_up_to(const ssa_write *writes, uint32_t high, uint
         else
             high = middle;
     }
-    return low;
+    return l->finger = low;
 }
 
 /* The innermost loop around `loop`, or itself, that reaches as far as block `number`. */
-static inline uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t number)
+static ALWAYS_INLINE uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t number)
 {
     while (s->loops.at[loop].end < number) {
         forest_node n = s->loop_tree.at[loop];
@@ -214,18 +220,18 @@ static inline uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t numbe
     return loop;
 }
 
-/* One look at the log, of which `*count` writes may matter.  Returns false if the answer is
+/* One look at the log.  Returns false if the answer is
  * whatever an earlier block ends with, and then leaves that block in `*number`. */
-static inline bool look_back(ssa *s, uint32_t local, uint32_t *number, uint32_t *count, ref *value)
+static ALWAYS_INLINE bool look_back(ssa *s, uint32_t local, uint32_t *number, ref *value)
 {
     ssa_local *l = &s->locals.at[local];
-    *count = writes_up_to(l->writes.at, *count, *number);
-    ssa_write last = *count ? l->writes.at[*count - 1] : (ssa_write){0};
+    uint32_t count = writes_up_to(l, *number);
+    ssa_write last = count ? l->writes.at[count - 1] : (ssa_write){0};
     *value = last.var;
     if (last.var && last.block == *number)
         return true;
 
-    uint32_t next = *count < l->writes.count ? l->writes.at[*count].block : UINT32_MAX;
+    uint32_t next = count < l->writes.count ? l->writes.at[count].block : UINT32_MAX;
     uint32_t head = s->loops.at[loop_reaching(s, s->loop_of.at[*number], next)].head;
     if (head > last.block || !last.var) {
         *value = head > last.block ? phi_at(s, local, head) : unwritten(s, l);
@@ -243,12 +249,12 @@ static inline bool look_back(ssa *s, uint32_t local, uint32_t *number, uint32_t 
 
 /* Goes on past writes in arms that do not lead here.  There may be many, as in a row of guards, so
  * the answer is noted for each block on the way. */
-static ref look_far_back(ssa *s, uint32_t local, uint32_t number, uint32_t count)
+static NEVER_INLINE ref look_far_back(ssa *s, uint32_t local, uint32_t number)
 {
     ref value = 0;
     s->passed.count = 0;
     while (!(value = probe(s, local, AT_END | number)->var) &&
-           vec_push(s->heap, &s->passed, number) && !look_back(s, local, &number, &count, &value))
+           vec_push(s->heap, &s->passed, number) && !look_back(s, local, &number, &value))
         continue;
     for (uint32_t i = 0; value && i < s->passed.count && has_room(s); i++) {
         *probe(s, local, AT_END | s->passed.at[i]) =
@@ -261,19 +267,18 @@ static ref look_far_back(ssa *s, uint32_t local, uint32_t number, uint32_t count
 /* The value of a local at the end of a block, or 0 if memory has run out. */
 static ref value_in(ssa *s, uint32_t local, uint32_t number)
 {
-    uint32_t count = s->locals.at[local].writes.count;
     ref value = 0;
     for (int looks = 0; looks < 3; looks++)
-        if (look_back(s, local, &number, &count, &value))
+        if (look_back(s, local, &number, &value))
             return value;
-    return look_far_back(s, local, number, count);
+    return look_far_back(s, local, number);
 }
 
 /* ---- Completing phis ---- */
 
-static bool loop_writes(const ssa_local *l, ssa_loop loop)
+static bool loop_writes(ssa_local *l, ssa_loop loop)
 {
-    uint32_t before = writes_up_to(l->writes.at, l->writes.count, loop.head - 1);
+    uint32_t before = writes_up_to(l, loop.head - 1);
     return before < l->writes.count && l->writes.at[before].block <= loop.end;
 }
 
@@ -292,7 +297,7 @@ static bool fill_phi(ssa *s, ssa_phi phi)
     if (!vec_push(s->heap, &s->batch, phi.var) || !make_phi(f, var, b))
         return false;
     var->parent = ref_of(b);
-    s->has_loop_phi |= loop.head == phi.block;
+    s->needs_search |= s->locals.at[phi.local].has_copies;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         ref value = value_in(s, phi.local, number_of(&s->order, block_at(f, preds_of(b)[i])));
         if (!value)
@@ -305,8 +310,8 @@ static bool fill_phi(ssa *s, ssa_phi phi)
 
 static void report_unwritten(ssa *s, uint32_t local, stil_pos position)
 {
-    const char *name = name_of(node_at(s->f, s->locals.at[local].local));
-    blame where = {s->f->symbol.module, s->f, node_at(s->f, s->locals.at[local].local), position};
+    const char *name = name_of(s->locals.at[local].local);
+    blame where = {s->f->symbol.module, s->f, s->locals.at[local].local, position};
     report(where, "%s%s%s is read, but no write reaches the read", name ? "the local '" : "a local",
            name ? name : "", name ? "'" : "");
 }
@@ -318,15 +323,13 @@ static void check_read(ssa *s, ssa_read read)
         report_unwritten(s, read.local, read.position);
 }
 
-/* Outside loops, phis form no cycle, and none is redundant unless one has a single operand. */
-static bool may_be_redundant(const ssa *s)
+/* Whether, going by its first two operands, it may merge only one var. */
+static bool looks_trivial(const stil_func *f, const node *phi)
 {
-    for (uint32_t i = 0; i < s->batch.count; i++) {
-        const node *phi = node_at(s->f, s->batch.at[i]);
-        if (s->has_loop_phi || operand(s->f, phi, 0) == operand(s->f, phi, 1))
-            return true;
-    }
-    return false;
+    if (num_operands(phi) < 2)
+        return true;
+    const node *a = operand(f, phi, 0), *b = operand(f, phi, 1);
+    return a == b || a == phi || b == phi;
 }
 
 /* Completes the pending phis.  No loop is open, so every write that they depend on is known. */
@@ -334,7 +337,7 @@ static void settle(ssa *s)
 {
     stil_func *f = s->f;
     s->batch.count = 0;
-    s->has_loop_phi = false;
+    s->needs_search = false;
     for (uint32_t i = 0; i < s->pending.count; i++)
         if (!fill_phi(s, s->pending.at[i]))
             break;
@@ -343,10 +346,13 @@ static void settle(ssa *s)
         node *phi = node_at(f, s->batch.at[i]);
         if (phi->parent)
             list_append(f, &block_at(f, phi->parent)->phis, phi->parent, phi);
+        s->needs_search = s->needs_search || looks_trivial(f, phi);
     }
     if (heap_exhausted(s->heap))
         return;
-    if (may_be_redundant(s))
+    /* Where every write brings a new var, any redundant set of phis has a trivial member (Braun et
+     * al., "Simple and Efficient Construction of Static Single Assignment Form"). */
+    if (s->needs_search)
         remove_redundant_phis(f, s->batch.at, s->batch.count);
     for (uint32_t i = 0; i < s->reads.count; i++)
         check_read(s, s->reads.at[i]);
@@ -382,7 +388,7 @@ static void supply_defaults(ssa *s)
 {
     stil_func *f = s->f;
     for (uint32_t i = 0; i < s->num_locals; i++) {
-        const node *local = node_at(f, s->locals.at[i].local);
+        const node *local = s->locals.at[i].local;
         node *var = node_or_null(f, s->locals.at[i].unwritten);
         node *value =
             var && var->kind == NODE_UNDEFINED ? default_literal(f, type_of(f, var)) : NULL;

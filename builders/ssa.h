@@ -14,10 +14,12 @@ typedef struct {
 } ssa_write;
 
 typedef struct {
+    node *local;
     ssa_write latest; /* the last read or write */
-    ref local;
     ref unwritten;    /* stands for "no write reaches here" */
+    uint32_t finger;  /* where the last search of `writes` ended */
     uint32_t horizon; /* nothing before this block matters to the local any more */
+    bool has_copies;  /* it may have been given the same var twice */
     bool read_unwritten;
     bool lenient;          /* where no write reaches, any value will do */
     VEC(ssa_write) writes; /* the last of each block */
@@ -68,7 +70,7 @@ typedef struct {
     VEC(ssa_read) reads;
     ref_vec batch; /* the phis that are being completed */
     index_vec passed;
-    bool has_loop_phi;
+    bool needs_search; /* some of them may be redundant */
     bool has_unwritten;
 } ssa;
 
@@ -79,7 +81,7 @@ bool ssa_declare(ssa *s, node *local);
 
 static inline bool ssa_knows(const ssa *s, const node *local)
 {
-    return local->index < s->num_locals && s->locals.at[local->index].local == ref_of(local);
+    return local->index < s->num_locals && s->locals.at[local->index].local == local;
 }
 
 /* Every predecessor but a back edge is in place when its block is entered, and the back edges are
@@ -97,7 +99,7 @@ static inline node *ssa_get(ssa *s, uint32_t local)
     return latest.block == s->now ? resolve(s->f, node_at(s->f, latest.var)) : ssa_find(s, local);
 }
 
-void ssa_set(ssa *s, uint32_t local, const node *var);
+void ssa_set(ssa *s, uint32_t local, node *var);
 
 /* Goes through a function in locals form, which has its edges, and calls `visit` on each read and
  * write of a local.  That does the ssa_get or ssa_set, and may erase the assignment. */

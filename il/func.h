@@ -48,7 +48,7 @@ typedef struct node {
     bool reachable : 1; /* a block that control can reach from the entry */
     bool attached : 1;  /* a statement of the function's body */
     bool open : 1;      /* a compound statement that a builder or a walk is inside */
-    bool queued : 1;    /* a block on the function's `unsettled` list */
+    bool queued : 1;    /* a block on the function's `unsettled` list; see also ssa_set */
     uint16_t op;        /* an opcode, or a block's stil_exit_kind */
 
     /* Its place in a list.  The first node's `prev` is the last node. */
@@ -496,11 +496,17 @@ static inline blame blame_inner(const void *n)
  * report it, as `what`, and return NULL. */
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what);
 
-static inline node *check_var(stil_func *f, const stil_var *handle, const char *what)
+/* The node of a var of this function that stands for itself, as most do; otherwise NULL. */
+static ALWAYS_INLINE node *plain_var(const stil_func *f, const stil_var *handle)
 {
     node *n = (node *)handle;
-    bool plain = n && !is_assign_handle(n) && is_var(n) && !n->retired && !n->erased;
-    return plain && func_of(n) == f ? n : check_node(f, handle, STIL_NODE_VAR, what);
+    bool plain = n && !is_assign_handle(n) && is_var(n) && !(n->retired | n->erased);
+    return plain && func_of(n) == f ? n : NULL;
+}
+
+static ALWAYS_INLINE node *check_var(stil_func *f, const stil_var *handle, const char *what)
+{
+    return plain_var(f, handle) ? (node *)handle : check_node(f, handle, STIL_NODE_VAR, what);
 }
 
 /* Whether edits are allowed: there is memory, and no builder is at work.  Reports if not. */

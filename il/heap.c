@@ -2,6 +2,7 @@
 #include "il/heap.h"
 
 #include <string.h>
+#include <sys/mman.h>
 
 #include "il/collector.h"
 
@@ -38,6 +39,19 @@ static void *exhaust(heap *h)
     return NULL;
 }
 
+/* Faulting a large chunk in by small pages, and then missing them in the TLB, costs more than
+ * filling it. */
+static void ask_for_huge_pages(char *bytes, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    size_t skipped = -(uintptr_t)bytes % HUGE_PAGE;
+    if (size >= skipped + HUGE_PAGE)
+        madvise(bytes + skipped, (size - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+#else
+    (void)bytes, (void)size;
+#endif
+}
+
 void *heap_alloc(heap *h, size_t size)
 {
     if (size > h->max_bytes)
@@ -54,7 +68,10 @@ void *heap_alloc(heap *h, size_t size)
         atomic_store_explicit(&h->bytes, bytes, memory_order_relaxed);
     }
     pthread_mutex_unlock(&h->lock);
-    return c ? c + 1 : exhaust(h);
+    if (!c)
+        return exhaust(h);
+    ask_for_huge_pages((char *)c, size);
+    return c + 1;
 }
 
 void *heap_zeroed(heap *h, size_t count, size_t size)

@@ -8,7 +8,13 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* For the few paths that every node takes, and the rare ones beside them. */
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
+
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+enum { HUGE_PAGE = 2 << 20 };
 
 /* Any thread may allocate from a heap. */
 typedef struct heap {

@@ -16,8 +16,10 @@ static inline ref *probe(const stil_func *f, literal_key key)
 {
     /* Mixing twice spreads floats, which differ in their high bits. */
     uint64_t hash = key.bytes ? hash_bytes(0, key.bytes, key.size) : hash_mix(0, key.bits);
-    for (hash = hash_mix(hash, key.type);; hash++) {
-        ref *entry = &f->literals[hash & (f->literals_capacity - 1)];
+    hash = hash_mix(hash, key.type);
+    for (uint64_t attempt = 0;; attempt++) {
+        ref *entry =
+            &f->literals[slot_to_try(key.bits, hash, attempt) & (f->literals_capacity - 1)];
         if (!*entry)
             return entry;
         const node *n = node_at(f, *entry);

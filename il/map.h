@@ -22,6 +22,14 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ (hash >> 32);
 }
 
+/* The slot to try on a given attempt, from 0, in a table whose size is a power of two.  The first
+ * is `near`, which the caller makes alike for keys that are used together, so that a large table is
+ * not all cache misses.  The others follow `hash`, so that such keys do not pile up. */
+static inline uint64_t slot_to_try(uint64_t near, uint64_t hash, uint64_t attempt)
+{
+    return attempt < 2 ? near + attempt : hash + attempt * (hash >> 32 | 1);
+}
+
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size);
 
 typedef struct {

@@ -1,11 +1,8 @@
 /* pool.c - slabs and arenas.  Both start small and grow with use, so little is left unused. */
 #include "il/pool.h"
 
-#include <sys/mman.h>
-
 enum {
     FIRST_SLAB = 4 << 10,
-    HUGE_PAGE = 2 << 20,
     LARGEST_SLAB = 8 * HUGE_PAGE,
     FIRST_SHARE = 128,
     LARGEST_SHARE = 64 << 10
@@ -43,11 +40,6 @@ static void new_slab(pool *p, size_t at_least)
     char *slab = aligned_chunk(p->heap, size, alignment);
     if (!slab)
         return;
-#ifdef MADV_HUGEPAGE
-    /* Faulting a slab in by small pages costs more than filling it with nodes. */
-    if (alignment == HUGE_PAGE)
-        madvise(slab, size, MADV_HUGEPAGE);
-#endif
     p->next = slab;
     p->room = size;
     p->total += size;

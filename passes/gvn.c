@@ -24,6 +24,7 @@ typedef struct {
     epochs *at_start, *at_end; /* by block number */
     entry *table;
     size_t mask;
+    uint64_t scale; /* from refs to slots, times 65536 */
     bool changed;
 } numberer;
 
@@ -89,13 +90,22 @@ static bool has_retired_result(const stil_func *f, const node *a)
     return false;
 }
 
+static ref newest_operand(const stil_func *f, const node *a)
+{
+    ref newest = 0;
+    for (uint32_t i = 0; i < num_operands(a); i++)
+        newest = ref_of(operand(f, a, i)) > newest ? ref_of(operand(f, a, i)) : newest;
+    return newest;
+}
+
 static void number(numberer *n, node *a, uint32_t in_block, ref epoch)
 {
     const stil_func *f = n->f;
     if (has_retired_result(f, a))
         return;
-    entry own = {ref_of(a), epoch, (uint32_t)hash_mix(hash_rhs(f, a), epoch), in_block}, *found;
-    for (size_t i = own.hash; (found = &n->table[i & n->mask])->assign; i++)
+    uint64_t hash = hash_mix(hash_rhs(f, a), epoch), near = newest_operand(f, a) * n->scale >> 16;
+    entry own = {ref_of(a), epoch, (uint32_t)hash, in_block}, *found;
+    for (uint64_t i = 0; (found = &n->table[slot_to_try(near, hash, i) & n->mask])->assign; i++)
         if (found->hash == own.hash && found->epoch == epoch &&
             same_rhs(f, node_at(f, found->assign), a))
             break;
@@ -142,6 +152,7 @@ static bool run(stil_func *f, void *user)
     find_epochs(&n, n.at_end + blocks);
     for (n.mask = 7; n.mask < count + count / 2;)
         n.mask = n.mask * 2 + 1;
+    n.scale = ((uint64_t)n.mask << 16) / f->next_ref;
     n.table = heap_zeroed(h, n.mask + 1, sizeof *n.table);
     for (uint32_t rank = 0; n.table && rank < blocks; rank++)
         number_block(&n, n.nest->d->by_rank.at[rank]);

@@ -7,12 +7,17 @@
 bool order_add(block_order *order, const stil_func *f, const block *b)
 {
     heap *h = heap_of(f);
-    uint32_t idom = UINT32_MAX;
+    /* The highest common ancestor of two neighbours in the list is that of all, and neighbours are
+     * mostly close. */
+    uint32_t idom = UINT32_MAX, previous = UINT32_MAX;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         const block *pred = block_at(f, preds_of(b)[i]);
         if (is_ordered(order, pred)) {
             uint32_t number = number_of(order, pred);
-            idom = idom == UINT32_MAX ? number : forest_common(&order->tree, idom, number);
+            uint32_t common =
+                previous == UINT32_MAX ? number : forest_common(&order->tree, previous, number);
+            idom = common < idom ? common : idom;
+            previous = number;
         }
     }
     if (b->node.id >= order->by_id.count && !vec_resize(h, &order->by_id, f->num_stmts + 64))

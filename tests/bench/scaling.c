@@ -16,7 +16,8 @@ typedef struct {
 
 static void add_to(const site *s, size_t local, base_var amount)
 {
-    base_set(s->b, s->locals[local], base_op_add_i64(s->b, base_get(s->b, s->locals[local]), amount));
+    base_set(s->b, s->locals[local],
+             base_op_add_i64(s->b, base_get(s->b, s->locals[local]), amount));
 }
 
 /* Each if writes a local of its own, and all of them are read at the end. */
@@ -46,7 +47,8 @@ static void wide_join(const site *s)
     base_stmt scope = base_scope(s->b);
     for (size_t i = 0; i < s->size; i++) {
         add_to(s, i % FEW, s->n);
-        base_if(s->b, base_op_lt_i64(s->b, base_get(s->b, s->locals[i % FEW]), base_i64(s->b, (int64_t)i)));
+        base_if(s->b, base_op_lt_i64(s->b, base_get(s->b, s->locals[i % FEW]),
+                                     base_i64(s->b, (int64_t)i)));
         base_break(s->b, scope);
         base_end(s->b);
     }
@@ -67,15 +69,18 @@ static const struct shape {
     const char *name;
     void (*build)(const site *);
     bool many_locals;
-} shapes[] = {{"chain of ifs", chain_of_ifs, true}, {"nest of loops", nest_of_loops, false},
-              {"wide join", wide_join, false}, {"row of guards", row_of_guards, false}};
+} shapes[] = {{"chain of ifs", chain_of_ifs, true},
+              {"nest of loops", nest_of_loops, false},
+              {"wide join", wide_join, false},
+              {"row of guards", row_of_guards, false}};
 
 static stil_module *build(const struct shape *shape, size_t size, unsigned flags)
 {
     stil_module *m = stil_new_module(base_il(), NULL);
     const stil_type *i64 = STIL_I64;
     base_func f = base_new_func(m, "f", stil_func_type(m, &i64, 1, &i64, 1));
-    site s = {base_build(f, flags), base_param(f, 0), calloc(size, sizeof(base_local)), size, shape->many_locals ? size : FEW};
+    site s = {base_build(f, flags), base_param(f, 0), calloc(size, sizeof(base_local)), size,
+              shape->many_locals ? size : FEW};
     for (size_t i = 0; i < s.num_locals; i++)
         s.locals[i] = base_declare(s.b, NULL, s.n);
     shape->build(&s);
@@ -102,9 +107,14 @@ static void add_time(const stil_pass_report *report, void *total)
 static const struct work {
     const char *name;
     unsigned flags;
-} works[] = {{"build", 0}, {"-O", 0}, {"leave-ssa", 0}, {"enter-ssa", STIL_KEEP_LOCALS}, {"ssaify", STIL_KEEP_LOCALS}};
+} works[] = {{"build", 0},
+             {"-O", 0},
+             {"leave-ssa", 0},
+             {"enter-ssa", STIL_KEEP_LOCALS},
+             {"ssaify", STIL_KEEP_LOCALS}};
 
-static double measure(const stil_registry *registry, const struct shape *shape, const struct work *work, size_t size)
+static double measure(const stil_registry *registry, const struct shape *shape,
+                      const struct work *work, size_t size)
 {
     double start = now();
     stil_module *m = build(shape, size, work->flags);
@@ -138,7 +148,8 @@ int main(void)
 {
     stil_registry *registry = stil_new_registry();
     stil_register_stock(registry);
-    printf("\nTime at %d statements over time at %d (and ms at %d); median of %d\n  %-14s", LARGE, SMALL, LARGE, ROUNDS, "");
+    printf("\nTime at %d statements over time at %d (and ms at %d); median of %d\n  %-14s", LARGE,
+           SMALL, LARGE, ROUNDS, "");
     for (size_t w = 0; w < sizeof works / sizeof *works; w++)
         printf(" %12s", works[w].name);
     for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++) {

@@ -159,6 +159,41 @@ TEST(other_conversions)
     assert_true(convert(base_OP_bits_to_f64, 0x4000000000000000).f64 == 2);
 }
 
+static stil_value edge_value(stil_type_kind kind, size_t index)
+{
+    static const double reals[] = {0,      -0.0,  1,      -1.5, 2.5,      0x1p31,    -0x1p63,
+                                   0x1p64, 1e-45, 5e-324, 3e38, INFINITY, -INFINITY, NAN};
+    double real = reals[index % LENGTH(reals)];
+    return kind == STIL_TYPE_BOOL  ? (stil_value){.boolean = index % 2}
+           : kind == STIL_TYPE_F32 ? (stil_value){.f32 = (float)real}
+           : kind == STIL_TYPE_F64 ? (stil_value){.f64 = real}
+                                   : (stil_value){.i64 = edges[index]};
+}
+
+/* apply_op compares the two.  An opposite must give the other answer everywhere, NaNs included. */
+TEST(every_operator_folds_as_it_runs)
+{
+    size_t tried = 0;
+    for (int opcode = 0; opcode < (int)base_il()->num_ops; opcode++) {
+        const stil_op_desc *op = base_il()->ops[opcode];
+        const stil_clause *opposite = stil_find_clause(op->clauses, STIL_CLAUSE_OPPOSITE);
+        if (op->num_attrs || (op->traits & (STIL_READS | STIL_WRITES)) ||
+            op->results[0].kind == STIL_TYPE_ANY)
+            continue;
+        for (size_t i = 0; i < LENGTH(edges) * (op->num_operands > 1 ? LENGTH(edges) : 1); i++) {
+            stil_value args[3];
+            for (size_t k = 0; k < op->num_operands; k++)
+                args[k] = edge_value(op->operands[k].kind,
+                                     (k == 1 ? i / LENGTH(edges) : i + k) % LENGTH(edges));
+            answer got = apply_op(opcode, args);
+            assert_true(!opposite || apply_op((int)opposite->number, args).results[0].boolean !=
+                                         got.results[0].boolean);
+        }
+        tried++;
+    }
+    assert_true(tried > 200);
+}
+
 TEST(math_is_the_c_library)
 {
     static const struct {
@@ -211,5 +246,5 @@ TEST(loads_and_stores_of_every_width)
 }
 
 RUN_TESTS(CASE(integers_agree_with_wide_arithmetic), CASE(floats_truncate_up_to_the_very_edge),
-          CASE(other_conversions), CASE(math_is_the_c_library),
-          CASE(loads_and_stores_of_every_width))
+          CASE(other_conversions), CASE(every_operator_folds_as_it_runs),
+          CASE(math_is_the_c_library), CASE(loads_and_stores_of_every_width))
