@@ -138,7 +138,7 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
     vertex vertices[SMALL];
     edge edges[SMALL];
     visit visits[SMALL];
-    phi_graph g = {f, vertices, edges, visits, count, .num_vertices = 1};
+    phi_graph g = {f, vertices, edges, visits, .num_vertices = 1};
     size_t room = (size_t)count + 1;
     for (uint32_t i = 0; i < count; i++)
         room += num_operands(node_at(f, phis[i]));
@@ -151,6 +151,7 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
     }
     for (uint32_t i = 0; i < count; i++)
         vertex_of(&g, node_at(f, phis[i]));
+    g.num_phis = g.num_vertices - 1;
     add_edges(&g);
     search(&g);
     find_tops(&g);

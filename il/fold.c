@@ -43,7 +43,7 @@ bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
         return false;
     heap *h = heap_of(f);
     uint32_t operands = num_operands(a), count = operands + num_results(a);
-    const stil_type *small_types[SMALL_COUNT] = {NULL};
+    const stil_type *small_types[SMALL_COUNT];
     uint32_t small_offsets[SMALL_COUNT] = {0};
     _Alignas(16) unsigned char small_frame[SMALL_FRAME];
 
@@ -52,8 +52,10 @@ bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
         return false;
     const stil_type **types = lists ? lists : small_types;
     uint32_t *offsets = lists ? (uint32_t *)(types + count) : small_offsets;
-    for (uint32_t i = 0; i < count; i++)
-        types[i] = type_of(f, i < operands ? args[i] : result(f, a, i - operands));
+    for (uint32_t i = 0; i < operands; i++)
+        types[i] = type_of(f, args[i]);
+    for (uint32_t i = operands; i < count; i++)
+        types[i] = type_of(f, result(f, a, i - operands));
 
     uint64_t size = lay_out(types, offsets, count);
     unsigned char *large =

@@ -79,7 +79,7 @@ static void add_part(draft *d, size_t index, const stil_type *part)
         spell(d, ", ");
     spell(d, part->name);
     if (d->type.depth <= part->depth)
-        d->type.depth = part->depth + 1;
+        d->type.depth = (uint16_t)(part->depth + 1);
     if (d->type.depth > MAX_TYPE_DEPTH)
         d->fault = "types must nest at most 64 deep";
 }
@@ -238,7 +238,8 @@ static void complete_declared(draft *d, const void *with)
         t->num_elements = (uint32_t)shape.num_elements;
         t->alignment = shape.element->alignment;
         t->has_default &= shape.element->has_default;
-        t->depth = t->depth > shape.element->depth ? t->depth : shape.element->depth + 1;
+        if (t->depth <= shape.element->depth)
+            t->depth = (uint16_t)(shape.element->depth + 1);
     }
     t->args = (void *)module_copy(d->module, shape.args, shape.num_args * sizeof *shape.args);
     t->num_args = (uint32_t)shape.num_args;

@@ -13,7 +13,8 @@ struct stil_type {
     stil_type_kind kind;
     uint32_t id; /* a type that has no parameters has its kind as its id */
     uint32_t size, alignment;
-    uint32_t depth;
+    uint16_t depth;
+    bool has_default;
     const stil_module *module; /* NULL for a scalar */
 
     /* The elements of a tuple, or the parameters and then the results of a function.  A method's
@@ -29,7 +30,6 @@ struct stil_type {
     uint32_t num_args;
 
     uint32_t num_elements;
-    bool has_default;
 };
 
 /* Gives a new module the types that need no arguments. */

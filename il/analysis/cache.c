@@ -36,10 +36,14 @@ void *analysis_of(stil_func *f, const analysis *kind)
     if (!f->analyses)
         return NULL;
     cached *slot = &f->analyses[__builtin_ctz(kind->bit)];
-    if (!slot->result) {
-        *slot = (cached){heap_zeroed(heap_of(f), 1, kind->size), kind->release};
-        if (slot->result && !kind->compute(f, slot->result))
-            drop(f, kind->bit);
+    if (slot->result)
+        return slot->result;
+    void *result = heap_zeroed(heap_of(f), 1, kind->size);
+    if (result && kind->compute(f, result)) {
+        *slot = (cached){result, kind->release};
+    } else if (result) {
+        kind->release(heap_of(f), result);
+        heap_free(heap_of(f), result);
     }
     return slot->result;
 }

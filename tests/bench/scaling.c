@@ -5,7 +5,7 @@
 
 #include <stil/base.h>
 
-enum { SMALL = 10000, LARGE = 100000, ROUNDS = 7, FEW = 4 };
+enum { MOST_ROUNDS = 5, FEW = 4 };
 
 typedef struct {
     base_builder b;
@@ -125,7 +125,7 @@ static double measure(const stil_registry *registry, const struct shape *shape,
         stil_run_passes(m, &pass, 1, &options);
     else if (work != works)
         stil_optimize(m, &options);
-    if (!stil_verify(m)) {
+    if (!stil_ok(m)) {
         stil_print_diagnostics(stderr, m, 0);
         exit(EXIT_FAILURE);
     }
@@ -138,33 +138,41 @@ static int compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double *times)
+static double median(double *times, size_t rounds)
 {
-    qsort(times, ROUNDS, sizeof *times, compare);
-    return times[ROUNDS / 2];
+    qsort(times, rounds, sizeof *times, compare);
+    return times[rounds / 2];
+}
+
+static void print_table(const stil_registry *registry, size_t size, size_t rounds)
+{
+    printf("\nTime at %zu statements over time at %zu (and ms at %zu); median of %zu\n  %-14s",
+           size * 10, size, size * 10, rounds, "");
+    for (size_t w = 0; w < sizeof works / sizeof *works; w++)
+        printf(" %13s", works[w].name);
+    for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++) {
+        printf("\n  %-14s", shapes[s].name);
+        for (size_t w = 0; w < sizeof works / sizeof *works; w++) {
+            double small[MOST_ROUNDS], large[MOST_ROUNDS];
+            for (size_t i = 0; i < rounds; i++) {
+                small[i] = measure(registry, &shapes[s], &works[w], size);
+                large[i] = measure(registry, &shapes[s], &works[w], size * 10);
+            }
+            printf(" %5.1f (%5.0f)", median(large, rounds) / median(small, rounds),
+                   median(large, rounds) * 1e3);
+            fflush(stdout);
+        }
+    }
+    putchar('\n');
 }
 
 int main(void)
 {
     stil_registry *registry = stil_new_registry();
     stil_register_stock(registry);
-    printf("\nTime at %d statements over time at %d (and ms at %d); median of %d\n  %-14s", LARGE,
-           SMALL, LARGE, ROUNDS, "");
-    for (size_t w = 0; w < sizeof works / sizeof *works; w++)
-        printf(" %12s", works[w].name);
-    for (size_t s = 0; s < sizeof shapes / sizeof *shapes; s++) {
-        printf("\n  %-14s", shapes[s].name);
-        for (size_t w = 0; w < sizeof works / sizeof *works; w++) {
-            double small[ROUNDS], large[ROUNDS];
-            for (int i = 0; i < ROUNDS; i++) {
-                small[i] = measure(registry, &shapes[s], &works[w], SMALL);
-                large[i] = measure(registry, &shapes[s], &works[w], LARGE);
-            }
-            printf(" %5.1f (%4.0f)", median(large) / median(small), median(large) * 1e3);
-            fflush(stdout);
-        }
-    }
-    putchar('\n');
+    /* The smallest size fits in a processor's cache, and the other two do not. */
+    print_table(registry, 10000, MOST_ROUNDS);
+    print_table(registry, 100000, 3);
     stil_registry_release(registry);
     return 0;
 }

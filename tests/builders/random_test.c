@@ -55,7 +55,8 @@ static unsigned flow_through(const random_func *f, unsigned block, unsigned writ
         *unwritten_read |= jumps_back(p, block) && !(written >> p->to & 1);
         /* In SSA, a copy is no more than what it copies. */
         bool copies_nothing = in_ssa && p->kind == DO_COPY && p->n != 0 && !(written >> p->a & 1);
-        written |= (unsigned)(writes_local(p) && !copies_nothing) << p->to;
+        if (writes_local(p))
+            written = (written & ~(1U << p->to)) | (unsigned)!copies_nothing << p->to;
     }
     return written;
 }
@@ -63,7 +64,8 @@ static unsigned flow_through(const random_func *f, unsigned block, unsigned writ
 /* By plain iteration over the graph. */
 static bool reads_unwritten(const random_func *f, bool in_ssa)
 {
-    unsigned written[MAX_BLOCKS] = {(1 << NUM_PARAMS) - 1}; /* 0 until a block is reached */
+    unsigned written[MAX_BLOCKS] = {1 << NUM_LOCALS |
+                                    ((1 << NUM_PARAMS) - 1)}; /* 0 until a block is reached */
     bool found = false;
     for (unsigned round = 0; round <= MAX_BLOCKS * 2; round++) {
         found = false;
