@@ -90,10 +90,6 @@ typedef struct {
 static inline void walk_next(const stil_func *f, walk *w)
 {
     const node *n = w->at;
-    /* Nodes lie roughly in tree order, but in too uneven steps for the processor to guess. */
-    const char *ahead = (const char *)n + (w->leaving ? -2 : 2) * PAGE_BYTES;
-    __builtin_prefetch(ahead);
-    __builtin_prefetch(ahead + 64);
     if (!w->leaving && n->kind != NODE_BLOCK) {
         if (n->first)
             w->at = node_at(f, n->first);
