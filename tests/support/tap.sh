@@ -3,6 +3,7 @@
 
 BUILD=${BUILD:-$PWD/build}
 SUITES=${SUITES:-$PWD/../shared}
+# shellcheck disable=SC2034
 stil=$BUILD/stil
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
