@@ -113,8 +113,7 @@ void stil_set(stil_builder *b, stil_local *handle, stil_var *value)
     if (!makes_ssa(b)) {
         keep_access(b, local, (stil_var *)var);
     } else if (b->current->node.reachable) {
-        if (name_of(local) && var->kind != NODE_LITERAL && !name_of(var))
-            set_name(var, name_of(local));
+        lend_name(var, local);
         ssa_set(&b->work->ssa, local->index, var);
     }
 }

@@ -302,6 +302,13 @@ void set_position(void *n, stil_pos position);
 /* Reports a position that points into a source of another module. */
 bool check_position(blame where, stil_pos position);
 
+/* Gives a var that has no name, and can take one, that of the var or local that it stands for. */
+static inline void lend_name(node *var, const node *from)
+{
+    if (name_of(from) && var->kind != NODE_LITERAL && !name_of(var))
+        set_name(var, name_of(from));
+}
+
 /* Sets a copy of `name`, which may be NULL. */
 void copy_name(void *n, const char *name);
 

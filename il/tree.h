@@ -2,6 +2,8 @@
 #ifndef IL_TREE_H
 #define IL_TREE_H
 
+#include <stil/run.h>
+
 #include "il/func.h"
 
 /* ---- Navigation (tree.c) ---- */
@@ -45,6 +47,14 @@ static inline ref *preds_of(const block *b)
 static inline bool falls_through(const block *b)
 {
     return b->node.op == STIL_EXIT_FALL;
+}
+
+/* What the caller of a method learns from a block that leaves it. */
+static inline stil_status status_of(const block *b)
+{
+    return b->node.op == STIL_EXIT_DIE         ? STIL_DIED
+           : b->node.op == STIL_EXIT_STABILIZE ? STIL_STABILIZED
+                                               : STIL_RETURNED;
 }
 
 static inline bool has_target(const block *b)

@@ -6,8 +6,7 @@ void replace_result(const stil_func *f, const node *a, uint32_t index, node *var
     node *old = result(f, a, index);
     if (old->retired || old == var)
         return;
-    if (!name_of(var) && var->kind != NODE_LITERAL && name_of(old))
-        set_name(var, name_of(old));
+    lend_name(var, old);
     forward_var(old, var);
 }
 

@@ -12,8 +12,7 @@ static void convert(ssa *s, node *a, void *unused)
     if (a->kind == NODE_GET_LOCAL) {
         replace_result(s->f, a, 0, var);
     } else {
-        if (var->kind != NODE_LITERAL && !name_of(var))
-            set_name(var, name_of(local));
+        lend_name(var, local);
         ssa_set(s, local->index, var);
     }
     erase_assign(s->f, a);

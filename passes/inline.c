@@ -6,8 +6,6 @@
  */
 #include <string.h>
 
-#include <stil/run.h>
-
 #include "passes/passes.h"
 
 enum { SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
@@ -69,13 +67,11 @@ static bool is_worth_it(const inliner *in, const stil_func *callee)
 /* What a block that leaves the callee gives for a result of the call. */
 static node *result_from(stil_func *f, const block *b, const node *call, uint32_t index)
 {
-    static const uint8_t status[] = {
-        [STIL_EXIT_STABILIZE] = STIL_STABILIZED, [STIL_EXIT_DIE] = STIL_DIED};
     if (index < num_operands(&b->node))
         return operand(f, &b->node, index);
     if (index < callee_of(call)->symbol.type->num_results)
         return default_literal(f, type_of(f, result(f, call, index)));
-    return small_literal(f, STIL_TYPE_I32, status[b->node.op]);
+    return small_literal(f, STIL_TYPE_I32, status_of(b));
 }
 
 static bool leaves_function(const stil_func *f, const block *b, const node *body)

@@ -283,8 +283,6 @@ static void translate_branch(translator *t, const block *b, const node *stmt)
 
 static void translate_block(translator *t, const block *b)
 {
-    static const uint8_t status[] = {
-        [STIL_EXIT_STABILIZE] = STIL_STABILIZED, [STIL_EXIT_DIE] = STIL_DIED};
     t->starts[b->node.id] = t->steps.count;
     EACH_NODE (a, t->f, b->node.first)
         translate_assign(t, a);
@@ -298,7 +296,7 @@ static void translate_block(translator *t, const block *b)
     else if (b->node.op == STIL_EXIT_TRAP)
         emit(t, (step){.code = STEP_TRAP, .a = b->trap});
     else
-        emit(t, (step){STEP_RETURN, .a = status[b->node.op], .site = make_site(t, &b->node)});
+        emit(t, (step){STEP_RETURN, .a = status_of(b), .site = make_site(t, &b->node)});
 }
 
 static void resolve_targets(const translator *t, step *s)

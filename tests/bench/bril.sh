@@ -3,10 +3,6 @@
 . tests/support/tap.sh
 [ -d "$SUITES/bril" ] || exit 0
 
-steps() {
-    "$stil" run --count "$@" -- "${args[@]}" 2>&1 >/dev/null | sed -n 's/^executed: //p'
-}
-
 echo
 echo 'Steps of the Bril benchmarks with -O, as a share of those without'
 for program in "$SUITES"/bril/benchmarks/*/*.bril; do

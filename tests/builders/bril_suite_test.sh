@@ -23,7 +23,7 @@ behaviour() {
     echo "status $?"
 }
 
-mapfile -t passes < <("$stil" --help | sed -n '/^passes:/,/^$/s/^  \([a-z-]*\) .*/\1/p')
+mapfile -t passes < <(pass_names)
 RANDOM=1
 
 survives_passes() {
@@ -39,10 +39,6 @@ survives_passes() {
     for pipeline in "${pipelines[@]}"; do
         [ "$(behaviour "$1" --verify-each "$pipeline")" = "$expected" ] || ! echo "$pipeline" || return
     done
-}
-
-steps() {
-    "$stil" run --count "$@" -- "${args[@]}" 2>&1 >/dev/null | sed -n 's/^executed: //p'
 }
 
 is_not_slowed() {

@@ -10,7 +10,7 @@ done
 
 every_pass_has_one() {
     diff <(basename -a -s .stil "$texts"/*.stil | sort) \
-        <("$stil" --help | sed -n '/^passes:/,/^$/s/^  \([a-z-]*\) .*/\1/p' | sort)
+        <(pass_names | sort)
 }
 check 'every pass has such a test' every_pass_has_one
 

@@ -3,7 +3,6 @@
 
 BUILD=${BUILD:-$PWD/build}
 SUITES=${SUITES:-$PWD/../shared}
-# shellcheck disable=SC2034
 stil=$BUILD/stil
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -51,7 +50,15 @@ fails() {
 }
 
 # Sets `args` to those on the ARGS line of a Bril program.
-# shellcheck disable=SC2034
 read_bril_args() {
     read -ra args < <(sed -n 's/\r//g; s/^# \{0,1\}ARGS://p' "$1" | head -n 1) || args=()
+}
+
+# steps ARG...: how many steps `stil run` takes with these options, given `args`.
+steps() {
+    "$stil" run --count "$@" -- "${args[@]}" 2>&1 >/dev/null | sed -n 's/^executed: //p'
+}
+
+pass_names() {
+    "$stil" --help | sed -n '/^passes:/,/^$/s/^  \([a-z-]*\) .*/\1/p'
 }
