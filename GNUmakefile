@@ -90,10 +90,12 @@ $(BUILD)/libstil.so: $(LIB_OBJECTS)
 
 LINK = @mkdir -p $(@D) && echo LD $@ && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
+# Plug-ins take the library's functions from the command.  `stil gen` finds the headers by the link.
 $(BUILD)/stil: $(CLI_OBJECTS) $(BUILD)/libstil.a
-	$(LINK)
+	$(LINK) -rdynamic -ldl
+	@ln -sfn '$(CURDIR)/include' $(BUILD)/include
 
-$(BUILD)/obj/examples/%.o: LOCAL_FLAGS := -Iexamples
+$(BUILD)/obj/examples/%.o: LOCAL_FLAGS = -iquote $(<D)
 $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libstil.a
 	$(LINK)
 
@@ -106,7 +108,7 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-programs: all $(C_TESTS) $(EXAMPLES) $(addprefix $(BUILD)/bench/,stil_driver scaling)
+programs: all $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
 test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES)
@@ -129,7 +131,7 @@ TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 	@mkdir -p $(@D) && echo TIDY $<
-	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -Iexamples \
+	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -iquote $(<D) \
 		-isystem $$($(LLVM_CONFIG) --includedir) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
@@ -141,7 +143,7 @@ format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
 docs: $(BUILD)/stil
-	$< ops base >doc/base.md
+	for il in base tensor image; do $< ops $$il >doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 

@@ -102,14 +102,17 @@ static stil_assign *emit_joined(stil_builder *b, stil_rhs rhs, stil_var *const *
     return a;
 }
 
-stil_assign *stil_emit_variadic(stil_builder *b, int opcode, const stil_attr *attrs,
-                                stil_var *const *fixed, size_t num_fixed, stil_var *const *rest,
-                                size_t num_rest)
+stil_assign *stil_emit_rhs(stil_builder *b, const stil_rhs *rhs, stil_var *const *more,
+                           size_t num_more)
 {
-    if (num_fixed == 0)
-        return stil_emit(b, opcode, attrs, rest, num_rest);
-    return emit_joined(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, fixed, .num_operands = num_fixed},
-                       rest, num_rest);
+    if (!is_ready(b, BUILDER_ANY))
+        return NULL;
+    if (!rhs)
+        return report(blame_func(b->f), "the right-hand side is missing (NULL)");
+    if (b->kind != BUILDER_CURSOR &&
+        (rhs->kind == STIL_RHS_GET_LOCAL || rhs->kind == STIL_RHS_SET_LOCAL))
+        return report(blame_func(b->f), "this builder takes locals through stil_get and stil_set");
+    return num_more ? emit_joined(b, *rhs, more, num_more) : emit_rhs(b, *rhs);
 }
 
 static stil_var *emit_value(stil_builder *b, stil_rhs rhs)

@@ -6,14 +6,26 @@
 
 enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_TRAPPED };
 
-typedef enum { COMMAND_CHECK = 1, COMMAND_OPT = 2, COMMAND_RUN = 4, COMMAND_OPS = 8 } command;
+typedef enum {
+    COMMAND_CHECK = 1,
+    COMMAND_OPT = 2,
+    COMMAND_RUN = 4,
+    COMMAND_OPS = 8,
+    COMMAND_RULES = 16,
+    COMMAND_GEN = 32
+} command;
+
+enum { MAX_PLUGINS = 64 };
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 typedef struct {
     command command;
     const char *operand; /* the file, or the IL */
     const char *output, *emit, *entry, *max_steps, *passes, *print_after;
     bool optimize, verify_each, time_passes, positions, count, help, version;
-    char **args; /* those after "--" */
+    const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
+    char **args;                          /* those after "--" */
     int num_args;
 } options;
 
@@ -27,6 +39,14 @@ int show_diagnostics(const stil_module *module);
 unsigned error_flags(void);
 
 /* files.c */
+typedef struct {
+    const char *name;
+    char *text; /* with a NUL after it, for the caller to free */
+    size_t length;
+} input_file;
+
+/* A `path` that is "-" is standard input. */
+int read_input(const char *path, input_file *in);
 int load_module(const stil_registry *registry, const char *path, stil_module **module);
 
 /* A file that takes the place of `path` only once it is complete. */
@@ -39,12 +59,19 @@ typedef struct {
 /* A `path` that is NULL or "-" is standard output. */
 int open_output(output *out, const char *path);
 int close_output(output *out, bool complete);
+void abandon_output(output *out);
 
 /* passes.c */
 int check_pass_names(const stil_registry *registry, const options *o);
 int run_passes(const stil_registry *registry, stil_module *module, const options *o);
 
-/* run.c */
+/* plugins.c, tables.c and gen.c */
+int load_plugin(stil_registry *registry, const char *path);
+int describe_ils(const stil_registry *registry, size_t first_loaded, const options *o);
+int generate(const stil_registry *registry, const options *o);
+
+/* run.c and imports.c */
+void bind_imports(stil_module *module, stil_context *context);
 int run_module(const stil_registry *registry, stil_module *module, const options *o);
 
 #endif

@@ -50,21 +50,28 @@ static bool is_bril(const char *path, const char *text)
     return *text == '@';
 }
 
-int load_module(const stil_registry *registry, const char *path, stil_module **module)
+int read_input(const char *path, input_file *in)
 {
     bool piped = strcmp(path, "-") == 0;
-    const char *name = piped ? "<stdin>" : path;
+    *in = (input_file){.name = piped ? "<stdin>" : path};
     FILE *file = piped ? stdin : fopen(path, "rb");
-    size_t length = 0;
-    char *text = file ? read_all(file, &length) : NULL;
+    in->text = file ? read_all(file, &in->length) : NULL;
     int error = errno;
     if (file && !piped)
         fclose(file);
-    if (!text)
-        return complain(EXIT_BAD_INPUT, "cannot read %s: %s", name, strerror(error));
-    *module = is_bril(path, text) ? stil_read_bril(name, text, length, NULL)
-                                  : stil_read_text(registry, name, text, length, NULL);
-    free(text);
+    if (!in->text)
+        complain(EXIT_BAD_INPUT, "cannot read %s: %s", in->name, strerror(error));
+    return in->text ? EXIT_DONE : EXIT_BAD_INPUT;
+}
+
+int load_module(const stil_registry *registry, const char *path, stil_module **module)
+{
+    input_file in;
+    if (read_input(path, &in) != EXIT_DONE)
+        return EXIT_BAD_INPUT;
+    *module = is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, NULL)
+                                     : stil_read_text(registry, in.name, in.text, in.length, NULL);
+    free(in.text);
     return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
 }
 
@@ -104,20 +111,31 @@ int open_output(output *out, const char *path)
     return out->file ? EXIT_DONE : close_output(out, false);
 }
 
+void abandon_output(output *out)
+{
+    if (out->file && out->file != stdout)
+        fclose(out->file);
+    if (out->temporary)
+        unlink(out->temporary);
+    free(out->temporary);
+    free(out->target);
+}
+
 int close_output(output *out, bool complete)
 {
     complete = complete && fflush(out->file) == 0 && !ferror(out->file) &&
                (!out->temporary || fsync(fileno(out->file)) == 0);
-    int error = errno;
-    bool closed = !out->file || out->file == stdout || fclose(out->file) == 0;
-    if (complete && (!closed || (out->temporary && rename(out->temporary, out->target) != 0))) {
-        complete = false;
-        error = errno;
+    if (complete && out->file != stdout) {
+        complete =
+            fclose(out->file) == 0 && (!out->temporary || rename(out->temporary, out->target) == 0);
+        out->file = NULL;
     }
-    if (!complete && out->temporary)
-        unlink(out->temporary);
-    free(out->temporary);
-    free(out->target);
+    int error = errno;
+    if (complete) {
+        free(out->temporary);
+        out->temporary = NULL;
+    }
+    abandon_output(out);
     return complete ? EXIT_DONE
                     : complain(EXIT_BAD_INPUT, "cannot write %s: %s", out->path, strerror(error));
 }

@@ -3,16 +3,6 @@
 
 #include "cli/cli.h"
 
-static int print_reference(const stil_registry *registry, const char *name)
-{
-    const stil_il *il = stil_find_il(registry, name ? name : "base");
-    if (!il)
-        return complain(EXIT_BAD_USAGE, "there is no IL called '%s'", name);
-    output out;
-    open_output(&out, NULL);
-    return close_output(&out, stil_print_reference(out.file, il));
-}
-
 static int write_module(const stil_module *module, const options *o)
 {
     output out;
@@ -34,12 +24,20 @@ static int print_about(const stil_registry *registry, const options *o)
     return close_output(&out, true);
 }
 
-static int run_command(const stil_registry *registry, const options *o)
+static int run_command(stil_registry *registry, const options *o)
 {
+    size_t num_stock = 0;
+    while (stil_registry_il(registry, num_stock))
+        num_stock++;
+    for (const char *const *path = o->plugins; *path; path++)
+        if (load_plugin(registry, *path) != EXIT_DONE)
+            return EXIT_BAD_INPUT;
     if (o->help || o->version)
         return print_about(registry, o);
-    if (o->command == COMMAND_OPS)
-        return print_reference(registry, o->operand);
+    if (o->command & (COMMAND_OPS | COMMAND_RULES))
+        return describe_ils(registry, num_stock, o);
+    if (o->command == COMMAND_GEN)
+        return generate(registry, o);
     stil_module *module = NULL;
     int status = check_pass_names(registry, o);
     if (status == EXIT_DONE)

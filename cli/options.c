@@ -3,7 +3,7 @@
 
 #include "cli/cli.h"
 
-enum { ANY_COMMAND = COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN | COMMAND_OPS };
+enum { ANY_COMMAND = 2 * COMMAND_GEN - 1 };
 
 typedef struct {
     const char *name;
@@ -16,14 +16,14 @@ typedef struct {
 static const option known_options[] = {
     {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
     {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
-     "run these passes instead"},
+     "run these passes instead; `optimize` among them is -O"},
     {"--verify-each", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, verify_each),
      "verify after each pass, and name the one at fault"},
     {"--print-after", "PASS|all", COMMAND_OPT | COMMAND_RUN, offsetof(options, print_after),
      "print the module on standard error after a pass"},
     {"--time-passes", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, time_passes),
      "print each pass's time on standard error"},
-    {"-o", "OUT", COMMAND_OPT, offsetof(options, output),
+    {"-o", "OUT", COMMAND_OPT | COMMAND_GEN, offsetof(options, output),
      "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit), "what to write: text (the default)"},
     {"--positions", NULL, COMMAND_OPT, offsetof(options, positions),
@@ -33,14 +33,14 @@ static const option known_options[] = {
     {"--count", NULL, COMMAND_RUN, offsetof(options, count),
      "print 'executed: N' on standard error"},
     {"--max-steps", "N", COMMAND_RUN, offsetof(options, max_steps), "trap after N steps"},
+    {"--load", "LIB.so", ANY_COMMAND, offsetof(options, plugins),
+     "add a plug-in's ILs and passes; may be repeated"},
     {"--help", NULL, ANY_COMMAND, offsetof(options, help), "print this"},
     {"-h", NULL, ANY_COMMAND, offsetof(options, help), NULL},
     {"--version", NULL, ANY_COMMAND, offsetof(options, version), "print the version"},
 };
 
-static const char *const commands[] = {"check", "opt", "run", "ops"};
-
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+static const char *const commands[] = {"check", "opt", "run", "ops", "rules", "gen"};
 
 void print_help(FILE *file, const stil_registry *registry)
 {
@@ -49,6 +49,9 @@ void print_help(FILE *file, const stil_registry *registry)
           "       stil run   FILE [OPTIONS] [-- ARG...]  run passes, interpret, and print the "
           "results\n"
           "       stil ops   [IL]                        the operator reference, as Markdown\n"
+          "       stil rules [IL]                        look for counterexamples to its rewrite "
+          "rules\n"
+          "       stil gen   FILE.spec -o DIR            an operator library from a spec file\n"
           "\n"
           "FILE is .stil or .bril, or - for standard input.\n"
           "\n"
@@ -67,7 +70,8 @@ void print_help(FILE *file, const stil_registry *registry)
     fputs("\npasses:\n", file);
     for (size_t i = 0; stil_registry_pass(registry, i); i++)
         fprintf(file, "  %-23s %s\n", stil_registry_pass(registry, i)->name,
-                stil_registry_pass(registry, i)->summary);
+                stil_registry_pass(registry, i)->summary ? stil_registry_pass(registry, i)->summary
+                                                         : "");
     fputs("\nexit status: 0 done, 1 bad input, 2 bad usage, 3 the program trapped\n", file);
 }
 
@@ -88,9 +92,14 @@ static int take_option(char **argv, int *at, options *o, unsigned *used)
                                 : EXIT_DONE;
         }
         const char *value = word[length] ? word + length + 1 : argv[++*at];
-        if (*(const char **)field)
-            return complain(EXIT_BAD_USAGE, "%s is given twice", known->name);
-        *(const char **)field = value;
+        const char **place = (const char **)field;
+        for (int k = 1; known->field == offsetof(options, plugins) && *place && k < MAX_PLUGINS;
+             k++)
+            place++;
+        if (*place)
+            return complain(EXIT_BAD_USAGE, "%s is given %s", known->name,
+                            place == (const char **)field ? "twice" : "too often");
+        *place = value;
         return value && *value ? EXIT_DONE
                                : complain(EXIT_BAD_USAGE, "%s needs a value: %s %s", known->name,
                                           known->name, known->value);
@@ -136,16 +145,19 @@ int parse_options(int argc, char **argv, options *o)
     if (o->help || o->version)
         return EXIT_DONE;
     if (!o->command)
-        return complain(EXIT_BAD_USAGE, "expected a command: check, opt, run or ops");
+        return complain(EXIT_BAD_USAGE, "expected a command: check, opt, run, ops, rules or gen");
     for (size_t i = 0; i < COUNT_OF(known_options); i++)
         if ((used >> i & 1) && !(known_options[i].commands & o->command))
             return complain(EXIT_BAD_USAGE, "'%s' does not take %s", name, known_options[i].name);
     if (o->num_args && o->command != COMMAND_RUN)
         return complain(EXIT_BAD_USAGE, "only 'run' takes arguments after '--'");
-    if (!o->operand && o->command != COMMAND_OPS)
+    if (!o->operand && !(o->command & (COMMAND_OPS | COMMAND_RULES)))
         return complain(EXIT_BAD_USAGE, "'%s' needs a file", name);
+    if (o->command == COMMAND_GEN && !o->output)
+        return complain(EXIT_BAD_USAGE, "'gen' needs a folder to write to: -o DIR");
     if (o->optimize && o->passes)
-        return complain(EXIT_BAD_USAGE, "give -O or -p, not both");
+        return complain(EXIT_BAD_USAGE,
+                        "give -O or -p, not both; in a list, -O is called optimize");
     if (o->emit && strcmp(o->emit, "text") != 0)
         return complain(EXIT_BAD_USAGE, "cannot emit '%s'; the forms are: text", o->emit);
     return EXIT_DONE;

@@ -15,6 +15,9 @@ typedef struct {
     } times[MAX_TIMED]; /* in order of first run */
 } watcher;
 
+/* Stands in a list for all the passes of -O. */
+static const stil_pass optimize = {.name = "optimize"};
+
 /* Finds the pass at the start of a list, and moves on to the next name or to NULL. */
 static const stil_pass *next_pass(const stil_registry *registry, const char **list)
 {
@@ -22,7 +25,8 @@ static const stil_pass *next_pass(const stil_registry *registry, const char **li
     size_t length = strcspn(*list, ",");
     snprintf(name, sizeof name, "%.*s", (int)(length < sizeof name ? length : sizeof name), *list);
     *list = (*list)[length] ? *list + length + 1 : NULL;
-    const stil_pass *pass = stil_find_pass(registry, name);
+    const stil_pass *pass =
+        strcmp(name, optimize.name) == 0 ? &optimize : stil_find_pass(registry, name);
     if (!pass)
         complain(EXIT_BAD_USAGE, "there is no pass called '%s'", name);
     return pass;
@@ -89,10 +93,17 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
     if (!passes)
         return complain(EXIT_BAD_INPUT, "out of memory");
     size_t count = 0;
-    for (const char *list = o->passes; list;)
-        passes[count++] = next_pass(registry, &list);
-    bool ok = o->optimize ? stil_optimize(module, &pipeline)
-                          : stil_run_passes(module, passes, count, &pipeline);
+    bool ok = true;
+    for (const char *list = o->optimize ? optimize.name : o->passes; ok && list;) {
+        const stil_pass *pass = next_pass(registry, &list);
+        if (pass != &optimize)
+            passes[count++] = pass;
+        if (count && (pass == &optimize || !list)) {
+            ok = stil_run_passes(module, passes, count, &pipeline);
+            count = 0;
+        }
+        ok = ok && (pass != &optimize || stil_optimize(module, &pipeline));
+    }
     free(passes);
     if (o->time_passes)
         print_times(&w);

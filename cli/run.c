@@ -4,48 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <stil/bril.h>
+
 #include "cli/cli.h"
-
-/* ---- The C functions that a program may import ---- */
-
-static stil_trap_code host_putchar(stil_context *context, void *user, const stil_value *args,
-                                   stil_value *results)
-{
-    (void)user;
-    results[0].i32 = putc(args[0].i32, stil_context_output(context));
-    return results[0].i32 == EOF ? STIL_TRAP_OUTPUT_FAILED : STIL_NO_TRAP;
-}
-
-static stil_trap_code host_puts(stil_context *context, void *user, const stil_value *args,
-                                stil_value *results)
-{
-    (void)user;
-    results[0].i32 = 0;
-    for (uint64_t address = args[0].address;; address++) {
-        const char *c = stil_access(context, address, 1, false);
-        if (!c)
-            return STIL_TRAP_BAD_ACCESS;
-        if (putc(*c ? *c : '\n', stil_context_output(context)) == EOF)
-            return STIL_TRAP_OUTPUT_FAILED;
-        if (!*c)
-            return STIL_NO_TRAP;
-    }
-}
-
-static void bind_imports(stil_module *module, stil_context *context)
-{
-    static const struct {
-        const char *name, *type;
-        stil_host_func func;
-    } offered[] = {{"putchar", "func(i32) -> i32", host_putchar},
-                   {"puts", "func(ptr) -> i32", host_puts}};
-    for (size_t i = 0; i < sizeof offered / sizeof *offered; i++)
-        if (strcmp(stil_type_name(stil_type_of(stil_find_func(module, offered[i].name))),
-                   offered[i].type) == 0)
-            stil_bind_func(context, offered[i].name, offered[i].func, NULL);
-}
-
-/* ---- The call ---- */
 
 static int find_entry(stil_module *module, const options *o, stil_func **entry)
 {
@@ -63,6 +24,21 @@ static int find_entry(stil_module *module, const options *o, stil_func **entry)
                     o->entry ? "" : "; choose one with --entry");
 }
 
+/* What was a Bril char is still given as one. */
+static bool parse_arg(stil_var *param, const char *text, stil_value *value)
+{
+    if (stil_type_of(param) != STIL_I32 || !stil_annotation(param, "character"))
+        return stil_parse_value(stil_module_of(param), stil_type_of(param), text, value);
+    stil_module *bril = stil_new_module(bril_il(), NULL);
+    stil_value character;
+    bool parsed =
+        stil_parse_value(bril, stil_declared_type(bril, "char", NULL, 0), text, &character);
+    if (parsed)
+        memcpy(&value->i32, character.bytes, sizeof value->i32);
+    stil_module_release(bril);
+    return parsed;
+}
+
 static int parse_args(stil_func *entry, const options *o, stil_value *args)
 {
     stil_types params = stil_type_params(stil_type_of(entry));
@@ -70,7 +46,7 @@ static int parse_args(stil_func *entry, const options *o, stil_value *args)
         return complain(EXIT_BAD_USAGE, "@%s expects %zu argument%s after '--', found %d",
                         stil_name(entry), params.count, params.count == 1 ? "" : "s", o->num_args);
     for (size_t i = 0; i < params.count; i++)
-        if (!stil_parse_value(stil_module_of(entry), params.items[i], o->args[i], &args[i]))
+        if (!parse_arg(stil_param(entry, i), o->args[i], &args[i]))
             return complain(EXIT_BAD_USAGE,
                             "argument %zu of @%s: expected a value of type %s, found '%s'", i + 1,
                             stil_name(entry), stil_type_name(params.items[i]), o->args[i]);
@@ -134,6 +110,10 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     stil_set_linkage(entry, STIL_EXPORTED);
     if ((status = run_passes(registry, module, o)) != EXIT_DONE)
         return status;
+    /* Lowering makes all symbols anew. */
+    entry = stil_find_func(module, stil_name(entry));
+    if (!stil_body(entry))
+        return complain(EXIT_BAD_INPUT, "the passes have removed the function to run");
     stil_program *program = stil_prepare(module);
     if (!program)
         return show_diagnostics(module);

@@ -22,8 +22,18 @@ blame blame_node(const stil_node *handle)
                    n && n->erased ? func_of(n)->origin : (stil_pos){0}};
 }
 
+static STIL_PRINTF(2, 0) const char *word(stil_module *m, const char *format, va_list args)
+{
+    char text[MAX_MESSAGE];
+    if (vsnprintf(text, sizeof text, format, args) < 0)
+        text[0] = '\0';
+    return module_copy(m, text, span_of(text).length);
+}
+
 void *vreport(blame where, const char *format, va_list args)
 {
+    if (where.module->successor)
+        where = blame_module(where.module->successor);
     stil_module *m = where.module;
     diagnostics *list = where.func ? &where.func->diagnostics : &m->diagnostics;
     /* Once memory has run out, or the IL has been refused, later errors are only echoes. */
@@ -37,14 +47,11 @@ void *vreport(blame where, const char *format, va_list args)
     if (!is_known(where.position) && where.func)
         where.position = where.func->symbol.position;
 
-    char text[MAX_MESSAGE];
-    if (vsnprintf(text, sizeof text, format, args) < 0)
-        text[0] = '\0';
-    const char *message = module_copy(m, text, span_of(text).length);
+    const char *message = word(m, format, args);
     diagnostic *d = pool_alloc(&m->bytes, sizeof *d);
     if (!message || !d)
         return NULL;
-    *d = (diagnostic){{message, where.position, where.func, where.node}, NULL, m};
+    *d = (diagnostic){{message, where.position, where.func, .node = where.node}, NULL, m};
     pthread_mutex_lock(&m->lock);
     *(list->last ? &list->last->next : &list->first) = d;
     list->last = d;
@@ -81,6 +88,26 @@ void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
     va_start(args, format);
     vreport(where, format, args);
     va_end(args);
+}
+
+void stil_note(stil_node *handle, stil_pos position, const char *format, ...)
+{
+    stil_module *m = stil_module_of(handle);
+    stil_func *f = stil_func_of(handle);
+    if (!m || !format)
+        return;
+    const diagnostics *list = f && f->diagnostics.last ? &f->diagnostics : &m->diagnostics;
+    va_list args;
+    va_start(args, format);
+    const char *note = word(m, format, args);
+    va_end(args);
+    pthread_mutex_lock(&m->lock);
+    if (list->last && !list->last->public.note) {
+        list->last->public.note = note;
+        if (!position.source || position.source->module == m)
+            list->last->public.note_position = position;
+    }
+    pthread_mutex_unlock(&m->lock);
 }
 
 static const stil_diagnostic *first_from(const stil_func *f)

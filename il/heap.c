@@ -33,6 +33,17 @@ void heap_release(heap *h)
     pthread_mutex_destroy(&h->lock);
 }
 
+void heap_exchange(heap *a, heap *b)
+{
+    EXCHANGE(chunk *, a->chunks, b->chunks);
+    EXCHANGE(size_t, a->bytes, b->bytes);
+    EXCHANGE(size_t, a->max_bytes, b->max_bytes);
+    if (a->chunks)
+        a->chunks->link = &a->chunks;
+    if (b->chunks)
+        b->chunks->link = &b->chunks;
+}
+
 static void *exhaust(heap *h)
 {
     h->exhausted = true;

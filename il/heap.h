@@ -14,6 +14,13 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+#define EXCHANGE(T, a, b) \
+    do {                  \
+        T first_ = (a);   \
+        (a) = (b);        \
+        (b) = first_;     \
+    } while (0)
+
 enum { HUGE_PAGE = 2 << 20 };
 
 /* Any thread may allocate from a heap. */
@@ -28,6 +35,9 @@ typedef struct heap {
 /* A `max_bytes` of 0 sets no cap. */
 void heap_init(heap *h, size_t max_bytes);
 void heap_release(heap *h);
+
+/* Each takes the other's memory and cap.  No other thread may be using them. */
+void heap_exchange(heap *a, heap *b);
 
 void *heap_alloc(heap *h, size_t size);
 void *heap_zeroed(heap *h, size_t count, size_t size);

@@ -43,13 +43,54 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
 
 void stil_module_release(stil_module *module)
 {
-    if (!module)
-        return;
-    pool_release(&module->bytes);
-    pool_release(&module->pages);
-    heap_release(&module->heap);
-    pthread_mutex_destroy(&module->lock);
-    collector_free(module);
+    for (stil_module *m = module, *next; m; m = next) {
+        next = m->predecessor;
+        pool_release(&m->bytes);
+        pool_release(&m->pages);
+        heap_release(&m->heap);
+        pthread_mutex_destroy(&m->lock);
+        collector_free(m);
+    }
+}
+
+static void claim_contents(stil_module *m)
+{
+    EACH_SYMBOL (s, m) {
+        s->module = m;
+        s->erased = m->successor;
+    }
+    for (uint32_t id = STIL_TYPE_TUPLE; id < m->num_types; id++)
+        if (m->types[id])
+            ((stil_type *)m->types[id])->module = m;
+    m->spare_builder = NULL;
+    m->rewrites = NULL;
+    m->effects_known = false;
+}
+
+void replace_contents(stil_module *m, stil_module *fresh)
+{
+    heap_exchange(&m->heap, &fresh->heap);
+    pool_exchange(&m->bytes, &fresh->bytes);
+    pool_exchange(&m->pages, &fresh->pages);
+    EXCHANGE(const stil_il *, m->il, fresh->il);
+    EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
+    EXCHANGE(notes, m->notes, fresh->notes);
+    EXCHANGE(const stil_type **, m->types, fresh->types);
+    EXCHANGE(unsigned, m->num_types, fresh->num_types);
+    EXCHANGE(uint32_t, m->types_capacity, fresh->types_capacity);
+    EXCHANGE(map, m->types_by_name, fresh->types_by_name);
+    EXCHANGE(map, m->symbols_by_name, fresh->symbols_by_name);
+    EXCHANGE(symbol *, m->first_symbol, fresh->first_symbol);
+    EXCHANGE(symbol *, m->last_symbol, fresh->last_symbol);
+    EXCHANGE(uint32_t, m->num_symbols, fresh->num_symbols);
+    /* The old sources stay the module's, since a front end may go on using them. */
+    for (stil_source *source = m->sources = fresh->sources; source; source = source->next)
+        source->module = m;
+    fresh->successor = m;
+    fresh->predecessor = m->predecessor;
+    m->predecessor = fresh;
+    claim_contents(m);
+    claim_contents(fresh);
 }
 
 const stil_il *stil_module_il(const stil_module *module)
@@ -64,7 +105,10 @@ unsigned stil_module_pointer_bits(const stil_module *module)
 
 size_t stil_module_bytes(const stil_module *module)
 {
-    return module ? module->heap.bytes : 0;
+    size_t bytes = 0;
+    for (; module; module = module->predecessor)
+        bytes += module->heap.bytes;
+    return bytes;
 }
 
 char *module_copy(stil_module *m, const void *bytes, size_t size)
@@ -88,8 +132,13 @@ const stil_source *stil_new_source(stil_module *module, const char *name, const 
     stil_source *source = pool_alloc(&module->bytes, sizeof *source);
     if (!source)
         return NULL;
-    *source = (stil_source){module, module_copy(module, name, strlen(name)),
-                            text ? module_copy(module, text, length) : NULL, text ? length : 0};
+    *source =
+        (stil_source){module, module_copy(module, name, strlen(name)),
+                      text ? module_copy(module, text, length) : NULL, text ? length : 0, NULL};
+    pthread_mutex_lock(&module->lock);
+    source->next = module->sources;
+    module->sources = source;
+    pthread_mutex_unlock(&module->lock);
     return source->name && (source->text || !text) ? source : NULL;
 }
 

@@ -76,6 +76,7 @@ struct stil_source {
     const char *name;
     const char *text; /* NULL, or followed by a NUL */
     size_t length;
+    struct stil_source *next;
 };
 
 typedef struct symbol {
@@ -114,6 +115,8 @@ struct stil_module {
     const stil_il *il;
     notes notes;
     bool effects_known;
+    stil_module *predecessor; /* what it held before it was lowered, kept for the old handles */
+    stil_module *successor;   /* in such a one: the module that its errors go to */
     heap heap;
     pool bytes, pages;
 
@@ -127,8 +130,11 @@ struct stil_module {
     map types_by_name, symbols_by_name;
     symbol *first_symbol, *last_symbol;
     uint32_t num_symbols;
+    stil_source *sources;
     diagnostics diagnostics;
     diagnostic out_of_memory;
+
+    const struct rewrite *_Atomic *_Atomic rewrites; /* by opcode: see patterns.h */
 
     /* The working memory of a finished builder, for the next one. */
     void *_Atomic spare_builder;
@@ -147,6 +153,9 @@ extern const stil_il no_il;
 /* Copies, with a NUL added, that last as long as the module. */
 char *module_copy(stil_module *m, const void *bytes, size_t size);
 
+/* Gives `m` the IL and the symbols of `fresh`, which it then owns.  Its old symbols are erased. */
+void replace_contents(stil_module *m, stil_module *fresh);
+
 symbol *find_symbol(stil_module *m, span name);
 
 /* Makes a symbol of `size` bytes that is not in the module yet, and then adds it. */
@@ -156,6 +165,9 @@ bool add_symbol(symbol *s);
  */
 bool erase_symbols(stil_module *m, const bool *kept);
 void rename_symbol(symbol *s, const char *name);
+
+/* `stem`, an underscore and `suffix`, with a number added if a symbol has that name already. */
+const char *unused_symbol_name(stil_module *m, const char *stem, const char *suffix);
 
 /* The symbol that a handle means, or NULL if it is anything else. */
 symbol *symbol_node(const stil_node *handle);
@@ -204,10 +216,14 @@ bool check_type(blame where, const stil_type *type);
 /* Reports a descriptor that could not be used safely. */
 bool check_il(stil_module *m, const stil_il *il);
 
+/* A table goes by the name of its file, without folder or ending. */
+span table_name(const char *path);
+
 const stil_item_desc *find_item_kind(const stil_il *il, span name);
 
 /* Whether the text form has a meaning of its own for a word where a type or a value may stand. */
 bool is_reserved_word(span word);
+bool is_literal_word(span word);
 
 typedef struct {
     const char *owner; /* the name of the operator or kind of item */
@@ -224,6 +240,24 @@ static inline attr_fields item_attr_fields(const stil_item_desc *item)
 {
     return (attr_fields){item->name, item->attrs, item->num_attrs};
 }
+
+/* The symbols, and the types, that one attribute names. */
+static inline stil_symbols attr_symbols(unsigned kind, const stil_attr *attr)
+{
+    return kind == STIL_ATTR_SYMBOLS ? attr->symbols
+                                     : (stil_symbols){&attr->symbol, kind == STIL_ATTR_SYMBOL};
+}
+
+static inline stil_types attr_types(unsigned kind, const stil_attr *attr)
+{
+    return kind == STIL_ATTR_TYPES ? attr->types
+                                   : (stil_types){&attr->type, kind == STIL_ATTR_TYPE};
+}
+
+bool same_attr_kinds(attr_fields a, attr_fields b);
+
+/* Whether one operator can take the place of another, as far as counts and attributes go. */
+bool same_arity(const stil_op_desc *a, const stil_op_desc *b);
 
 bool check_attrs(blame where, attr_fields fields, const stil_attr *attrs);
 const stil_attr *copy_attrs(stil_module *m, attr_fields fields, const stil_attr *attrs);

@@ -86,3 +86,10 @@ void *arena_alloc(arena *a, pool *from, size_t size)
     a->room -= (uint32_t)size;
     return bytes;
 }
+
+void pool_exchange(pool *a, pool *b)
+{
+    EXCHANGE(char *, a->next, b->next);
+    EXCHANGE(size_t, a->room, b->room);
+    EXCHANGE(size_t, a->total, b->total);
+}

@@ -16,6 +16,9 @@ typedef struct {
 void pool_init(pool *p, heap *h, size_t alignment);
 void pool_release(pool *p);
 
+/* Goes with heap_exchange. */
+void pool_exchange(pool *a, pool *b);
+
 /* Uninitialised memory with the pool's alignment. */
 void *pool_alloc(pool *p, size_t size);
 

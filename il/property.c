@@ -7,7 +7,8 @@ enum { ROW_CELLS = 64 };
 
 struct stil_property {
     stil_module *module;
-    stil_func *func; /* NULL if the keys are symbols */
+    const stil_module *predecessor; /* the module's, when the property was made */
+    stil_func *func;                /* NULL if the keys are symbols */
     stil_node_kind key;
     size_t cell_size;
     VEC(char *) rows;
@@ -16,6 +17,15 @@ struct stil_property {
 static bool is_symbol_kind(stil_node_kind kind)
 {
     return kind >= STIL_NODE_FUNC && kind <= STIL_NODE_ITEM;
+}
+
+/* Once a module has been lowered, its old nodes and their properties are its predecessor's. */
+static stil_module *owner_of(const stil_property *p)
+{
+    stil_module *m = p->module;
+    while (m->predecessor != p->predecessor)
+        m = m->predecessor;
+    return m;
 }
 
 stil_property *stil_new_property(stil_node *owner, stil_node_kind key, size_t size)
@@ -32,14 +42,17 @@ stil_property *stil_new_property(stil_node *owner, stil_node_kind key, size_t si
     stil_module *m = stil_module_of(owner);
     stil_property *p = heap_alloc(&m->heap, sizeof *p);
     if (p)
-        *p = (stil_property){
-            .module = m, .func = stil_func_of(owner), .key = key, .cell_size = size};
+        *p = (stil_property){.module = m,
+                             .predecessor = m->predecessor,
+                             .func = stil_func_of(owner),
+                             .key = key,
+                             .cell_size = size};
     return p;
 }
 
 static void *cell_at(stil_property *p, uint32_t id)
 {
-    heap *h = &p->module->heap;
+    heap *h = &owner_of(p)->heap;
     size_t row = id / ROW_CELLS;
     if (row >= p->rows.count && !vec_resize(h, &p->rows, row + 1))
         return NULL;
@@ -58,7 +71,7 @@ void *stil_property_at(stil_property *property, const stil_node *key)
                    ? cell_at(property, stil_id(key))
                    : NULL;
 
-    stil_module *m = property->module;
+    stil_module *m = owner_of(property);
     if (!key)
         return report_poison(blame_module(m), what);
     if (stil_node_kind_of(key) != property->key || stil_module_of(key) != m)
@@ -75,7 +88,7 @@ void stil_property_release(stil_property *property)
 {
     if (!property)
         return;
-    heap *h = &property->module->heap;
+    heap *h = &owner_of(property)->heap;
     for (uint32_t i = 0; i < property->rows.count; i++)
         heap_free(h, property->rows.at[i]);
     vec_free(h, &property->rows);

@@ -1,15 +1,17 @@
-/* registry.c - ILs and passes by name. */
+/* registry.c - ILs and passes by name, checked as they come. */
+#include <stdio.h>
 #include <string.h>
 
-#include <stil/pass.h>
-
 #include "il/collector.h"
-#include "il/module.h"
+#include "il/patterns.h"
+#include "il/registry.h"
 
 struct stil_registry {
     heap heap;
     VEC(const stil_il *) ils;
     VEC(const stil_pass *) passes;
+    size_t refusals;
+    char error[1000];
 };
 
 stil_registry *stil_new_registry(void)
@@ -30,12 +32,69 @@ void stil_registry_release(stil_registry *registry)
     }
 }
 
+static STIL_PRINTF(2, 3) bool refuse(stil_registry *registry, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    if (registry && registry->refusals++ == 0)
+        vsnprintf(registry->error, sizeof registry->error, format, args);
+    va_end(args);
+    return false;
+}
+
+const char *stil_registry_error(const stil_registry *registry)
+{
+    return !registry ? "out of memory" : registry->refusals ? registry->error : NULL;
+}
+
+/* ---- ILs ---- */
+
+static void check_op_names(stil_module *m)
+{
+    map seen = {0};
+    for (size_t i = 0; i < m->il->num_ops; i++) {
+        const stil_op_desc *op = m->il->ops[i];
+        map_entry *entry = map_insert(&m->heap, &seen, span_of(op->name));
+        const stil_op_desc *first = entry ? entry->pointer : NULL;
+        if (first)
+            report(blame_module(m),
+                   "the IL %s has the operator %s twice: in the tables %.*s and %.*s", m->il->name,
+                   op->name, SPAN_ARGS(table_name(first->table)), SPAN_ARGS(table_name(op->table)));
+        else if (entry)
+            entry->pointer = (void *)op;
+    }
+    map_free(&m->heap, &seen);
+}
+
+static bool is_sound(stil_registry *registry, const stil_il *il)
+{
+    stil_module *m = stil_new_module(il, NULL);
+    if (!m)
+        return refuse(registry, "out of memory");
+    check_op_names(m);
+    for (size_t i = 0; i < m->il->num_rewrites && stil_ok(m); i++)
+        parse_rewrite(m, il->rewrites[i]);
+    const stil_diagnostic *d = stil_first_diagnostic(m);
+    if (d && d->position.source)
+        refuse(registry, "%s:%u: %s", d->position.source->name, d->position.line, d->message);
+    else if (d)
+        refuse(registry, "%s", d->message);
+    stil_module_release(m);
+    return !d;
+}
+
+bool add_il(stil_registry *registry, const stil_il *il)
+{
+    const stil_il *known = stil_find_il(registry, il->name);
+    if (known)
+        return known == il || refuse(registry, "there is an IL called %s already", il->name);
+    return (registry && vec_push(&registry->heap, &registry->ils, il)) ||
+           refuse(registry, "out of memory");
+}
+
 bool stil_register_il(stil_registry *registry, const stil_il *il)
 {
-    if (!registry || !il || !il->name)
-        return false;
-    const stil_il *known = stil_find_il(registry, il->name);
-    return known ? known == il : vec_push(&registry->heap, &registry->ils, il);
+    return is_sound(registry, il) && add_il(registry, il);
 }
 
 const stil_il *stil_registry_il(const stil_registry *registry, size_t index)
@@ -51,12 +110,17 @@ const stil_il *stil_find_il(const stil_registry *registry, const char *name)
     return NULL;
 }
 
+/* ---- Passes ---- */
+
 bool stil_register_pass(stil_registry *registry, const stil_pass *pass)
 {
-    if (!registry || !pass || !pass->name)
-        return false;
+    if (!pass || !pass->name || !*pass->name || strchr(pass->name, ','))
+        return refuse(registry, "a pass needs a name, with no comma in it");
     const stil_pass *known = stil_find_pass(registry, pass->name);
-    return known ? known == pass : vec_push(&registry->heap, &registry->passes, pass);
+    if (known)
+        return known == pass || refuse(registry, "there is a pass called %s already", pass->name);
+    return (registry && vec_push(&registry->heap, &registry->passes, pass)) ||
+           refuse(registry, "out of memory");
 }
 
 const stil_pass *stil_registry_pass(const stil_registry *registry, size_t index)
@@ -70,4 +134,20 @@ const stil_pass *stil_find_pass(const stil_registry *registry, const char *name)
         if (strcmp(registry->passes.at[i]->name, name) == 0)
             return registry->passes.at[i];
     return NULL;
+}
+
+/* ---- Plug-ins ---- */
+
+bool stil_register_plugin(stil_registry *registry, const stil_plugin *plugin)
+{
+    if (plugin && plugin->interface_version != STIL_INTERFACE_VERSION)
+        return refuse(registry,
+                      "it was built for version %u of stil's interface, and this is version %d; "
+                      "compile it again",
+                      plugin->interface_version, STIL_INTERFACE_VERSION);
+    if (!registry || !plugin || !plugin->start)
+        return refuse(registry, "it is not a plug-in: it has no STIL_PLUGIN");
+    size_t refusals = registry->refusals;
+    plugin->start(registry);
+    return registry->refusals == refusals;
 }

@@ -1,4 +1,5 @@
 /* symbol.c - the symbols of a module: globals, data objects, items, and what functions share. */
+#include <stdio.h>
 #include <string.h>
 
 #include "il/func.h"
@@ -77,6 +78,18 @@ void rename_symbol(symbol *s, const char *name)
     const char *copy = module_copy(s->module, name, strlen(name));
     if (copy)
         claim_name(s, copy);
+}
+
+const char *unused_symbol_name(stil_module *m, const char *stem, const char *suffix)
+{
+    size_t size = strlen(stem) + strlen(suffix) + 16;
+    char *name = pool_alloc(&m->bytes, size);
+    if (!name)
+        return NULL;
+    size_t length = (size_t)snprintf(name, size, "%s_%s", stem, suffix);
+    for (unsigned number = 2; find_symbol(m, span_of(name)); number++)
+        snprintf(name + length, size - length, "_%u", number);
+    return name;
 }
 
 symbol *find_symbol(stil_module *m, span name)

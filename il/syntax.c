@@ -11,6 +11,9 @@ const char *const keywords[NUM_WORDS] = {
 const char *const trait_words[NUM_TRAITS] = {"commutative", "may_trap", "reads", "writes",
                                              "pinned"};
 
+const char *const attr_kind_names[] = {"int",    "double", "bool",  "string", "type",
+                                       "symbol", "ints",   "types", "symbols"};
+
 bool needs_op_word(const stil_il *il, const char *op_name)
 {
     for (size_t i = 0; i < NUM_WORDS; i++)

@@ -42,6 +42,9 @@ extern const char *const keywords[NUM_WORDS];
 enum { NUM_TRAITS = 5 };
 extern const char *const trait_words[NUM_TRAITS];
 
+/* How a table spells each stil_attr_kind. */
+extern const char *const attr_kind_names[STIL_ATTR_SYMBOLS + 1];
+
 /* The type as whose literal an attribute of kind int, double or bool is written. */
 static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
 {

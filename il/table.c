@@ -44,10 +44,19 @@ stil_traits stil_op_traits(const stil_op_desc *op)
 bool stil_expect_il(const stil_node *handle, const stil_il *il)
 {
     const stil_module *m = stil_module_of(handle);
-    if (m && m->il != il)
-        report(blame_node(handle), "expected a node of the IL %s, found one of %s",
-               il ? il->name : "NULL", m->il->name);
-    return m && m->il == il;
+    if (m && m->il != il && (!il || m->il->parent != il))
+        return report(blame_node(handle), "expected a node of the IL %s, found one of %s",
+                      il ? il->name : "NULL", m->il->name);
+    return m;
+}
+
+void stil_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count)
+{
+    if (!il || !parent || !ops)
+        return;
+    il->parent = parent;
+    if (count == parent->num_ops)
+        memcpy(ops, parent->ops, count * sizeof *ops);
 }
 
 int find_declared_type(const stil_il *il, span name)
@@ -58,6 +67,12 @@ int find_declared_type(const stil_il *il, span name)
     return -1;
 }
 
+span table_name(const char *path)
+{
+    const char *name = !path ? "operators" : strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    return (span){name, strcspn(name, ".")};
+}
+
 const stil_item_desc *find_item_kind(const stil_il *il, span name)
 {
     for (size_t i = 0; i < il->num_items; i++)
@@ -66,14 +81,23 @@ const stil_item_desc *find_item_kind(const stil_il *il, span name)
     return NULL;
 }
 
+static bool is_among(span word, const char *const *words)
+{
+    while (*words && !span_is(word, *words))
+        words++;
+    return *words;
+}
+
+bool is_literal_word(span word)
+{
+    return is_among(word,
+                    (const char *const[]){"true", "false", "null", "inf", "nan", "bytes", NULL});
+}
+
 bool is_reserved_word(span word)
 {
-    static const char *const words[] = {"true", "false", "null", "inf",    "nan",  "bytes",
-                                        "not",  "at",    "func", "method", "tuple"};
-    for (size_t i = 0; i < COUNT_OF(words); i++)
-        if (span_is(word, words[i]))
-            return true;
-    return false;
+    return is_literal_word(word) ||
+           is_among(word, (const char *const[]){"not", "at", "func", "method", "tuple", NULL});
 }
 
 static bool is_word(const char *name)
@@ -124,6 +148,28 @@ static bool are_opposable(const stil_op_desc *a, const stil_op_desc *b)
     return alike;
 }
 
+bool same_attr_kinds(attr_fields a, attr_fields b)
+{
+    bool same = a.count == b.count && (b.fields || !b.count);
+    for (size_t i = 0; same && i < a.count; i++)
+        same = a.fields[i].kind == b.fields[i].kind;
+    return same;
+}
+
+bool same_arity(const stil_op_desc *a, const stil_op_desc *b)
+{
+    return b && a->num_results == b->num_results && a->num_operands == b->num_operands &&
+           same_attr_kinds(op_attr_fields(a), op_attr_fields(b));
+}
+
+static bool can_default_to(const stil_il *il, const stil_type_desc *type, stil_type_kind kind)
+{
+    size_t index = (size_t)kind - STIL_TYPE_DECLARED;
+    const stil_type_desc *form = index < il->num_types ? il->types[index] : NULL;
+    return form && form->size == type->size && form->alignment == type->alignment &&
+           !stil_find_clause(form->clauses, STIL_CLAUSE_FORM);
+}
+
 /* These say what is wrong with a descriptor, or return NULL. */
 
 static const char *op_fault(const stil_il *il, const stil_op_desc *op)
@@ -140,6 +186,9 @@ static const char *op_fault(const stil_il *il, const stil_op_desc *op)
     if (opposite &&
         (opposite->number >= il->num_ops || !are_opposable(op, il->ops[opposite->number])))
         return "and its opposite must both be tests of the same operands";
+    for (const stil_clause *c = op->clauses; (c = stil_find_clause(c, STIL_CLAUSE_FORM)); c++)
+        if (c->number >= il->num_ops || !same_arity(op, il->ops[c->number]))
+            return "and its forms must have as many results, operands and attributes";
     if ((op->traits & STIL_COMMUTATIVE) &&
         (op->num_operands < 2 || op->operands[0].kind != op->operands[1].kind))
         return "is commutative, but does not start with two operands of one type";
@@ -158,7 +207,18 @@ static const char *type_fault(const stil_il *il, size_t index)
     if (type->size > MAX_VALUE_SIZE || !is_alignment(type->alignment) || type->alignment > 16 ||
         type->size % type->alignment != 0)
         return "needs a size of up to 16 MiB that is a multiple of an alignment of up to 16";
+    const stil_clause *form = stil_find_clause(type->clauses, STIL_CLAUSE_FORM);
+    if (form && !can_default_to(il, type, form->number))
+        return "needs as its default a specialised type of the same size";
     return NULL;
+}
+
+static bool has_ops_of_parent(const stil_il *il)
+{
+    const stil_il *parent = il->parent;
+    return !parent->parent && !parent->num_types && parent->num_ops <= il->num_ops &&
+           (!parent->num_ops ||
+            memcmp(il->ops, parent->ops, parent->num_ops * sizeof *il->ops) == 0);
 }
 
 bool check_il(stil_module *m, const stil_il *il)
@@ -172,9 +232,12 @@ bool check_il(stil_module *m, const stil_il *il)
     if (!is_word(il->name))
         return report(where, "an IL needs a name that is a word");
     if (il->num_ops > UINT16_MAX || (il->num_ops && !il->ops) || (il->num_types && !il->types) ||
-        (il->num_items && !il->items))
+        (il->num_items && !il->items) || (il->num_rewrites && !il->rewrites))
         return report(where, "the IL %s lacks a list, or has more than %d operators", il->name,
                       UINT16_MAX);
+    if (il->parent && !has_ops_of_parent(il))
+        return report(where, "the IL %s was built on another version of %s; compile it again",
+                      il->name, il->parent->name);
     for (size_t i = 0; i < il->num_types; i++) {
         const char *fault = type_fault(il, i);
         if (fault)

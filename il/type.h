@@ -51,6 +51,12 @@ const stil_type *tuple_type(stil_module *m, stil_types elements, const char **wh
 const stil_type *func_type(stil_module *m, stil_type_kind kind, stil_types params,
                            stil_types results, const char **why);
 
+/* Whether a type may stand where a signature has this kind. */
+static inline bool fits_kind(const stil_type *type, stil_type_kind kind)
+{
+    return kind == STIL_TYPE_ANY || kind == STIL_TYPE_MANY || type->kind == kind;
+}
+
 static inline bool is_func_type(const stil_type *type)
 {
     return type->kind == STIL_TYPE_FUNC || type->kind == STIL_TYPE_METHOD;

@@ -79,11 +79,6 @@ const char *type_kind_name(const stil_il *il, stil_type_kind kind)
     return stil_scalar_type(kind) ? stil_scalar_type(kind)->name : names[kind];
 }
 
-static bool fits(const stil_type *type, stil_type_kind kind)
-{
-    return kind == STIL_TYPE_ANY || kind == STIL_TYPE_MANY || type->kind == kind;
-}
-
 static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs *rhs)
 {
     bool variadic = op->num_operands && op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;
@@ -95,7 +90,7 @@ static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs 
         return false;
     for (size_t i = 0; i < fixed; i++) {
         const stil_type *found = var_type(where, rhs->operands[i]);
-        if (!fits(found, op->operands[i].kind))
+        if (!fits_kind(found, op->operands[i].kind))
             return report(where, "operand %zu of %s: expected %s, found %s", i + 1, op->name,
                           type_kind_name(where.module->il, op->operands[i].kind), found->name);
     }
@@ -147,7 +142,9 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
     for (size_t i = 0; i < op->num_results; i++) {
         if (!results->room[i] && given && i < num_given)
             results->room[i] = var_type(where, given[i]);
-        if (!results->room[i] || !fits(results->room[i], op->results[i].kind))
+        if (!results->room[i] && rhs->result_types)
+            results->room[i] = rhs->result_types[i];
+        if (!results->room[i] || !fits_kind(results->room[i], op->results[i].kind))
             return report(where, "result %zu of %s needs a type that fits '%s'", i + 1, op->name,
                           type_kind_name(il, op->results[i].kind));
         if (!check_type(where, results->room[i]))

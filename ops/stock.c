@@ -1,11 +1,14 @@
 /* stock.c - the ILs and passes that come with the library. */
-#include <stil/base.h>
 #include <stil/bril.h>
+#include <stil/image.h>
+#include <stil/tensor.h>
 
+#include "il/registry.h"
 #include "passes/passes.h"
 
 bool stil_register_stock(stil_registry *registry)
 {
-    return stil_register_il(registry, base_il()) && stil_register_il(registry, bril_il()) &&
+    return add_il(registry, base_il()) && add_il(registry, tensor_il()) &&
+           add_il(registry, image_il()) && add_il(registry, bril_il()) &&
            register_stock_passes(registry);
 }

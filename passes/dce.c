@@ -105,11 +105,9 @@ static void keep(keeper *k, const symbol *s)
 static void keep_attrs(keeper *k, attr_fields fields, const stil_attr *attrs)
 {
     for (size_t i = 0; i < fields.count; i++) {
-        if (fields.fields[i].kind == STIL_ATTR_SYMBOL)
-            keep(k, attrs[i].symbol);
-        for (size_t n = 0; fields.fields[i].kind == STIL_ATTR_SYMBOLS && n < attrs[i].symbols.count;
-             n++)
-            keep(k, attrs[i].symbols.items[n]);
+        stil_symbols named = attr_symbols(fields.fields[i].kind, &attrs[i]);
+        for (size_t n = 0; n < named.count; n++)
+            keep(k, named.items[n]);
     }
 }
 

@@ -6,13 +6,14 @@
 #ifndef PASSES_PASSES_H
 #define PASSES_PASSES_H
 
-#include <stil/pass.h>
+#include <stil/registry.h>
 
 #include "builders/phis.h"
 #include "il/analysis/effects.h"
 
 extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
-    inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass;
+    inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
+    lower_once_pass, specialize_pass;
 
 bool register_stock_passes(stil_registry *registry);
 
@@ -37,6 +38,15 @@ void erase_local(stil_func *f, node *local);
 
 /* A module that exports no function has not said which are wanted, so all of them are. */
 bool exports_a_function(const stil_module *m);
+
+/* ---- Translation (lower/) ---- */
+
+/* stil_translate, to any IL and with any options. */
+stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
+                              const stil_module_options *options);
+
+/* Copies the diagnostics of a module that was made from `m`. */
+void adopt_diagnostics(stil_module *m, stil_module *from);
 
 /* ---- Statements (reshape.c).  Each that returns a bool says whether it changed anything. ---- */
 

@@ -3,11 +3,14 @@
 
 #include "passes/passes.h"
 
+enum { MAX_REPEATS = 100 };
+
 bool register_stock_passes(stil_registry *registry)
 {
     static const stil_pass *const stock[] = {
-        &copy_prop_pass, &sccp_pass,   &gvn_pass,       &dce_pass,       &simplify_pass,
-        &licm_pass,      &inline_pass, &enter_ssa_pass, &leave_ssa_pass, &ssaify_pass};
+        &copy_prop_pass, &sccp_pass,       &gvn_pass,    &rewrite_pass,   &dce_pass,
+        &simplify_pass,  &licm_pass,       &inline_pass, &enter_ssa_pass, &leave_ssa_pass,
+        &ssaify_pass,    &specialize_pass, &lower_pass,  &lower_once_pass};
     for (size_t i = 0; i < COUNT_OF(stock); i++)
         if (!stil_register_pass(registry, stock[i]))
             return false;
@@ -41,6 +44,25 @@ static bool run_pass(stil_module *m, const stil_pass *pass)
     return changed;
 }
 
+/* Returns whether the pass changed the module, and left it sound. */
+static bool run_and_watch(stil_module *m, const stil_pass *pass, const stil_pipeline_options *o,
+                          size_t index, bool again)
+{
+    if (!stil_ok(m))
+        return false;
+    double start = now();
+    stil_pass_report done = {pass, m, run_pass(m, pass), 0};
+    done.seconds = now() - start;
+    if (again && !done.changed)
+        return false;
+    if (o->observe)
+        o->observe(&done, o->user);
+    if (o->verify_each && stil_ok(m) && !stil_verify(m))
+        report(blame_module(m), "the module does not verify after the pass '%s' (number %zu)",
+               pass->name, index + 1);
+    return done.changed && stil_ok(m);
+}
+
 bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t count,
                      const stil_pipeline_options *options)
 {
@@ -53,15 +75,12 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
                           i + 1);
     stil_invalidate(module, STIL_ALL_ANALYSES);
     for (size_t i = 0; i < count && stil_ok(module); i++) {
-        double start = now();
-        stil_pass_report done = {passes[i], module, run_pass(module, passes[i]), 0};
-        done.seconds = now() - start;
-        if (o.observe)
-            o.observe(&done, o.user);
-        if (o.verify_each && stil_ok(module) && !stil_verify(module))
-            report(blame_module(module),
-                   "the module does not verify after the pass '%s' (number %zu)", passes[i]->name,
-                   i + 1);
+        for (size_t runs = 0;
+             run_and_watch(module, passes[i], &o, i, runs > 0) && passes[i]->repeats;)
+            if (++runs == MAX_REPEATS)
+                report(blame_module(module),
+                       "the pass '%s' has run %d times, and still changes the module",
+                       passes[i]->name, MAX_REPEATS);
     }
     stil_invalidate(module, STIL_ALL_ANALYSES);
     return stil_ok(module);
@@ -73,8 +92,8 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
      * operations together, so value numbering follows it, and each removal opens the way to others.
      */
     static const stil_pass *const passes[] = {
-        &enter_ssa_pass, &copy_prop_pass, &sccp_pass,     &gvn_pass,      &dce_pass, &simplify_pass,
-        &inline_pass,    &copy_prop_pass, &sccp_pass,     &simplify_pass, &gvn_pass, &licm_pass,
-        &gvn_pass,       &dce_pass,       &simplify_pass, &dce_pass};
+        &enter_ssa_pass, &copy_prop_pass, &sccp_pass,      &gvn_pass,  &rewrite_pass,  &dce_pass,
+        &simplify_pass,  &inline_pass,    &copy_prop_pass, &sccp_pass, &simplify_pass, &gvn_pass,
+        &rewrite_pass,   &licm_pass,      &gvn_pass,       &dce_pass,  &simplify_pass, &dce_pass};
     return stil_run_passes(module, passes, COUNT_OF(passes), options);
 }

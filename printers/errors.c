@@ -65,8 +65,8 @@ static void put_excerpt(FILE *file, stil_pos position, bool color)
     fputs(color ? "\033[1;32m^\033[0m\n" : "^\n", file);
 }
 
-static void put_error(FILE *file, stil_pos position, const char *func, const char *message,
-                      unsigned flags)
+static void put_message(FILE *file, stil_pos position, bool is_note, const char *func,
+                        const char *message, unsigned flags)
 {
     bool color = flags & STIL_PRINT_COLOR;
     fputs(color ? "\033[1m" : "", file);
@@ -77,7 +77,9 @@ static void put_error(FILE *file, stil_pos position, const char *func, const cha
     if (position.line)
         fprintf(file, position.column ? "%u:%u:" : "%u:", position.line, position.column);
     fputs(position.source || position.line ? " " : "", file);
-    fputs(color ? "\033[31merror:\033[0;1m " : "error: ", file);
+    fputs(!color ? "" : is_note ? "\033[36m" : "\033[31m", file);
+    fputs(is_note ? "note:" : "error:", file);
+    fputs(color ? "\033[0;1m " : " ", file);
     if (func && !position.line) {
         fputs("in @", file);
         put_safely(file, span_of(func), false);
@@ -92,7 +94,7 @@ static void put_error(FILE *file, stil_pos position, const char *func, const cha
 void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags)
 {
     if (file && message)
-        put_error(file, position, NULL, message, flags);
+        put_message(file, position, false, NULL, message, flags);
 }
 
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags)
@@ -100,6 +102,9 @@ void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flag
     if (!module)
         stil_print_error(file, (stil_pos){0}, "out of memory", flags);
     for (const stil_diagnostic *d = stil_first_diagnostic(module); file && d;
-         d = stil_next_diagnostic(d))
-        put_error(file, d->position, stil_name(d->func), d->message, flags);
+         d = stil_next_diagnostic(d)) {
+        put_message(file, d->position, false, stil_name(d->func), d->message, flags);
+        if (d->note)
+            put_message(file, d->note_position, true, NULL, d->note, flags);
+    }
 }

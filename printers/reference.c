@@ -1,6 +1,7 @@
 /* reference.c - an IL's reference page, in Markdown, from its descriptors. */
 #include <string.h>
 
+#include <stil/lower.h>
 #include <stil/text.h>
 
 #include "il/syntax.h"
@@ -17,11 +18,9 @@ static void put_cell(FILE *file, const char *text)
 
 static void put_attr_fields(FILE *file, attr_fields fields)
 {
-    static const char *const kinds[] = {"int",    "double", "bool",  "string", "type",
-                                        "symbol", "ints",   "types", "symbols"};
     for (size_t i = 0; i < fields.count; i++)
         fprintf(file, "%s%s: %s%s", i ? ", " : "<", fields.fields[i].name,
-                kinds[fields.fields[i].kind], i + 1 == fields.count ? ">" : "");
+                attr_kind_names[fields.fields[i].kind], i + 1 == fields.count ? ">" : "");
 }
 
 static void put_signature(FILE *file, const stil_il *il, const stil_op_desc *op)
@@ -58,18 +57,30 @@ static void put_op(FILE *file, const stil_il *il, const stil_op_desc *op)
         put_cell(file, c->text);
         fputs("`.", file);
     }
+    for (const stil_clause *c = op->clauses; (c = stil_find_clause(c, STIL_CLAUSE_FORM)); c++)
+        fprintf(file, " Specialises to `%s`.", il->ops[c->number]->name);
     const stil_clause *meaning = stil_find_clause(op->clauses, STIL_CLAUSE_C);
     fputs(meaning ? " | `" : " |", file);
     put_cell(file, meaning ? meaning->text : NULL);
     fputs(meaning ? "` |\n" : " |\n", file);
 }
 
-/* A table goes by the name of its file, without folder or ending. */
-static span table_name(const stil_op_desc *op)
+static void put_rewrite(FILE *file, const stil_il *il, const stil_rewrite_desc *rule)
 {
-    const char *path = op->table ? op->table : "operators", *slash = strrchr(path, '/');
-    path = slash ? slash + 1 : path;
-    return (span){path, strcspn(path, ".")};
+    fprintf(file, "| `%s` | `", rule->name);
+    put_cell(file, rule->pattern);
+    fputs("` | `", file);
+    put_cell(file, rule->replacement);
+    fputs("` |", file);
+    for (const stil_clause *c = rule->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
+        fputs(c == rule->clauses ? " `" : ", `", file);
+        put_cell(file, c->text);
+        putc('`', file);
+        if (c->kind != STIL_CLAUSE_WHEN)
+            fprintf(file, " is a %s %s", c->kind == STIL_CLAUSE_LET ? "computed" : "constant",
+                    type_kind_name(il, c->number));
+    }
+    fputs(" |\n", file);
 }
 
 bool stil_print_reference(FILE *file, const stil_il *il)
@@ -77,6 +88,10 @@ bool stil_print_reference(FILE *file, const stil_il *il)
     if (!file || !il)
         return false;
     fprintf(file, "# The IL `%s`\n", il->name);
+    if (il->parent)
+        fprintf(file, "\nIt has all of the IL `%s`, and what follows.\n", il->parent->name);
+    if (stil_lower_il(il))
+        fprintf(file, "%sIt lowers to `%s`.\n", il->parent ? "" : "\n", stil_lower_il(il)->name);
     fputs(il->num_types ? "\n## Types\n\n| Type | Meaning |\n|---|---|\n" : "", file);
     for (size_t i = 0; i < il->num_types; i++) {
         fprintf(file, "| `%s` | ", il->types[i]->name);
@@ -91,8 +106,9 @@ bool stil_print_reference(FILE *file, const stil_il *il)
         put_cell(file, il->items[i]->doc);
         fputs(" |\n", file);
     }
-    for (size_t i = 0; i < il->num_ops; i++) {
-        span table = table_name(il->ops[i]), before = i ? table_name(il->ops[i - 1]) : (span){0};
+    span before = {0};
+    for (size_t i = il->parent ? il->parent->num_ops : 0; i < il->num_ops; i++) {
+        span table = table_name(il->ops[i]->table);
         if (!before.at || table.length != before.length ||
             memcmp(table.at, before.at, table.length) != 0)
             fprintf(file,
@@ -100,6 +116,12 @@ bool stil_print_reference(FILE *file, const stil_il *il)
                     "|\n|---|---|---|---|\n",
                     SPAN_ARGS(table));
         put_op(file, il, il->ops[i]);
+        before = table;
     }
+    if (il->num_rewrites)
+        fputs("\n## Rewrite rules\n\n| Rule | Pattern | Replacement | Where |\n|---|---|---|---|\n",
+              file);
+    for (size_t i = 0; i < il->num_rewrites; i++)
+        put_rewrite(file, il, il->rewrites[i]);
     return !ferror(file);
 }

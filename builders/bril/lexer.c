@@ -1,7 +1,7 @@
 /* lexer.c - Bril's names, types and constants. */
 #include "builders/bril/lexer.h"
 
-#include "ops/bril.h"
+#include "ops/bril/bril.h"
 
 char bril_peek(input *in)
 {

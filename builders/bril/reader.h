@@ -4,7 +4,7 @@
 #define BUILDERS_BRIL_READER_H
 
 #include "builders/bril/lexer.h"
-#include "ops/bril.h"
+#include "ops/bril/bril.h"
 
 /* An instruction, a label (with no `op`), or a parameter (likewise, before the labels). */
 typedef struct {

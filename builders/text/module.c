@@ -273,8 +273,8 @@ static const stil_il *read_header(reader *r, const stil_registry *registry, unsi
         for (size_t i = 0, used = 0; stil_registry_il(registry, i) && used < sizeof known; i++)
             used += (size_t)snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "",
                                      stil_registry_il(registry, i)->name);
-        fail_at(&r->in, name.at, "there is no IL called '%.*s' (known: %s)", SPAN_ARGS(name),
-                known);
+        fail_at(&r->in, name.at, "there is no IL called '%.*s' (known: %s); is its plug-in loaded?",
+                SPAN_ARGS(name), known);
     }
     return il;
 }

@@ -301,7 +301,7 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
         trap = hand_over_results(c, &now, results);
     if (trap == STIL_TRAP_NO_MEANING && now.at && now.at->code == STEP_EVAL)
         stil_fail(c, trap, "the operator %s has no meaning that the interpreter can run",
-                  c->program->module->il->ops[now.at->a]->name);
+                  c->program->il->ops[now.at->a]->name);
     if (trap)
         record_trap(c, trap, now.func,
                     now.at ? now.func->positions[now.at - now.func->steps] : (stil_pos){0});

@@ -52,6 +52,7 @@ stil_program *stil_prepare(stil_module *module)
     }
     memset(p, 0, sizeof *p);
     p->module = module;
+    p->il = module->il;
     p->num_symbols = module->num_symbols;
     heap_init(&p->heap, module->heap.max_bytes);
     pool_init(&p->pool, &p->heap, 16);

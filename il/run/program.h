@@ -65,6 +65,7 @@ typedef struct prepared_symbol {
 
 struct stil_program {
     stil_module *module;
+    const stil_il *il; /* the module may be lowered meanwhile */
     heap heap;
     pool pool;
     prepared_symbol *symbols; /* by id; those of erased symbols are zero */

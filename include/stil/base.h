@@ -3,12 +3,6 @@
 #ifndef STIL_BASE_H
 #define STIL_BASE_H
 
-#include <stil/core.h>
-
-STIL_BEGIN_API
-const stil_il *base_il(void);
-STIL_END_API
-
 /* The library implements `base`, whatever other IL this translation unit is about to implement. */
 #pragma push_macro("STIL_IMPLEMENT")
 #undef STIL_IMPLEMENT
@@ -17,10 +11,7 @@ STIL_END_API
 #endif
 
 #define STIL_IL base
-#define STIL_TABLE_1 <stil/ops/int.def>
-#define STIL_TABLE_2 <stil/ops/float.def>
-#define STIL_TABLE_3 <stil/ops/math.def>
-#define STIL_TABLE_4 <stil/ops/memory.def>
+#define STIL_TABLE_1 <stil/ops/base.def>
 #include <stil/functor.h>
 
 #pragma pop_macro("STIL_IMPLEMENT")

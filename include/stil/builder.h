@@ -13,7 +13,7 @@
 #ifndef STIL_BUILDER_H
 #define STIL_BUILDER_H
 
-#include <stil/core.h>
+#include <stil/edit.h>
 
 STIL_BEGIN_API
 
@@ -59,10 +59,10 @@ stil_var *stil_f64(stil_builder *builder, double value);
 stil_assign *stil_emit(stil_builder *builder, int opcode, const stil_attr *attrs,
                        stil_var *const *operands, size_t count);
 
-/* The same, with the operands in two parts, as a variadic operator has them. */
-stil_assign *stil_emit_variadic(stil_builder *builder, int opcode, const stil_attr *attrs,
-                                stil_var *const *fixed, size_t num_fixed, stil_var *const *rest,
-                                size_t num_rest);
+/* Any right-hand side but a phi, with `more` after its operands, as a variadic operator has them.
+ */
+stil_assign *stil_emit_rhs(stil_builder *builder, const stil_rhs *rhs, stil_var *const *more,
+                           size_t num_more);
 
 stil_var *stil_copy(stil_builder *builder, stil_var *var);
 

@@ -36,9 +36,10 @@ typedef struct {
     const stil_attr *attrs; /* OP; they are copied */
     stil_var *const *operands;
     size_t num_operands;
-    stil_node *target;     /* CALL, FUNC, GET and SET */
-    const stil_type *type; /* CONS; NULL for the tuple of the operands */
-    size_t index;          /* ELEMENT */
+    stil_node *target;                    /* CALL, FUNC, GET and SET */
+    const stil_type *type;                /* CONS; NULL for the tuple of the operands */
+    size_t index;                         /* ELEMENT */
+    const stil_type *const *result_types; /* OP: one for each result, if any is left open */
 } stil_rhs;
 
 /* Checks the types and makes an assignment that is in no block yet.  It defines the vars in

@@ -3,6 +3,8 @@
  *     #define STIL_IL      shade
  *     #define STIL_TABLE_1 <stil/ops/float.def>
  *     #define STIL_TABLE_2 "color.def"             up to 16, found on the include path
+ *     #define STIL_WITH_BASE                       optional: all of `base`, before those tables
+ *     #define STIL_LOWERING shade_to_base          optional: a stil_lowering, which this declares
  *     #define STIL_IMPLEMENT                       in one translation unit
  *     #include <stil/functor.h>
  *
@@ -25,7 +27,7 @@
 #include <stil/functor/macros.h>
 #include <stil/stil.h>
 
-#if !defined(STIL_IL) || !defined(STIL_TABLE_1)
+#if !defined(STIL_IL) || !(defined(STIL_TABLE_1) || defined(STIL_WITH_BASE))
 #error "define STIL_IL and STIL_TABLE_1 before including <stil/functor.h>"
 #endif
 

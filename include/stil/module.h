@@ -89,12 +89,17 @@ const stil_attr *stil_item_attrs(const stil_item *item);
 typedef struct stil_diagnostic {
     const char *message;
     stil_pos position;
-    stil_func *func; /* the function that it concerns, or NULL */
-    stil_node *node; /* the node at fault, or NULL */
+    stil_func *func;  /* the function that it concerns, or NULL */
+    stil_node *node;  /* the node at fault, or NULL */
+    const char *note; /* NULL, or words about a second place that takes part */
+    stil_pos note_position;
 } stil_diagnostic;
 
 /* Adds an error of the front end's own.  An unknown `position` stands for that of the node. */
 void stil_error(stil_node *node, stil_pos position, const char *format, ...) STIL_PRINTF(3, 4);
+
+/* Gives a note to the last diagnostic of the node's function, or else of its module. */
+void stil_note(stil_node *node, stil_pos position, const char *format, ...) STIL_PRINTF(3, 4);
 
 /* Whether the module is free of diagnostics so far.  Poison is not. */
 bool stil_ok(const stil_module *module);

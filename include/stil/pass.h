@@ -9,19 +9,15 @@ STIL_BEGIN_API
 
 /* Zero is the default of every field.  A pass has one of the two functions, or both, in this order.
  * Each returns whether it changed anything, and fails by adding a diagnostic. */
-typedef struct {
+typedef struct stil_pass {
     const char *name, *summary;
     stil_analyses invalidates;                     /* where it has changed something */
     bool (*run_func)(stil_func *func, void *user); /* called for each function that has a body */
     bool (*run_module)(stil_module *module, void *user);
     void *user;
+    bool repeats; /* it runs again until it changes nothing, and is observed after each change */
     uint64_t reserved[6];
 } stil_pass;
-
-/* As for ILs.  stil_register_stock registers the stock passes too. */
-bool stil_register_pass(stil_registry *registry, const stil_pass *pass);
-const stil_pass *stil_find_pass(const stil_registry *registry, const char *name);
-const stil_pass *stil_registry_pass(const stil_registry *registry, size_t index);
 
 /* Only the library makes one. */
 typedef struct stil_pass_report {

@@ -1,4 +1,4 @@
-/* stil.h - the whole generic API.  base.h and bril.h add the stock ILs; functor.h makes others. */
+/* stil.h - the whole generic API.  Each stock IL has a header; functor.h makes others. */
 #ifndef STIL_H
 #define STIL_H
 
@@ -6,9 +6,11 @@
 #include <stil/builder.h>
 #include <stil/core.h>
 #include <stil/edit.h>
+#include <stil/lower.h>
 #include <stil/module.h>
 #include <stil/node.h>
 #include <stil/pass.h>
+#include <stil/registry.h>
 #include <stil/run.h>
 #include <stil/table.h>
 #include <stil/text.h>

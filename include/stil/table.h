@@ -72,6 +72,18 @@ typedef struct stil_eval {
 /* Returns STIL_NO_TRAP, or why the program must stop. */
 typedef stil_trap_code (*stil_evaluator)(const stil_eval *eval);
 
+/* ---- Lowerings and the conditions of rewrite rules ---- */
+
+typedef struct stil_lowering stil_lowering; /* see lower.h for both */
+typedef struct stil_expansion stil_expansion;
+
+/* Expands a type, a value or an operation.  Returns false, having done nothing, to decline. */
+typedef bool (*stil_expander)(stil_expansion *x);
+
+/* `constants` points at the value of each GIVEN and LET clause in turn.  It sets those of the LETs,
+ * and returns whether the rule applies. */
+typedef bool (*stil_condition)(void *const *constants);
+
 /* ---- Descriptors ---- */
 
 typedef enum {
@@ -109,6 +121,11 @@ typedef enum {
     STIL_CLAUSE_FORMAT,   /* function: a stil_formatter */
     STIL_CLAUSE_PARSE,    /* function: a stil_parser */
     STIL_CLAUSE_DEFAULT,  /* data: the default value, or NULL for none; without it, zero bytes */
+    STIL_CLAUSE_LOWER,    /* function: a stil_expander */
+    STIL_CLAUSE_FORM,     /* number: the opcode of a specialised form, or the kind of a default */
+    STIL_CLAUSE_GIVEN,    /* text: a name in a pattern that matches a constant; number: its kind */
+    STIL_CLAUSE_LET,      /* text: a name for a computed constant; number: its kind */
+    STIL_CLAUSE_WHEN,     /* text: a C condition */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
@@ -144,6 +161,15 @@ typedef struct {
     const stil_field *attrs;
 } stil_item_desc;
 
+/* A rewrite rule.  Both sides are terms such as "add_i32(x, 0)", with attributes first. */
+typedef struct {
+    const char *name, *pattern, *replacement;
+    const char *table; /* where it is written, for messages */
+    unsigned line;
+    stil_condition condition; /* may be NULL */
+    const stil_clause *clauses;
+} stil_rewrite_desc;
+
 enum { STIL_IL_VERSION = 1, STIL_FIELDS_MAX = 16 };
 
 /* An opcode is an index into `ops`.  It may change whenever a table does. */
@@ -158,6 +184,13 @@ struct stil_il {
     size_t num_items;
     const char *const *preludes; /* C source that the operators' expressions need */
     size_t num_preludes;
+    const stil_rewrite_desc *const *rewrites;
+    size_t num_rewrites;
+    const stil_lowering *lowering; /* the next step of its chain, or NULL */
+
+    /* NULL, or an IL with no types whose operators are the first of `ops`.  Its preludes and
+     * rewrite rules are this one's too, and it is what this one lowers to by default. */
+    const stil_il *parent;
 };
 
 /* The opcode of the operator with this name or role, or -1. */
@@ -170,26 +203,21 @@ const stil_clause *stil_find_clause(const stil_clause *clauses, stil_clause_kind
 /* The operator's `traits`, with those that its clauses imply. */
 stil_traits stil_op_traits(const stil_op_desc *op);
 
-/* Whether the node is of a module of this IL.  If not, and it is not poison, that is reported. */
+/* Whether the node is of a module of this IL, or of one whose parent it is.  If not, and it is not
+ * poison, that is reported. */
 bool stil_expect_il(const stil_node *node, const stil_il *il);
 
-/* ---- Registries: how ILs and passes are found by name ---- */
+/* The descriptor of the stock IL `base`.  base.h has its typed face. */
+const stil_il *base_il(void);
 
-typedef struct stil_registry stil_registry;
+/* For the functor: makes `parent` the IL's own, and copies the first `count` of its operators to
+ * `ops`.  If it has another number of them, the IL is left one that modules refuse. */
+void stil_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count);
 
-/* An empty registry, or NULL if memory has run out. */
-stil_registry *stil_new_registry(void);
-void stil_registry_release(stil_registry *registry);
-
-/* Fails if another IL has the name, or if memory has run out. */
-bool stil_register_il(stil_registry *registry, const stil_il *il);
-
-/* Registers the ILs that come with stil, `base` and `bril`, and its passes. */
-bool stil_register_stock(stil_registry *registry);
-
-/* An IL by its name, or by the order of registration; NULL if there is none. */
-const stil_il *stil_find_il(const stil_registry *registry, const char *name);
-const stil_il *stil_registry_il(const stil_registry *registry, size_t index);
+/* Tries each of the IL's own rewrite rules on edge values and on `trials` random ones, by running
+ * both of its sides.  The result is an empty module, whose diagnostics are the counterexamples and
+ * the rules that could not be tried. */
+stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed);
 
 STIL_END_API
 #endif

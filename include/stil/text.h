@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include <stil/module.h>
-#include <stil/table.h>
+#include <stil/registry.h>
 
 STIL_BEGIN_API
 

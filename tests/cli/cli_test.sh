@@ -28,7 +28,13 @@ check 'a trap' fails 3 'several.stil:5:49: error: trapped: division by zero' \
     "$stil" run "$work/several.stil" --entry divide -- 1 0
 check '--positions keeps them' fails 3 'several.stil:5:49: error' \
     "$stil" run - --entry divide -- 1 0 < <("$stil" opt --positions "$work/several.stil")
-check 'ops is the manual page' cmp doc/base.md <("$stil" ops)
+check 'ops is base by default' cmp doc/ops/base.md <("$stil" ops)
+for il in tensor image; do
+    check "ops $il is the manual page" cmp "doc/ops/$il.md" <("$stil" ops "$il")
+done
+for il in base tensor image; do
+    check "the rules of $il hold" grep -Eq "^$il: no counterexample to [1-9][0-9]* rules" <("$stil" rules "$il")
+done
 
 check 'bad input' fails 1 'bad.stil:3:3: error: ' "$stil" check "$work/bad.stil"
 check 'a missing file' fails 1 'cannot read nope.stil: No such file' "$stil" check nope.stil

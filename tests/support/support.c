@@ -218,3 +218,13 @@ void on_small_stack(void *(*body)(void *), void *argument)
     pthread_join(thread, NULL);
     pthread_attr_destroy(&attributes);
 }
+
+void run_pass(stil_module *module, const char *name)
+{
+    stil_registry *registry = stil_new_registry();
+    stil_register_stock(registry);
+    const stil_pass *pass = stil_find_pass(registry, name);
+    assert_non_null(pass);
+    stil_run_passes(module, &pass, 1, NULL);
+    stil_registry_release(registry);
+}

@@ -52,6 +52,9 @@ stil_block *block_named(stil_func *func, const char *name);
 
 size_t count_phis(const stil_func *func);
 
+/* Runs a stock pass, which may leave diagnostics. */
+void run_pass(stil_module *module, const char *name);
+
 void assert_verifies(stil_module *module);
 
 /* The module's first diagnostic, after verifying, has these words in it.  Releases the module. */

@@ -4,6 +4,9 @@
 #define STIL_FUNCTOR_DECLARE_H
 
 /* The parameters of a constructor, and the members of a view. */
+#define STIL_PP_RESULT_PARAM(x, n, type) STIL_PP_BY_RESULT(STIL_PP_PARAM, type)(n)
+#define STIL_PP_PARAM_KNOWN(n)
+#define STIL_PP_PARAM_GIVEN(n) , const stil_type *stil_given_type##n
 #define STIL_PP_ATTR_PARAM(x, n, kind, name) , STIL_PP_ATTR_TYPE(kind) name
 #define STIL_PP_ATTR_MEMBER_OF_VIEW(x, n, kind, name) STIL_PP_ATTR_TYPE(kind) name;
 #define STIL_PP_PARAM(x, n, type, name) STIL_PP_BY_OPERAND(STIL_PP_PARAM, type)(name)
@@ -16,15 +19,31 @@
 /* The body of a constructor.  Naming each type's kind catches a misspelt one in every user. */
 #define STIL_PP_PUT_ATTR(count, n, kind, name) \
     stil_attr_list[(count) - (n)].STIL_PP_ATTR_MEMBER(kind) = name;
-#define STIL_PP_NAME_TYPE(x, n, type) (void)STIL_PP_NAME(_TYPE_##type);
+#define STIL_PP_PUT_RESULT(count, n, type) \
+    (void)STIL_PP_NAME(_TYPE_##type);      \
+    STIL_PP_BY_RESULT(STIL_PP_PUT, type)((count) - (n), n)
+#define STIL_PP_PUT_KNOWN(index, n)
+#define STIL_PP_PUT_GIVEN(index, n)                \
+    stil_result_types[index] = stil_given_type##n; \
+    stil_plain = false;
 #define STIL_PP_PUT(count, n, type, name) \
     (void)STIL_PP_NAME(_TYPE_##type);     \
     STIL_PP_BY_OPERAND(STIL_PP_PUT, type)((count) - (n), name)
 #define STIL_PP_PUT_FIXED(index, name) stil_fixed[index] = (name).raw;
-#define STIL_PP_PUT_REST(index, name)                                                            \
-    stil_made.raw = stil_emit_variadic(stil_b.raw, stil_code, stil_attr_list, stil_fixed, index, \
-                                       STIL_PP_RAW_VARS(name), num_##name);                      \
-    stil_done = true;
+#define STIL_PP_PUT_REST(index, name)   \
+    stil_rest = STIL_PP_RAW_VARS(name); \
+    stil_num_rest = num_##name;         \
+    stil_num_fixed = (index);           \
+    stil_plain = false;
+
+STIL_PP_INLINE stil_assign *stil_pp_emit(stil_builder *b, int opcode, const stil_attr *attrs,
+                                         stil_var *const *fixed, size_t num_fixed,
+                                         stil_var *const *rest, size_t num_rest,
+                                         const stil_type *const *types)
+{
+    const stil_rhs rhs = {STIL_RHS_OP, opcode, attrs, fixed, num_fixed, NULL, NULL, 0, types};
+    return stil_emit_rhs(b, &rhs, rest, num_rest);
+}
 
 #define STIL_PP_YIELDS_NONE STIL_PP_NAME(_assign)
 #define STIL_PP_YIELDS_ONE STIL_PP_NAME(_var)
@@ -42,47 +61,51 @@
 #define STIL_PP_TAKE_REST(index, name) \
     stil_view->num_##name = stil_num_operands(stil_a.raw) - (index);
 
-#define STIL_PP_DECLARE_OP(make, opcode, view, match, args, results, operands, attrs)    \
-    STIL_PP_INLINE STIL_PP_CAT(STIL_PP_YIELDS, STIL_PP_AMOUNT(results))                  \
-        make(STIL_PP_NAME(_builder) stil_b STIL_PP_FIELDS(STIL_PP_ATTR_PARAM, ~, attrs)  \
-                 STIL_PP_FIELDS(STIL_PP_PARAM, ~, operands))                             \
-    {                                                                                    \
-        const int stil_code = opcode;                                                    \
-        stil_attr stil_attr_room[STIL_PP_COUNT attrs + 1];                               \
-        stil_attr *stil_attr_list = STIL_PP_COUNT attrs ? stil_attr_room : NULL;         \
-        stil_var *stil_fixed[STIL_PP_COUNT operands + 1] = {NULL};                       \
-        STIL_PP_NAME(_assign) stil_made = {NULL};                                        \
-        bool stil_done = false;                                                          \
-        STIL_PP_EACH(STIL_PP_NAME_TYPE, ~, results)                                      \
-        STIL_PP_FIELDS(STIL_PP_PUT_ATTR, STIL_PP_COUNT attrs, attrs)                     \
-        STIL_PP_FIELDS(STIL_PP_PUT, STIL_PP_COUNT operands, operands)                    \
-        if (!stil_done)                                                                  \
-            stil_made.raw = stil_emit(stil_b.raw, stil_code, stil_attr_list, stil_fixed, \
-                                      STIL_PP_COUNT operands);                           \
-        return STIL_PP_CAT(STIL_PP_YIELD, STIL_PP_AMOUNT(results));                      \
-    }                                                                                    \
-    typedef struct {                                                                     \
-        STIL_PP_NAME(_assign) stil_assignment;                                           \
-        STIL_PP_FIELDS(STIL_PP_ATTR_MEMBER_OF_VIEW, ~, attrs)                            \
-        STIL_PP_FIELDS(STIL_PP_MEMBER, ~, operands)                                      \
-    } view;                                                                              \
-    STIL_PP_INLINE bool match(STIL_PP_NAME(_assign) stil_a, view *stil_view)             \
-    {                                                                                    \
-        if (stil_opcode(stil_a.raw) != opcode)                                           \
-            return false;                                                                \
-        if (stil_view) {                                                                 \
-            stil_view->stil_assignment = stil_a;                                         \
-            STIL_PP_FIELDS(STIL_PP_TAKE_ATTR, STIL_PP_COUNT attrs, attrs)                \
-            STIL_PP_FIELDS(STIL_PP_TAKE, STIL_PP_COUNT operands, operands)               \
-        }                                                                                \
-        return true;                                                                     \
-    }                                                                                    \
-    STIL_PP_INLINE view args(STIL_PP_NAME(_assign) stil_a)                               \
-    {                                                                                    \
-        view stil_view;                                                                  \
-        memset(&stil_view, 0, sizeof stil_view);                                         \
-        match(stil_a, &stil_view);                                                       \
-        return stil_view;                                                                \
+#define STIL_PP_DECLARE_OP(make, opcode, view, match, args, results, operands, attrs)          \
+    STIL_PP_INLINE STIL_PP_CAT(STIL_PP_YIELDS, STIL_PP_AMOUNT(results))                        \
+        make(STIL_PP_NAME(_builder) stil_b STIL_PP_EACH(STIL_PP_RESULT_PARAM, ~, results)      \
+                 STIL_PP_FIELDS(STIL_PP_ATTR_PARAM, ~, attrs)                                  \
+                     STIL_PP_FIELDS(STIL_PP_PARAM, ~, operands))                               \
+    {                                                                                          \
+        stil_attr stil_attr_room[STIL_PP_COUNT attrs + 1];                                     \
+        stil_attr *stil_attr_list = STIL_PP_COUNT attrs ? stil_attr_room : NULL;               \
+        const stil_type *stil_result_types[STIL_PP_COUNT results + 1] = {NULL};                \
+        stil_var *stil_fixed[STIL_PP_COUNT operands + 1] = {NULL}, *const *stil_rest = NULL;   \
+        size_t stil_num_fixed = STIL_PP_COUNT operands, stil_num_rest = 0;                     \
+        bool stil_plain = true;                                                                \
+        STIL_PP_EACH(STIL_PP_PUT_RESULT, STIL_PP_COUNT results, results)                       \
+        STIL_PP_FIELDS(STIL_PP_PUT_ATTR, STIL_PP_COUNT attrs, attrs)                           \
+        STIL_PP_FIELDS(STIL_PP_PUT, STIL_PP_COUNT operands, operands)                          \
+        STIL_PP_NAME(_assign)                                                                  \
+        stil_made = {                                                                          \
+            stil_plain                                                                         \
+                ? stil_emit(stil_b.raw, opcode, stil_attr_list, stil_fixed, stil_num_fixed)    \
+                : stil_pp_emit(stil_b.raw, opcode, stil_attr_list, stil_fixed, stil_num_fixed, \
+                               stil_rest, stil_num_rest, stil_result_types)};                  \
+        return STIL_PP_CAT(STIL_PP_YIELD, STIL_PP_AMOUNT(results));                            \
+    }                                                                                          \
+    typedef struct {                                                                           \
+        STIL_PP_NAME(_assign) stil_assignment;                                                 \
+        STIL_PP_FIELDS(STIL_PP_ATTR_MEMBER_OF_VIEW, ~, attrs)                                  \
+        STIL_PP_FIELDS(STIL_PP_MEMBER, ~, operands)                                            \
+    } view;                                                                                    \
+    STIL_PP_INLINE bool match(STIL_PP_NAME(_assign) stil_a, view *stil_view)                   \
+    {                                                                                          \
+        if (stil_opcode(stil_a.raw) != opcode)                                                 \
+            return false;                                                                      \
+        if (stil_view) {                                                                       \
+            stil_view->stil_assignment = stil_a;                                               \
+            STIL_PP_FIELDS(STIL_PP_TAKE_ATTR, STIL_PP_COUNT attrs, attrs)                      \
+            STIL_PP_FIELDS(STIL_PP_TAKE, STIL_PP_COUNT operands, operands)                     \
+        }                                                                                      \
+        return true;                                                                           \
+    }                                                                                          \
+    STIL_PP_INLINE view args(STIL_PP_NAME(_assign) stil_a)                                     \
+    {                                                                                          \
+        view stil_view;                                                                        \
+        memset(&stil_view, 0, sizeof stil_view);                                               \
+        match(stil_a, &stil_view);                                                             \
+        return stil_view;                                                                      \
     }
 
 #endif
@@ -110,6 +133,7 @@
 
 enum {
     STIL_PP_NAME(_TYPE_any) = STIL_TYPE_ANY,
+    STIL_PP_NAME(_TYPE_given) = STIL_TYPE_ANY,
     STIL_PP_NAME(_TYPE_bool) = STIL_TYPE_BOOL,
     STIL_PP_NAME(_TYPE__Bool) = STIL_TYPE_BOOL,
     STIL_PP_NAME(_TYPE_i32) = STIL_TYPE_I32,

@@ -24,6 +24,18 @@
 #pragma pop_macro("DEFAULT")
 #undef NO_DEFAULT
 #pragma pop_macro("NO_DEFAULT")
+#undef LOWER
+#pragma pop_macro("LOWER")
+#undef FORM
+#pragma pop_macro("FORM")
+#undef UNSPECIALIZED
+#pragma pop_macro("UNSPECIALIZED")
+#undef GIVEN
+#pragma pop_macro("GIVEN")
+#undef LET
+#pragma pop_macro("LET")
+#undef WHEN
+#pragma pop_macro("WHEN")
 #undef NONE
 #pragma pop_macro("NONE")
 #undef PURE
@@ -41,6 +53,8 @@
 
 #undef STIL_IL
 #undef STIL_IMPLEMENT
+#undef STIL_WITH_BASE
+#undef STIL_LOWERING
 #undef STIL_TABLE_1
 #undef STIL_TABLE_2
 #undef STIL_TABLE_3

@@ -4,6 +4,7 @@
 #define STIL_FUNCTOR_IMPLEMENT_H
 
 #include <assert.h>
+#include <pthread.h>
 
 #ifdef __cplusplus
 #define STIL_PP_ALIGNOF(type) alignof(type)
@@ -28,7 +29,7 @@
 
 #define STIL_PP_RUN_SKIP(...)
 #define STIL_PP_RUN_HOOK(...)
-#define STIL_PP_RUN_OPERATOR(...)
+#define STIL_PP_RUN_NAMED(...)
 #define STIL_PP_RUN_NUMBER(...)
 #define STIL_PP_RUN_GUARD(results, text, condition, code) \
     if (condition)                                        \
@@ -66,6 +67,19 @@
         return stil_guarded && STIL_PP_COUNT results == 0 ? STIL_NO_TRAP : STIL_TRAP_NO_MEANING; \
     }
 
+/* ---- The condition of a rewrite rule: its clauses, in order ---- */
+
+#define STIL_PP_TRY_SKIP(...)
+#define STIL_PP_TRY_GIVEN(x, text, kind, c_type, name) \
+    STIL_PP_NAME(c_type) name;                         \
+    memcpy(&(name), *stil_constants++, sizeof(name));
+#define STIL_PP_TRY_LET(x, text, kind, c_type, name, ...) \
+    STIL_PP_NAME(c_type) name = (__VA_ARGS__);            \
+    memcpy(*stil_constants++, &(name), sizeof(name));
+#define STIL_PP_TRY_WHEN(x, text, ...) \
+    if (!(__VA_ARGS__))                \
+        return false;
+
 /* ---- Descriptors.  Each list has a last entry to spare, so that none is empty. ---- */
 
 #define STIL_PP_LIST_SKIP(...)
@@ -76,7 +90,10 @@
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
-#define STIL_PP_LIST_OPERATOR(x, kind, text, opcode) {kind, STIL_PP_NAME(opcode), text, NULL, NULL},
+#define STIL_PP_LIST_NAMED(x, kind, text, number) {kind, STIL_PP_NAME(number), text, NULL, NULL},
+#define STIL_PP_LIST_GIVEN(x, text, kind, ...) STIL_PP_LIST_NAMED(x, STIL_CLAUSE_GIVEN, text, kind)
+#define STIL_PP_LIST_LET(x, text, kind, ...) STIL_PP_LIST_NAMED(x, STIL_CLAUSE_LET, text, kind)
+#define STIL_PP_LIST_WHEN(x, text, ...) {STIL_CLAUSE_WHEN, 0, text, NULL, NULL},
 #define STIL_PP_LIST_DEFAULT(c_type, object)                                                 \
     {STIL_CLAUSE_DEFAULT, sizeof(char[sizeof(object) == sizeof(c_type) ? 1 : -1]) - 1, NULL, \
      1 ? &(object) : (const c_type *)NULL, NULL},
@@ -116,12 +133,31 @@
     static const stil_field fields[] = {STIL_PP_FIELDS(STIL_PP_ATTR_FIELD, ~, attrs){0, NULL}}; \
     static const stil_item_desc desc = {text, "" doc, STIL_PP_COUNT attrs, fields};
 
+/* Most rules have no clauses, and then need neither a list nor a function. */
+#define STIL_PP_DESCRIBE_REWRITE(text, pattern, replacement, desc, condition, list, clauses) \
+    STIL_PP_INLINE bool condition(void *const *stil_constants)                               \
+    {                                                                                        \
+        (void)stil_constants;                                                                \
+        STIL_PP_CLAUSES(STIL_PP_TRY, ~, clauses)                                             \
+        return true;                                                                         \
+    }                                                                                        \
+    STIL_PP_CLAUSE_LIST(list, ~, clauses)                                                    \
+    static const stil_rewrite_desc desc = {text,                                             \
+                                           pattern,                                          \
+                                           replacement,                                      \
+                                           __FILE__,                                         \
+                                           __LINE__,                                         \
+                                           STIL_PP_COUNT clauses > 1 ? (condition) : NULL,   \
+                                           STIL_PP_COUNT clauses > 1 ? (list) : NULL};
+
 /* The C type that a meaning sees, and whether values of the IL type have that one layout. */
 #define STIL_PP_C_TYPE(c_name, size_name, c_type, fixed) \
     typedef c_type c_name;                               \
     enum { size_name = (fixed) };
 #define STIL_PP_BUILTIN(name, c_type, fixed) \
     STIL_PP_C_TYPE(STIL_PP_NAME(_C_##name), STIL_PP_NAME(_SIZE_##name), c_type, fixed)
+
+#define STIL_PP_WITH_LENGTH(list) STIL_PP_NAME(list), sizeof STIL_PP_NAME(list) / sizeof(void *) - 1
 
 typedef struct {
     char use_EVAL_for_this_type;
@@ -140,9 +176,18 @@ STIL_PP_BUILTIN(ptr,    void *,   1)
 STIL_PP_BUILTIN(func,   void *,   1)
 STIL_PP_BUILTIN(method, void *,   1)
 STIL_PP_BUILTIN(any,    stil_pp_no_c_type, 0)
+STIL_PP_BUILTIN(given,  stil_pp_no_c_type, 0)
 STIL_PP_BUILTIN(many,   stil_pp_no_c_type, 0)
 STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
 /* clang-format on */
+
+/* With STIL_WITH_BASE, the library's own descriptors stand for the tables of `base`. */
+enum {
+    STIL_PP_NAME(_ALL_OPS) = 0
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) +1
+#include <stil/functor/read.h>
+};
+#define STIL_PP_OWN_TABLES
 
 /* ---- Types and items ---- */
 
@@ -163,7 +208,7 @@ STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
                           STIL_PP_NAME(_ITEM_FIELDS_##name), STIL_PP_ATTRS_##attrs, doc)
 #include <stil/functor/read.h>
 
-/* ---- Operators ---- */
+/* ---- Operators and rewrite rules ---- */
 
 #ifdef __clang__
 #pragma float_control(push)
@@ -177,6 +222,10 @@ STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
                         STIL_PP_NAME(_FIELDS_##name), STIL_PP_NAME(_CLAUSES_##name),         \
                         STIL_PP_OUT_##results, STIL_PP_IN_##operands, STIL_PP_ATTRS_##attrs, \
                         traits, (STIL_PP_NO_CLAUSE meaning), doc)
+#define STIL_REWRITE(name, pattern, replacement, clauses)                                      \
+    STIL_PP_DESCRIBE_REWRITE(#name, #pattern, #replacement, STIL_PP_NAME(_REWRITE_##name),     \
+                             STIL_PP_NAME(_CONDITION_##name), STIL_PP_NAME(_CONSTANTS_##name), \
+                             (STIL_PP_NO_CLAUSE clauses))
 #include <stil/functor/read.h>
 #ifdef __clang__
 #pragma float_control(pop)
@@ -186,30 +235,61 @@ STIL_PP_BUILTIN(tuple,  stil_pp_no_c_type, 0)
 
 /* ---- The IL ---- */
 
+static const stil_op_desc *const STIL_PP_NAME(_OPS_LIST)[] = {
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) &STIL_PP_NAME(_DESC_##name),
+#include <stil/functor/read.h>
+    NULL};
+static const stil_type_desc *const STIL_PP_NAME(_TYPES_LIST)[] = {
+#define STIL_TYPE(name, c_type, clauses, doc) &STIL_PP_NAME(_TYPE_DESC_##name),
+#include <stil/functor/read.h>
+    NULL};
+static const stil_item_desc *const STIL_PP_NAME(_ITEM_LIST)[] = {
+#define STIL_ITEM(name, attrs, doc) &STIL_PP_NAME(_ITEM_DESC_##name),
+#include <stil/functor/read.h>
+    NULL};
+static const char *const STIL_PP_NAME(_PRELUDE_LIST)[] = {
+#define STIL_PRELUDE(...) #__VA_ARGS__,
+#include <stil/functor/read.h>
+    NULL};
+static const stil_rewrite_desc *const STIL_PP_NAME(_REWRITES_LIST)[] = {
+#define STIL_REWRITE(name, pattern, replacement, clauses) &STIL_PP_NAME(_REWRITE_##name),
+#include <stil/functor/read.h>
+    NULL};
+#undef STIL_PP_OWN_TABLES
+
+static stil_il STIL_PP_NAME(_DESCRIBED) = {STIL_IL_VERSION,
+                                           STIL_PP_STRING(STIL_IL),
+                                           STIL_PP_WITH_LENGTH(_OPS_LIST),
+                                           STIL_PP_WITH_LENGTH(_TYPES_LIST),
+                                           STIL_PP_WITH_LENGTH(_ITEM_LIST),
+                                           STIL_PP_WITH_LENGTH(_PRELUDE_LIST),
+                                           STIL_PP_WITH_LENGTH(_REWRITES_LIST),
+#ifdef STIL_LOWERING
+                                           &STIL_LOWERING,
+#else
+                                           NULL,
+#endif
+                                           NULL};
+
+#ifdef STIL_WITH_BASE
+static void STIL_PP_NAME(_INHERIT)(void)
+{
+    static const stil_op_desc *stil_ops[STIL_PP_NAME(_ALL_OPS)];
+    stil_il *stil_own = &STIL_PP_NAME(_DESCRIBED);
+    size_t stil_inherited = STIL_PP_NAME(_ALL_OPS) - stil_own->num_ops;
+    memcpy(stil_ops + stil_inherited, stil_own->ops, stil_own->num_ops * sizeof *stil_ops);
+    stil_own->ops = stil_ops;
+    stil_own->num_ops += stil_inherited;
+    stil_inherit(stil_own, base_il(), stil_ops, stil_inherited);
+}
+#endif
+
 /* NOLINTNEXTLINE(misc-definitions-in-headers): only one translation unit gets here */
 const stil_il *STIL_PP_NAME(_il)(void)
 {
-    static const stil_op_desc *const stil_op_list[] = {
-#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) &STIL_PP_NAME(_DESC_##name),
-#include <stil/functor/read.h>
-        NULL};
-    static const stil_type_desc *const stil_type_list[] = {
-#define STIL_TYPE(name, c_type, clauses, doc) &STIL_PP_NAME(_TYPE_DESC_##name),
-#include <stil/functor/read.h>
-        NULL};
-    static const stil_item_desc *const stil_item_list[] = {
-#define STIL_ITEM(name, attrs, doc) &STIL_PP_NAME(_ITEM_DESC_##name),
-#include <stil/functor/read.h>
-        NULL};
-    static const char *const stil_prelude_list[] = {
-#define STIL_PRELUDE(...) #__VA_ARGS__,
-#include <stil/functor/read.h>
-        NULL};
-    static const stil_il stil_described = {
-        STIL_IL_VERSION,   STIL_PP_STRING(STIL_IL),
-        stil_op_list,      sizeof stil_op_list / sizeof(void *) - 1,
-        stil_type_list,    sizeof stil_type_list / sizeof(void *) - 1,
-        stil_item_list,    sizeof stil_item_list / sizeof(void *) - 1,
-        stil_prelude_list, sizeof stil_prelude_list / sizeof(void *) - 1};
-    return &stil_described;
+#ifdef STIL_WITH_BASE
+    static pthread_once_t stil_once = PTHREAD_ONCE_INIT;
+    pthread_once(&stil_once, STIL_PP_NAME(_INHERIT));
+#endif
+    return &STIL_PP_NAME(_DESCRIBED);
 }

@@ -31,6 +31,12 @@
 
 #define STIL_PP_INLINE __attribute__((unused)) static inline
 
+#ifdef __cplusplus
+#define STIL_PP_EXTERN extern "C"
+#else
+#define STIL_PP_EXTERN extern
+#endif
+
 /* ---- Lists ---- */
 
 #define STIL_PP_OUT_OUT(...) (__VA_ARGS__)
@@ -105,6 +111,11 @@
 #define STIL_PP_BY_OPERAND(prefix, type) \
     STIL_PP_CAT(prefix, STIL_PP_SECOND(STIL_PP_IS_##type, _FIXED))
 #define STIL_PP_IS_many ~, _REST
+
+/* Likewise PREFIX_GIVEN for the result type `given`, and PREFIX_KNOWN for any other. */
+#define STIL_PP_BY_RESULT(prefix, type) \
+    STIL_PP_CAT(prefix, STIL_PP_SECOND(STIL_PP_RESULT_IS_##type, _KNOWN))
+#define STIL_PP_RESULT_IS_given ~, _GIVEN
 
 /* ---- Attributes: the C type, the member of stil_attr, and the kind ---- */
 

@@ -9,6 +9,9 @@
 #ifndef STIL_ITEM
 #define STIL_ITEM(name, attrs, doc)
 #endif
+#ifndef STIL_REWRITE
+#define STIL_REWRITE(name, pattern, replacement, clauses)
+#endif
 #ifndef STIL_PRELUDE
 #define STIL_PRELUDE(...)
 #endif
@@ -16,6 +19,9 @@
 #define STIL_ONCE(guard) 1
 #endif
 
+#if defined(STIL_WITH_BASE) && !defined(STIL_PP_OWN_TABLES)
+#include <stil/ops/base.def>
+#endif
 #ifdef STIL_TABLE_1
 #include STIL_TABLE_1
 #endif
@@ -68,5 +74,6 @@
 #undef STIL_OP
 #undef STIL_TYPE
 #undef STIL_ITEM
+#undef STIL_REWRITE
 #undef STIL_PRELUDE
 #undef STIL_ONCE

@@ -25,6 +25,8 @@
 #define STIL_PP_SIG_type const stil_type *, STIL_PP_OPEN
 #define STIL_PP_SIG_values const int64_t *, STIL_PP_OPEN
 #define STIL_PP_SIG_global stil_global *, STIL_PP_OPEN
+#define STIL_PP_SIG_expansion stil_expansion *, STIL_PP_OPEN
+#define STIL_PP_SIG_source const stil_var *, STIL_PP_OPEN
 #define STIL_PP_SIG_size size_t, STIL_PP_OPEN
 #define STIL_PP_SIG_flags unsigned, STIL_PP_OPEN
 #define STIL_PP_SIG_truth bool, STIL_PP_OPEN
@@ -89,10 +91,9 @@
 
 #endif
 
-#ifdef __cplusplus
-extern "C" const stil_il *STIL_PP_NAME(_il)(void);
-#else
-const stil_il *STIL_PP_NAME(_il)(void);
+STIL_PP_EXTERN const stil_il *STIL_PP_NAME(_il)(void);
+#ifdef STIL_LOWERING
+STIL_PP_EXTERN const stil_lowering STIL_LOWERING;
 #endif
 
 /* clang-format off */
@@ -245,4 +246,9 @@ STIL_PP_DOES(place,         builder, label)
 STIL_PP_DOES(goto,          builder, label)
 STIL_PP_DOES(branch,        builder, var, label, label)
 STIL_PP_DOES(goto_table,    builder, var, values, labels, size, label)
+
+/* lower.h, for the IL that is being lowered to */
+STIL_PP_MAKES(var, input, expansion, size)
+STIL_PP_MAKES(var, part,  expansion, source, size)
+STIL_PP_DOES(yield,       expansion, var)
 /* clang-format on */

@@ -24,6 +24,18 @@
 #undef DEFAULT
 #pragma push_macro("NO_DEFAULT")
 #undef NO_DEFAULT
+#pragma push_macro("LOWER")
+#undef LOWER
+#pragma push_macro("FORM")
+#undef FORM
+#pragma push_macro("UNSPECIALIZED")
+#undef UNSPECIALIZED
+#pragma push_macro("GIVEN")
+#undef GIVEN
+#pragma push_macro("LET")
+#undef LET
+#pragma push_macro("WHEN")
+#undef WHEN
 #pragma push_macro("NONE")
 #undef NONE
 #pragma push_macro("PURE")
@@ -54,10 +66,16 @@
 #define EVAL(function) , (_CALL, function)
 #define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
 #define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)
-#define OPPOSITE(name) , (_OPERATOR, STIL_CLAUSE_OPPOSITE, #name, _OP_##name)
+#define OPPOSITE(name) , (_NAMED, STIL_CLAUSE_OPPOSITE, #name, _OP_##name)
 #define SHAPE(function) , (_HOOK, STIL_CLAUSE_SHAPE, stil_shape_rule, function)
 #define TEXT(format, parse)                                \
     , (_HOOK, STIL_CLAUSE_FORMAT, stil_formatter, format), \
         (_HOOK, STIL_CLAUSE_PARSE, stil_parser, parse)
 #define DEFAULT(object) , (_DEFAULT, object)
 #define NO_DEFAULT , (_NUMBER, STIL_CLAUSE_DEFAULT, 0)
+#define LOWER(function) , (_HOOK, STIL_CLAUSE_LOWER, stil_expander, function)
+#define FORM(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _OP_##name)
+#define UNSPECIALIZED(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _TYPE_##name)
+#define GIVEN(type, name) , (_GIVEN, #name, _TYPE_##type, _C_##type, name)
+#define LET(type, name, ...) , (_LET, #name, _TYPE_##type, _C_##type, name, __VA_ARGS__)
+#define WHEN(...) , (_WHEN, #__VA_ARGS__, __VA_ARGS__)

@@ -12,7 +12,7 @@ typedef struct {
     int64_t index;
 } bril_pointer;
 
-/* bril_heap.c */
+/* heap.c */
 const char *bril_pointer_shape(stil_shape *shape);
 bool bril_alloc_rule(stil_typing *t);
 bool bril_ptradd_rule(stil_typing *t);
@@ -24,16 +24,16 @@ stil_trap_code bril_ptradd(const stil_eval *e);
 stil_trap_code bril_load(const stil_eval *e);
 stil_trap_code bril_store(const stil_eval *e);
 
-/* bril_print.c */
+/* print.c */
 size_t bril_format_char(char *text, const void *value);
 bool bril_parse_char(const char *text, size_t length, void *value);
 bool bril_print_rule(stil_typing *t);
 stil_trap_code bril_print(const stil_eval *e);
 
 #define STIL_IL bril
-#define STIL_TABLE_1 <stil/ops/int.def>
-#define STIL_TABLE_2 <stil/ops/float.def>
-#define STIL_TABLE_3 "ops/bril.def"
+#define STIL_WITH_BASE
+#define STIL_TABLE_1 "ops/bril/bril.def"
+#define STIL_LOWERING bril_to_base
 #include <stil/functor.h>
 
 /* Whether Bril has a name for the type. */

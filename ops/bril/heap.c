@@ -1,7 +1,7 @@
-/* bril_heap.c - Bril's pointers, and a heap that catches every misuse of them. */
+/* heap.c - Bril's pointers, and a heap that catches every misuse of them. */
 #include <inttypes.h>
 
-#include "ops/bril.h"
+#include "ops/bril/bril.h"
 
 /* ---- Types ---- */
 

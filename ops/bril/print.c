@@ -1,9 +1,9 @@
-/* bril_print.c - values as Bril's reference interpreter prints them. */
+/* print.c - values as Bril's reference interpreter prints them. */
 #include <inttypes.h>
 
 #include "il/c_locale.h"
 #include "il/type.h"
-#include "ops/bril.h"
+#include "ops/bril/bril.h"
 
 size_t bril_format_char(char *text, const void *value)
 {
@@ -53,6 +53,8 @@ static void print_finite(FILE *out, double x)
     leave_c_locale(previous);
     if (half_to_even)
         cut[-1]++;
+    if (scientific && cut[2] == '0')
+        memmove(cut + 2, cut + 3, 2);
     fputs(text, out);
 }
 

@@ -1,0 +1,279 @@
+/* gen.c - `stil gen`: an operator library from a spec. */
+#include <ctype.h>
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "cli/cli.h"
+#include "cli/spec.h"
+
+enum { MAX_NAME = 64 };
+
+typedef struct {
+    spec spec;
+    char name[MAX_NAME + 8]; /* of the IL, and of its files */
+} library;
+
+/* After the spec's file, as a C name that neither a macro nor a stock IL has. */
+static void name_library(library *lib, const stil_registry *registry, const char *path)
+{
+    static const char *const taken[] = {
+        "",     "stil",  "bool",   "true",   "false",         "errno",           "linux",
+        "unix", "stdin", "stdout", "stderr", "static_assert", "math_errhandling"};
+    const char *file = strrchr(path, '/') ? strrchr(path, '/') + 1 : path;
+    size_t used = 0;
+    for (const char *at = file; *at && at != strrchr(file, '.') && used < MAX_NAME; at++) {
+        if (used == 0 && isdigit((unsigned char)*at))
+            used += (size_t)sprintf(lib->name, "il_");
+        if (isalnum((unsigned char)*at) || (used && lib->name[used - 1] != '_'))
+            lib->name[used++] =
+                (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
+    }
+    lib->name[used] = '\0';
+    bool is_taken = stil_find_il(registry, lib->name);
+    for (size_t i = 0; i < COUNT_OF(taken); i++)
+        is_taken |= strcmp(lib->name, taken[i]) == 0;
+    if (is_taken)
+        snprintf(lib->name + used, sizeof lib->name - used, used ? "_ops" : "ops");
+}
+
+/* ---- The files ---- */
+
+static void put_string(FILE *file, const char *text)
+{
+    putc('"', file);
+    for (const char *at = text; *at; at++) {
+        if (*at == '"' || *at == '\\' || (*at == '?' && at > text && at[-1] == '?'))
+            fprintf(file, "\\%c", *at);
+        else
+            fprintf(file, isprint((unsigned char)*at) ? "%c" : "\\%03o", (unsigned char)*at);
+    }
+    putc('"', file);
+}
+
+static void put_op(FILE *file, const stil_op_desc *op)
+{
+    static const char *const kinds[] = {
+        [STIL_ATTR_INT] = "int",     [STIL_ATTR_STRING] = "string", [STIL_ATTR_TYPE] = "type",
+        [STIL_ATTR_TYPES] = "types", [STIL_ATTR_SYMBOL] = "symbol", [STIL_ATTR_INTS] = "ints"};
+    fprintf(file, "STIL_OP(%s, OUT(", op->name);
+    for (unsigned i = 0; i < op->num_results; i++)
+        fputs(i ? ", given" : "given", file);
+    fputs("), IN(", file);
+    for (unsigned i = 0; i < op->num_operands; i++)
+        fprintf(file, "%s(%s, %s)", i ? ", " : "",
+                op->operands[i].kind == STIL_TYPE_MANY ? "many" : "any", op->operands[i].name);
+    fputs("), ATTRS(", file);
+    for (unsigned i = 0; i < op->num_attrs; i++)
+        fprintf(file, "%s(%s, %s)", i ? ", " : "", kinds[op->attrs[i].kind], op->attrs[i].name);
+    fprintf(file, "), %s,\n        NONE, ", op->traits ? "READS | WRITES | MAY_TRAP" : "PURE");
+    put_string(file, op->doc);
+    fputs(")\n", file);
+}
+
+static bool put_table(FILE *file, const library *lib)
+{
+    fprintf(file,
+            "/* %s.def - made by `stil gen`: name, results, operands, attributes, traits, meaning, "
+            "doc */\n\n",
+            lib->name);
+    for (size_t i = 0; i < lib->spec.num_items; i++)
+        fprintf(file, "STIL_ITEM(%s, ATTRS(), \"%s\")\n%s", lib->spec.items[i].name,
+                lib->spec.items[i].doc, i + 1 == lib->spec.num_items ? "\n" : "");
+    for (size_t i = 0; i < lib->spec.num_ops; i++)
+        put_op(file, &lib->spec.ops[i].desc);
+    return true;
+}
+
+/* Writes a template, in which `@@` is the library's name. */
+static bool put_named(FILE *file, const library *lib, const char *text)
+{
+    for (const char *mark; (mark = strstr(text, "@@")); text = mark + 2)
+        fprintf(file, "%.*s%s", (int)(mark - text), text, lib->name);
+    return fputs(text, file) >= 0;
+}
+
+static bool put_header(FILE *file, const library *lib)
+{
+    return put_named(file, lib,
+                     "/* @@.h - made by `stil gen`: the IL `@@`, typed.  Compile with -iquote for "
+                     "this folder. */\n"
+                     "#ifndef STIL_GEN_@@_H\n"
+                     "#define STIL_GEN_@@_H\n\n"
+                     "#define STIL_IL @@\n"
+                     "#define STIL_TABLE_1 \"@@.def\"\n"
+                     "#include <stil/functor.h>\n\n"
+                     "#endif\n");
+}
+
+static bool put_source(FILE *file, const library *lib)
+{
+    return put_named(
+        file, lib,
+        "/* @@.c - made by `stil gen`: the descriptors of the IL `@@`, and its plug-in. */\n"
+        "#define STIL_IMPLEMENT\n"
+        "#include \"@@.h\"\n\n"
+        "STIL_PLUGIN(registry)\n"
+        "{\n"
+        "    stil_register_il(registry, @@_il());\n"
+        "}\n");
+}
+
+static bool put_reference(FILE *file, const library *lib)
+{
+    const spec *s = &lib->spec;
+    const stil_op_desc **ops = calloc(s->num_ops, sizeof *ops);
+    const stil_item_desc **items = calloc(s->num_items + 1, sizeof *items);
+    for (size_t i = 0; ops && i < s->num_ops; i++) {
+        s->ops[i].desc.table = lib->name;
+        ops[i] = &s->ops[i].desc;
+    }
+    for (size_t i = 0; items && i < s->num_items; i++)
+        items[i] = &s->items[i];
+    stil_il il = {STIL_IL_VERSION, lib->name,      ops,
+                  s->num_ops,      .items = items, .num_items = s->num_items};
+    fputs("<!-- made by `stil gen` -->\n", file);
+    bool printed = ops && items && stil_print_reference(file, &il);
+    free(ops);
+    free(items);
+    return printed;
+}
+
+/* The headers of this very stil lie beside it in a build folder, and one level up once installed.
+ */
+static char *find_headers(void)
+{
+    static const char *const places[] = {"include", "../include"};
+    char *self = realpath("/proc/self/exe", NULL), *found = NULL, path[PATH_MAX + 32];
+    int folder = self ? (int)(strrchr(self, '/') - self) : 0;
+    for (size_t i = 0; self && !found && i < COUNT_OF(places); i++) {
+        snprintf(path, sizeof path, "%.*s/%s/stil/functor.h", folder, self, places[i]);
+        if (access(path, R_OK) == 0) {
+            path[strlen(path) - strlen("/stil/functor.h")] = '\0';
+            found = realpath(path, NULL);
+        }
+    }
+    free(self);
+    return found;
+}
+
+static bool put_makefile(FILE *file, const library *lib)
+{
+    char *headers = find_headers();
+    put_named(file, lib,
+              "# GNUmakefile - made by `stil gen`.  It builds a plug-in: stil ops --load "
+              "./@@.so\n\nSTIL_CFLAGS ?= ");
+    if (headers && !strpbrk(headers, "\n\\")) {
+        fputs("-I'", file);
+        for (const char *at = headers; *at; at++)
+            fprintf(file,
+                    *at == '\''  ? "'\\%c'"
+                    : *at == '$' ? "$%c"
+                    : *at == '#' ? "\\%c"
+                                 : "%c",
+                    *at);
+        fputs("'\n", file);
+    } else {
+        fputs("$(shell pkg-config --cflags stil)\n", file);
+    }
+    free(headers);
+    return put_named(file, lib,
+                     "CFLAGS ?= -O2\n\n"
+                     "# The program that loads the plug-in supplies stil's functions.\n"
+                     "@@.so: @@.c @@.h @@.def\n"
+                     "\t$(CC) -std=c11 -iquote . $(STIL_CFLAGS) $(CPPFLAGS) $(CFLAGS) -fPIC "
+                     "-shared $(LDFLAGS) $< -o $@\n\n"
+                     ".PHONY: clean\n"
+                     "clean:\n"
+                     "\trm -f @@.so\n");
+}
+
+/* ---- The folder ---- */
+
+static int make_folder(const char *path)
+{
+    char *copy = strdup(path);
+    bool made = copy;
+    for (char *at = copy; made && *at;) {
+        at += 1 + strcspn(at + 1, "/");
+        char cut = *at;
+        *at = '\0';
+        made = mkdir(copy, 0777) == 0 || errno == EEXIST;
+        *at = cut;
+    }
+    int error = errno;
+    free(copy);
+    return made ? EXIT_DONE
+                : complain(EXIT_BAD_INPUT, "cannot make the folder %s: %s", path, strerror(error));
+}
+
+/* Each file says so at its start, which tells it from one that somebody wrote. */
+static bool may_replace(const char *path)
+{
+    char start[200] = "";
+    FILE *file = fopen(path, "rb");
+    if (!file)
+        return true;
+    size_t length = fread(start, 1, sizeof start - 1, file);
+    fclose(file);
+    return length == 0 || strstr(start, "made by `stil gen`");
+}
+
+/* No file is replaced until all have been written. */
+static int write_library(const library *lib, const char *folder)
+{
+    static const struct {
+        const char *ending;
+        bool (*put)(FILE *, const library *);
+    } files[] = {{".def", put_table},
+                 {".h", put_header},
+                 {".c", put_source},
+                 {".md", put_reference},
+                 {NULL, put_makefile}};
+    char paths[COUNT_OF(files)][PATH_MAX + sizeof lib->name + 16];
+    output outs[COUNT_OF(files)];
+    size_t opened = 0;
+    int status = make_folder(folder);
+    while (status == EXIT_DONE && opened < COUNT_OF(files)) {
+        const char *ending = files[opened].ending;
+        snprintf(paths[opened], sizeof *paths, "%s/%s%s", folder,
+                 ending ? lib->name : "GNUmakefile", ending ? ending : "");
+        output *out = &outs[opened];
+        status = may_replace(paths[opened])
+                     ? open_output(out, paths[opened])
+                     : complain(EXIT_BAD_INPUT,
+                                "%s was not made by stil gen; move it, or choose another folder",
+                                paths[opened]);
+        if (status != EXIT_DONE)
+            break;
+        if (files[opened].put(out->file, lib) && fflush(out->file) == 0)
+            opened++;
+        else
+            status = close_output(out, false);
+    }
+    for (size_t i = 0; i < opened; i++) {
+        if (status == EXIT_DONE)
+            status = close_output(&outs[i], true);
+        else
+            abandon_output(&outs[i]);
+    }
+    return status;
+}
+
+int generate(const stil_registry *registry, const options *o)
+{
+    input_file in;
+    int status = read_input(o->operand, &in);
+    if (status != EXIT_DONE)
+        return status;
+    library lib;
+    name_library(&lib, registry, o->operand);
+    status = read_spec(&lib.spec, in.name, in.text, in.length) ? write_library(&lib, o->output)
+                                                               : show_diagnostics(lib.spec.log);
+    release_spec(&lib.spec);
+    free(in.text);
+    return status;
+}

@@ -1,3 +1,0 @@
-/* bril.c - the implementation of the IL `bril`. */
-#define STIL_IMPLEMENT
-#include "ops/bril.h"

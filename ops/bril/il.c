@@ -1,0 +1,3 @@
+/* il.c - the implementation of the IL `bril`. */
+#define STIL_IMPLEMENT
+#include "ops/bril/bril.h"

@@ -1,0 +1,185 @@
+/* lower.c - the operators of tensor.def, unrolled over scalars. */
+#include <stil/module.h>
+#include <stil/node.h>
+
+#include "ops/tensor/shapes.h"
+#include "passes/lower/named.h"
+
+static const stil_type *operand_type(const stil_expansion *x, size_t index)
+{
+    return stil_type_of(stil_operand(x->assign, index));
+}
+
+/* A lowering of the user's may have given the tensors other parts, and must then expand these too.
+ */
+static bool is_unrolled(stil_expansion *x)
+{
+    for (size_t i = 0; i < stil_num_operands(x->assign); i++) {
+        stil_types parts = stil_type_parts(x, operand_type(x, i));
+        if (parts.count != num_scalars(operand_type(x, i)) || parts.items[0]->module)
+            return false;
+    }
+    return true;
+}
+
+static stil_var *apply(stil_expansion *x, const char *name, stil_var *a, stil_var *b)
+{
+    return EMIT(x, name, stil_type_of(x->inputs[0]), a, b);
+}
+
+/* ---- Slices ---- */
+
+/* The place that operand `place` computes, checked; or NULL if it is known, and then in `*known`.
+ */
+static stil_var *find_slice(stil_expansion *x, size_t place, size_t *known)
+{
+    size_t count = axis_size(operand_type(x, 0), 0);
+    stil_var *index = stil_part(x, stil_operand(x->assign, place), 0);
+    *known = (size_t)(index ? stil_literal_value(index).i64 : stil_attrs(x->assign)[0].integer);
+    if (!index || (stil_is_literal(index) && *known < count))
+        return NULL;
+    *known = 0;
+    trap_if(x->builder, EMIT(x, "uge_i64", NULL, index, stil_i64(x->builder, (int64_t)count)),
+            STIL_TRAP_BAD_ACCESS);
+    return index;
+}
+
+static stil_var *choose(stil_expansion *x, stil_var *index, size_t slice, stil_var *there,
+                        stil_var *elsewhere)
+{
+    return EMIT(x, "select", NULL,
+                EMIT(x, "eq_i64", NULL, index, stil_i64(x->builder, (int64_t)slice)), there,
+                elsewhere);
+}
+
+bool stil_index_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t slices = axis_size(operand_type(x, 0), 0),
+           width = num_scalars(operand_type(x, 0)) / slices, known;
+    stil_var *index = find_slice(x, 1, &known);
+    for (size_t i = 0; i < width; i++) {
+        stil_var *value = x->inputs[known * width + i];
+        for (size_t slice = 1; index && slice < slices; slice++)
+            value = choose(x, index, slice, x->inputs[slice * width + i], value);
+        stil_yield(x, value);
+    }
+    return true;
+}
+
+bool stil_insert_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t count = num_scalars(operand_type(x, 0)), width = num_scalars(operand_type(x, 1)), known;
+    stil_var *index = find_slice(x, 2, &known);
+    for (size_t i = 0; i < count; i++) {
+        stil_var *given = x->inputs[count + i % width];
+        stil_yield(x, index                ? choose(x, index, i / width, given, x->inputs[i])
+                      : i / width == known ? given
+                                           : x->inputs[i]);
+    }
+    return true;
+}
+
+bool stil_transpose_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t columns = axis_size(operand_type(x, 0), 1);
+    for (size_t column = 0; column < columns; column++)
+        for (size_t i = column; i < x->num_inputs; i += columns)
+            stil_yield(x, x->inputs[i]);
+    return true;
+}
+
+/* ---- Arithmetic ---- */
+
+static bool each_scalar(stil_expansion *x, const char *name)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t count = num_scalars(operand_type(x, 0));
+    for (size_t i = 0; i < count; i++)
+        stil_yield(x, emit_named(x, name, stil_type_of(x->inputs[0]),
+                                 (stil_var *[]){x->inputs[i], stil_input(x, count + i)},
+                                 x->num_inputs / count));
+    return true;
+}
+
+bool stil_add_tensor_lower(stil_expansion *x)
+{
+    return each_scalar(x, "add");
+}
+
+bool stil_sub_tensor_lower(stil_expansion *x)
+{
+    return each_scalar(x, "sub");
+}
+
+bool stil_neg_tensor_lower(stil_expansion *x)
+{
+    return each_scalar(x, "neg");
+}
+
+bool stil_cross_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    stil_var *const *a = x->inputs, *const *b = a + 3;
+    for (size_t i = 1; i <= 3; i++) {
+        stil_var *first = apply(x, "mul", a[i % 3], b[(i + 1) % 3]);
+        stil_yield(x, apply(x, "sub", first, apply(x, "mul", a[(i + 1) % 3], b[i % 3])));
+    }
+    return true;
+}
+
+/* The result is asked about first, so that one with too many parts is refused before it is made. */
+static bool has_room(stil_expansion *x)
+{
+    return stil_type_parts(x, stil_type_of(stil_result(x->assign, 0))).count > 0 ||
+           stil_ok(x->module);
+}
+
+bool stil_outer_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t count = num_scalars(operand_type(x, 0));
+    for (size_t i = 0; i < count && has_room(x); i++)
+        for (size_t k = count; k < x->num_inputs; k++)
+            stil_yield(x, apply(x, "mul", x->inputs[i], x->inputs[k]));
+    return true;
+}
+
+static stil_var *sum_of_products(stil_expansion *x, stil_var *const *a, stil_var *const *b,
+                                 size_t count, size_t stride)
+{
+    stil_var *sum = apply(x, "mul", a[0], b[0]);
+    for (size_t k = 1; k < count; k++)
+        sum = apply(x, "add", sum, apply(x, "mul", a[k], b[k * stride]));
+    return sum;
+}
+
+bool stil_matmul_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    size_t count = num_scalars(operand_type(x, 0)), inner = axis_size(operand_type(x, 1), 0);
+    size_t columns = num_scalars(operand_type(x, 1)) / inner;
+    for (size_t row = 0; row < count && has_room(x); row += inner)
+        for (size_t column = 0; column < columns; column++)
+            stil_yield(
+                x, sum_of_products(x, x->inputs + row, x->inputs + count + column, inner, columns));
+    return true;
+}
+
+bool stil_norm_lower(stil_expansion *x)
+{
+    if (!is_unrolled(x))
+        return false;
+    stil_var *sum = sum_of_products(x, x->inputs, x->inputs, x->num_inputs, 1);
+    stil_yield(x, EMIT(x, "sqrt", stil_type_of(x->inputs[0]), sum));
+    return true;
+}

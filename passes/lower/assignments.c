@@ -1,0 +1,290 @@
+/* assignments.c - the parts of vars, and what each assignment becomes. */
+#include <stdio.h>
+#include <string.h>
+
+#include "passes/lower/lowerer.h"
+#include "passes/lower/named.h"
+
+/* ---- Vars ---- */
+
+void define_parts(lowerer *l, const node *var, stil_var *const *made, ref first_new)
+{
+    type_parts parts = parts_of(l, type_of(l->f, var));
+    l->vars.at[ref_of(var)] = (slice){l->parts.count + 1, (uint32_t)parts.types.count};
+    if (!vec_extend(l->heap, &l->parts, made, parts.types.count))
+        l->vars.at[ref_of(var)].count = 0;
+    for (size_t i = 0; name_of(var) && i < parts.types.count; i++) {
+        node *part = var_node(made[i]);
+        if (part && ref_of(part) >= first_new && part->kind != NODE_LITERAL && !name_of(part))
+            set_name(part, lower_notes(l, (notes){name_of(var), NULL}, parts, i).name);
+    }
+}
+
+static void define_literal(lowerer *l, const node *var)
+{
+    const stil_type *type = type_of(l->f, var);
+    stil_types parts = parts_of(l, type).types;
+    char_vec bytes = {0};
+    if (vec_reserve(l->heap, &bytes, 1) && lower_value(l, type, literal_bytes(type, var), &bytes)) {
+        slice *own = &l->vars.at[ref_of(var)];
+        own->first = l->parts.count + 1;
+        for (size_t i = 0, at = 0; i < parts.count; at += parts.items[i++]->size)
+            own->count +=
+                vec_push(l->heap, &l->parts, literal(l->b->f, parts.items[i], bytes.at + at));
+    }
+    vec_free(l->heap, &bytes);
+}
+
+static slice slice_of(lowerer *l, const node *var)
+{
+    if (ref_of(var) >= l->vars.count && !vec_resize(l->heap, &l->vars, l->f->next_ref))
+        return (slice){0};
+    if (var->kind == NODE_LITERAL && !l->vars.at[ref_of(var)].first)
+        define_literal(l, var);
+    return l->vars.at[ref_of(var)];
+}
+
+void add_parts(lowerer *l, const node *var, var_vec *list)
+{
+    slice parts = slice_of(l, var);
+    if (parts.count)
+        vec_extend(l->heap, list, l->parts.at + parts.first - 1, parts.count);
+}
+
+stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index)
+{
+    lowerer *l = x && x->assign && var ? ((expansion *)x)->l : NULL;
+    if (!l)
+        return NULL;
+    slice parts = stil_func_of(var) == l->f ? slice_of(l, var_node(var)) : (slice){0};
+    if (!parts.first && is_going(l))
+        refuse(l, "an expander asks for a part of a var that does not come before its operation");
+    return index < parts.count ? l->parts.at[parts.first - 1 + index] : NULL;
+}
+
+stil_var *stil_input(stil_expansion *x, size_t index)
+{
+    return x && index < x->num_inputs ? x->inputs[index] : NULL;
+}
+
+void stil_yield(stil_expansion *x, stil_var *var)
+{
+    lowerer *l = x ? ((expansion *)x)->l : NULL;
+    if (l && !x->assign)
+        refuse(l, "only the expander of an operation can yield a var");
+    else if (l)
+        vec_push(l->heap, &l->yields, (stil_var *)check_var(l->b->f, var, "the var to yield"));
+}
+
+static void yield_results(lowerer *l, const stil_assign *made)
+{
+    for (size_t i = 0; i < stil_num_results(made); i++)
+        vec_push(l->heap, &l->yields, stil_result(made, i));
+}
+
+/* ---- Operators ---- */
+
+static int opcode_named(lowerer *l, span name)
+{
+    const stil_il *il = l->to->il;
+    for (size_t i = l->ops.count ? il->num_ops : 0; i < il->num_ops; i++) {
+        map_entry *entry = map_insert(l->heap, &l->ops, span_of(il->ops[i]->name));
+        if (entry)
+            entry->number = i;
+    }
+    const map_entry *entry = map_find(&l->ops, name);
+    return entry ? (int)entry->number : -1;
+}
+
+stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
+                     stil_var *const *operands, size_t count)
+{
+    lowerer *l = ((expansion *)x)->l;
+    char name[64];
+    snprintf(name, sizeof name, "%s%s%s", stem, type ? "_" : "", type ? type->name : "");
+    int opcode = opcode_named(l, span_of(name));
+    if (opcode < 0 && is_going(l))
+        refuse(l, "lowering %s needs the operator %s, which the IL %s lacks",
+               op_of(l->f, assign_node(x->assign))->name, name, l->to->il->name);
+    return opcode < 0 ? NULL : stil_result(stil_emit(x->builder, opcode, NULL, operands, count), 0);
+}
+
+/* The opcode of the same operator in the target, or -1. */
+static int kept_opcode(lowerer *l, const node *a)
+{
+    if (!l->opcodes[a->op]) {
+        const stil_op_desc *op = op_of(l->f, a);
+        int opcode = opcode_named(l, span_of(op->name));
+        const stil_op_desc *other = opcode < 0 ? NULL : l->to->il->ops[opcode];
+        span table = table_name(op->table), other_table = table_name(other ? other->table : NULL);
+        bool same = same_arity(op, other) && table.length == other_table.length &&
+                    memcmp(table.at, other_table.at, table.length) == 0;
+        l->opcodes[a->op] = same ? opcode + 1 : -1;
+    }
+    return l->opcodes[a->op] < 0 ? -1 : l->opcodes[a->op] - 1;
+}
+
+/* The one part of a var, if it has one that is of this kind. */
+static const stil_type *fitting_part(lowerer *l, const node *var, stil_type_kind kind)
+{
+    stil_types parts = parts_of(l, type_of(l->f, var)).types;
+    return parts.count == 1 && fits_kind(parts.items[0], kind) ? parts.items[0] : NULL;
+}
+
+static bool keep_op(lowerer *l, const node *a)
+{
+    int opcode = kept_opcode(l, a);
+    if (opcode < 0)
+        return false;
+    const stil_op_desc *op = l->to->il->ops[opcode];
+    const stil_type *results[STIL_FIELDS_MAX];
+    stil_attr attrs[STIL_FIELDS_MAX];
+    for (uint32_t i = 0; i < num_operands(a); i++)
+        if (!fitting_part(l, operand(l->f, a, i),
+                          i < op->num_operands ? op->operands[i].kind : STIL_TYPE_ANY))
+            return false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        if (!(results[i] = fitting_part(l, result(l->f, a, i), op->results[i].kind)))
+            return false;
+    if (!lower_attrs(l, op_attr_fields(op), attrs_of(a), attrs))
+        return false;
+    stil_rhs rhs = {STIL_RHS_OP,  opcode,          attrs,
+                    l->inputs.at, l->inputs.count, .result_types = results};
+    yield_results(l, stil_emit_rhs(l->b, &rhs, NULL, 0));
+    return true;
+}
+
+static void lower_op(lowerer *l, const node *a, stil_expansion *x)
+{
+    const stil_op_desc *op = op_of(l->f, a);
+    const stil_clause *own = stil_find_clause(op->clauses, STIL_CLAUSE_LOWER);
+    if (!keep_op(l, a) && is_going(l) && !(own && ((stil_expander)own->function)(x)))
+        refuse(l, "the operator %s has no lowering to %s%s", op->name, l->to->il->name,
+               kept_opcode(l, a) < 0 ? "" : " at these types");
+}
+
+/* ---- The other right-hand sides ---- */
+
+static void lower_element(lowerer *l, const node *a)
+{
+    const stil_type *whole = type_of(l->f, operand(l->f, a, 0));
+    size_t count = parts_of(l, type_of(l->f, a)).types.count, first = a->operands[1] * count;
+    if (!whole->element)
+        first = 0;
+    for (size_t i = 0; !whole->element && i < a->operands[1]; i++)
+        first += parts_of(l, whole->parts[i]).types.count;
+    bool gathered = parts_of(l, whole).kind == PARTS_GATHERED;
+    for (size_t i = first; i < first + count && (gathered || i < l->inputs.count); i++)
+        vec_push(l->heap, &l->yields,
+                 gathered ? stil_element(l->b, l->inputs.at[0], i) : l->inputs.at[i]);
+}
+
+static void lower_global_access(lowerer *l, const node *a, stil_expansion *x)
+{
+    stil_global *part;
+    for (size_t i = 0; (part = stil_symbol_part(x, a->spill->symbol, i)); i++) {
+        if (a->kind == NODE_GET_GLOBAL)
+            vec_push(l->heap, &l->yields, stil_get_global(l->b, part));
+        else
+            stil_set_global(l->b, part, l->inputs.at[i]);
+    }
+}
+
+static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
+{
+    stil_rhs rhs = {(stil_rhs_kind)a->kind, .operands = l->inputs.at,
+                    .num_operands = l->inputs.count,
+                    .target = has_symbol(a) ? stil_symbol_part(x, a->spill->symbol, 0) : NULL};
+    switch (a->kind) {
+    case NODE_OP:
+        lower_op(l, a, x);
+        return;
+    case NODE_ELEMENT:
+        lower_element(l, a);
+        return;
+    case NODE_GET_GLOBAL:
+    case NODE_SET_GLOBAL:
+        lower_global_access(l, a, x);
+        return;
+    case NODE_COPY:
+        for (uint32_t i = 0; i < l->inputs.count; i++)
+            vec_push(l->heap, &l->yields, stil_copy(l->b, l->inputs.at[i]));
+        return;
+    case NODE_CONS: {
+        type_parts parts = parts_of(l, type_of(l->f, a));
+        if (parts.types.count != 1 || parts.kind == PARTS_SPREAD ||
+            !is_boxed(parts.types.items[0])) {
+            vec_extend(l->heap, &l->yields, l->inputs.at, l->inputs.count);
+            return;
+        }
+        rhs.type = parts.types.items[0];
+        break;
+    }
+    default:
+        break;
+    }
+    yield_results(l, stil_emit_rhs(l->b, &rhs, NULL, 0));
+}
+
+/* ---- Any assignment ---- */
+
+static const char *label_of(const lowerer *l, const node *a)
+{
+    return a->kind == NODE_OP ? op_of(l->f, a)->name : "an assignment";
+}
+
+static void take_yields(lowerer *l, const node *a, ref first_new)
+{
+    size_t wanted = 0;
+    for (uint32_t i = 0; i < num_results(a); i++) {
+        stil_types parts = parts_of(l, type_of(l->f, result(l->f, a, i))).types;
+        for (size_t k = 0; k < parts.count; k++, wanted++) {
+            const stil_type *found =
+                wanted < l->yields.count ? stil_type_of(l->yields.at[wanted]) : NULL;
+            if (found && found != parts.items[k] && is_going(l))
+                refuse(l, "part %zu of the expansion of %s: expected %s, found %s", wanted + 1,
+                       label_of(l, a), parts.items[k]->name, found->name);
+        }
+        if (parts.count && wanted <= l->yields.count)
+            define_parts(l, result(l->f, a, i), l->yields.at + wanted - parts.count, first_new);
+        else if (!parts.count)
+            define_parts(l, result(l->f, a, i), NULL, first_new);
+    }
+    if (wanted != l->yields.count && is_going(l))
+        refuse(l, "the expansion of %s must yield %zu var%s, and yields %u", label_of(l, a), wanted,
+               wanted == 1 ? "" : "s", l->yields.count);
+}
+
+static void pass_annotations_on(lowerer *l, const node *a, ref first_new)
+{
+    const annotations *list = lower_annotations(l, notes_of(a).annotations);
+    const stil_func *to = l->b->f;
+    for (ref r = first_new % PAGE_SLOTS ? first_new : first_new + 1; list && r && r < to->next_ref;
+         r = next_in_memory(to, r))
+        if (is_assign(node_at(to, r)) && !notes_of(node_at(to, r)).annotations)
+            set_notes(node_at(to, r), (notes){name_of(node_at(to, r)), list});
+}
+
+void lower_assign(lowerer *l, node *a)
+{
+    l->inputs.count = l->yields.count = 0;
+    for (uint32_t i = 0; i < num_operands(a); i++)
+        add_parts(l, operand(l->f, a, i), &l->inputs);
+    if (!is_going(l))
+        return;
+    expansion x = new_expansion(l);
+    x.public.assign = assign_handle(a);
+    x.public.builder = l->b;
+    x.public.inputs = l->inputs.at;
+    x.public.num_inputs = l->inputs.count;
+    const ref first_new = l->b->f->next_ref, seq = l->b->current->node.parent;
+    if (!l->lowering->op || !l->lowering->op(&x.public))
+        lower_plainly(l, a, &x.public);
+    if (is_going(l) &&
+        (!l->b->current || l->b->current->node.parent != seq || l->b->current->node.next))
+        refuse(l, "the expansion of %s must close the statements that it opens, and no others",
+               label_of(l, a));
+    if (is_going(l))
+        take_yields(l, a, first_new);
+    pass_annotations_on(l, a, first_new);
+}

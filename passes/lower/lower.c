@@ -1,0 +1,120 @@
+/* lower.c - translating a module, and the passes that follow an IL's chain. */
+#include "passes/lower/lowerer.h"
+#include "passes/passes.h"
+
+const stil_il *stil_lower_il(const stil_il *il)
+{
+    if (il && il->lowering)
+        return il->lowering->target ? il->lowering->target() : NULL;
+    return il ? il->parent : NULL;
+}
+
+/* Gives the target of `l` the diagnostics of its source. */
+static void pass_diagnostics_on(lowerer *l)
+{
+    for (const stil_diagnostic *d = stil_first_diagnostic(l->from); d;
+         d = stil_next_diagnostic(d)) {
+        l->position = lower_position(l, d->position);
+        if (d->func && !d->position.line)
+            refuse(l, "in @%s: %s", d->func->symbol.notes.name, d->message);
+        else
+            refuse(l, "%s", d->message);
+        if (d->note)
+            stil_note(l->to, lower_position(l, d->note_position), "%s", d->note);
+    }
+}
+
+static void free_lowerer(lowerer *l)
+{
+    heap_free(l->heap, l->state);
+    heap_free(l->heap, l->opcodes);
+    heap_free(l->heap, l->symbols);
+    map_free(l->heap, &l->ops);
+    map_free(l->heap, &l->sources);
+    vec_free(l->heap, &l->types);
+    vec_free(l->heap, &l->symbol_parts);
+    vec_free(l->heap, &l->vars);
+    vec_free(l->heap, &l->locals);
+    vec_free(l->heap, &l->parts);
+    vec_free(l->heap, &l->inputs);
+    vec_free(l->heap, &l->yields);
+}
+
+stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
+                              const stil_module_options *options)
+{
+    static const stil_lowering by_tables;
+    stil_module *to = stil_new_module(il, options);
+    if (!to)
+        return NULL;
+    lowerer l = {from, to, lowering ? lowering : &by_tables, .heap = &to->heap};
+    l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
+    l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);
+    l.symbols = heap_zeroed(l.heap, from->num_symbols, sizeof *l.symbols);
+    if (stil_verify(from) && is_going(&l))
+        lower_symbols(&l);
+    expansion x = new_expansion(&l);
+    l.position = (stil_pos){0};
+    if (is_going(&l) && l.lowering->finish)
+        l.lowering->finish(&x.public);
+    pass_diagnostics_on(&l);
+    free_lowerer(&l);
+    /* The builder checks all but dominance, which only an expander can get wrong. */
+    if (stil_ok(to) && lowering)
+        stil_verify(to);
+    return to;
+}
+
+stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
+{
+    if (!module)
+        return NULL;
+    const stil_il *il = !lowering ? module->il : lowering->target ? lowering->target() : NULL;
+    return translate_module(module, il, lowering,
+                            &(stil_module_options){.pointer_bits = module->pointer_bits,
+                                                   .max_bytes = module->heap.max_bytes});
+}
+
+bool stil_lower(stil_module *module)
+{
+    if (!stil_ok(module) || (!module->il->lowering && !module->il->parent))
+        return false;
+    size_t room = module->heap.max_bytes - module->heap.bytes;
+    stil_module *made = translate_module(
+        module, stil_lower_il(module->il), module->il->lowering,
+        &(stil_module_options){.pointer_bits = module->pointer_bits, .max_bytes = room ? room : 1});
+    if (stil_ok(made)) {
+        replace_contents(module, made);
+        return true;
+    }
+    if (!made || heap_exhausted(&made->heap))
+        module->heap.exhausted = true;
+    else if (stil_ok(module))
+        adopt_diagnostics(module, made);
+    stil_module_release(made);
+    return false;
+}
+
+void adopt_diagnostics(stil_module *m, stil_module *from)
+{
+    lowerer l = {from, m, .heap = &m->heap};
+    pass_diagnostics_on(&l);
+    free_lowerer(&l);
+}
+
+static bool run(stil_module *m, void *user)
+{
+    (void)user;
+    return stil_lower(m);
+}
+
+const stil_pass lower_pass = {.name = "lower",
+                              .summary = "translate to the last IL of this one's chain",
+                              .invalidates = STIL_ALL_ANALYSES,
+                              .run_module = run,
+                              .repeats = true};
+
+const stil_pass lower_once_pass = {.name = "lower-once",
+                                   .summary = "translate to the next IL of this one's chain",
+                                   .invalidates = STIL_ALL_ANALYSES,
+                                   .run_module = run};

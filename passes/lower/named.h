@@ -1,0 +1,23 @@
+/* named.h - for the stock lowerings, which serve any target that has the stock operators. */
+#ifndef PASSES_LOWER_NAMED_H
+#define PASSES_LOWER_NAMED_H
+
+#include <stil/lower.h>
+
+/* Applies the target's operator STEM_TYPE, or STEM if `type` is NULL, and returns its first result.
+ * If the target has no such operator, that is the diagnostic. */
+stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
+                     stil_var *const *operands, size_t count);
+
+#define EMIT(x, stem, type, ...) \
+    emit_named(x, stem, type, (stil_var *[]){__VA_ARGS__}, EMIT_COUNT(__VA_ARGS__, 3, 2, 1, ~))
+#define EMIT_COUNT(a, b, c, count, ...) count
+
+static inline void trap_if(stil_builder *b, stil_var *cond, stil_trap_code code)
+{
+    stil_if(b, cond);
+    stil_trap(b, code);
+    stil_end(b);
+}
+
+#endif

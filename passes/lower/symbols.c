@@ -1,0 +1,195 @@
+/* symbols.c - carrying symbols, attributes, names and positions over to the target. */
+#include <stdio.h>
+#include <string.h>
+
+#include "passes/lower/lowerer.h"
+
+/* ---- Notes ---- */
+
+stil_pos lower_position(lowerer *l, stil_pos position)
+{
+    const stil_source *source = position.source;
+    span key = {(const char *)&source, sizeof source};
+    map_entry *entry = source ? map_find(&l->sources, key) : NULL;
+    if (source && !entry && (key.at = module_copy(l->to, key.at, key.length)) &&
+        (entry = map_insert(l->heap, &l->sources, key)))
+        entry->pointer = (void *)stil_new_source(l->to, source->name, source->text, source->length);
+    position.source = entry ? entry->pointer : NULL;
+    return position;
+}
+
+static const char *copy_text(const lowerer *l, const char *text)
+{
+    return module_copy(l->to, text, strlen(text));
+}
+
+const annotations *lower_annotations(lowerer *l, const annotations *list)
+{
+    annotations *copy =
+        list ? (void *)module_copy(l->to, list, sizeof *list + list->count * sizeof *list->at)
+             : NULL;
+    for (size_t i = 0; copy && i < list->count; i++)
+        copy->at[i] =
+            (struct annotation){copy_text(l, list->at[i].key), copy_text(l, list->at[i].value)};
+    return heap_exhausted(l->heap) ? NULL : copy;
+}
+
+notes lower_notes(lowerer *l, notes whole, type_parts parts, size_t index)
+{
+    const char *suffix = parts.types.count > 1 ? parts.suffixes[index] : "";
+    size_t size = whole.name ? strlen(whole.name) + strlen(suffix) + 2 : 0;
+    char *name = size ? pool_alloc(&l->to->bytes, size) : NULL;
+    if (name)
+        snprintf(name, size, "%s%s%s", whole.name, *suffix ? "_" : "", suffix);
+    return (notes){name, lower_annotations(l, whole.annotations)};
+}
+
+/* ---- Attributes ---- */
+
+stil_node *stil_symbol_part(stil_expansion *x, const stil_node *handle, size_t index)
+{
+    const lowerer *l = x ? ((expansion *)x)->l : NULL;
+    const symbol *s = symbol_node(handle);
+    slice parts = l && s && s->module == l->from ? l->symbols[s->id] : (slice){0};
+    return index < parts.count ? l->symbol_parts.at[parts.first - 1 + index] : NULL;
+}
+
+static stil_node *only_symbol(const lowerer *l, const symbol *s)
+{
+    slice parts = l->symbols[s->id];
+    return parts.count == 1 ? l->symbol_parts.at[parts.first - 1] : NULL;
+}
+
+static const stil_type *only_type(lowerer *l, const stil_type *type)
+{
+    stil_types parts = parts_of(l, type).types;
+    return parts.count == 1 ? parts.items[0] : NULL;
+}
+
+static bool lower_attr(lowerer *l, unsigned kind, stil_attr *attr)
+{
+    if (kind == STIL_ATTR_TYPE)
+        return (attr->type = only_type(l, attr->type));
+    if (kind == STIL_ATTR_SYMBOL)
+        return (attr->symbol = only_symbol(l, attr->symbol));
+    if (kind != STIL_ATTR_TYPES && kind != STIL_ATTR_SYMBOLS)
+        return true;
+    void **list = pool_alloc(&l->to->bytes, attr->types.count * sizeof *list);
+    for (size_t i = 0; list && i < attr->types.count; i++)
+        if (!(list[i] = kind == STIL_ATTR_TYPES ? (void *)only_type(l, attr->types.items[i])
+                                                : only_symbol(l, attr->symbols.items[i])))
+            return false;
+    attr->symbols.items = list;
+    return list;
+}
+
+bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_attr *out)
+{
+    for (size_t i = 0; i < fields.count; i++) {
+        out[i] = attrs[i];
+        if (!lower_attr(l, fields.fields[i].kind, &out[i]))
+            return false;
+    }
+    return true;
+}
+
+/* ---- Symbols ---- */
+
+static void add_part(lowerer *l, const symbol *s, void *part)
+{
+    symbol *made = part;
+    if (!made || !vec_push(l->heap, &l->symbol_parts, made))
+        return;
+    l->symbols[s->id].count++;
+    made->linkage = s->linkage;
+    made->position = l->position;
+    made->notes.annotations = lower_annotations(l, s->notes.annotations);
+}
+
+/* A name for a part that neither module has given to a symbol. */
+static const char *part_name(const lowerer *l, const char *stem, const char *suffix)
+{
+    const char *name = unused_symbol_name(l->to, stem, suffix);
+    while (name && find_symbol(l->from, span_of(name)))
+        name = unused_symbol_name(l->to, name, "part");
+    return name;
+}
+
+static void lower_global(lowerer *l, const symbol *s)
+{
+    type_parts parts = parts_of(l, s->type);
+    char_vec bytes = {0};
+    bool ok = vec_reserve(l->heap, &bytes, 1) &&
+              lower_value(l, s->type, ((const stil_global *)s)->initial, &bytes);
+    for (size_t i = 0, at = 0; ok && i < parts.types.count; at += parts.types.items[i++]->size) {
+        stil_value initial = value_at(parts.types.items[i], bytes.at + at);
+        const char *name =
+            parts.types.count > 1 ? part_name(l, s->notes.name, parts.suffixes[i]) : s->notes.name;
+        add_part(l, s, stil_new_global(l->to, name, parts.types.items[i], &initial));
+    }
+    vec_free(l->heap, &bytes);
+}
+
+/* Whatever becomes of a function as a value, its own signature is made of parts. */
+static void lower_func(lowerer *l, const stil_func *f)
+{
+    const stil_type *type = lower_compound(l, f->symbol.type);
+    stil_func *made = is_going(l) ? stil_new_func(l->to, f->symbol.notes.name, type) : NULL;
+    if (!made)
+        return;
+    made->traits = f->traits;
+    add_part(l, &f->symbol, made);
+    for (size_t i = 0, next = 0; i < stil_num_params(f); i++) {
+        const node *param = param_at(f, i);
+        type_parts parts = parts_of(l, type_of(f, param));
+        for (size_t k = 0; k < parts.types.count; k++, next++) {
+            set_notes(param_at(made, next), lower_notes(l, notes_of(param), parts, k));
+            set_position(param_at(made, next), lower_position(l, position_of(param)));
+        }
+    }
+}
+
+static void lower_symbol(lowerer *l, const symbol *s)
+{
+    const stil_data *data = (const stil_data *)s;
+    const char *kind = s->kind == NODE_ITEM ? ((const stil_item *)s)->desc->name : NULL;
+    l->symbols[s->id].first = l->symbol_parts.count + 1;
+    if (s->kind == NODE_FUNC)
+        lower_func(l, (const stil_func *)s);
+    else if (s->kind == NODE_GLOBAL)
+        lower_global(l, s);
+    else if (!kind)
+        add_part(l, s,
+                 stil_new_data(l->to, s->notes.name, data->bytes, data->size, data->alignment,
+                               data->constant));
+    else if (find_item_kind(l->to->il, span_of(kind)))
+        add_part(l, s, stil_new_item(l->to, s->notes.name, kind, NULL));
+}
+
+static void complete_item(lowerer *l, const stil_item *item, stil_item *made)
+{
+    stil_attr attrs[STIL_FIELDS_MAX];
+    if (same_attr_kinds(item_attr_fields(item->desc), item_attr_fields(made->desc)) &&
+        lower_attrs(l, item_attr_fields(item->desc), item->attrs, attrs))
+        stil_set_item_attrs(made, attrs);
+    else if (is_going(l))
+        refuse(l, "the attributes of @%s have no lowering to %s", item->symbol.notes.name,
+               l->to->il->name);
+}
+
+void lower_symbols(lowerer *l)
+{
+    l->to->notes.annotations = lower_annotations(l, l->from->notes.annotations);
+    EACH_SYMBOL (s, l->from) {
+        l->position = lower_position(l, s->position);
+        if (is_going(l))
+            lower_symbol(l, s);
+    }
+    EACH_SYMBOL (s, l->from) {
+        l->position = lower_position(l, s->position);
+        if (is_going(l) && s->kind == NODE_ITEM && only_symbol(l, s))
+            complete_item(l, (stil_item *)s, only_symbol(l, s));
+        if (is_going(l) && s->kind == NODE_FUNC && ((stil_func *)s)->body)
+            lower_body(l, (stil_func *)s, only_symbol(l, s));
+    }
+}

@@ -1,0 +1,224 @@
+/* types.c - the parts of types and of values. */
+#include <stdio.h>
+#include <string.h>
+
+#include "passes/lower/lowerer.h"
+
+/* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+
+/* ---- Types ---- */
+
+static void yield_type(expansion *x, const stil_type *type, const char *outer, const char *inner)
+{
+    char text[200];
+    int length =
+        snprintf(text, sizeof text, "%.90s%s%.90s", outer, *outer && *inner ? "_" : "", inner);
+    if (x->types.count == MAX_PARTS)
+        refuse(x->l, "%s would become more than %d vars", x->public.type->name, MAX_PARTS);
+    else if (type &&
+             vec_push(x->l->heap, &x->suffixes, module_copy(x->l->to, text, (size_t)length)))
+        vec_push(x->l->heap, &x->types, type);
+}
+
+void stil_yield_type(stil_expansion *public, const stil_type *type, const char *suffix)
+{
+    expansion *x = (expansion *)public;
+    if (!x || !check_type(blame_module(x->l->to), type))
+        return;
+    char number[16];
+    snprintf(number, sizeof number, "%u", x->types.count);
+    if (public->type && !x->wanted)
+        yield_type(x, type, suffix ? suffix : number, "");
+    else
+        refuse(x->l, "only the expander of a type can yield one");
+}
+
+static void add_all_parts(lowerer *l, stil_types types, type_vec *list)
+{
+    for (size_t i = 0; i < types.count; i++) {
+        stil_types parts = parts_of(l, types.items[i]).types;
+        vec_extend(l->heap, list, parts.items, parts.count);
+    }
+}
+
+const stil_type *lower_compound(lowerer *l, const stil_type *type)
+{
+    type_vec list = {0};
+    bool is_tuple = type->kind == STIL_TYPE_TUPLE;
+    add_all_parts(l,
+                  is_tuple ? (stil_types){type->parts, type->num_elements} : stil_type_params(type),
+                  &list);
+    size_t count = list.count;
+    add_all_parts(l, stil_type_results(type), &list);
+    const char *why = NULL;
+    const stil_type *made =
+        is_tuple
+            ? tuple_type(l->to, (stil_types){list.at, count}, &why)
+            : func_type(l->to, type->kind, (stil_types){list.at, count},
+                        (stil_types){list.at ? list.at + count : NULL, list.count - count}, &why);
+    vec_free(l->heap, &list);
+    return made ? made : refuse(l, "%s", why);
+}
+
+/* The same declared type in the target, if it has one and no argument is split. */
+static const stil_type *keep_declared(lowerer *l, const stil_type *type)
+{
+    int index = find_declared_type(l->to->il, span_of(type->desc->name));
+    const stil_type_desc *desc = index < 0 ? NULL : l->to->il->types[index];
+    stil_type_arg *args = desc && desc->size == type->desc->size
+                              ? heap_zeroed(l->heap, type->num_args, sizeof *args)
+                              : NULL;
+    bool whole = args;
+    for (size_t i = 0; whole && i < type->num_args; i++) {
+        args[i] = type->args[i];
+        stil_types parts = args[i].type ? parts_of(l, args[i].type).types : (stil_types){0};
+        whole = !args[i].type || parts.count == 1;
+        args[i].type = parts.count ? parts.items[0] : NULL;
+    }
+    const char *why = NULL;
+    const stil_type *kept =
+        whole ? declared_type(l->to, (size_t)index, args, type->num_args, &why) : NULL;
+    heap_free(l->heap, args);
+    return kept && kept->num_elements == type->num_elements ? kept : NULL;
+}
+
+static void spread_elements(expansion *x, const stil_type *type)
+{
+    type_parts each = parts_of(x->l, type->element);
+    for (uint32_t i = 0; i < type->num_elements && each.types.count && is_going(x->l); i++) {
+        char number[16];
+        snprintf(number, sizeof number, "%u", i);
+        for (size_t k = 0; k < each.types.count; k++)
+            yield_type(x, each.types.items[k], number,
+                       each.types.count > 1 ? each.suffixes[k] : "");
+    }
+}
+
+static parts_kind expand_type(expansion *x, const stil_type *type)
+{
+    lowerer *l = x->l;
+    if (l->lowering->type && l->lowering->type(&x->public))
+        return PARTS_EXPANDED;
+    const stil_type *kept = type->desc     ? keep_declared(l, type)
+                            : type->module ? lower_compound(l, type)
+                                           : type;
+    if (kept || !type->desc) {
+        yield_type(x, kept, "", "");
+        return type->num_elements ? PARTS_GATHERED : PARTS_SAME;
+    }
+    const stil_clause *own = stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER);
+    if (own && ((stil_expander)own->function)(&x->public))
+        return PARTS_EXPANDED;
+    if (type->element)
+        spread_elements(x, type);
+    else if (is_going(l))
+        refuse(l, "the type %s has no lowering to %s", type->name, l->to->il->name);
+    return PARTS_SPREAD;
+}
+
+type_parts parts_of(lowerer *l, const stil_type *type)
+{
+    if (type->id < l->types.count && l->types.at[type->id].kind != PARTS_UNKNOWN)
+        return l->types.at[type->id];
+    type_parts parts = {PARTS_EXPANDED, {NULL, 0}, NULL};
+    if (type->id >= l->types.count && !vec_resize(l->heap, &l->types, (size_t)type->id + 1))
+        return parts;
+    l->types.at[type->id] = parts; /* in case an expander asks about its own type */
+    expansion x = new_expansion(l);
+    x.public.type = type;
+    parts.kind = expand_type(&x, type);
+    parts.types.items = (void *)module_copy(l->to, x.types.at, x.types.count * sizeof(void *));
+    parts.suffixes = (void *)module_copy(l->to, x.suffixes.at, x.suffixes.count * sizeof(void *));
+    parts.types.count = is_going(l) ? x.types.count : 0;
+    vec_free(l->heap, &x.types);
+    vec_free(l->heap, &x.suffixes);
+    return l->types.at[type->id] = parts;
+}
+
+stil_types stil_type_parts(stil_expansion *x, const stil_type *type)
+{
+    if (!x || !type)
+        return (stil_types){0};
+    if (!type->module || type->module == x->source)
+        return parts_of(((expansion *)x)->l, type).types;
+    refuse(((expansion *)x)->l, "the type %s is not one of the module being lowered", type->name);
+    return (stil_types){0};
+}
+
+/* ---- Values ---- */
+
+void stil_yield_value(stil_expansion *public, stil_value value)
+{
+    expansion *x = (expansion *)public;
+    if (!x)
+        return;
+    const stil_type *type = x->wanted && x->num_values < x->wanted->types.count
+                                ? x->wanted->types.items[x->num_values++]
+                                : NULL;
+    if (type && value_bytes(type, &value))
+        vec_extend(x->l->heap, x->bytes, value_bytes(type, &value), type->size);
+    else
+        refuse(x->l,
+               "an expander yields a value that no part is waiting for, or that has no bytes");
+}
+
+static bool split_struct(lowerer *l, const stil_type *type, stil_types parts, const char *bytes,
+                         char_vec *out)
+{
+    uint64_t end = 0;
+    for (size_t i = 0; i < parts.count; i++) {
+        const stil_type *part = parts.items[i];
+        end = round_up(end, part->alignment) + part->size;
+        if (end <= type->size && !vec_extend(l->heap, out, bytes + end - part->size, part->size))
+            return false;
+    }
+    bool fits = type->desc
+                    ? end <= type->size
+                    : !parts.count || (parts.count == 1 && parts.items[0]->kind == type->kind);
+    return fits ||
+           refuse(l, "a value of type %s is not a C struct of its parts, so it needs an expander",
+                  type->name);
+}
+
+/* Lays the parts that `out` has from `start` on out as the elements of one value. */
+static bool gather(lowerer *l, const stil_type *type, char_vec *out, uint32_t start)
+{
+    char *whole = heap_zeroed(l->heap, type->size, 1);
+    for (size_t i = 0, at = start; whole && i < type->num_elements; i++) {
+        size_t size = stil_type_element(type, i)->size;
+        if (size)
+            memcpy(whole + stil_type_element_offset(type, i), out->at + at, size);
+        at += size;
+    }
+    out->count = start;
+    bool added = whole && vec_extend(l->heap, out, whole, type->size);
+    heap_free(l->heap, whole);
+    return added;
+}
+
+bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec *out)
+{
+    type_parts parts = parts_of(l, type);
+    if (!is_going(l))
+        return false;
+    expansion x = new_expansion(l);
+    x.public.type = type;
+    x.public.value = value_at(type, bytes);
+    x.wanted = &parts;
+    x.bytes = out;
+    if (l->lowering->value && l->lowering->value(&x.public))
+        return is_going(l) &&
+               (x.num_values == parts.types.count ||
+                refuse(l, "a value of type %s has %zu parts, and its expander yields %u",
+                       type->name, parts.types.count, x.num_values));
+    if (parts.kind == PARTS_SAME || parts.kind == PARTS_EXPANDED)
+        return split_struct(l, type, parts.types, bytes, out);
+    uint32_t start = out->count;
+    for (size_t i = 0; i < type->num_elements; i++)
+        if (!lower_value(l, stil_type_element(type, i),
+                         (const char *)bytes + stil_type_element_offset(type, i), out))
+            return false;
+    return parts.kind == PARTS_SPREAD || gather(l, parts.types.items[0], out, start);
+}
+
+/* NOLINTEND(misc-no-recursion) */

@@ -1,0 +1,356 @@
+/* infer.c - which slots go together, and what their uses demand of them.
+ *
+ * Within a function this is unification, which no cycle of phis can trouble.  A call copies what is
+ * known of the callee's signature to its own slots, and again whenever more becomes known.  That
+ * can happen only so often, so recursion ends too.
+ */
+#include "passes/specialize/slots.h"
+
+typedef struct {
+    slot_graph *g;
+    stil_func *f;
+    index_vec of_var; /* by ref: its first slot */
+    index_vec own;    /* the slots of the node in hand: operands, results, attributes */
+    index_vec starts; /* where in `own` each operand and result begins */
+} inferrer;
+
+/* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+
+uint32_t count_slots(slot_graph *g, const stil_type *type)
+{
+    if (!type || !type->module ||
+        (type->id >= g->counts.count && !vec_resize(g->heap, &g->counts, (size_t)type->id + 1)))
+        return 0;
+    if (!g->counts.at[type->id]) {
+        uint32_t count = is_open(type);
+        for (size_t i = 0; i < num_inner_types(type); i++)
+            count += count_slots(g, inner_type(type, i));
+        g->counts.at[type->id] = count + 1;
+    }
+    return g->counts.at[type->id] - 1;
+}
+
+static uint32_t add_slots(slot_graph *g, const stil_type *type, bool shared)
+{
+    uint32_t first = g->slots.count;
+    if (!count_slots(g, type))
+        return first;
+    if (is_open(type))
+        vec_push(g->heap, &g->slots, (slot){type, first, .shared = shared});
+    for (size_t i = 0; i < num_inner_types(type); i++)
+        add_slots(g, inner_type(type, i), shared);
+    return first;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* ---- Classes ---- */
+
+slot *class_of(const slot_graph *g, uint32_t index)
+{
+    slot *all = g->slots.at;
+    while (all[index].leader != index)
+        index = all[index].leader = all[all[index].leader].leader;
+    return &all[index];
+}
+
+static void demand(const slot_graph *g, slot *class, stil_type_kind kind, const node *use)
+{
+    if (!class->kind) {
+        class->kind = kind;
+        class->use = use;
+    } else if (kind && kind != class->kind && stil_ok(g->m)) {
+        const stil_il *il = g->m->il;
+        report(blame_inner(use), "one %s is used at two types: here %s needs %s", class->open->name,
+               op_of(func_of(use), use)->name, type_kind_name(il, kind));
+        stil_note(func_of(use), position_of(class->use), "and here, in @%s, %s needs %s",
+                  func_of(class->use)->symbol.notes.name,
+                  op_of(func_of(class->use), class->use)->name, type_kind_name(il, class->kind));
+    }
+}
+
+static void unify(const slot_graph *g, uint32_t a, uint32_t b)
+{
+    slot *x = class_of(g, a), *y = class_of(g, b);
+    if (x != y) {
+        demand(g, x, y->kind, y->use);
+        x->shared |= y->shared;
+        y->leader = x->leader;
+    }
+}
+
+/* ---- One function ---- */
+
+void walk_body(stil_func *f, void (*visit)(void *, node *), void (*finish)(void *, node *),
+               void *with)
+{
+    EACH_NODE (local, f, f->locals)
+        visit(with, local);
+    for (int finishing = 0; finishing < 2; finishing++) {
+        EACH_BLOCK (b, f) {
+            const ref lists[] = {b->phis, b->node.first};
+            for (size_t k = 0; k < COUNT_OF(lists); k++) {
+                EACH_NODE (a, f, lists[k]) {
+                    for (uint32_t i = 0; !finishing && i < num_results(a); i++)
+                        visit(with, result(f, a, i));
+                    if (finishing)
+                        finish(with, a);
+                }
+            }
+            if (finishing)
+                finish(with, &b->node);
+        }
+    }
+}
+
+static void number_var(void *with, node *var)
+{
+    inferrer *in = with;
+    in->of_var.at[ref_of(var)] = add_slots(in->g, type_of(in->f, var), false);
+}
+
+static void list_slots(inferrer *in, uint32_t first, const stil_type *type)
+{
+    vec_push(in->g->heap, &in->starts, in->own.count);
+    for (uint32_t i = 0, count = count_slots(in->g, type); i < count; i++)
+        vec_push(in->g->heap, &in->own, first + i);
+}
+
+static void note_references(const slot_graph *g, attr_fields fields, const stil_attr *attrs)
+{
+    for (size_t i = 0; i < fields.count; i++) {
+        stil_symbols named = attr_symbols(fields.fields[i].kind, &attrs[i]);
+        for (size_t k = 0; k < named.count; k++)
+            g->symbols[((const symbol *)named.items[k])->id].is_referenced = true;
+    }
+}
+
+static void list_own_slots(inferrer *in, const node *n)
+{
+    const stil_func *f = in->f;
+    in->own.count = in->starts.count = 0;
+    for (uint32_t i = 0; i < num_operands(n); i++) {
+        const node *var = operand(f, n, i);
+        const stil_type *type = type_of(f, var);
+        list_slots(in,
+                   var->kind == NODE_LITERAL ? add_slots(in->g, type, false)
+                                             : in->of_var.at[ref_of(var)],
+                   type);
+    }
+    for (uint32_t i = 0; is_assign(n) && i < num_results(n); i++)
+        list_slots(in, in->of_var.at[ref_of(result(f, n, i))], type_of(f, result(f, n, i)));
+    vec_push(in->g->heap, &in->starts, in->own.count);
+    attr_fields fields = attrs_of(n) ? op_attr_fields(op_of(f, n)) : (attr_fields){0};
+    note_references(in->g, fields, attrs_of(n));
+    for (size_t i = 0; i < fields.count; i++) {
+        stil_types types = attr_types(fields.fields[i].kind, &attrs_of(n)[i]);
+        for (size_t k = 0; k < types.count; k++)
+            list_slots(in, add_slots(in->g, types.items[k], false), types.items[k]);
+    }
+}
+
+/* Unifies `count` of the node's own slots, from `at` on, with a row of others. */
+static void unify_row(const inferrer *in, uint32_t at, uint32_t count, uint32_t first)
+{
+    for (uint32_t i = 0; i < count; i++)
+        unify(in->g, first + i, in->own.at[at + i]);
+}
+
+/* Whether the operator's forms agree on the kind of operand or result `place`, and on which. */
+static stil_type_kind agreed_kind(const stil_il *il, const stil_op_desc *op, const node *a,
+                                  uint32_t place)
+{
+    stil_type_kind agreed = 0;
+    for (const stil_clause *c = op->clauses; (c = stil_find_clause(c, STIL_CLAUSE_FORM)); c++) {
+        const stil_op_desc *form = il->ops[c->number];
+        stil_type_kind kind = place >= num_operands(a) ? form->results[place - num_operands(a)].kind
+                              : place < form->num_operands ? form->operands[place].kind
+                                                           : STIL_TYPE_ANY;
+        if (kind < STIL_TYPE_DECLARED || (agreed && kind != agreed) ||
+            stil_find_clause(il->types[kind - STIL_TYPE_DECLARED]->clauses, STIL_CLAUSE_FORM))
+            return 0;
+        agreed = kind;
+    }
+    return agreed;
+}
+
+/* What the forms demand of a slot is taken out of the list.  Of the rest, those of one open type go
+ * together, as the two values of a select and its result do. */
+static void constrain_op(inferrer *in, const node *a)
+{
+    const slot_graph *g = in->g;
+    const stil_op_desc *op = a->kind == NODE_OP ? op_of(in->f, a) : NULL;
+    bool only_takes = op && !op->num_results && op->num_operands &&
+                      op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;
+    for (uint32_t place = 0; op && place < num_operands(a) + num_results(a); place++) {
+        const node *var = place < num_operands(a) ? operand(in->f, a, place)
+                                                  : result(in->f, a, place - num_operands(a));
+        stil_type_kind kind =
+            is_open(type_of(in->f, var)) ? agreed_kind(g->m->il, op, a, place) : 0;
+        uint32_t at = in->starts.at[place];
+        if (kind)
+            demand(g, class_of(g, in->own.at[at]), kind, a);
+        uint32_t end = only_takes && place + 1 >= op->num_operands ? in->starts.at[place + 1]
+                                                                   : at + (kind != 0);
+        while (at < end)
+            in->own.at[at++] = UINT32_MAX;
+    }
+    uint32_t distinct = 0;
+    for (uint32_t i = 0; i < in->own.count; i++) {
+        uint32_t index = in->own.at[i], k = 0;
+        if (index == UINT32_MAX)
+            continue;
+        while (k < distinct && g->slots.at[in->own.at[k]].open != g->slots.at[index].open)
+            k++;
+        if (k == distinct)
+            in->own.at[distinct++] = index;
+        unify(g, in->own.at[k], index);
+    }
+}
+
+static void add_site(inferrer *in, const node *a)
+{
+    slot_graph *g = in->g;
+    symbol_slots *callee = &g->symbols[a->spill->symbol->id];
+    site made = {in->f, (stil_func *)a->spill->symbol, g->site_slots.count, callee->first_call};
+    if (vec_extend(g->heap, &g->site_slots, in->own.at, in->own.count) &&
+        vec_push(g->heap, &g->sites, made))
+        callee->first_call = g->sites.count;
+}
+
+static void constrain(void *with, node *n)
+{
+    inferrer *in = with;
+    slot_graph *g = in->g;
+    list_own_slots(in, n);
+    uint32_t count = in->own.count;
+    if (!count || !stil_ok(g->m))
+        return;
+    if (n->kind == NODE_BLOCK) {
+        const symbol *s = &in->f->symbol;
+        unify_row(in, 0, count, g->symbols[s->id].first_slot + count_slots(g, s->type) - count);
+        return;
+    }
+    const stil_type *whole = type_of(in->f, n->kind == NODE_ELEMENT ? operand(in->f, n, 0) : n);
+    if (n->kind == NODE_CALL || n->kind == NODE_FUNC_VALUE) {
+        add_site(in, n);
+    } else if (has_symbol(n) || has_local(n)) {
+        unify_row(in, 0, count,
+                  has_local(n) ? in->of_var.at[n->operands[1]]
+                               : g->symbols[n->spill->symbol->id].first_slot);
+    } else if (n->kind == NODE_OP ||
+               (n->kind >= NODE_CONS && n->kind <= NODE_ELEMENT && whole->element)) {
+        constrain_op(in, n);
+    } else if (n->kind == NODE_ELEMENT) {
+        uint32_t first = in->own.at[0], at = in->starts.at[1];
+        for (uint32_t i = 0; i < n->operands[1]; i++)
+            first += count_slots(g, whole->parts[i]);
+        unify_row(in, at, count - at, first);
+    } else {
+        /* A phi, a copy, a tuple or an indirect call lists the same slots over and over. */
+        uint32_t period = n->kind == NODE_PHI ? count_slots(g, whole) : count / 2;
+        for (uint32_t i = period; i < count; i++)
+            unify(g, in->own.at[i - period], in->own.at[i]);
+    }
+}
+
+static void infer_func(inferrer *in, stil_func *f)
+{
+    slot_graph *g = in->g;
+    symbol_slots *own = &g->symbols[f->symbol.id];
+    in->f = f;
+    if (!vec_resize(g->heap, &in->of_var, f->next_ref))
+        return;
+    for (uint32_t i = 0, next = own->first_slot; i < stil_num_params(f); i++) {
+        in->of_var.at[ref_of(param_at(f, i))] = next;
+        next += count_slots(g, f->symbol.type->parts[i]);
+    }
+    own->body_slot = g->slots.count;
+    own->first_site = g->sites.count;
+    walk_body(f, number_var, constrain, in);
+    own->end_site = g->sites.count;
+}
+
+/* ---- Calls ---- */
+
+/* A number that grows whenever more is known of a signature. */
+static size_t knowledge_of(slot_graph *g, const stil_func *f, uint32_t *seen)
+{
+    size_t known = 0;
+    uint32_t first = g->symbols[f->symbol.id].first_slot,
+             end = first + count_slots(g, f->symbol.type);
+    for (uint32_t i = first; i < end; i++) {
+        const slot *class = class_of(g, i);
+        known += (size_t)(class->kind != 0) + class->shared + (seen[class->leader] != 0);
+        seen[class->leader] = 1;
+    }
+    for (uint32_t i = first; i < end; i++)
+        seen[class_of(g, i)->leader] = 0;
+    return known;
+}
+
+static void apply_site(slot_graph *g, const site *s, uint32_t *seen, index_vec *leaders)
+{
+    uint32_t first = g->symbols[s->callee->symbol.id].first_slot,
+             count = count_slots(g, s->callee->symbol.type);
+    const uint32_t *own = g->site_slots.at + s->first;
+    /* A recursive call may change the classes that it is copying. */
+    if (!vec_resize(g->heap, leaders, count))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        leaders->at[i] = class_of(g, first + i)->leader;
+    for (uint32_t i = 0; i < count; i++) {
+        uint32_t leader = leaders->at[i];
+        slot class = *class_of(g, leader);
+        if (class.shared || seen[leader])
+            unify(g, class.shared ? leader : seen[leader] - 1, own[i]);
+        else
+            demand(g, class_of(g, own[i]), class.kind, class.use);
+        seen[leader] = own[i] + 1;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        seen[leaders->at[i]] = 0;
+}
+
+static void follow_calls(slot_graph *g)
+{
+    uint32_t *seen = heap_zeroed(g->heap, g->slots.count, sizeof *seen);
+    size_t *known = heap_zeroed(g->heap, g->m->num_symbols, sizeof *known);
+    index_vec work = {0}, leaders = {0};
+    for (uint32_t i = g->sites.count; i-- > 0;)
+        vec_push(g->heap, &work, i);
+    while (work.count > 0 && stil_ok(g->m)) {
+        const site *s = &g->sites.at[vec_pop(&work)];
+        apply_site(g, s, seen, &leaders);
+        uint32_t id = s->caller->symbol.id;
+        size_t now = knowledge_of(g, s->caller, seen);
+        for (uint32_t call = now > known[id] ? g->symbols[id].first_call : 0; call;
+             call = g->sites.at[call - 1].next_call)
+            vec_push(g->heap, &work, call - 1);
+        known[id] = now;
+    }
+    heap_free(g->heap, seen);
+    heap_free(g->heap, known);
+    vec_free(g->heap, &work);
+    vec_free(g->heap, &leaders);
+}
+
+bool infer_slots(slot_graph *g)
+{
+    EACH_SYMBOL (s, g->m) {
+        const stil_item *item = (const stil_item *)s;
+        g->symbols[s->id].first_slot =
+            add_slots(g, s->type, s->kind != NODE_FUNC || s->linkage == STIL_IMPORTED);
+        if (s->kind == NODE_ITEM)
+            note_references(g, item_attr_fields(item->desc), item->attrs);
+    }
+    inferrer in = {.g = g};
+    for (stil_func *f = stil_first_func(g->m); f && stil_ok(g->m); f = stil_next_func(f))
+        infer_func(&in, f);
+    vec_free(g->heap, &in.of_var);
+    vec_free(g->heap, &in.own);
+    vec_free(g->heap, &in.starts);
+    if (stil_ok(g->m))
+        follow_calls(g);
+    return stil_ok(g->m);
+}

@@ -1,0 +1,75 @@
+#!/usr/bin/env bash
+# --load, and what it refuses.
+. tests/support/tap.sh
+
+# plugin NAME: builds NAME.so from standard input.
+plugin() {
+    cat >"$work/$1.c" && "${CC:-cc}" -std=c11 -shared -fPIC -Iinclude -iquote "$work" "$work/$1.c" -o "$work/$1.so"
+}
+
+# with_table NAME ENTRIES [CALL]: a plug-in with an IL of that name and table.
+with_table() {
+    echo "$2" >"$work/$1.def"
+    plugin "$1" <<END
+#define STIL_IL $1
+#define STIL_WITH_BASE
+#define STIL_TABLE_1 "$1.def"
+#define STIL_IMPLEMENT
+#include <stil/functor.h>
+STIL_PLUGIN(registry) { ${3:-stil_register_il(registry, $1_il())}; }
+END
+}
+
+twice='STIL_OP(twice, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(2 * a), "Doubles.")'
+printf 'stil 1 mine\nfunc @f(%%x: i64) -> i64 {\n  %%y = twice %%x\n  return %%y\n}\n' >"$work/f.stil"
+with_table mine "$twice"
+plugin counter <<'END'
+#include <stil/stil.h>
+static bool count(stil_func *f, void *user) { (void)user; printf("@%s\n", stil_name(f)); return false; }
+static const stil_pass pass = {.name = "list", .run_func = count};
+STIL_PLUGIN(registry) { stil_register_pass(registry, &pass); }
+END
+mine=(--load "$work/mine.so")
+check 'two plug-ins, one with a pass' prints $'@f\n42' "$stil" run "${mine[@]}" --load="$work/counter.so" -p list "$work/f.stil" -- 21
+check 'the help lists the pass' grep -q '^  list' <("$stil" --load "$work/counter.so" --help)
+check 'the same one twice' prints 42 "$stil" run "${mine[@]}" "${mine[@]}" "$work/f.stil" -- 21
+check 'an unknown IL' fails 1 "f.stil:1:8: error: there is no IL called 'mine'.*plug-in" "$stil" check "$work/f.stil"
+check 'an unknown IL to list' fails 2 "no IL called 'mine'" "$stil" ops mine
+check 'an operator with no lowering' fails 1 'f.stil:3:3: error: the operator twice has no lowering to base' \
+    "$stil" opt "${mine[@]}" -p lower "$work/f.stil"
+
+check 'a missing file' fails 1 'cannot load .*nope.so.*No such file' "$stil" ops --load nope.so
+check 'a file that is no library' fails 1 'cannot load .*README.md' "$stil" ops --load README.md
+echo 'int unrelated;' | plugin plain
+check 'a library that is no plug-in' fails 1 'plain.so: it is not a plug-in' "$stil" ops --load "$work/plain.so"
+
+plugin future <<'END'
+#include <stil/stil.h>
+#undef STIL_INTERFACE_VERSION
+#define STIL_INTERFACE_VERSION 99
+void stil_of_the_future(void);
+STIL_PLUGIN(registry) { (void)registry; stil_of_the_future(); }
+END
+check 'another version' fails 1 'future.so: it was built for version 99 .* this is version 1' "$stil" ops --load "$work/future.so"
+
+plugin doubled <<'END'
+#include <stil/stil.h>
+static const stil_op_desc first = {"blur", "", "filters.def"}, second = {"blur", "", "effects.def"};
+static const stil_op_desc *const ops[] = {&first, &second};
+static const stil_il il = {STIL_IL_VERSION, "doubled", ops, 2};
+STIL_PLUGIN(registry) { stil_register_il(registry, &il); }
+END
+check 'a duplicate operator' fails 1 'has the operator blur twice: in the tables filters and effects' \
+    "$stil" ops --load "$work/doubled.so"
+cp "$work/mine.so" "$work/again.so"
+check 'a duplicate IL' fails 1 'again.so: there is an IL called mine already' "$stil" ops "${mine[@]}" --load "$work/again.so"
+
+with_table mistyped "$twice
+STIL_REWRITE(halve, twice(x), add_f64(x, x), NONE)"
+check 'a rule with a wrong type' fails 1 'mistyped.def:2: the rule halve: expected i64, found add_f64' \
+    "$stil" ops --load "$work/mistyped.so"
+with_table wrong "$twice
+STIL_REWRITE(square, twice(x), mul_i64(x, x), NONE)"
+check 'a rule that is false' fails 1 'wrong.def:2: error: the rule square: it is wrong with x = 1: .* gives 2, and .* gives 1' \
+    "$stil" rules --load "$work/wrong.so"
+finish
