@@ -41,11 +41,11 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-.PHONY: all programs demo test bench lint format docs install uninstall clean setup help FORCE
+.PHONY: all programs demo test test-compiled test-html bench lint format docs install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
-	@echo 'goals:    all demo test bench lint format docs install uninstall clean'
+	@echo 'goals:    all demo test test-compiled test-html bench lint format docs install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
 
@@ -53,7 +53,9 @@ help:
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf) \
+	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb) \
+	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
+	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
@@ -70,6 +72,7 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
 
 $(LIB_OBJECTS): LOCAL_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+$(BUILD)/obj/printers/html/view.o: $(filter-out %.c,$(wildcard printers/html/*))
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
 	@echo CC $<
@@ -111,9 +114,16 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJE
 programs: all $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
+SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
+	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
 test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES)
-	@BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
-		CFLAGS='$(CFLAGS)' LIBS='$(LIBS)' prove -j2 --exec '' $(TESTS)
+	@$(SETTINGS) prove -j2 --exec '' $(TESTS)
+
+test-compiled: $(BUILD)/stil
+	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/bril_*.sh)
+
+test-html: $(BUILD)/stil
+	@$(SETTINGS) node tests/printers/html.mjs
 
 $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h) $(BUILD)/settings
 	@mkdir -p $(@D) && echo CC $< && $(CC) -O2 $< -o $@ $$($(LLVM_CONFIG) --cflags --ldflags --libs)
@@ -124,7 +134,8 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil
 	@sh tests/bench/run.sh $(BUILD)/bench
 	@$(BUILD)/bench/scaling
-	@BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' bash tests/bench/bril.sh
+	@$(SETTINGS) bash tests/bench/bril.sh
+	@$(SETTINGS) bash tests/bench/kernels.sh
 
 CODE = $(shell find include il builders ops printers cli passes examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))

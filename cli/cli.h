@@ -22,7 +22,8 @@ enum { MAX_PLUGINS = 64 };
 typedef struct {
     command command;
     const char *operand; /* the file, or the IL */
-    const char *output, *emit, *entry, *max_steps, *passes, *print_after;
+    const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color;
+    unsigned flags; /* for printing */
     bool optimize, verify_each, time_passes, positions, count, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
     char **args;                          /* those after "--" */
@@ -36,7 +37,10 @@ void print_help(FILE *file, const stil_registry *registry);
 /* messages.c.  These print an error, and return `status`. */
 int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
 int show_diagnostics(const stil_module *module);
-unsigned error_flags(void);
+
+/* STIL_PRINT_COLOR or 0, as --color says, or else the file and NO_COLOR. */
+unsigned color_for(FILE *file);
+void choose_color(const char *when);
 
 /* files.c */
 typedef struct {
@@ -63,7 +67,15 @@ void abandon_output(output *out);
 
 /* passes.c */
 int check_pass_names(const stil_registry *registry, const options *o);
-int run_passes(const stil_registry *registry, stil_module *module, const options *o);
+bool is_listed(const char *list, const char *name);
+
+/* `view` may be NULL. */
+int run_passes(const stil_registry *registry, stil_module *module, const options *o,
+               stil_view *view);
+
+/* emit.c */
+int choose_output(options *o);
+int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o);
 
 /* plugins.c, tables.c and gen.c */
 int load_plugin(stil_registry *registry, const char *path);

@@ -3,16 +3,6 @@
 
 #include "cli/cli.h"
 
-static int write_module(const stil_module *module, const options *o)
-{
-    output out;
-    int status = open_output(&out, o->output);
-    if (status != EXIT_DONE)
-        return status;
-    return close_output(&out,
-                        stil_print(out.file, module, o->positions ? STIL_PRINT_POSITIONS : 0));
-}
-
 static int print_about(const stil_registry *registry, const options *o)
 {
     output out;
@@ -44,9 +34,8 @@ static int run_command(stil_registry *registry, const options *o)
         status = load_module(registry, o->operand, &module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
         status = run_module(registry, module, o);
-    if (status == EXIT_DONE && o->command == COMMAND_OPT &&
-        (status = run_passes(registry, module, o)) == EXIT_DONE)
-        status = write_module(module, o);
+    if (status == EXIT_DONE && o->command == COMMAND_OPT)
+        status = optimize_and_emit(registry, module, o);
     stil_module_release(module);
     return status;
 }

@@ -1,14 +1,25 @@
 /* messages.c - errors on standard error. */
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
 
-unsigned error_flags(void)
+static const char *color_choice = "auto";
+
+void choose_color(const char *when)
+{
+    color_choice = when ? when : color_choice;
+}
+
+unsigned color_for(FILE *file)
 {
     const char *no_color = getenv("NO_COLOR");
-    return isatty(STDERR_FILENO) && !(no_color && *no_color) ? STIL_PRINT_COLOR : 0;
+    bool is_wanted = strcmp(color_choice, "auto") == 0
+                         ? isatty(fileno(file)) && !(no_color && *no_color)
+                         : strcmp(color_choice, "always") == 0;
+    return is_wanted ? STIL_PRINT_COLOR : 0;
 }
 
 int complain(int status, const char *format, ...)
@@ -19,7 +30,7 @@ int complain(int status, const char *format, ...)
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     fputs("stil: ", stderr);
-    stil_print_error(stderr, (stil_pos){0}, message, error_flags());
+    stil_print_error(stderr, (stil_pos){0}, message, color_for(stderr));
     if (status == EXIT_BAD_USAGE)
         fputs("Try 'stil --help'.\n", stderr);
     return status;
@@ -27,6 +38,6 @@ int complain(int status, const char *format, ...)
 
 int show_diagnostics(const stil_module *module)
 {
-    stil_print_diagnostics(stderr, module, error_flags());
+    stil_print_diagnostics(stderr, module, color_for(stderr));
     return EXIT_BAD_INPUT;
 }

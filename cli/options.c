@@ -25,9 +25,14 @@ static const option known_options[] = {
      "print each pass's time on standard error"},
     {"-o", "OUT", COMMAND_OPT | COMMAND_GEN, offsetof(options, output),
      "write to OUT, replacing it only on success"},
-    {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit), "what to write: text (the default)"},
+    {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
+     "text (the default), c, c-header, llvm, dot or html"},
     {"--positions", NULL, COMMAND_OPT, offsetof(options, positions),
-     "keep source positions in the text"},
+     "keep source positions in the text, or as #line in C"},
+    {"--show", "WHAT,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, show),
+     "in the text: uses, edges, types, positions, ids"},
+    {"--color", "WHEN", ANY_COMMAND, offsetof(options, color),
+     "auto (on a terminal), always or never"},
     {"--entry", "NAME", COMMAND_RUN, offsetof(options, entry),
      "the function to run: main, or the only one"},
     {"--count", NULL, COMMAND_RUN, offsetof(options, count),
@@ -45,7 +50,7 @@ static const char *const commands[] = {"check", "opt", "run", "ops", "rules", "g
 void print_help(FILE *file, const stil_registry *registry)
 {
     fputs("usage: stil check FILE                        read and verify; silent when all is well\n"
-          "       stil opt   FILE [OPTIONS]              run passes, and write the text form\n"
+          "       stil opt   FILE [OPTIONS]              run passes, and write the result\n"
           "       stil run   FILE [OPTIONS] [-- ARG...]  run passes, interpret, and print the "
           "results\n"
           "       stil ops   [IL]                        the operator reference, as Markdown\n"
@@ -142,6 +147,7 @@ int parse_options(int argc, char **argv, options *o)
         if (status != EXIT_DONE)
             return status;
     }
+    choose_color(o->color);
     if (o->help || o->version)
         return EXIT_DONE;
     if (!o->command)
@@ -158,7 +164,5 @@ int parse_options(int argc, char **argv, options *o)
     if (o->optimize && o->passes)
         return complain(EXIT_BAD_USAGE,
                         "give -O or -p, not both; in a list, -O is called optimize");
-    if (o->emit && strcmp(o->emit, "text") != 0)
-        return complain(EXIT_BAD_USAGE, "cannot emit '%s'; the forms are: text", o->emit);
-    return EXIT_DONE;
+    return choose_output(o);
 }

@@ -8,6 +8,7 @@ enum { MAX_TIMED = 64 };
 
 typedef struct {
     const options *o;
+    stil_view *view;
     struct {
         const stil_pass *pass;
         unsigned runs, changes;
@@ -43,7 +44,7 @@ int check_pass_names(const stil_registry *registry, const options *o)
     return EXIT_DONE;
 }
 
-static bool is_listed(const char *list, const char *name)
+bool is_listed(const char *list, const char *name)
 {
     for (size_t length; list; list = list[length] ? list + length + 1 : NULL) {
         length = strcspn(list, ",");
@@ -56,6 +57,7 @@ static bool is_listed(const char *list, const char *name)
 static void watch(const stil_pass_report *report, void *user)
 {
     watcher *w = user;
+    stil_view_observe(report, w->view);
     size_t i = 0;
     while (i + 1 < MAX_TIMED && w->times[i].pass && w->times[i].pass != report->pass)
         i++;
@@ -66,7 +68,7 @@ static void watch(const stil_pass_report *report, void *user)
     if (is_listed(w->o->print_after, "all") || is_listed(w->o->print_after, report->pass->name)) {
         fprintf(stderr, "# after %s%s\n", report->pass->name,
                 report->changed ? "" : ", which changed nothing");
-        stil_print(stderr, report->module, w->o->positions ? STIL_PRINT_POSITIONS : 0);
+        stil_print(stderr, report->module, w->o->flags | color_for(stderr));
     }
 }
 
@@ -82,11 +84,12 @@ static void print_times(const watcher *w)
     fprintf(stderr, "%-27s %10.3f\n", "total", total * 1e3);
 }
 
-int run_passes(const stil_registry *registry, stil_module *module, const options *o)
+int run_passes(const stil_registry *registry, stil_module *module, const options *o,
+               stil_view *view)
 {
     if (!o->optimize && !o->passes)
         return EXIT_DONE;
-    watcher w = {.o = o};
+    watcher w = {.o = o, .view = view};
     const stil_pipeline_options pipeline = {
         .verify_each = o->verify_each, .observe = watch, .user = &w};
     const stil_pass **passes = calloc(o->passes ? strlen(o->passes) : 1, sizeof(stil_pass *));

@@ -81,7 +81,7 @@ static int call(stil_context *context, const stil_func *entry, const options *o,
     if (trapped && written == EXIT_DONE) {
         char message[600];
         snprintf(message, sizeof message, "trapped: %s", stil_last_trap(context)->message);
-        stil_print_error(stderr, stil_last_trap(context)->position, message, error_flags());
+        stil_print_error(stderr, stil_last_trap(context)->position, message, color_for(stderr));
     }
     if (o->count)
         fprintf(stderr, "executed: %" PRIu64 "\n", stil_steps_run(context));
@@ -108,7 +108,7 @@ int run_module(const stil_registry *registry, stil_module *module, const options
         return status;
     /* The entry is called from outside, so the passes must keep it. */
     stil_set_linkage(entry, STIL_EXPORTED);
-    if ((status = run_passes(registry, module, o)) != EXIT_DONE)
+    if ((status = run_passes(registry, module, o, NULL)) != EXIT_DONE)
         return status;
     /* Lowering makes all symbols anew. */
     entry = stil_find_func(module, stil_name(entry));

@@ -51,7 +51,7 @@ void *vreport(blame where, const char *format, va_list args)
     diagnostic *d = pool_alloc(&m->bytes, sizeof *d);
     if (!message || !d)
         return NULL;
-    *d = (diagnostic){{message, where.position, where.func, .node = where.node}, NULL, m};
+    *d = (diagnostic){{message, where.position, where.func, .node = where.node}, .module = m};
     pthread_mutex_lock(&m->lock);
     *(list->last ? &list->last->next : &list->first) = d;
     list->last = d;

@@ -64,6 +64,7 @@ typedef struct diagnostic {
     stil_diagnostic public;
     struct diagnostic *next;
     const stil_module *module;
+    bool is_of_verifier; /* which had found its function's tree sound, so that it can be printed */
 } diagnostic;
 
 typedef struct {

@@ -31,6 +31,14 @@ size_t utf8_length(const char *text, size_t available)
     return code >= least && code <= 0x10ffff && (code < 0xd800 || code > 0xdfff) ? length : 0;
 }
 
+bool is_printable(span text, size_t *length)
+{
+    const unsigned char *at = (const unsigned char *)text.at;
+    size_t whole = utf8_length(text.at, text.length);
+    *length = whole ? whole : 1;
+    return whole && *at >= ' ' && *at != 0x7f && !(*at == 0xc2 && at[1] < 0xa0);
+}
+
 void spell_integer(sink out, int64_t value)
 {
     char digits[20], *end = digits + sizeof digits, *at = end;

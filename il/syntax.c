@@ -23,6 +23,20 @@ bool needs_op_word(const stil_il *il, const char *op_name)
     return is_reserved_word(name) || find_scalar_type(name) || find_declared_type(il, name) >= 0;
 }
 
+const char *block_role(const stil_func *f, const node *b)
+{
+    const node *prev = prev_of(f, b), *arm = parent_of(f, b), *stmt = enclosing(f, b);
+    if (prev)
+        return prev->kind == NODE_BLOCK ? "next" : prev->kind == NODE_WHILE ? "done" : "join";
+    if (!stmt)
+        return arm && arm->attached ? "entry" : "block";
+    if (stmt->kind == NODE_SWITCH)
+        return arm->cases ? "case" : "default";
+    if (stmt->kind == NODE_IF)
+        return arm->next ? "then" : "else";
+    return arm->next ? "head" : "body";
+}
+
 size_t without_suffix(span name)
 {
     size_t length = name.length;

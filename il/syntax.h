@@ -53,6 +53,9 @@ static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
 
 bool needs_op_word(const stil_il *il, const char *op_name);
 
+/* What to call a block that has no name: after the part that it plays. */
+const char *block_role(const stil_func *f, const node *b);
+
 /* The length of a name without the ".2" that tells it from others like it. */
 size_t without_suffix(span name);
 

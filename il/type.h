@@ -103,6 +103,10 @@ void spell_value(sink out, const stil_type *type, const void *bytes);
 /* The length of the well-formed UTF-8 character that starts the text, or 0. */
 size_t utf8_length(const char *text, size_t available);
 
+/* Whether a text's first character is one that a terminal merely shows.  `*length` is its length.
+ */
+bool is_printable(span text, size_t *length);
+
 /* Text that is being read.  It ends in a NUL, at `end`.  After a failure, `at` is the place and
  * `expected` says what should have stood there. */
 typedef struct {

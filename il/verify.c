@@ -191,7 +191,10 @@ static bool verify_func(verifier *v, stil_func *f)
     bool ok = true;
     for (uint32_t i = 0; i < v->dominators.order.blocks.count; i++)
         ok &= verify_block(v, block_at(f, v->dominators.order.blocks.at[i]));
-    return ok && verify_use_counts(v);
+    ok = ok && verify_use_counts(v);
+    for (diagnostic *d = f->diagnostics.first; d; d = d->next)
+        d->is_of_verifier = true;
+    return ok;
 }
 
 static void verify_module(verifier *v, stil_module *m)

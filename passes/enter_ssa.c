@@ -2,10 +2,11 @@
 #include "builders/ssa.h"
 #include "passes/passes.h"
 
-static void convert(ssa *s, node *a, void *unused)
+static void convert(ssa *s, node *a, void *last_kept)
 {
-    (void)unused;
     const node *local = local_of(s->f, a);
+    if (ref_of(local) <= *(const ref *)last_kept)
+        return;
     node *var = a->kind == NODE_SET_LOCAL ? operand(s->f, a, 0) : ssa_get(s, local->index);
     if (!var)
         return;
@@ -18,17 +19,23 @@ static void convert(ssa *s, node *a, void *unused)
     erase_assign(s->f, a);
 }
 
+void promote_locals(stil_func *f, ref last_kept)
+{
+    ssa s = {0};
+    ssa_walk(&s, f, 0, convert, &last_kept);
+    ssa_free(&s);
+    EACH_NODE (local, f, heap_exhausted(heap_of(f)) ? 0 : f->locals)
+        if (ref_of(local) > last_kept)
+            erase_local(f, local);
+}
+
 static bool run(stil_func *f, void *user)
 {
     (void)user;
-    if (!f->locals)
-        return false;
-    ssa s = {0};
-    ssa_walk(&s, f, 0, convert, NULL);
-    ssa_free(&s);
-    while (f->locals && !heap_exhausted(heap_of(f)))
-        erase_local(f, node_at(f, f->locals));
-    return true;
+    bool has_locals = f->locals;
+    if (has_locals)
+        promote_locals(f, 0);
+    return has_locals;
 }
 
 const stil_pass enter_ssa_pass = {.name = "enter-ssa",

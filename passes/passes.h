@@ -13,7 +13,7 @@
 
 extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
-    lower_once_pass, specialize_pass;
+    lower_once_pass, specialize_pass, single_exits_pass;
 
 bool register_stock_passes(stil_registry *registry);
 
@@ -36,14 +36,27 @@ node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var);
 node *local_like(stil_func *f, const node *model);
 void erase_local(stil_func *f, node *local);
 
+/* Turns the locals that were made after the node `last_kept` into vars and phis (enter_ssa.c). */
+void promote_locals(stil_func *f, ref last_kept);
+
 /* A module that exports no function has not said which are wanted, so all of them are. */
 bool exports_a_function(const stil_module *m);
 
 /* ---- Translation (lower/) ---- */
 
-/* stil_translate, to any IL and with any options. */
+/* A back end's translation within one IL, which keeps only what the back end can write. */
+typedef struct last_step {
+    const char *language;
+    bool (*has_meaning)(const stil_op_desc *op);
+} last_step;
+
+/* stil_translate, to any IL and with any options.  `goal` may be NULL. */
 stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
-                              const stil_module_options *options);
+                              const stil_module_options *options, const last_step *goal);
+
+/* The module's import of a C function, which is added if need be.  An import must have its C name,
+ * so an internal symbol makes way. */
+stil_func *import_c_function(stil_module *m, const char *name, const stil_type *type);
 
 /* Copies the diagnostics of a module that was made from `m`. */
 void adopt_diagnostics(stil_module *m, stil_module *from);

@@ -8,9 +8,9 @@ enum { MAX_REPEATS = 100 };
 bool register_stock_passes(stil_registry *registry)
 {
     static const stil_pass *const stock[] = {
-        &copy_prop_pass, &sccp_pass,       &gvn_pass,    &rewrite_pass,   &dce_pass,
-        &simplify_pass,  &licm_pass,       &inline_pass, &enter_ssa_pass, &leave_ssa_pass,
-        &ssaify_pass,    &specialize_pass, &lower_pass,  &lower_once_pass};
+        &copy_prop_pass, &sccp_pass,         &gvn_pass,        &rewrite_pass,   &dce_pass,
+        &simplify_pass,  &licm_pass,         &inline_pass,     &enter_ssa_pass, &leave_ssa_pass,
+        &ssaify_pass,    &single_exits_pass, &specialize_pass, &lower_pass,     &lower_once_pass};
     for (size_t i = 0; i < COUNT_OF(stock); i++)
         if (!stil_register_pass(registry, stock[i]))
             return false;

@@ -3,7 +3,7 @@
 
 #include <stil/text.h>
 
-#include "il/module.h"
+#include "printers/text/printer.h"
 
 enum { CONTEXT = 100 }; /* bytes of a long line that are shown on each side of the caret */
 
@@ -11,11 +11,8 @@ enum { CONTEXT = 100 }; /* bytes of a long line that are shown on each side of t
 static void put_safely(FILE *file, span text, bool blank)
 {
     for (size_t i = 0, length; i < text.length; i += length) {
-        const unsigned char *at = (const unsigned char *)text.at + i;
-        length = utf8_length(text.at + i, text.length - i);
-        bool control =
-            !length || (*at < ' ' && *at != '\t') || *at == 0x7f || (*at == 0xc2 && at[1] < 0xa0);
-        length += !length;
+        const char *at = text.at + i;
+        bool control = !is_printable((span){at, text.length - i}, &length) && *at != '\t';
         if (blank)
             putc(*at == '\t' ? '\t' : ' ', file);
         else if (control)
@@ -91,6 +88,56 @@ static void put_message(FILE *file, stil_pos position, bool is_note, const char 
         put_excerpt(file, position, color);
 }
 
+/* ---- The IL around a node ---- */
+
+enum { LINES_AROUND = 3, MOST_CONTEXTS = 10 };
+
+typedef struct {
+    const node *wanted;
+    buffer text;
+    index_vec starts; /* of the lines */
+    uint32_t found;   /* the last that is about the node, plus one */
+} finder;
+
+static void note_line(printer *p, const stil_node *about, void *with)
+{
+    finder *f = with;
+    flush_printer(p);
+    if (inner_node(about) == f->wanted)
+        f->found = f->starts.count;
+    vec_push(&p->heap, &f->starts, f->text.text.count);
+}
+
+static void put_context(FILE *file, const stil_diagnostic *d, unsigned flags)
+{
+    const node *n = inner_node(d->node);
+    printer p;
+    bool opened = open_printer(&p, stil_module_of(d->func), &(stil_print_options){0});
+    finder f = {def_of(d->func, n) ? def_of(d->func, n) : n, .text = {&p.heap, {0}}};
+    p.out = sink_to(&f.text);
+    p.take_line = note_line;
+    p.line_taker = &f;
+    if (opened && vec_push(&p.heap, &f.starts, 0))
+        put_declaration(&p, &d->func->symbol);
+    for (uint32_t line = 1; f.found && !heap_exhausted(&p.heap) && line < f.starts.count; line++) {
+        if (line > 1 && (line + LINES_AROUND < f.found || line > f.found + LINES_AROUND))
+            continue;
+        span text = {f.text.text.at + f.starts.at[line - 1],
+                     f.starts.at[line] - f.starts.at[line - 1]};
+        bool is_bold = line == f.found && (flags & STIL_PRINT_COLOR);
+        fputs(line > 2 && line + LINES_AROUND == f.found ? "    | ...\n" : "", file);
+        fputs(is_bold ? "\033[1;31m" : "", file);
+        fputs(line == f.found ? "  > | " : "    | ", file);
+        put_safely(
+            file,
+            (span){text.at,
+                   start_of_character(text, text.length < 2 * CONTEXT ? text.length : 2 * CONTEXT)},
+            false);
+        fputs(is_bold ? "\033[0m\n" : "\n", file);
+    }
+    close_printer(&p);
+}
+
 void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags)
 {
     if (file && message)
@@ -101,9 +148,13 @@ void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flag
 {
     if (!module)
         stil_print_error(file, (stil_pos){0}, "out of memory", flags);
+    int contexts = 0; /* each costs as much as printing its function */
     for (const stil_diagnostic *d = stil_first_diagnostic(module); file && d;
          d = stil_next_diagnostic(d)) {
         put_message(file, d->position, false, stil_name(d->func), d->message, flags);
+        if (((const diagnostic *)d)->is_of_verifier && inner_node(d->node) &&
+            contexts++ < MOST_CONTEXTS)
+            put_context(file, d, flags);
         if (d->note)
             put_message(file, d->note_position, true, NULL, d->note, flags);
     }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { NUM_SLOTS = 5 }; /* the bits before STIL_CALL_EFFECTS, which the module keeps */
+enum { NUM_SLOTS = 6 }; /* the bits before STIL_CALL_EFFECTS, which the module keeps */
 
 typedef struct cached {
     void *result;

@@ -18,7 +18,8 @@ enum {
     STIL_USERS = 1 << 2,
     STIL_LIVENESS = 1 << 3,
     STIL_REACHING_WRITES = 1 << 4,
-    STIL_CALL_EFFECTS = 1 << 5, /* of the whole module, whichever function is named */
+    STIL_NESTING = 1 << 5,
+    STIL_CALL_EFFECTS = 1 << 15, /* of the whole module, whichever function is named */
 
     /* What an edit invalidates if it leaves statements and exits alone, and what any edit may. Both
      * take in the analyses of later versions. */
@@ -83,6 +84,15 @@ size_t stil_reaching_writes(const stil_assign *read, stil_assign **writes, size_
  * may not end, having a loop or recursion, counts as STIL_MAY_TRAP. */
 
 stil_traits stil_effects_of(const stil_node *func_or_assign);
+
+/* ---- Nesting, for back ends ----
+ *
+ * Whether the var can be computed where it is used, as part of an expression.  It then has one use,
+ * in its own block or by that block's exit, test or outgoing edge; it cannot trap or write; and
+ * nothing between writes what it reads, however many of the vars around it nest too.  Expressions
+ * stay small, so a back end can recurse on them. */
+
+bool stil_may_nest(const stil_var *var);
 
 /* ---- Data flow over a lattice of the user's ---- */
 

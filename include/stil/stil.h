@@ -3,6 +3,7 @@
 #define STIL_H
 
 #include <stil/analysis.h>
+#include <stil/backend.h>
 #include <stil/builder.h>
 #include <stil/core.h>
 #include <stil/edit.h>
@@ -16,5 +17,6 @@
 #include <stil/text.h>
 #include <stil/tree.h>
 #include <stil/type.h>
+#include <stil/view.h>
 
 #endif

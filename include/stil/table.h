@@ -106,7 +106,8 @@ typedef struct {
 
 /* The operations that generic algorithms need to make. */
 typedef enum {
-    STIL_ROLE_NOT = 1 /* bool -> bool */
+    STIL_ROLE_NOT = 1, /* bool -> bool */
+    STIL_ROLE_EQUAL    /* i32, i32 -> bool */
 } stil_role;
 
 typedef enum {

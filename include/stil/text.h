@@ -17,20 +17,39 @@ stil_module *stil_read_text(const stil_registry *registry, const char *name, con
 /* The `flags` of the calls below are a set of these bits. */
 enum {
     STIL_PRINT_POSITIONS = 1 << 0, /* source positions, in a form that is read back */
-    STIL_PRINT_COLOR = 1 << 1      /* terminal colours in diagnostics */
+    STIL_PRINT_COLOR = 1 << 1,     /* a terminal's colours */
+    STIL_PRINT_USES = 1 << 2,      /* in comments: use counts, */
+    STIL_PRINT_EDGES = 1 << 3,     /* the predecessors and successors of every block, */
+    STIL_PRINT_TYPES = 1 << 4,     /* and the types of operands */
+    STIL_PRINT_IDS = 1 << 5        /* names end in their stil_id, so edits do not change them */
 };
 
 /* Prints a module or any one node, which may be broken or half built.  A var prints as the
  * assignment that defines it.  Returns false if writing failed or memory ran out. */
 bool stil_print(FILE *file, const stil_node *node, unsigned flags);
 
-/* The same text, for the caller to free(); NULL if memory ran out. */
+/* Zero is the default of every field. */
+typedef struct {
+    unsigned flags;
+    /* Words for a comment on a symbol, local, statement, block or assignment, or NULL for none. */
+    const char *(*comment)(const stil_node *node, void *user);
+    void *user;
+    uint64_t reserved[6];
+} stil_print_options;
+
+bool stil_print_with(FILE *file, const stil_node *node, const stil_print_options *options);
+
+/* For a debugger: prints on standard error, with use counts and edges. */
+void stil_dump(const stil_node *node);
+
+/* What stil_print writes, for the caller to free(); NULL if memory ran out. */
 char *stil_to_string(const stil_node *node, unsigned flags);
 
 /* Prints `file:line:column: error: message`, then the line and a caret if its source has text. */
 void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags);
 
-/* Prints each of the module's diagnostics so.  Of poison it says that memory ran out. */
+/* Prints each of the module's diagnostics so, and the IL around a node that is at fault.  Of poison
+ * it says that memory ran out. */
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags);
 
 /* Prints the reference of an IL's types, items and operators, as Markdown. */

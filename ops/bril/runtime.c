@@ -1,7 +1,7 @@
 /* runtime.c - giving a module the helpers and the globals that it needs. */
 #include "ops/bril/runtime.h"
 
-#include "il/module.h"
+#include "passes/passes.h"
 
 enum { MOST_PARAMS = 5 };
 enum { BOOL = STIL_TYPE_BOOL, I32, I64, F64 = STIL_TYPE_F64, PTR };
@@ -35,17 +35,6 @@ static const struct {
                         {{I32, "allocation"}, {I32, "generation"}, {I64, "index"}}},
 };
 
-/* An import must have its C name, so a symbol of the program's own makes way. */
-static stil_func *import(stil_module *m, const char *name, const stil_type *type)
-{
-    symbol *known = stil_find_symbol(m, name);
-    if (known && known->linkage == STIL_IMPORTED && known->type == type)
-        return (stil_func *)known;
-    if (known && known->linkage == STIL_INTERNAL)
-        stil_set_name(known, unused_symbol_name(m, name, "own"));
-    return stil_import_func(m, name, type, STIL_EFFECTS);
-}
-
 static stil_func *make_helper(stil_expansion *x, helper which)
 {
     const stil_type *params[MOST_PARAMS], *results[2];
@@ -58,7 +47,7 @@ static stil_func *make_helper(stil_expansion *x, helper which)
         num_results++;
     const stil_type *type = stil_func_type(x->module, params, num_params, results, num_results);
     if (!helpers[which].build)
-        return import(x->module, helpers[which].name, type);
+        return import_c_function(x->module, helpers[which].name, type);
 
     base_func f =
         base_new_func(x->module, unused_symbol_name(x->module, "bril", helpers[which].name), type);

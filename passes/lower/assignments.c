@@ -117,7 +117,8 @@ static int kept_opcode(lowerer *l, const node *a)
         int opcode = opcode_named(l, span_of(op->name));
         const stil_op_desc *other = opcode < 0 ? NULL : l->to->il->ops[opcode];
         span table = table_name(op->table), other_table = table_name(other ? other->table : NULL);
-        bool same = same_arity(op, other) && table.length == other_table.length &&
+        bool same = same_arity(op, other) && (!l->goal || l->goal->has_meaning(op)) &&
+                    table.length == other_table.length &&
                     memcmp(table.at, other_table.at, table.length) == 0;
         l->opcodes[a->op] = same ? opcode + 1 : -1;
     }
@@ -158,7 +159,12 @@ static void lower_op(lowerer *l, const node *a, stil_expansion *x)
 {
     const stil_op_desc *op = op_of(l->f, a);
     const stil_clause *own = stil_find_clause(op->clauses, STIL_CLAUSE_LOWER);
-    if (!keep_op(l, a) && is_going(l) && !(own && ((stil_expander)own->function)(x)))
+    if (keep_op(l, a) || !is_going(l) || (own && ((stil_expander)own->function)(x)))
+        return;
+    if (l->goal && kept_opcode(l, a) < 0)
+        refuse(l, "the operator %s has neither a meaning in %s nor a lowering", op->name,
+               l->goal->language);
+    else
         refuse(l, "the operator %s has no lowering to %s%s", op->name, l->to->il->name,
                kept_opcode(l, a) < 0 ? "" : " at these types");
 }

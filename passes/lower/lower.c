@@ -1,6 +1,5 @@
 /* lower.c - translating a module, and the passes that follow an IL's chain. */
 #include "passes/lower/lowerer.h"
-#include "passes/passes.h"
 
 const stil_il *stil_lower_il(const stil_il *il)
 {
@@ -41,13 +40,13 @@ static void free_lowerer(lowerer *l)
 }
 
 stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
-                              const stil_module_options *options)
+                              const stil_module_options *options, const last_step *goal)
 {
     static const stil_lowering by_tables;
     stil_module *to = stil_new_module(il, options);
     if (!to)
         return NULL;
-    lowerer l = {from, to, lowering ? lowering : &by_tables, .heap = &to->heap};
+    lowerer l = {from, to, lowering ? lowering : &by_tables, goal, .heap = &to->heap};
     l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
     l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);
     l.symbols = heap_zeroed(l.heap, from->num_symbols, sizeof *l.symbols);
@@ -72,7 +71,8 @@ stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
     const stil_il *il = !lowering ? module->il : lowering->target ? lowering->target() : NULL;
     return translate_module(module, il, lowering,
                             &(stil_module_options){.pointer_bits = module->pointer_bits,
-                                                   .max_bytes = module->heap.max_bytes});
+                                                   .max_bytes = module->heap.max_bytes},
+                            NULL);
 }
 
 bool stil_lower(stil_module *module)
@@ -82,7 +82,8 @@ bool stil_lower(stil_module *module)
     size_t room = module->heap.max_bytes - module->heap.bytes;
     stil_module *made = translate_module(
         module, stil_lower_il(module->il), module->il->lowering,
-        &(stil_module_options){.pointer_bits = module->pointer_bits, .max_bytes = room ? room : 1});
+        &(stil_module_options){.pointer_bits = module->pointer_bits, .max_bytes = room ? room : 1},
+        NULL);
     if (stil_ok(made)) {
         replace_contents(module, made);
         return true;
@@ -100,6 +101,16 @@ void adopt_diagnostics(stil_module *m, stil_module *from)
     lowerer l = {from, m, .heap = &m->heap};
     pass_diagnostics_on(&l);
     free_lowerer(&l);
+}
+
+stil_func *import_c_function(stil_module *m, const char *name, const stil_type *type)
+{
+    symbol *known = stil_find_symbol(m, name);
+    if (known && known->linkage == STIL_IMPORTED && known->type == type)
+        return (stil_func *)known;
+    if (known && known->linkage == STIL_INTERNAL)
+        stil_set_name(known, unused_symbol_name(m, name, "own"));
+    return stil_import_func(m, name, type, STIL_EFFECTS);
 }
 
 static bool run(stil_module *m, void *user)

@@ -8,6 +8,7 @@
 #include <stil/lower.h>
 
 #include "builders/builder.h"
+#include "passes/passes.h"
 
 enum { MAX_PARTS = 4096 }; /* of one type; expansions are unrolled, and grow faster than this */
 
@@ -36,6 +37,7 @@ typedef struct {
 typedef struct {
     stil_module *from, *to;
     const stil_lowering *lowering;
+    const last_step *goal; /* may be NULL */
     heap *heap;
     void *state;
     stil_pos position; /* of what is being lowered, in the target's sources */

@@ -63,6 +63,8 @@ const stil_type *lower_compound(lowerer *l, const stil_type *type)
 /* The same declared type in the target, if it has one and no argument is split. */
 static const stil_type *keep_declared(lowerer *l, const stil_type *type)
 {
+    if (l->goal && (type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER)))
+        return NULL;
     int index = find_declared_type(l->to->il, span_of(type->desc->name));
     const stil_type_desc *desc = index < 0 ? NULL : l->to->il->types[index];
     stil_type_arg *args = desc && desc->size == type->desc->size

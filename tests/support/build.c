@@ -214,8 +214,8 @@ stil_module *build_program(const random_program *p, unsigned flags)
     return m;
 }
 
-static stil_trap_code host_emit(stil_context *context, void *user, const stil_value *args,
-                                stil_value *results)
+stil_trap_code host_emit(stil_context *context, void *user, const stil_value *args,
+                         stil_value *results)
 {
     (void)context, (void)results;
     record_emit(user, args[0].i64);

@@ -129,6 +129,10 @@ behaviour evaluate_program(const random_program *p, const int64_t args[NUM_PARAM
 /* build.c.  The entry is @main.  Locals after the parameters start unwritten. */
 stil_module *build_program(const random_program *p, unsigned flags);
 
+/* The import @emit, which adds to the behaviour that is its `user`. */
+stil_trap_code host_emit(stil_context *context, void *user, const stil_value *args,
+                         stil_value *results);
+
 /* The module behaves as the program does, on several arguments. */
 void assert_behaves_as(stil_module *module, const random_program *p, uint64_t seed);
 

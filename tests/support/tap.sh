@@ -62,3 +62,29 @@ steps() {
 pass_names() {
     "$stil" --help | sed -n '/^passes:/,/^$/s/^  \([a-z-]*\) .*/\1/p'
 }
+
+# compiles_bril FORM COMPILER...: each public Bril program, written in that form with and without -O,
+# is compiled and run.  It must print what it should, or trap if the interpreter does.
+compiles_bril() {
+    local program
+    if [ ! -d "$SUITES/bril" ]; then
+        skip "there are no Bril programs in $SUITES"
+        return
+    fi
+    for program in "$SUITES"/bril/{benchmarks,interp}/*/*.bril; do
+        read_bril_args "$program"
+        check "${program#"$SUITES"/}" runs_compiled "$program" '' "$@"
+        check "${program#"$SUITES"/} with -O" runs_compiled "$program" -O "$@"
+    done
+    args=()
+    for program in "$SUITES"/bril/errors/*.bril; do
+        "$stil" check "$program" 2>/dev/null || continue
+        check "${program#"$SUITES"/}" fails 3 '^trap [0-9]+ [a-z_]+$' runs_compiled "$program" '' "$@"
+    done
+}
+
+runs_compiled() {
+    local source=$work/program.${3/llvm/ll}
+    "$stil" opt "$1" ${2:+"$2"} --emit "$3" -o "$source" && "${@:4}" "$source" -lm -o "$work/program" &&
+        "$work/program" "${args[@]}" >"$work/out" && cmp "$work/out" "${1%.bril}.out"
+}

@@ -54,12 +54,12 @@ STIL_PP_INLINE stil_assign *stil_pp_emit(stil_builder *b, int opcode, const stil
 
 /* The body of a matcher. */
 #define STIL_PP_TAKE_ATTR(count, n, kind, name) \
-    stil_view->name = stil_attrs(stil_a.raw)[(count) - (n)].STIL_PP_ATTR_MEMBER(kind);
+    stil_seen->name = stil_attrs(stil_a.raw)[(count) - (n)].STIL_PP_ATTR_MEMBER(kind);
 #define STIL_PP_TAKE(count, n, type, name) \
     STIL_PP_BY_OPERAND(STIL_PP_TAKE, type)((count) - (n), name)
-#define STIL_PP_TAKE_FIXED(index, name) stil_view->name.raw = stil_operand(stil_a.raw, index);
+#define STIL_PP_TAKE_FIXED(index, name) stil_seen->name.raw = stil_operand(stil_a.raw, index);
 #define STIL_PP_TAKE_REST(index, name) \
-    stil_view->num_##name = stil_num_operands(stil_a.raw) - (index);
+    stil_seen->num_##name = stil_num_operands(stil_a.raw) - (index);
 
 #define STIL_PP_DECLARE_OP(make, opcode, view, match, args, results, operands, attrs)          \
     STIL_PP_INLINE STIL_PP_CAT(STIL_PP_YIELDS, STIL_PP_AMOUNT(results))                        \
@@ -89,12 +89,12 @@ STIL_PP_INLINE stil_assign *stil_pp_emit(stil_builder *b, int opcode, const stil
         STIL_PP_FIELDS(STIL_PP_ATTR_MEMBER_OF_VIEW, ~, attrs)                                  \
         STIL_PP_FIELDS(STIL_PP_MEMBER, ~, operands)                                            \
     } view;                                                                                    \
-    STIL_PP_INLINE bool match(STIL_PP_NAME(_assign) stil_a, view *stil_view)                   \
+    STIL_PP_INLINE bool match(STIL_PP_NAME(_assign) stil_a, view *stil_seen)                   \
     {                                                                                          \
         if (stil_opcode(stil_a.raw) != opcode)                                                 \
             return false;                                                                      \
-        if (stil_view) {                                                                       \
-            stil_view->stil_assignment = stil_a;                                               \
+        if (stil_seen) {                                                                       \
+            stil_seen->stil_assignment = stil_a;                                               \
             STIL_PP_FIELDS(STIL_PP_TAKE_ATTR, STIL_PP_COUNT attrs, attrs)                      \
             STIL_PP_FIELDS(STIL_PP_TAKE, STIL_PP_COUNT operands, operands)                     \
         }                                                                                      \
@@ -102,10 +102,10 @@ STIL_PP_INLINE stil_assign *stil_pp_emit(stil_builder *b, int opcode, const stil
     }                                                                                          \
     STIL_PP_INLINE view args(STIL_PP_NAME(_assign) stil_a)                                     \
     {                                                                                          \
-        view stil_view;                                                                        \
-        memset(&stil_view, 0, sizeof stil_view);                                               \
-        match(stil_a, &stil_view);                                                             \
-        return stil_view;                                                                      \
+        view stil_seen;                                                                        \
+        memset(&stil_seen, 0, sizeof stil_seen);                                               \
+        match(stil_a, &stil_seen);                                                             \
+        return stil_seen;                                                                      \
     }
 
 #endif

@@ -3,7 +3,7 @@
  * The second var called x prints as %x.1, and vars with no name are numbered.  A name that looks
  * like either is quoted, so the reader can take the numbers off again.
  */
-#include "printers/printer.h"
+#include "printers/text/printer.h"
 
 static bool is_plain(span word)
 {
@@ -40,7 +40,7 @@ static bool is_empty_arm(const printer *p, const node *arm)
 bool is_omitted(const printer *p, const node *arm)
 {
     const node *stmt = parent_of(p->f, arm);
-    if (!stmt || stmt->kind == NODE_SCOPE || arm->cases || !is_empty_arm(p, arm))
+    if (!stmt || p->shows_all || stmt->kind == NODE_SCOPE || arm->cases || !is_empty_arm(p, arm))
         return false;
     return !arm->next || (stmt->kind == NODE_IF && !is_empty_arm(p, next_of(p->f, arm)));
 }
@@ -55,21 +55,6 @@ const block *shown_pred(const printer *p, const block *pred)
                                     : (const block *)prev_of(p->f, stmt);
 }
 
-/* What to call a block that has no name: after the part that it plays. */
-static const char *role_of(const stil_func *f, const node *b)
-{
-    const node *prev = prev_of(f, b), *arm = parent_of(f, b), *stmt = enclosing(f, b);
-    if (prev)
-        return prev->kind == NODE_BLOCK ? "next" : prev->kind == NODE_WHILE ? "done" : "join";
-    if (!stmt)
-        return arm && arm->attached ? "entry" : "block";
-    if (stmt->kind == NODE_SWITCH)
-        return arm->cases ? "case" : "default";
-    if (stmt->kind == NODE_IF)
-        return arm->next ? "then" : "else";
-    return arm->next ? "head" : "body";
-}
-
 static name_space space_of(const node *n)
 {
     return n->kind == NODE_LOCAL   ? NAMES_LOCAL
@@ -82,12 +67,14 @@ static const char *stem_of(const printer *p, const node *n)
 {
     if (name_of(n) || !is_stmt(n))
         return name_of(n);
-    return n->kind == NODE_BLOCK ? role_of(p->f, n) : n->kind == NODE_WHILE ? "loop" : "scope";
+    return n->kind == NODE_BLOCK ? block_role(p->f, n) : n->kind == NODE_WHILE ? "loop" : "scope";
 }
 
 static uint32_t number_of(printer *p, const node *n)
 {
     naming *given = &p->namings.at[ref_of(n)];
+    if (p->flags & STIL_PRINT_IDS)
+        return (is_stmt(n) ? n->id : ref_of(n)) + 1;
     if (!given->number) {
         const char *stem = stem_of(p, n);
         map_entry *entry =
@@ -99,6 +86,7 @@ static uint32_t number_of(printer *p, const node *n)
 
 void put_name(printer *p, const node *n)
 {
+    set_color(p, is_stmt(n) ? COLOR_LABEL : COLOR_VAR);
     put_span(p, &"%$^'"[space_of(n)], 1);
     const char *stem = stem_of(p, n);
     uint32_t number = number_of(p, n) - 1;
@@ -108,6 +96,7 @@ void put_name(printer *p, const node *n)
         put(p, ".");
     if (!stem || number)
         spell_integer(sink_of(p), number);
+    set_color(p, COLOR_NONE);
 }
 
 static void name_results(printer *p, ref list)
@@ -128,7 +117,9 @@ static void survey_block(printer *p, const block *b, ref innermost_loop)
     const node *prev = prev_of(f, &b->node), *next = next_of(f, &b->node);
     bool has_neighbour = (prev && prev->kind == NODE_BLOCK) || (next && next->kind == NODE_BLOCK);
     notes own = notes_of(b);
-    if (has_neighbour || own.name || own.annotations || (falls_through(b) && !is_bare(p, &b->node)))
+    bool is_shown = p->shows_all || (p->options.comment && p->options.comment(b, p->options.user));
+    if (has_neighbour || is_shown || own.name || own.annotations ||
+        (falls_through(b) && !is_bare(p, &b->node)))
         label(p, &b->node);
     for (uint32_t i = 0; b->phis && i < b->num_preds; i++)
         label(p, &shown_pred(p, block_at(f, preds_of(b)[i]))->node);

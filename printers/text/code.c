@@ -1,7 +1,7 @@
 /* code.c - printing assignments and statements. */
 #include <stdlib.h>
 
-#include "printers/printer.h"
+#include "printers/text/printer.h"
 
 enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
 
@@ -25,10 +25,12 @@ void put_operand(printer *p, const node *var, const stil_type *expected)
         bool evident = type->kind == STIL_TYPE_BOOL || type->kind == STIL_TYPE_I64 ||
                        type->kind == STIL_TYPE_F64;
         if (expected ? type != expected : !evident) {
-            put(p, type->name);
+            put_colored(p, COLOR_TYPE, type->name);
             put(p, " ");
         }
+        set_color(p, COLOR_LITERAL);
         spell_value(sink_of(p), type, literal_bytes(type, var));
+        set_color(p, COLOR_NONE);
     }
 }
 
@@ -65,7 +67,7 @@ static void put_operands(printer *p, const node *a, uint32_t first, uint32_t end
 
 static void put_target(printer *p, const char *word, const node *a)
 {
-    put(p, word);
+    put_colored(p, COLOR_KEYWORD, word);
     if (has_local(a))
         put_name(p, local_of(p->f, a));
     else
@@ -78,8 +80,7 @@ static int compare_entries(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
-/* Phis list their predecessors in tree order, whatever order the edges were made in. */
-static void sort_preds(printer *p, const block *b)
+void sort_preds(printer *p, const block *b)
 {
     p->entries.count = 0;
     for (uint32_t i = 0; i < b->num_preds; i++) {
@@ -93,7 +94,7 @@ static void sort_preds(printer *p, const block *b)
 
 static void put_phi(printer *p, const node *phi)
 {
-    put(p, "phi");
+    put_colored(p, COLOR_KEYWORD, "phi");
     for (uint32_t i = 0; i < p->entries.count; i++) {
         phi_entry entry = p->entries.at[i];
         put(p, i ? ", " : " ");
@@ -116,10 +117,10 @@ static void put_rhs(printer *p, const node *a)
         put_op(p, a);
         break;
     case NODE_CONS:
-        put(p, "cons");
+        put_colored(p, COLOR_KEYWORD, "cons");
         break;
     case NODE_ELEMENT:
-        put(p, "element ");
+        put_colored(p, COLOR_KEYWORD, "element ");
         put_operands(p, a, 0, count);
         put(p, ", ");
         spell_integer(sink_of(p), a->operands[1]);
@@ -130,7 +131,7 @@ static void put_rhs(printer *p, const node *a)
         if (a->kind == NODE_CALL)
             put_target(p, "call ", a);
         else
-            put(p, "call ");
+            put_colored(p, COLOR_KEYWORD, "call ");
         put_operands(p, a, 0, first);
         before = "(";
         after = ")";
@@ -157,13 +158,13 @@ static void put_line(printer *p, const node *a)
     for (uint32_t i = 0, count = num_results(a); i < count; i++) {
         put_name(p, result(p->f, a, i));
         put(p, ": ");
-        put(p, type_of(p->f, result(p->f, a, i))->name);
+        put_colored(p, COLOR_TYPE, type_of(p->f, result(p->f, a, i))->name);
         put(p, i + 1 < count ? ", " : " = ");
     }
     put_rhs(p, a);
     if (notes_of(a).annotations || (p->flags & STIL_PRINT_POSITIONS))
         put_notes(p, assign_handle(a), true);
-    put(p, "\n");
+    end_line(p, assign_handle(a), false);
 }
 
 void put_assign(printer *p, const node *a)
@@ -176,12 +177,12 @@ void put_assign(printer *p, const node *a)
 void put_local(printer *p, const node *local)
 {
     begin_line(p);
-    put(p, "local ");
+    put_colored(p, COLOR_KEYWORD, "local ");
     put_name(p, local);
     put(p, ": ");
-    put(p, type_of(p->f, local)->name);
+    put_colored(p, COLOR_TYPE, type_of(p->f, local)->name);
     put_notes(p, local, false);
-    put(p, "\n");
+    end_line(p, local, false);
 }
 
 /* ---- Blocks ---- */
@@ -191,10 +192,10 @@ static bool is_labelled(const printer *p, const node *n)
     return p->namings.at[ref_of(n)].labelled;
 }
 
-static void put_exit(printer *p, const block *b)
+void put_exit(printer *p, const block *b)
 {
     begin_line(p);
-    put(p, keywords[WORD_BREAK + b->node.op - STIL_EXIT_BREAK]);
+    put_colored(p, COLOR_KEYWORD, keywords[WORD_BREAK + b->node.op - STIL_EXIT_BREAK]);
     if (has_target(b) && is_labelled(p, node_at(p->f, b->target))) {
         put(p, " ");
         put_name(p, node_at(p->f, b->target));
@@ -211,7 +212,7 @@ static void put_exit(printer *p, const block *b)
         put_operand(p, operand(p->f, &b->node, i), i < results.count ? results.items[i] : NULL);
     }
     put_position(p, position_of(b), true);
-    put(p, "\n");
+    end_line(p, b, false);
 }
 
 static void put_block(printer *p, const block *b)
@@ -223,7 +224,7 @@ static void put_block(printer *p, const block *b)
         put_annotations(p, b);
         if (falls_through(b))
             put_position(p, position_of(b), false);
-        put(p, "\n");
+        end_line(p, b, true);
     }
     if (b->phis)
         sort_preds(p, b);
@@ -250,18 +251,23 @@ static void begin_compound(printer *p, const node *stmt)
         put(p, ": ");
     }
     if (stmt->kind == NODE_WHILE) {
-        put(p, !stmt->arity ? "loop" : is_omitted(p, last_arm(p->f, stmt)) ? "do" : "while");
+        put_colored(p, COLOR_KEYWORD,
+                    !stmt->arity                          ? "loop"
+                    : is_omitted(p, last_arm(p->f, stmt)) ? "do"
+                                                          : "while");
     } else if (stmt->kind == NODE_SCOPE) {
-        put(p, "scope");
+        put_colored(p, COLOR_KEYWORD, "scope");
     } else {
-        put(p, stmt->kind == NODE_SWITCH              ? "switch "
-               : is_omitted(p, first_arm(p->f, stmt)) ? "if not "
-                                                      : "if ");
+        put_colored(p, COLOR_KEYWORD,
+                    stmt->kind == NODE_SWITCH              ? "switch "
+                    : is_omitted(p, first_arm(p->f, stmt)) ? "if not "
+                                                           : "if ");
         put_cond(p, stmt);
     }
     put_notes(p, stmt, true);
     if (stmt->kind == NODE_SWITCH) {
-        put(p, " {\n");
+        put(p, " {");
+        end_line(p, stmt, false);
         p->depth++;
     }
 }
@@ -273,10 +279,10 @@ static void end_compound(printer *p, const node *stmt)
         begin_line(p);
         put(p, "}");
     } else if (stmt->kind == NODE_WHILE && stmt->arity && is_omitted(p, last_arm(p->f, stmt))) {
-        put(p, " while ");
+        put_colored(p, COLOR_KEYWORD, " while ");
         put_cond(p, stmt);
     }
-    put(p, "\n");
+    end_line(p, NULL, false);
 }
 
 static void begin_arm(printer *p, const node *stmt, const node *arm)
@@ -284,7 +290,7 @@ static void begin_arm(printer *p, const node *stmt, const node *arm)
     const node *before = prev_of(p->f, arm);
     if (stmt->kind == NODE_SWITCH) {
         begin_line(p);
-        put(p, arm->cases ? "case " : "default");
+        put_colored(p, COLOR_KEYWORD, arm->cases ? "case " : "default");
         for (size_t i = 0; arm->cases && i < arm->cases->count; i++) {
             put(p, i ? ", " : "");
             spell_integer(sink_of(p), arm->cases->at[i]);
@@ -294,13 +300,14 @@ static void begin_arm(printer *p, const node *stmt, const node *arm)
             put(p, " ");
             put_cond(p, stmt);
         }
-        put(p, " do");
+        put_colored(p, COLOR_KEYWORD, " do");
     } else if (before && !is_omitted(p, before)) {
-        put(p, " else");
+        put_colored(p, COLOR_KEYWORD, " else");
     }
     put(p, " {");
     put_notes(p, arm, false);
-    put(p, "\n");
+    bool opens = stmt->kind != NODE_SWITCH && (!before || is_omitted(p, before));
+    end_line(p, opens ? stmt : NULL, false);
     p->depth++;
 }
 
@@ -308,7 +315,9 @@ static void end_arm(printer *p, const node *stmt)
 {
     p->depth--;
     begin_line(p);
-    put(p, stmt->kind == NODE_SWITCH ? "}\n" : "}");
+    put(p, "}");
+    if (stmt->kind == NODE_SWITCH)
+        end_line(p, NULL, false);
 }
 
 void put_stmt(printer *p, node *root)

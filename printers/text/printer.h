@@ -1,6 +1,6 @@
-/* printer.h - the state of the text printer, which text.c, names.c and code.c share. */
-#ifndef PRINTERS_PRINTER_H
-#define PRINTERS_PRINTER_H
+/* printer.h - the state of the text printer, which the files of this folder and the views share. */
+#ifndef PRINTERS_TEXT_PRINTER_H
+#define PRINTERS_TEXT_PRINTER_H
 
 #include <stdio.h>
 #include <string.h>
@@ -8,6 +8,7 @@
 #include <stil/text.h>
 
 #include "il/syntax.h"
+#include "printers/buffer.h"
 
 /* Each sigil has names of its own. */
 typedef enum { NAMES_VAR, NAMES_LOCAL, NAMES_BLOCK, NAMES_TARGET, NUM_NAME_SPACES } name_space;
@@ -23,10 +24,17 @@ typedef struct {
     uint32_t slot, order;
 } phi_entry;
 
-typedef struct {
-    FILE *file;
+typedef struct printer {
+    sink out;
+    stil_print_options options;
     unsigned flags;
-    bool failed;
+    bool has_remarks, in_comment;
+    bool shows_all; /* every block has its label, and no arm is left out */
+
+    /* If set, it is called in place of ending a line, with the node that the line is about. */
+    void (*take_line)(struct printer *p, const stil_node *about, void *with);
+    void *line_taker;
+
     heap heap; /* its own, so that printing never spends or exhausts the module's */
     const stil_il *il;
     unsigned depth;
@@ -43,8 +51,13 @@ typedef struct {
     char buffer[4096];
 } printer;
 
-/* ---- Output (text.c) ---- */
+/* ---- Output (print.c) ---- */
 
+/* The caller sets `out`.  These return whether there has been enough memory. */
+bool open_printer(printer *p, const stil_module *m, const stil_print_options *options);
+bool close_printer(printer *p);
+
+void flush_printer(printer *p);
 void put_long(printer *p, const char *text, size_t length);
 
 static inline void put_span(printer *p, const char *text, size_t length)
@@ -63,6 +76,54 @@ static inline void put(printer *p, const char *text)
 }
 
 sink sink_of(printer *p);
+
+/* ---- Colours and comments (comments.c) ---- */
+
+typedef enum {
+    COLOR_NONE,
+    COLOR_KEYWORD,
+    COLOR_VAR,
+    COLOR_LITERAL,
+    COLOR_TYPE,
+    COLOR_LABEL,
+    COLOR_SYMBOL,
+    COLOR_COMMENT
+} ink;
+
+void paint(printer *p, ink c);
+
+static inline void set_color(printer *p, ink c)
+{
+    if ((p->flags & STIL_PRINT_COLOR) && !p->in_comment)
+        paint(p, c);
+}
+
+static inline void put_colored(printer *p, ink c, const char *text)
+{
+    set_color(p, c);
+    put(p, text);
+    set_color(p, COLOR_NONE);
+}
+
+void put_remarks(printer *p, const stil_node *handle, bool is_label);
+
+/* `about` may be NULL. */
+static inline void end_line(printer *p, const stil_node *about, bool is_label)
+{
+    if (p->has_remarks && about)
+        put_remarks(p, about, is_label);
+    if (p->take_line)
+        p->take_line(p, about, p->line_taker);
+    else
+        put(p, "\n");
+}
+
+/* ---- Modules and symbols (module.c) ---- */
+
+void put_module(printer *p, const stil_module *m);
+void put_declaration(printer *p, const symbol *s);
+void put_signature(printer *p, const stil_func *f);
+void put_param(printer *p, const node *param, bool named);
 void put_attrs(printer *p, attr_fields fields, const stil_attr *attrs);
 void put_symbol(printer *p, const stil_node *s);
 
@@ -91,6 +152,10 @@ const block *shown_pred(const printer *p, const block *pred);
 
 /* ---- Code (code.c) ---- */
 
+/* Leaves the predecessors of a block in `entries`, in tree order. */
+void sort_preds(printer *p, const block *b);
+
+void put_exit(printer *p, const block *b);
 void put_assign(printer *p, const node *a);
 void put_stmt(printer *p, node *root);
 void put_local(printer *p, const node *local);

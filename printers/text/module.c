@@ -1,36 +1,14 @@
-/* text.c - printing modules and their symbols, and the printer's entry points. */
-#include <stdlib.h>
+/* module.c - printing modules and their symbols, and the notes of any node. */
+#include "printers/text/printer.h"
 
-#include "printers/printer.h"
-
-/* ---- Output ---- */
-
-static void write_out(printer *p, const char *text, size_t length)
-{
-    p->failed = p->failed || fwrite(text, 1, length, p->file) != length;
-}
-
-void put_long(printer *p, const char *text, size_t length)
-{
-    write_out(p, p->buffer, p->used);
-    write_out(p, text, length);
-    p->used = 0;
-}
-
-static void write_to_printer(void *to, const char *text, size_t length)
-{
-    put_span(to, text, length);
-}
-
-sink sink_of(printer *p)
-{
-    return (sink){write_to_printer, p};
-}
+/* ---- Attributes and notes ---- */
 
 void put_symbol(printer *p, const stil_node *s)
 {
+    set_color(p, COLOR_SYMBOL);
     put(p, "@");
     put_word(p, stil_name(s), false);
+    set_color(p, COLOR_NONE);
 }
 
 static void put_list(printer *p, stil_attr_kind kind, const stil_attr *attr)
@@ -107,19 +85,19 @@ void put_notes(printer *p, const stil_node *handle, bool must_say)
 
 /* ---- Symbols ---- */
 
-static void put_param(printer *p, const node *param, bool named)
+void put_param(printer *p, const node *param, bool named)
 {
     if (named) {
         put_name(p, param);
         put(p, ": ");
     }
-    put(p, type_of(p->f, param)->name);
+    put_colored(p, COLOR_TYPE, type_of(p->f, param)->name);
     /* A parameter that has been replaced has handed its handle on, and keeps no notes. */
     if (!param->retired)
         put_notes(p, param, false);
 }
 
-static void put_signature(printer *p, const stil_func *f)
+void put_signature(printer *p, const stil_func *f)
 {
     put(p, "(");
     for (size_t i = 0; i < stil_num_params(f); i++) {
@@ -130,7 +108,7 @@ static void put_signature(printer *p, const stil_func *f)
     put(p, results.count == 0 ? ")" : results.count == 1 ? ") -> " : ") -> (");
     for (size_t i = 0; i < results.count; i++) {
         put(p, i ? ", " : "");
-        put(p, results.items[i]->name);
+        put_colored(p, COLOR_TYPE, results.items[i]->name);
     }
     put(p, results.count > 1 ? ")" : "");
     if (f->symbol.linkage != STIL_IMPORTED || f->traits == STIL_EFFECTS)
@@ -146,7 +124,7 @@ static void put_body(printer *p, const stil_func *f)
 {
     put(p, " {");
     put_notes(p, stil_body(f), false);
-    put(p, "\n");
+    end_line(p, f, false);
     p->depth++;
     EACH_NODE (local, f, f->locals)
         put_local(p, local);
@@ -168,32 +146,35 @@ static void put_data(printer *p, const stil_data *data)
     }
 }
 
-static void put_declaration(printer *p, const symbol *s)
+void put_declaration(printer *p, const symbol *s)
 {
     const stil_func *f = (const stil_func *)s;
     const stil_item *item = (const stil_item *)s;
     if (s->kind == NODE_FUNC && !name_func(p, f, NULL))
         return;
-    put(p, s->linkage == STIL_IMPORTED ? "import " : s->linkage == STIL_EXPORTED ? "export " : "");
+    put_colored(p, COLOR_KEYWORD,
+                s->linkage == STIL_IMPORTED   ? "import "
+                : s->linkage == STIL_EXPORTED ? "export "
+                                              : "");
     if (s->kind == NODE_FUNC) {
-        put(p, s->type->kind == STIL_TYPE_METHOD ? "method " : "func ");
+        put_colored(p, COLOR_KEYWORD, s->type->kind == STIL_TYPE_METHOD ? "method " : "func ");
         put_symbol(p, s);
         put_signature(p, f);
     } else if (s->kind == NODE_GLOBAL) {
-        put(p, "global ");
+        put_colored(p, COLOR_KEYWORD, "global ");
         put_symbol(p, s);
         put(p, ": ");
-        put(p, s->type->name);
+        put_colored(p, COLOR_TYPE, s->type->name);
         if (s->linkage != STIL_IMPORTED) {
             put(p, " = ");
             spell_value(sink_of(p), s->type, ((const stil_global *)s)->initial);
         }
     } else if (s->kind == NODE_DATA) {
-        put(p, ((const stil_data *)s)->constant ? "const data " : "data ");
+        put_colored(p, COLOR_KEYWORD, ((const stil_data *)s)->constant ? "const data " : "data ");
         put_symbol(p, s);
         put_data(p, (const stil_data *)s);
     } else {
-        put(p, "item ");
+        put_colored(p, COLOR_KEYWORD, "item ");
         put_symbol(p, s);
         put(p, " = ");
         put(p, item->desc->name);
@@ -203,7 +184,7 @@ static void put_declaration(printer *p, const symbol *s)
     put_notes(p, s, true);
     if (s->kind == NODE_FUNC && f->body)
         put_body(p, f);
-    put(p, "\n");
+    end_line(p, s->kind == NODE_FUNC && f->body ? NULL : s, false);
 }
 
 static bool has_body(const symbol *s)
@@ -211,7 +192,7 @@ static bool has_body(const symbol *s)
     return s->kind == NODE_FUNC && ((const stil_func *)s)->body;
 }
 
-static void put_module(printer *p, const stil_module *m)
+void put_module(printer *p, const stil_module *m)
 {
     put(p, "stil ");
     spell_integer(sink_of(p), TEXT_VERSION);
@@ -219,80 +200,12 @@ static void put_module(printer *p, const stil_module *m)
     put(p, m->il->name);
     put(p, m->pointer_bits == 32 ? " ptr32" : "");
     put_annotations(p, m);
-    put(p, "\n");
+    end_line(p, NULL, false);
     const symbol *previous = NULL;
     EACH_SYMBOL (s, m) {
         if (!previous || has_body(previous) || has_body(s))
-            put(p, "\n");
+            end_line(p, NULL, false);
         put_declaration(p, s);
         previous = s;
     }
-}
-
-/* ---- Any node ---- */
-
-static void put_inner(printer *p, node *n)
-{
-    const stil_func *f = func_of(n);
-    if (n->erased) {
-        put(p, "<erased>\n");
-        return;
-    }
-    node *top = n;
-    while (top->parent)
-        top = parent_of(f, top);
-    if (!name_func(p, f, is_stmt(top) && !top->attached ? top : NULL))
-        return;
-    if (is_stmt(n)) {
-        if (is_branch(n))
-            put_stmt(p, prev_of(f, n));
-        put_stmt(p, n);
-    } else if (n->kind == NODE_LOCAL) {
-        put_local(p, n);
-    } else if (def_of(f, n)) {
-        put_assign(p, def_of(f, n));
-    } else {
-        if (n->kind == NODE_LITERAL)
-            put_operand(p, n, NULL);
-        else
-            put_param(p, n, true);
-        put(p, "\n");
-    }
-}
-
-bool stil_print(FILE *file, const stil_node *handle, unsigned flags)
-{
-    if (!file)
-        return false;
-    const stil_module *m = stil_module_of(handle);
-    if (!m)
-        return fputs("<poison>\n", file) >= 0;
-    printer p = {.file = file, .flags = flags, .il = m->il};
-    heap_init(&p.heap, 0);
-    if (vec_resize(&p.heap, &p.escapes, m->il->num_ops)) {
-        if (inner_node(handle))
-            put_inner(&p, inner_node(handle));
-        else if (symbol_node(handle))
-            put_declaration(&p, handle);
-        else
-            put_module(&p, m);
-    }
-    write_out(&p, p.buffer, p.used);
-    bool ok = !p.failed && !heap_exhausted(&p.heap);
-    heap_release(&p.heap);
-    return ok;
-}
-
-char *stil_to_string(const stil_node *handle, unsigned flags)
-{
-    char *text = NULL;
-    size_t length = 0;
-    FILE *file = open_memstream(&text, &length);
-    if (!file)
-        return NULL;
-    bool printed = stil_print(file, handle, flags);
-    if (fclose(file) == 0 && printed)
-        return text;
-    free(text);
-    return NULL;
 }

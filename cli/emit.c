@@ -1,0 +1,92 @@
+/* emit.c - what `stil opt` writes. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli/cli.h"
+
+typedef enum { FORM_TEXT, FORM_C, FORM_HEADER, FORM_LLVM, FORM_DOT, FORM_HTML, NUM_FORMS } form;
+
+static const char *const forms[NUM_FORMS] = {"text", "c", "c-header", "llvm", "dot", "html"};
+
+static form form_of(const options *o)
+{
+    form chosen = FORM_TEXT;
+    while (o->emit && chosen < NUM_FORMS && strcmp(o->emit, forms[chosen]) != 0)
+        chosen++;
+    return chosen;
+}
+
+int choose_output(options *o)
+{
+    static const struct {
+        const char *word;
+        unsigned flag;
+    } details[] = {{"uses", STIL_PRINT_USES},
+                   {"edges", STIL_PRINT_EDGES},
+                   {"types", STIL_PRINT_TYPES},
+                   {"positions", STIL_PRINT_POSITIONS},
+                   {"ids", STIL_PRINT_IDS}};
+    if (form_of(o) == NUM_FORMS)
+        return complain(EXIT_BAD_USAGE,
+                        "cannot emit '%s'; the forms are text, c, c-header, llvm, dot and html",
+                        o->emit);
+    if (o->color && !is_listed("auto,always,never", o->color))
+        return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
+                        o->color);
+    o->flags = o->positions ? STIL_PRINT_POSITIONS : 0;
+    for (const char *word = o->show; word;
+         word = strchr(word, ',') ? strchr(word, ',') + 1 : NULL) {
+        size_t length = strcspn(word, ","), i = 0;
+        while (i < COUNT_OF(details) &&
+               (strlen(details[i].word) != length || strncmp(word, details[i].word, length) != 0))
+            i++;
+        if (i == COUNT_OF(details))
+            return complain(EXIT_BAD_USAGE,
+                            "cannot show '%.*s'; there are uses, edges, types, positions and ids",
+                            (int)length, word);
+        o->flags |= details[i].flag;
+    }
+    return EXIT_DONE;
+}
+
+static bool write_form(FILE *file, stil_module *module, const stil_view *view, const options *o)
+{
+    switch (form_of(o)) {
+    case FORM_C:
+        return stil_print_c(file, module, o->flags);
+    case FORM_HEADER:
+        return stil_print_c_header(file, module, o->flags);
+    case FORM_LLVM:
+        return stil_print_llvm(file, module, o->flags);
+    case FORM_DOT:
+        return stil_print_dot(file, module, o->flags);
+    case FORM_HTML:
+        return stil_print_html(file, view);
+    default:
+        return stil_print(file, module, o->flags | color_for(file));
+    }
+}
+
+static int write_module(stil_module *module, const stil_view *view, const options *o)
+{
+    output out;
+    int status = open_output(&out, o->output);
+    if (status != EXIT_DONE)
+        return status;
+    bool written = write_form(out.file, module, view, o);
+    if (stil_ok(module))
+        return close_output(&out, written);
+    abandon_output(&out);
+    return show_diagnostics(module);
+}
+
+int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o)
+{
+    stil_view *view = form_of(o) == FORM_HTML ? stil_new_view(o->operand) : NULL;
+    stil_view_add(view, module, "input");
+    int status = run_passes(registry, module, o, view);
+    if (status == EXIT_DONE)
+        status = write_module(module, view, o);
+    stil_view_release(view);
+    return status;
+}

@@ -1,0 +1,42 @@
+/* backend.h - writing a module as C or as LLVM IR, and parts for a back end of your own.
+ * doc/backends.md describes what is written.
+ */
+#ifndef STIL_BACKEND_H
+#define STIL_BACKEND_H
+
+#include <stdio.h>
+
+#include <stil/text.h>
+
+STIL_BEGIN_API
+
+/* These lower a copy of the module as far as they need, and leave the module as it is.  If that
+ * fails, they write nothing, and the module has the diagnostics.  They return whether all was
+ * written.  With the flag STIL_PRINT_POSITIONS, C has #line directives. */
+bool stil_print_c(FILE *file, stil_module *module, unsigned flags);
+bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags);
+
+/* A header for the exported symbols of either. */
+bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
+
+/* ---- Names that a target accepts ----
+ *
+ * A name is ASCII letters, digits and single underscores, and begins with a letter.  It differs
+ * from the keywords, and from all other names of its namer and of the outer ones.
+ */
+
+typedef struct stil_namer stil_namer;
+
+/* `outer` may be NULL, and must outlive this one.  `keywords` may be NULL; it is words with spaces
+ * between, of which one such as "gl_*" or "*_t" stands for all that begin or end so. */
+stil_namer *stil_new_namer(const stil_namer *outer, const char *keywords);
+void stil_namer_release(stil_namer *namer);
+
+/* A new name as like `wish` as may be.  It lasts as long as the namer; NULL if memory ran out. */
+const char *stil_fresh_name(stil_namer *namer, const char *wish);
+
+/* The name that this namer or an outer one has given the node, or else a new one after its own. */
+const char *stil_name_for(stil_namer *namer, const stil_node *node);
+
+STIL_END_API
+#endif

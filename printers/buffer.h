@@ -1,0 +1,41 @@
+/* buffer.h - text that grows in memory.  A failure shows in its heap. */
+#ifndef PRINTERS_BUFFER_H
+#define PRINTERS_BUFFER_H
+
+#include <stdio.h>
+#include <string.h>
+
+#include "il/type.h"
+
+typedef struct {
+    heap *heap;
+    char_vec text;
+} buffer;
+
+void say(buffer *out, const char *format, ...) STIL_PRINTF(2, 3);
+
+static inline void say_span(buffer *out, const char *text, size_t length)
+{
+    vec_extend(out->heap, &out->text, text, length);
+}
+
+static inline void say_text(buffer *out, const char *text)
+{
+    say_span(out, text, strlen(text));
+}
+
+/* Moves all of `from` to the end of `out`. */
+void say_buffer(buffer *out, buffer *from);
+
+sink sink_to(buffer *out);
+
+/* The text so far, with a NUL after it. */
+const char *text_of(buffer *b);
+
+/* A copy of it in the heap, after which the buffer is empty. */
+const char *take_text(buffer *b);
+
+/* False, having written nothing, if memory has run out. */
+bool write_buffer(FILE *file, const buffer *b);
+
+#endif

@@ -1,0 +1,281 @@
+/* file.c - a C file, or its header: the symbols, and what stands before them. */
+#include <inttypes.h>
+
+#include "printers/c/writer.h"
+
+static const char head[] =
+    "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n#include <stdio.h>\n"
+    "#include <stdlib.h>\n#include <string.h>\n\n"
+    "/* a * b + c is rounded twice, and the source program may well compare x with x, or assign "
+    "it. */\n"
+    "#if defined __clang__\n"
+    "#pragma STDC FP_CONTRACT OFF\n"
+    "#pragma clang diagnostic ignored \"-Wself-assign\"\n"
+    "#elif defined __GNUC__ && defined __FP_FAST_FMA\n"
+    "#pragma GCC optimize(\"fp-contract=off\")\n"
+    "#endif\n"
+    "#ifdef __GNUC__\n"
+    "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
+    "#endif\n\n";
+
+static void say_trap_hook(buffer *out)
+{
+    say_text(out, "/* A host may define its own, which must not return. */\n"
+                  "void stil_on_trap(uint32_t code);\n"
+                  "#ifndef STIL_OWN_TRAP_HOOK\n"
+                  "#ifdef __GNUC__\n__attribute__((weak))\n#endif\n"
+                  "void stil_on_trap(uint32_t code)\n{\n"
+                  "    static const char *const names[] = {\n        \"\"");
+    stil_trap_code code = 1;
+    for (; stil_trap_name(code); code++)
+        say(out, "%s\"%s\"", code % 5 ? ", " : ",\n        ", stil_trap_name(code));
+    say(out,
+        "};\n    fprintf(stderr, \"trap %%lu %%s\\n\", (unsigned long)code, names[code < %" PRIu32
+        " ? code : 0]);\n",
+        code);
+    say_text(out, "    exit(3);\n}\n#endif\n\n"
+                  "static _Noreturn void stil_stop(uint32_t code)\n{\n    stil_on_trap(code);\n    "
+                  "abort();\n}\n\n");
+}
+
+/* ---- Functions ---- */
+
+static bool is_of_libc(const symbol *s)
+{
+    return s->linkage == STIL_IMPORTED && is_among_words(iso_functions, s->notes.name);
+}
+
+static void say_signature(writer *w, buffer *out, const stil_func *f, bool is_definition)
+{
+    const stil_type *type = f->symbol.type;
+    const char *name = w->b.names[f->symbol.id];
+    size_t count = num_c_params(type);
+    say_text(out, is_visible(&f->symbol) ? "" : "static ");
+    if (f == w->b.main)
+        say(out, "int main(%s", !count ? "" : "int argc, char **argv");
+    else if (returned_type(type))
+        say_declarator(w, out, returned_type(type), name);
+    else
+        say(out, "void %s", name);
+    say_text(out, f == w->b.main ? "" : "(");
+    stil_namer *namer = is_definition ? w->namer : stil_new_namer(w->b.namer, NULL);
+    for (size_t i = 0; i < count; i++) {
+        bool is_param = i < type->num_params;
+        const char *own =
+            is_param && is_definition ? variable_name(w, param_at(f, i))
+            : is_param && !name_of(param_at(f, i))
+                ? ""
+                : named(&w->b,
+                        stil_fresh_name(namer, is_param ? name_of(param_at(f, i)) : "result"));
+        if (!is_param && is_definition)
+            w->outs[i - type->num_params] = own;
+        if (f == w->b.main)
+            continue;
+        say_text(out, i ? ", " : "");
+        say_declarator(w, out, type->parts[i], is_param ? own : "*");
+        say_text(out, is_param ? "" : own);
+    }
+    say_text(out, count ? ")" : "void)");
+    if (!is_definition)
+        stil_namer_release(namer);
+}
+
+/* A stack slot is an array of the whole function. */
+static void say_slots(writer *w)
+{
+    EACH_BLOCK (b, w->f) {
+        EACH_NODE (a, w->f, b->node.first) {
+            if (!is_stack_slot(w->f, a))
+                continue;
+            say(&w->scratch, "%s_slot", name_of(a) ? name_of(a) : "stack");
+            const char *name = w->labels[2 * ref_of(a)] =
+                named(&w->b, stil_fresh_name(w->namer, text_of(&w->scratch)));
+            w->scratch.text.count = 0;
+            int64_t size = attrs_of(a)[0].integer;
+            begin_line(w, a);
+            say(&w->code, "_Alignas(%" PRId64 ") unsigned char %s[%" PRId64 "]",
+                attrs_of(a)[1].integer, name, size ? size : 1);
+            end_line(w, " = {0};");
+        }
+    }
+}
+
+static void define_func(writer *w, stil_func *f)
+{
+    heap *h = w->b.heap;
+    w->f = f;
+    w->namer = stil_new_namer(w->b.namer, NULL);
+    w->labels = heap_zeroed(h, 2 * (size_t)f->next_ref, sizeof *w->labels);
+    w->outs = heap_zeroed(h, f->symbol.type->num_results, sizeof *w->outs);
+    h->exhausted |= !w->namer;
+    if (find_variables(f, &w->vars)) {
+        say_text(&w->code, "\n");
+        w->line.line++;
+        begin_line_at(w, f->symbol.position);
+        say_signature(w, &w->code, f, true);
+        end_line(w, "");
+        begin_line_at(w, f->symbol.position);
+        end_line(w, "{");
+        w->depth = 1;
+        for (size_t i = 0; i < stil_num_params(f); i++) {
+            if (!param_at(f, i)->uses) {
+                say(&w->code, "    (void)%s", variable_name(w, param_at(f, i)));
+                end_line(w, ";");
+            }
+        }
+        say_slots(w);
+        say_body(w);
+        w->depth = 0;
+        begin_line(w, NULL);
+        end_line(w, "}");
+    }
+    free_variables(h, &w->vars);
+    heap_free(h, w->labels);
+    heap_free(h, w->outs);
+    stil_namer_release(w->namer);
+    w->namer = NULL;
+}
+
+/* ---- The other symbols ---- */
+
+static void declare_data(writer *w, buffer *out, const stil_data *data, bool defines)
+{
+    enum { LONGEST_STRING = 4000 };
+    const char *bytes = data->bytes;
+    if (data->alignment > 1 && defines)
+        say(out, "_Alignas(%zu) ", data->alignment);
+    say(out, "%sunsigned char %s[%zu]", data->constant ? "const " : "", w->b.names[data->symbol.id],
+        data->size ? data->size : 1);
+    if (!defines || (!bytes && !data->constant))
+        return;
+    say_text(out, " = ");
+    if (bytes && data->size > 1 && data->size < LONGEST_STRING && strlen(bytes) == data->size - 1)
+        say_string(out, bytes, data->size - 1);
+    else
+        say_bytes(out, bytes, data->size);
+}
+
+static void declare_global(writer *w, buffer *out, const symbol *s, bool defines)
+{
+    const void *initial = ((const stil_global *)s)->initial;
+    if (defines && !is_spellable(s->type, initial)) {
+        say_union(w, out, s->type, w->b.names[s->id], initial);
+        return;
+    }
+    say_declarator(w, out, s->type, w->b.names[s->id]);
+    if (defines) {
+        say_text(out, " = ");
+        say_initializer(w, out, s->type, initial);
+    }
+}
+
+/* An import whose name is not free in C goes by another, with a label that gives its own. */
+static void declare_symbol(writer *w, buffer *out, const symbol *s)
+{
+    const char *own = w->b.names[s->id];
+    bool defines = s->linkage != STIL_IMPORTED && !w->is_header;
+    bool is_renamed = s->linkage == STIL_IMPORTED &&
+                      (*own == '_' || is_name_taken(w->b.keywords, span_of(own)) || is_of_libc(s));
+    if (is_renamed)
+        w->b.names[s->id] = file_name(w, own);
+    if (s->kind != NODE_FUNC)
+        say_text(out, !defines ? "extern " : is_visible(s) ? "" : "static ");
+    if (s->kind == NODE_FUNC)
+        say_signature(w, out, (const stil_func *)s, false);
+    else if (s->kind == NODE_DATA)
+        declare_data(w, out, (const stil_data *)s, defines);
+    else
+        declare_global(w, out, s, defines);
+    if (is_renamed)
+        say(out, " __asm__(\"%s\")", own);
+    say_text(out, ";\n");
+}
+
+static void declare_symbols(writer *w, buffer *out)
+{
+    EACH_SYMBOL (s, w->b.m) {
+        const stil_func *f = (const stil_func *)s;
+        bool is_needless = s->kind == NODE_ITEM || f == w->b.main || f == w->b.usage ||
+                           (s->kind == NODE_FUNC && is_of_libc(s));
+        if (!is_needless && (!w->is_header || s->linkage == STIL_EXPORTED))
+            declare_symbol(w, out, s);
+    }
+}
+
+/* ---- Files ---- */
+
+static void write_source(writer *w, buffer *out, buffer *declarations)
+{
+    for (stil_func *f = stil_first_func(w->b.m); f && stil_ok(w->b.m); f = stil_next_func(f))
+        if (f->body)
+            define_func(w, f);
+    say_text(out, head);
+    if (w->has_pointer_ops)
+        say(out, "_Static_assert(sizeof(void *) == %d, \"the module's width of pointers\");\n\n",
+            w->b.m->pointer_bits / 8);
+    if (w->traps)
+        say_trap_hook(out);
+    if (w->b.usage)
+        say_text(out,
+                 "static void stil_usage(const void *text)\n{\n    fputs(text, stderr);\n}\n\n");
+    say_preludes(w, out);
+    buffer *const parts[] = {&w->typedefs, &w->constants};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        say_text(parts[i], parts[i]->text.count ? "\n" : "");
+        say_buffer(out, parts[i]);
+    }
+    say_buffer(out, &w->helpers);
+    say_buffer(out, declarations);
+    say_buffer(out, &w->code);
+}
+
+/* The guard comes from what is declared, so that the headers of two modules differ in it. */
+static void write_header(writer *w, buffer *out, buffer *declarations)
+{
+    uint64_t guard = hash_bytes(0, declarations->text.at, declarations->text.count);
+    say(out, "#ifndef STIL_MODULE_%016" PRIX64 "\n#define STIL_MODULE_%016" PRIX64 "\n\n", guard,
+        guard);
+    say_text(out, "#include <stdbool.h>\n#include <stdint.h>\n\n#ifdef __cplusplus\nextern \"C\" "
+                  "{\n#endif\n\n");
+    if (w->wanted.count)
+        say_preludes(w, out);
+    say_text(&w->typedefs, w->typedefs.text.count ? "\n" : "");
+    say_buffer(out, &w->typedefs);
+    say_buffer(out, declarations);
+    say_text(out, "\n/* Called on a trap.  Define it to replace the one that ends the process; it "
+                  "must not return. */\n"
+                  "void stil_on_trap(uint32_t code);\n\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
+}
+
+static bool write_c(FILE *file, stil_module *module, unsigned flags, bool is_header)
+{
+    writer w = {.flags = flags, .is_header = is_header};
+    buffer out = {0}, declarations = {0};
+    if (open_backend(&w.b, module, "C", has_c_meaning) &&
+        (w.op_styles = heap_zeroed(w.b.heap, w.b.m->il->num_ops, 1))) {
+        out = declarations = w.typedefs = w.constants = w.helpers = w.code = w.scratch =
+            (buffer){w.b.heap, {0}};
+        note_foreign_words(&w);
+        name_symbols(&w.b);
+        /* These come first so that the header and the source name them alike. */
+        EACH_SYMBOL (s, w.b.m)
+            for (size_t i = 0; s->linkage == STIL_EXPORTED && s->kind == NODE_FUNC &&
+                               i < s->type->num_params + s->type->num_results;
+                 i++)
+                c_type(&w, s->type->parts[i]);
+        declare_symbols(&w, &declarations);
+        say_text(&out, "/* Made by stil. */\n");
+        (is_header ? write_header : write_source)(&w, &out, &declarations);
+    }
+    return close_backend(&w.b, file, &out);
+}
+
+bool stil_print_c(FILE *file, stil_module *module, unsigned flags)
+{
+    return write_c(file, module, flags, false);
+}
+
+bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags)
+{
+    return write_c(file, module, flags, true);
+}

@@ -1,0 +1,471 @@
+/* statements.c - the tree as C's statements.
+ *
+ * A first walk plans the form of each statement, and which exits need a label; the second writes.
+ * Past the depth that C compilers must take, statements are written flat, with labels alone.
+ */
+#include <inttypes.h>
+
+#include "printers/c/writer.h"
+
+/* C11 promises 127 levels of blocks, and an `if` with its braces is two.  An `else if` costs less.
+ */
+enum { DEEPEST = 600, BRACES_COST = 10, ELSE_IF_COST = 1 };
+
+typedef enum {
+    FORM_PLAIN,   /* if, switch, for (;;), and a scope that needs no braces */
+    FORM_WHILE,   /* while (c) { body } */
+    FORM_DO,      /* do { header } while (c), or while (0) for a scope */
+    FORM_CHAINED, /* an `if` that follows `else` */
+    FORM_FLAT
+} form;
+
+typedef struct {
+    uint8_t form;
+    bool is_continued, ends_with_label, begins_with_label;
+    uint16_t depth;
+    ref breaks, continues; /* the statements that `break` and `continue` mean inside it */
+} plan;
+
+typedef struct {
+    writer *w;
+    const stil_func *f;
+    plan *plans; /* by id; 0 is the function */
+} planner;
+
+/* ---- Lines ---- */
+
+void begin_line_at(writer *w, stil_pos position)
+{
+    /* A line that has no position must not be taken for the next one of the source. */
+    if (!position.line || position.line > INT32_MAX || !position.source)
+        position = w->last_line;
+    if ((w->flags & STIL_PRINT_POSITIONS) && position.source &&
+        (position.source != w->line.source || position.line != w->line.line)) {
+        say(&w->code, "#line %" PRIu32, position.line);
+        if (position.source != w->line.source) {
+            say_text(&w->code, " ");
+            say_string(&w->code, position.source->name, strlen(position.source->name));
+        }
+        say_text(&w->code, "\n");
+        w->line = position;
+    }
+    w->last_line = position;
+    say(&w->code, "%*s", (int)(4 * w->depth), "");
+}
+
+void begin_line(writer *w, const node *at)
+{
+    begin_line_at(w, at ? position_of(at) : (stil_pos){0});
+}
+
+void end_line(writer *w, const char *last_words)
+{
+    say_text(&w->code, last_words);
+    say_text(&w->code, "\n");
+    w->line.line++;
+}
+
+static void say_line(writer *w, const node *at, const char *text)
+{
+    begin_line(w, at);
+    end_line(w, text);
+}
+
+/* It has no code, so it needs no place in the source. */
+static void close_braces(writer *w, const char *text)
+{
+    say(&w->code, "%*s%s", (int)(4 * --w->depth), "", text);
+}
+
+void say_stop(writer *w, buffer *out, stil_trap_code code)
+{
+    w->traps = true;
+    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */)" : "stil_stop(%" PRIu32 ")",
+        code, stil_trap_name(code));
+}
+
+/* ---- Planning ---- */
+
+static plan *plan_of(const planner *p, const node *stmt)
+{
+    return &p->plans[stmt ? stmt->id : 0];
+}
+
+static bool is_bare(const planner *p, const block *b)
+{
+    return !b->node.next && falls_through(b) && !has_statements(p->f, &p->w->vars, b) &&
+           !has_copies(p->f, &p->w->vars, b);
+}
+
+static bool is_empty(const planner *p, const node *seq)
+{
+    return is_hollow(p->f, &p->w->vars, seq);
+}
+
+/* An IF's arms, in the order in which they are written.  The second may be NULL. */
+static const node *written_arm(const planner *p, const node *stmt, bool second)
+{
+    const node *then = first_arm(p->f, stmt), *otherwise = last_arm(p->f, stmt);
+    if (is_empty(p, then) != is_empty(p, otherwise))
+        return second ? NULL : is_empty(p, then) ? otherwise : then;
+    return !second ? then : is_empty(p, then) ? NULL : otherwise;
+}
+
+static bool follows_else(const planner *p, const node *stmt)
+{
+    const node *seq = parent_of(p->f, stmt), *outer = parent_of(p->f, seq);
+    return outer && outer->kind == NODE_IF && written_arm(p, outer, true) == seq &&
+           stmt->prev == seq->first && !has_statements(p->f, &p->w->vars, first_block(p->f, seq)) &&
+           !p->w->vars.hoisted[ref_of(stmt)] && is_bare(p, block_at(p->f, stmt->next));
+}
+
+static form loop_form(const planner *p, const node *loop)
+{
+    const stil_func *f = p->f;
+    const node *header = first_arm(f, loop);
+    const block *test = last_block(f, header);
+    if (!loop->arity || has_copies(f, &p->w->vars, test))
+        return FORM_PLAIN;
+    if (first_block(f, header) == test && !has_statements(f, &p->w->vars, test))
+        return FORM_WHILE;
+    return is_empty(p, last_arm(f, loop)) && !plan_of(p, loop)->is_continued ? FORM_DO : FORM_PLAIN;
+}
+
+/* The SWITCH that a scope ends with, whose `break` leaves the scope too; or NULL. */
+static const node *final_switch(const planner *p, const node *scope)
+{
+    const block *last = scope->kind == NODE_SCOPE ? last_block(p->f, first_arm(p->f, scope)) : NULL;
+    const node *before = last ? prev_of(p->f, &last->node) : NULL;
+    return before && before->kind == NODE_SWITCH && is_bare(p, last) ? before : NULL;
+}
+
+static bool is_direct(const planner *p, const block *b)
+{
+    const plan *around = plan_of(p, enclosing(p->f, &b->node));
+    const node *last = final_switch(p, node_at(p->f, b->target));
+    if (b->node.op == STIL_EXIT_CONTINUE)
+        return around->continues == b->target;
+    return around->breaks == b->target || (last && around->breaks == ref_of(last));
+}
+
+/* A scope gets braces only if a `break` could leave it directly.  `breaks` then says so. */
+static void survey(const planner *p)
+{
+    EACH_WALK (w, p->f, node_at(p->f, p->f->body)) {
+        const block *b = (const block *)w.at;
+        if (is_compound(w.at) && !w.leaving)
+            plan_of(p, w.at)->breaks =
+                w.at->kind == NODE_IF ? plan_of(p, enclosing(p->f, w.at))->breaks : ref_of(w.at);
+        if (w.at->kind != NODE_BLOCK || !has_target(b))
+            continue;
+        plan *target = plan_of(p, node_at(p->f, b->target));
+        target->is_continued |= b->node.op == STIL_EXIT_CONTINUE;
+        if (node_at(p->f, b->target)->kind == NODE_SCOPE &&
+            plan_of(p, enclosing(p->f, w.at))->breaks == b->target)
+            target->form = FORM_DO;
+    }
+}
+
+static void plan_statement(const planner *p, const node *stmt)
+{
+    plan *own = plan_of(p, stmt), outer = *plan_of(p, enclosing(p->f, stmt));
+    if (outer.depth >= DEEPEST)
+        own->form = FORM_FLAT;
+    else if (stmt->kind == NODE_WHILE)
+        own->form = (uint8_t)loop_form(p, stmt);
+    else if (stmt->kind == NODE_IF && follows_else(p, stmt))
+        own->form = FORM_CHAINED;
+    bool has_braces = own->form != FORM_FLAT && (stmt->kind != NODE_SCOPE || own->form == FORM_DO);
+    bool is_loop = has_braces && !is_branch(stmt);
+    own->depth = (uint16_t)(outer.depth + (own->form == FORM_CHAINED ? ELSE_IF_COST
+                                           : has_braces              ? BRACES_COST
+                                                                     : 0));
+    own->breaks = has_braces && stmt->kind != NODE_IF ? ref_of(stmt) : outer.breaks;
+    own->continues = is_loop ? ref_of(stmt) : outer.continues;
+    own->begins_with_label =
+        own->form == FORM_FLAT && stmt->kind == NODE_WHILE && loop_head(p->f, stmt)->num_preds > 1;
+}
+
+static void make_plans(const planner *p)
+{
+    survey(p);
+    EACH_WALK (w, p->f, node_at(p->f, p->f->body)) {
+        const block *b = (const block *)w.at;
+        if (is_compound(w.at) && !w.leaving)
+            plan_statement(p, w.at);
+        if (w.at->kind == NODE_BLOCK && has_target(b) && !is_direct(p, b)) {
+            plan *target = plan_of(p, node_at(p->f, b->target));
+            *(b->node.op == STIL_EXIT_BREAK ? &target->ends_with_label
+                                            : &target->begins_with_label) = true;
+        }
+    }
+}
+
+/* ---- Labels ---- */
+
+static const char *label_for(const planner *p, const node *stmt, bool at_start)
+{
+    writer *w = p->w;
+    const char **label = &w->labels[2 * ref_of(stmt) + at_start];
+    if (!*label) {
+        const char *role = stmt->kind == NODE_SEQ ? "arm" : at_start ? "again" : "done";
+        say(&w->scratch, "%s%s%s", name_of(stmt) ? name_of(stmt) : "", name_of(stmt) ? "_" : "",
+            role);
+        *label = named(&w->b, stil_fresh_name(w->namer, text_of(&w->scratch)));
+        w->scratch.text.count = 0;
+    }
+    return *label;
+}
+
+static void say_label(const planner *p, const node *stmt, bool at_start)
+{
+    say(&p->w->code, "%*s%s", (int)(4 * p->w->depth - 4), "", label_for(p, stmt, at_start));
+    end_line(p->w, ":;");
+}
+
+static void end_with_goto(const planner *p, const node *stmt, bool at_start)
+{
+    plan_of(p, stmt)->ends_with_label |= !at_start;
+    say(&p->w->code, "goto %s", label_for(p, stmt, at_start));
+    end_line(p->w, ";");
+}
+
+static void say_goto(const planner *p, const node *at, const node *stmt, bool at_start)
+{
+    begin_line(p->w, at);
+    end_with_goto(p, stmt, at_start);
+}
+
+/* ---- Blocks ---- */
+
+static void say_return(writer *w, const block *b)
+{
+    const stil_func *f = w->f;
+    const stil_type *type = f->symbol.type;
+    for (uint32_t i = 0; has_out_params(type) && i < type->num_results; i++) {
+        const stil_type *result = type->parts[type->num_params + i];
+        void *bytes = b->node.op == STIL_EXIT_DIE ? heap_alloc(w->b.heap, result->size) : NULL;
+        begin_line(w, &b->node);
+        say(&w->code, "*%s = ", w->outs[i]);
+        if (bytes) {
+            write_default(result, bytes);
+            say_literal(w, &w->code, result, bytes, BINDS_LOOSELY);
+        } else if (b->node.op != STIL_EXIT_DIE) {
+            say_value(w, operand(f, &b->node, i), BINDS_LOOSELY);
+        }
+        heap_free(w->b.heap, bytes);
+        end_line(w, ";");
+    }
+    bool is_last = b == last_block(f, node_at(f, f->body));
+    if (type->kind == STIL_TYPE_METHOD) {
+        static const char *const statuses[] = {
+            "return 0; /* active */", "return 1; /* stabilized */", "return 2; /* died */"};
+        say_line(w, &b->node, statuses[status_of(b)]);
+    } else if (type->num_results == 1) {
+        begin_line(w, &b->node);
+        say_text(&w->code, "return ");
+        say_value(w, operand(f, &b->node, 0), BINDS_LOOSELY);
+        end_line(w, ";");
+    } else if (!is_last) {
+        say_line(w, &b->node, "return;");
+    }
+}
+
+static void say_block(const planner *p, const block *b)
+{
+    writer *w = p->w;
+    const stil_func *f = p->f;
+    EACH_NODE (a, f, b->node.first)
+        if (!w->vars.nesting[ref_of(a)].nests)
+            say_assignment(w, a);
+    if (!falls_through(b) || !branch_of(f, b))
+        say_copies(w, b);
+    if (has_target(b) && is_direct(p, b)) {
+        say_line(w, &b->node, b->node.op == STIL_EXIT_BREAK ? "break;" : "continue;");
+    } else if (has_target(b)) {
+        say_goto(p, &b->node, node_at(f, b->target), b->node.op == STIL_EXIT_CONTINUE);
+    } else if (b->node.op == STIL_EXIT_TRAP) {
+        begin_line(w, &b->node);
+        say_stop(w, &w->code, b->trap);
+        end_line(w, ";");
+    } else if (!falls_through(b) ||
+               (b->node.reachable && b == last_block(f, node_at(f, f->body)))) {
+        say_return(w, b);
+    }
+}
+
+static bool runs_on(const planner *p, const node *seq)
+{
+    const block *last = last_block(p->f, seq);
+    return last->node.reachable && falls_through(last);
+}
+
+/* ---- Compound statements ---- */
+
+static void say_test(writer *w, const char *word, const node *stmt, bool negated)
+{
+    /* An expression of small literals is an int, and may not hold the values of the cases. */
+    const node *cond = cond_of(w->f, stmt);
+    bool is_widened = cond->type == STIL_TYPE_I64 && !w->vars.of_var[ref_of(cond)];
+    say(&w->code, "%s (%s", word, is_widened ? "(int64_t)" : "");
+    if (negated)
+        say_negation(w, cond);
+    else
+        say_value(w, cond, is_widened ? BINDS_AS_PREFIX : BINDS_LOOSELY);
+    say_text(&w->code, ")");
+}
+
+static void open_braces(writer *w)
+{
+    end_line(w, " {");
+    w->depth++;
+}
+
+static void say_cases(const planner *p, const node *arm, bool is_flat)
+{
+    writer *w = p->w;
+    const stil_type *type = type_of(p->f, cond_of(p->f, parent_of(p->f, arm)));
+    for (size_t i = 0, count = arm->cases ? arm->cases->count : 1; i < count; i++) {
+        say(&w->code, "%*s%s", (int)(4 * w->depth), "", arm->cases ? "case " : "default");
+        if (arm->cases)
+            say_initializer(w, &w->code, type, &arm->cases->at[i]);
+        if (i + 1 < count)
+            end_line(w, ":");
+    }
+    say_text(&w->code, is_flat ? ": " : ":");
+    if (is_flat)
+        end_with_goto(p, arm, true);
+    else
+        open_braces(w);
+}
+
+static void open_statement(const planner *p, const node *stmt)
+{
+    writer *w = p->w;
+    const plan *own = plan_of(p, stmt);
+    say_hoisted(w, stmt);
+    if (own->form == FORM_WHILE)
+        say_hoisted(w, last_arm(p->f, stmt));
+    if (own->begins_with_label)
+        say_label(p, stmt, true);
+    if (!is_branch(stmt) &&
+        (own->form == FORM_FLAT || (stmt->kind == NODE_SCOPE && own->form != FORM_DO)))
+        return;
+    if (own->form != FORM_CHAINED)
+        begin_line(w, stmt);
+    if (stmt->kind == NODE_SWITCH) {
+        say_test(w, "switch", stmt, false);
+        end_line(w, " {");
+        EACH_NODE (arm, p->f, own->form == FORM_FLAT ? stmt->first : 0)
+            say_cases(p, arm, true);
+        if (own->form == FORM_FLAT)
+            say_line(w, NULL, "}");
+    } else if (own->form == FORM_FLAT) {
+        say_test(w, "if", stmt, true);
+        say_text(&w->code, " ");
+        end_with_goto(p, last_arm(p->f, stmt), true);
+    } else {
+        if (stmt->kind == NODE_IF || own->form == FORM_WHILE)
+            say_test(w, stmt->kind == NODE_IF ? "if" : "while", stmt,
+                     stmt->kind == NODE_IF && written_arm(p, stmt, false)->next == 0);
+        else
+            say_text(&w->code, own->form == FORM_DO ? "do" : "for (;;)");
+        open_braces(w);
+    }
+}
+
+/* The test between a loop's header and its body. */
+static void say_loop_test(const planner *p, const node *loop)
+{
+    writer *w = p->w;
+    begin_line(w, loop);
+    say_test(w, "if", loop, true);
+    open_braces(w);
+    say_copies(w, last_block(p->f, first_arm(p->f, loop)));
+    if (plan_of(p, loop)->form == FORM_FLAT)
+        say_goto(p, loop, loop, false);
+    else
+        say_line(w, loop, "break;");
+    close_braces(w, "}");
+    end_line(w, "");
+}
+
+static bool has_chained_if(const planner *p, const node *arm)
+{
+    const node *first = next_of(p->f, &first_block(p->f, arm)->node);
+    return first && is_compound(first) && plan_of(p, first)->form == FORM_CHAINED;
+}
+
+static void open_arm(const planner *p, const node *stmt, const node *arm)
+{
+    writer *w = p->w;
+    form own = (form)plan_of(p, stmt)->form;
+    if (stmt->kind == NODE_WHILE && !arm->next && own != FORM_WHILE) {
+        if (stmt->arity && own != FORM_DO)
+            say_loop_test(p, stmt);
+        say_hoisted(w, arm);
+    } else if (own == FORM_FLAT &&
+               (stmt->kind == NODE_SWITCH || (stmt->kind == NODE_IF && !arm->next))) {
+        say_label(p, arm, true);
+    } else if (stmt->kind == NODE_SWITCH) {
+        say_cases(p, arm, false);
+    } else if (stmt->kind == NODE_IF && own != FORM_FLAT && written_arm(p, stmt, true) == arm) {
+        close_braces(w, has_chained_if(p, arm) ? "} else " : "} else");
+        if (!has_chained_if(p, arm))
+            open_braces(w);
+    }
+}
+
+static void close_arm(const planner *p, const node *stmt, const node *arm)
+{
+    bool is_flat = plan_of(p, stmt)->form == FORM_FLAT;
+    if (is_flat && runs_on(p, arm) &&
+        (is_branch(stmt) ? arm->next != 0 : stmt->kind == NODE_WHILE && !arm->next))
+        say_goto(p, NULL, stmt, stmt->kind == NODE_WHILE);
+    if (!is_flat && stmt->kind == NODE_SWITCH) {
+        if (runs_on(p, arm))
+            say_line(p->w, NULL, "break;");
+        close_braces(p->w, "}");
+        end_line(p->w, "");
+    }
+}
+
+static void close_statement(const planner *p, const node *stmt)
+{
+    writer *w = p->w;
+    const plan *own = plan_of(p, stmt);
+    bool is_closed = stmt->kind == NODE_IF ? has_chained_if(p, last_arm(p->f, stmt))
+                                           : stmt->kind == NODE_SCOPE && own->form != FORM_DO;
+    if (own->form != FORM_FLAT && !is_closed) {
+        w->depth += stmt->kind == NODE_SWITCH;
+        if (own->form == FORM_DO && stmt->kind == NODE_WHILE) {
+            w->depth--;
+            begin_line(w, stmt);
+            say_test(w, "} while", stmt, false);
+        } else {
+            close_braces(w, own->form == FORM_DO ? "} while (0)" : "}");
+        }
+        end_line(w, own->form == FORM_DO ? ";" : "");
+    }
+    if (own->ends_with_label)
+        say_label(p, stmt, false);
+}
+
+void say_body(writer *w)
+{
+    const stil_func *f = w->f;
+    const planner p = {w, f, heap_zeroed(w->b.heap, f->num_stmts, sizeof(plan))};
+    if (!p.plans)
+        return;
+    make_plans(&p);
+    EACH_WALK (step, f, node_at(f, f->body)) {
+        const node *n = step.at;
+        if (n->kind == NODE_BLOCK)
+            say_block(&p, (const block *)n);
+        else if (n->kind != NODE_SEQ)
+            (step.leaving ? close_statement : open_statement)(&p, n);
+        else if (n->parent)
+            (step.leaving ? close_arm : open_arm)(&p, parent_of(f, n), n);
+    }
+    heap_free(w->b.heap, p.plans);
+}

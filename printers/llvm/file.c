@@ -1,0 +1,128 @@
+/* file.c - a module in LLVM IR: its symbols, and the functions that traps call. */
+#include <inttypes.h>
+
+#include "printers/llvm/writer.h"
+
+/* Clang warns when a file's is not its own, and takes the file all the same. */
+#if defined __x86_64__ && defined __linux__
+#define TRIPLE "target triple = \"x86_64-pc-linux-gnu\"\n"
+#elif defined __aarch64__ && defined __linux__
+#define TRIPLE "target triple = \"aarch64-unknown-linux-gnu\"\n"
+#else
+#define TRIPLE ""
+#endif
+
+enum { NAME_SIZE = 16 };
+
+static void say_variable(llvm_writer *w, buffer *out, const symbol *s)
+{
+    const stil_data *data = s->kind == NODE_DATA ? (const stil_data *)s : NULL;
+    bool is_imported = s->linkage == STIL_IMPORTED;
+    say(out, "@%s = %s%s ", w->b.names[s->id],
+        is_imported     ? "external "
+        : is_visible(s) ? ""
+                        : "internal ",
+        data && data->constant ? "constant" : "global");
+    if (data) {
+        say(out, "[%zu x i8]%s", data->size,
+            is_imported   ? ""
+            : data->bytes ? " c"
+                          : " zeroinitializer");
+        if (data->bytes && !is_imported)
+            say_llvm_string(out, data->bytes, data->size);
+    } else {
+        const void *initial = ((const stil_global *)s)->initial;
+        say(out, "%s%s", memory_type(w, s->type), is_imported ? "" : " ");
+        if (!is_imported && s->type == STIL_BOOL)
+            say(out, "%d", *(const bool *)initial);
+        else if (!is_imported)
+            say_constant(w, out, s->type, initial);
+    }
+    say(out, ", align %zu\n", data ? data->alignment : s->type->alignment);
+}
+
+/* Begins a call that prints on standard error, with a format that is a constant of that size. */
+static void begin_complaint(llvm_writer *w, const char *format, size_t size)
+{
+    say_text(&w->code, "  call i32 (i32, i8*, ...) ");
+    say_c_function(w, &w->code, span_of("dprintf"), "i32 (i32, i8*, ...)");
+    say(&w->code, "(i32 2, i8* bitcast ([%zu x i8]* @%s to i8*)", size, format);
+}
+
+static void define_trap(llvm_writer *w)
+{
+    buffer *out = &w->code;
+    stil_trap_code count = 1;
+    while (stil_trap_name(count))
+        count++;
+    say_text(out, "\n@stil.trap_format = private constant [12 x i8] c\"trap %u %s\\0A\\00\"\n");
+    say(out, "@stil.trap_names = private constant [%" PRIu32 " x [%d x i8]] [", count, NAME_SIZE);
+    for (stil_trap_code code = 0; code < count; code++) {
+        char name[NAME_SIZE] = "";
+        snprintf(name, sizeof name, "%s", code ? stil_trap_name(code) : "");
+        say(out, "%s\n  [%d x i8] c", code ? "," : "", NAME_SIZE);
+        say_llvm_string(out, name, sizeof name);
+    }
+    say(out,
+        "]\n\n; A host may define its own, which must not return.\n"
+        "define weak void @stil_on_trap(i32 %%code) {\n"
+        "  %%known = icmp ult i32 %%code, %" PRIu32 "\n"
+        "  %%index = select i1 %%known, i32 %%code, i32 0\n"
+        "  %%name = getelementptr [%" PRIu32 " x [%d x i8]], [%" PRIu32
+        " x [%d x i8]]* @stil.trap_names, i32 0, i32 %%index, i32 0\n",
+        count, count, NAME_SIZE, count, NAME_SIZE);
+    begin_complaint(w, "stil.trap_format", 12);
+    say_text(out, ", i32 %code, i8* %name)\n  call void ");
+    say_c_function(w, out, span_of("exit"), "void (i32)");
+    say_text(out, "(i32 3)\n  unreachable\n}\n\n"
+                  "define internal void @stil.trap(i32 %code) cold noreturn {\n"
+                  "  call void @stil_on_trap(i32 %code)\n  call void ");
+    say_c_function(w, out, span_of("abort"), "void ()");
+    say_text(out, "()\n  unreachable\n}\n\n"
+                  "define internal void @stil.trap_if(i1 %fails, i32 %code) alwaysinline {\n"
+                  "  br i1 %fails, label %stop, label %go\n"
+                  "stop:\n  call void @stil.trap(i32 %code)\n  unreachable\n"
+                  "go:\n  ret void\n}\n");
+}
+
+static void define_usage(llvm_writer *w)
+{
+    say_text(&w->code, "\n@stil.usage_format = private constant [3 x i8] c\"%s\\00\"\n"
+                       "define internal void @stil_usage(i8* %text) {\n");
+    begin_complaint(w, "stil.usage_format", 3);
+    say_text(&w->code, ", i8* %text)\n  ret void\n}\n");
+}
+
+static void write_module(llvm_writer *w, buffer *out)
+{
+    name_symbols(&w->b);
+    say(out, "; Made by stil.\n%s\n", w->b.m->pointer_bits == 64 ? TRIPLE : "");
+    EACH_SYMBOL (s, w->b.m) {
+        stil_func *f = (stil_func *)s;
+        if (s->kind == NODE_GLOBAL || s->kind == NODE_DATA)
+            say_variable(w, out, s);
+        else if (s->kind == NODE_FUNC && f->body)
+            define_llvm_func(w, f);
+        else if (s->kind == NODE_FUNC && f != w->b.usage)
+            declare_llvm_func(w, f);
+    }
+    if (w->traps)
+        define_trap(w);
+    if (w->b.usage)
+        define_usage(w);
+    say_buffer(out, &w->declarations);
+    say_buffer(out, &w->code);
+    say_metadata(w, out);
+}
+
+bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
+{
+    (void)flags;
+    llvm_writer w = {0};
+    buffer out = {0};
+    if (open_backend(&w.b, module, "LLVM", is_stock_op)) {
+        out = w.code = w.line = w.declarations = w.metadata = w.allocas = (buffer){w.b.heap, {0}};
+        write_module(&w, &out);
+    }
+    return close_backend(&w.b, file, &out);
+}

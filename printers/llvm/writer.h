@@ -1,0 +1,76 @@
+/* writer.h - the state of the LLVM back end.
+ *
+ * Every pointer is an i8*, cast where it is followed: LLVM 14 needs typed pointers, and LLVM 19
+ * still reads them.
+ */
+#ifndef PRINTERS_LLVM_WRITER_H
+#define PRINTERS_LLVM_WRITER_H
+
+#include "printers/backend/backend.h"
+
+typedef struct {
+    backend b;
+    buffer code, line, declarations, metadata;
+    VEC(const char *) type_names; /* by id */
+    map declared;
+    bool traps;
+
+    map files; /* by the address of a source: its node of metadata */
+    uint32_t num_metadata;
+    uint32_t unit; /* these are numbers of metadata, or 0 */
+    uint32_t subprogram, scope, location;
+    stil_pos position; /* of `location` */
+
+    stil_func *f;
+    stil_namer *namer;
+    const char **names; /* by ref */
+    const char **outs;  /* the pointers to the results */
+    uint32_t num_temporaries;
+    buffer allocas;
+} llvm_writer;
+
+/* ---- values.c ---- */
+
+const char *llvm_type(llvm_writer *w, const stil_type *type);
+
+/* A bool takes a byte in memory. */
+const char *memory_type(llvm_writer *w, const stil_type *type);
+
+/* "RESULT (PARAMETERS)". */
+void say_func_type(llvm_writer *w, buffer *out, const stil_type *type);
+
+void say_llvm_string(buffer *out, const void *bytes, size_t size);
+void say_constant(llvm_writer *w, buffer *out, const stil_type *type, const void *bytes);
+
+/* A symbol's address, as an i8*. */
+void say_address(llvm_writer *w, buffer *out, const symbol *s);
+
+/* The name of a var or a block, without its sigil. */
+const char *local_name(llvm_writer *w, const node *n);
+
+/* These add to `w->line`: the value alone, and after its type. */
+void say_operand(llvm_writer *w, const node *var);
+void say_typed(llvm_writer *w, const node *var);
+
+/* ---- operators.c ---- */
+
+/* Adds a function of the C library, whose type is "RESULT (PARAMETERS)", to a call in `out`. */
+void say_c_function(llvm_writer *w, buffer *out, span name, const char *type);
+void say_operation(llvm_writer *w, const node *a);
+
+/* ---- debug.c ---- */
+
+/* Begins the debug information of a function, and returns its number, or 0 if it has no position.
+ */
+uint32_t describe_func(llvm_writer *w, const stil_func *f);
+void locate_at(llvm_writer *w, stil_pos position);
+void say_metadata(llvm_writer *w, buffer *out);
+
+/* ---- code.c ---- */
+
+/* Ends the instruction in `w->line`. */
+void end_instruction(llvm_writer *w);
+void define_llvm_func(llvm_writer *w, stil_func *f);
+void declare_llvm_func(llvm_writer *w, const stil_func *f);
+
+#endif

@@ -1,0 +1,120 @@
+/* print.c - the printer's life, and its entry points. */
+#include <stdlib.h>
+
+#include "printers/text/printer.h"
+
+static void write_to_file(void *to, const char *text, size_t length)
+{
+    fwrite(text, 1, length, to);
+}
+
+void flush_printer(printer *p)
+{
+    p->out.write(p->out.to, p->buffer, p->used);
+    p->used = 0;
+}
+
+void put_long(printer *p, const char *text, size_t length)
+{
+    flush_printer(p);
+    p->out.write(p->out.to, text, length);
+}
+
+static void write_to_printer(void *to, const char *text, size_t length)
+{
+    put_span(to, text, length);
+}
+
+sink sink_of(printer *p)
+{
+    return (sink){write_to_printer, p};
+}
+
+bool open_printer(printer *p, const stil_module *m, const stil_print_options *options)
+{
+    *p = (printer){.options = *options, .flags = options->flags, .il = m->il};
+    p->has_remarks =
+        options->comment || (p->flags & (STIL_PRINT_USES | STIL_PRINT_EDGES | STIL_PRINT_TYPES));
+    p->shows_all = p->flags & STIL_PRINT_EDGES;
+    heap_init(&p->heap, 0);
+    return vec_resize(&p->heap, &p->escapes, m->il->num_ops);
+}
+
+bool close_printer(printer *p)
+{
+    bool ok = !heap_exhausted(&p->heap);
+    heap_release(&p->heap);
+    return ok;
+}
+
+static void put_inner(printer *p, node *n)
+{
+    const stil_func *f = func_of(n);
+    if (n->erased) {
+        put(p, "<erased>\n");
+        return;
+    }
+    node *top = n;
+    while (top->parent)
+        top = parent_of(f, top);
+    if (!name_func(p, f, is_stmt(top) && !top->attached ? top : NULL))
+        return;
+    if (is_stmt(n)) {
+        if (is_branch(n))
+            put_stmt(p, prev_of(f, n));
+        put_stmt(p, n);
+    } else if (n->kind == NODE_LOCAL) {
+        put_local(p, n);
+    } else if (def_of(f, n)) {
+        put_assign(p, def_of(f, n));
+    } else {
+        if (n->kind == NODE_LITERAL)
+            put_operand(p, n, NULL);
+        else
+            put_param(p, n, true);
+        put(p, "\n");
+    }
+}
+
+bool stil_print_with(FILE *file, const stil_node *handle, const stil_print_options *options)
+{
+    const stil_module *m = stil_module_of(handle);
+    if (!file || !m)
+        return file && fputs("<poison>\n", file) >= 0;
+    printer p;
+    bool opened = open_printer(&p, m, options ? options : &(stil_print_options){0});
+    p.out = (sink){write_to_file, file};
+    if (opened && inner_node(handle))
+        put_inner(&p, inner_node(handle));
+    else if (opened && symbol_node(handle))
+        put_declaration(&p, handle);
+    else if (opened)
+        put_module(&p, m);
+    flush_printer(&p);
+    return close_printer(&p) && !ferror(file);
+}
+
+bool stil_print(FILE *file, const stil_node *handle, unsigned flags)
+{
+    return stil_print_with(file, handle, &(stil_print_options){.flags = flags});
+}
+
+char *stil_to_string(const stil_node *handle, unsigned flags)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *file = open_memstream(&text, &length);
+    if (!file)
+        return NULL;
+    bool printed = stil_print(file, handle, flags);
+    if (fclose(file) == 0 && printed)
+        return text;
+    free(text);
+    return NULL;
+}
+
+void stil_dump(const stil_node *handle)
+{
+    stil_print(stderr, handle, STIL_PRINT_USES | STIL_PRINT_EDGES);
+    fflush(stderr);
+}

@@ -1,0 +1,136 @@
+#!/usr/bin/env bash
+# `stil opt --emit`: programs, debugging, graphs, and text that must stay text.
+. tests/support/tap.sh
+
+read -ra cflags <<<"${CFLAGS:--O2}"
+gcd=examples/gcd.stil
+
+body_in_c() {
+    "$stil" opt --emit c "$@" | sed -n '/^[a-z].*)$/h; /^{/{x; /^static\|stil_/!{p; x; :a; p; /^}/!{n; ba}}}'
+}
+check 'C reads as its source' prints 'int64_t gcd(int64_t x, int64_t y)
+{
+    int64_t a = x;
+    int64_t r = y;
+    while (r != 0) {
+        int64_t next = rem_i64(a, r);
+        a = r;
+        r = next;
+    }
+    return a;
+}' body_in_c "$gcd"
+
+cat >"$work/shapes.stil" <<'END'
+stil 1 base
+func @f(%x: f64, %k: i32) -> f64 {
+  local $y: f64
+  %low = lt_f64 %x, 0.0
+  if %low { $y = neg_f64 %x } else {
+    %high = gt_f64 %x, 1.0
+    if %high { %t = sub_f64 %x, 1.0; $y = mul_f64 %t, 2.0 } else { $y = sqrt_f64 %x }
+  }
+  do {
+    switch %k { case 1, 2 { $y = add_f64 $y, 1.0 } default { return $y } }
+    %more = lt_f64 $y, 9.0
+  } while %more
+  return $y
+}
+END
+check 'else if, do and switch' prints 'double f(double x, int32_t k)
+{
+    double y = 0;
+    if (x < 0.0) {
+        y = -x;
+    } else if (x > 1.0) {
+        y = (x - 1.0) * 2.0;
+    } else {
+        y = sqrt(x);
+    }
+    do {
+        switch (k) {
+        case 1:
+        case 2: {
+            y = y + 1.0;
+            break;
+        }
+        default: {
+            return y;
+        }
+        }
+    } while (y < 9.0);
+    return y;
+}' body_in_c "$work/shapes.stil"
+
+cat >"$work/args.bril" <<'END'
+@main(n: int, b: bool, x: float, c: char) {
+  print n b x c;
+  q: int = div n n;
+}
+END
+# compiled FORM OPTION...: builds args.bril, with debugging information.
+compiled() {
+    local source=$work/args.${1/llvm/ll}
+    "$stil" opt "$work/args.bril" --emit "$@" -o "$source" && clang -g -gdwarf-4 "$source" -lm -o "$work/args"
+}
+stops_at_the_division() {
+    gdb -nx -batch -ex 'break args.bril:3' -ex run --args "$work/args" 1 true 2 c 2>&1 | grep -F 'q: int = div n n;'
+}
+for form in c llvm; do
+    check "a program in $form" compiled "$form" --positions
+    check 'parses its arguments' prints '-7 false 0.50000000000000000 é' "$work/args" -7 false 5e-1 é
+    check 'counts them' fails 2 'expected arguments: n:i64 b:bool x:f64 c:char' "$work/args" 1
+    check 'checks a number' fails 2 'expected arguments' "$work/args" 1x true 2 c
+    check 'a truth value' fails 2 'expected arguments' "$work/args" 1 yes 2 c
+    check 'and a character' fails 2 'expected arguments' "$work/args" 1 true 2 cd
+    check 'traps' fails 3 '^trap 2 divide_by_zero$' "$work/args" 0 true 2 c
+    check 'and gdb shows its source' stops_at_the_division
+done
+
+dump_from_gdb() {
+    gdb -nx -batch -ex 'break stil_prepare' -ex run -ex 'call stil_dump(stil_first_func(module))' "$BUILD/examples/fade" 2>&1 |
+        grep -F '%level.2: f64 = lerp %level.1, 1.0, 0.25  # uses: 1'
+}
+if [[ ${cflags[*]} == *-g* && ${cflags[*]} != *sanitize* ]]; then
+    check 'one call dumps a node in gdb' dump_from_gdb
+else
+    skip 'the library has no debugging information'
+fi
+
+cat >"$work/odd.stil" <<'END'
+stil 1 base
+export func @"f */ \n#error \\N <b>&\" \xff"(%"a\\": i64) -> i64 [note="]> \\"] at "x\"\n#error ??/\\":3:1 {
+  '"\\l": loop {
+    ^"\n":
+    %"*/" = lt_i64 %"a\\", 0 at "x\"\n#error ??/\\":4:1
+    scope { switch %"a\\" { case 1 { break '"\\l" } } }
+    if %"*/" { return 1 }
+  }
+  return 2
+}
+END
+odd_c() {
+    "$stil" opt --emit c --positions "$work/odd.stil" | gcc -std=c11 -Wall -Wextra -Werror -c -x c - -o "$work/odd.o"
+}
+odd_llvm() {
+    "$stil" opt --emit llvm "$work/odd.stil" | clang -c -x ir - -o "$work/odd.o"
+}
+check 'odd names stay text in C' odd_c
+check 'in LLVM IR' odd_llvm
+check 'and in a graph' grep -qF '\\N&#160;&lt;b&gt;&amp;' <("$stil" opt --emit dot "$work/odd.stil" | dot -Tsvg | sed 's/N /N\&#160;/')
+
+renders() {
+    "$stil" opt --emit dot "$1" -o "$work/graph.dot" && prints '' dot -Tsvg "$work/graph.dot" -o "$work/graph.svg" 2>&1
+}
+count_in_graph() {
+    for pattern; do grep -c "$pattern" "$work/graph.svg"; done | xargs
+}
+check 'dot renders a graph' renders "$gcd"
+check 'with its clusters, blocks, edges, phis and back edge' prints '2 4 4 2 1 1 1' \
+    count_in_graph 'class="cluster"' 'class="node"' 'class="edge"' '= phi' ' true<' ' false<' dasharray
+check 'and one with every statement' renders "$work/shapes.stil"
+
+check 'no colour in a pipe' cmp "$gcd" <("$stil" opt "$gcd")
+check 'unless it is asked for' grep -q $'\033\\[1;35mwhile' <("$stil" opt --color always "$gcd")
+check '--show' grep -qF '%r: i64 = phi ^entry %y, ^body %next  # uses: 3' <("$stil" opt --show uses,edges "$gcd")
+check 'what cannot be shown' fails 2 "cannot show 'use'" "$stil" opt --show edges,use "$gcd"
+finish
