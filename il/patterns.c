@@ -20,6 +20,11 @@ typedef struct {
     uint8_t num_terms, num_variables, num_commuting;
 } parser;
 
+stil_pos rule_position(stil_module *m, const stil_rewrite_desc *desc)
+{
+    return (stil_pos){desc->table ? stil_new_source(m, desc->table, NULL, 0) : NULL, desc->line, 0};
+}
+
 bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *format, ...)
 {
     char text[1500];
@@ -27,8 +32,8 @@ bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *form
     va_start(args, format);
     vsnprintf(text, sizeof text, format, args);
     va_end(args);
-    stil_pos where = {desc->table ? stil_new_source(m, desc->table, NULL, 0) : NULL, desc->line, 0};
-    return report((blame){.module = m, .position = where}, "the rule %s: %s", desc->name, text);
+    return report((blame){.module = m, .position = rule_position(m, desc)}, "the rule %s: %s",
+                  desc->name, text);
 }
 
 #define fail(p, ...) report_rule((p)->m, (p)->desc, __VA_ARGS__)
@@ -185,6 +190,11 @@ static bool check_op(parser *p, const term *t, const stil_op_desc *op)
     if (p->in_pattern && p->num_terms > 1 &&
         (stil_op_traits(op) & (STIL_READS | STIL_WRITES | STIL_PINNED)))
         return fail(p, "%s touches state, so it can only be outermost in a pattern", op->name);
+    /* The outermost takes the type of what it replaces. */
+    if (!p->in_pattern && p->num_terms > 1 && !type_by_id(p->m, op->results[0].kind) &&
+        !stil_find_clause(op->clauses, STIL_CLAUSE_RULE))
+        return fail(p, "%s is given its result type, so it can only be outermost in a replacement",
+                    op->name);
     p->num_commuting += p->in_pattern && (op->traits & STIL_COMMUTATIVE);
     return p->num_commuting <= MAX_COMMUTING ||
            fail(p, "its pattern has more than %d commutative operators", MAX_COMMUTING);
@@ -304,7 +314,9 @@ const rewrite *rewrites_for(stil_module *m, uint16_t opcode)
 {
     static const rewrite none;
     const rewrite *_Atomic *index = m->rewrites;
-    if (!index && !(m->rewrites = index = heap_zeroed(&m->heap, m->il->num_ops, sizeof *index)))
+    if (!index)
+        m->rewrites = index = heap_zeroed(&m->heap, m->il->num_ops, sizeof *index);
+    if (!index)
         return NULL;
     const rewrite *first = index[opcode];
     if (!first) {

@@ -36,7 +36,8 @@ typedef struct rewrite {
     const struct rewrite *next; /* for the same operator */
 } rewrite;
 
-/* A diagnostic at the place where the rule is written. */
+/* The place where the rule is written, and a diagnostic there. */
+stil_pos rule_position(stil_module *m, const stil_rewrite_desc *desc);
 bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *format, ...)
     STIL_PRINTF(3, 4);
 

@@ -31,6 +31,7 @@ typedef struct {
     stil_builder *b;
     const term *at;
     uint64_t literal_seed; /* so that both functions guess the same */
+    bool has_returned;     /* in some run, so that values were compared */
 } instance;
 
 /* ---- Making an instance ---- */
@@ -219,6 +220,7 @@ static bool compare_sides(stil_module *log, instance *in, unsigned swept, size_t
             edges /= NUM_EDGES;
         }
         outcome before = run_side(in, first, "before"), after = run_side(in, second, "after");
+        in->has_returned |= !before.trap;
         if (before.trap == STIL_TRAP_NO_MEANING || after.trap == STIL_TRAP_NO_MEANING)
             sound = report_rule(
                 log, in->rule->desc, "it cannot be tried: %s",
@@ -243,15 +245,37 @@ static bool has_one_instance(const stil_module *m, const rewrite *rule)
     return true;
 }
 
+/* The first operator of a side that depends on more than its operands, or changes something. */
+static const stil_op_desc *find_stateful_op(const stil_il *il, const term *t)
+{
+    for (size_t left = 1; left > 0; left--, t++) {
+        if (t->form != TERM_OP)
+            continue;
+        const stil_op_desc *op = il->ops[t->index];
+        if (stil_op_traits(op) & (STIL_READS | STIL_WRITES | STIL_PINNED))
+            return op;
+        left += op->num_attrs + t->num_operands;
+    }
+    return NULL;
+}
+
 static void check_rule(stil_module *log, const rewrite *rule, size_t trials, uint64_t seed)
 {
-    bool single = has_one_instance(log, rule), sound = true;
+    const stil_op_desc *stateful = find_stateful_op(log->il, rule->pattern);
+    if (stateful || (stateful = find_stateful_op(log->il, rule->replacement))) {
+        report_rule(log, rule->desc,
+                    "it cannot be tried: %s touches state, which is neither varied nor compared",
+                    stateful->name);
+        return;
+    }
+    bool single = has_one_instance(log, rule), sound = true, has_returned = false;
     unsigned found = 0, wanted = single ? 1 : MOST_INSTANCES;
     for (unsigned attempt = 0; sound && found < wanted && attempt < MOST_ATTEMPTS; attempt++) {
         instance in = {rule, &seed, .m = stil_new_module(log->il, NULL)};
         bool broken = false;
         if (in.m && instantiate(&in, attempt, &broken)) {
             sound = compare_sides(log, &in, single ? 2 : 1, (trials + wanted - 1) / wanted);
+            has_returned |= in.has_returned;
             found++;
         } else if (broken) {
             sound = report_rule(log, rule->desc, "its replacement fails: %s",
@@ -262,6 +286,8 @@ static void check_rule(stil_module *log, const rewrite *rule, size_t trials, uin
     if (sound && !found)
         report_rule(log, rule->desc,
                     "it cannot be tried: no types and constants were found that it applies to");
+    else if (sound && !has_returned)
+        report_rule(log, rule->desc, "it cannot be tried: its pattern traps on every value tried");
 }
 
 stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed)

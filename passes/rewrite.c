@@ -155,7 +155,7 @@ static node *folded(stil_func *f, const node *a)
 {
     node *args[MAX_TERMS], *value = NULL;
     for (uint32_t i = 0; i < num_operands(a); i++)
-        if (i == MAX_TERMS || (args[i] = operand(f, a, i))->kind != NODE_LITERAL)
+        if (i == MAX_TERMS || !(args[i] = operand(f, a, i)) || args[i]->kind != NODE_LITERAL)
             return NULL;
     return fold_op(f, a, args, &value) ? value : NULL;
 }
@@ -185,6 +185,27 @@ static node *build(matcher *m)
     return a;
 }
 
+/* NULL after a diagnostic, which points at the assignment and at the rule. */
+static node *build_replacement(matcher *m)
+{
+    stil_func *f = m->f;
+    const stil_rewrite_desc *desc = m->rule->desc;
+    const stil_pos origin = f->origin;
+    const size_t num_diagnostics = f->diagnostics.count;
+    f->origin = position_of(m->root);
+    m->at = m->rule->replacement;
+    node *var = build(m);
+    f->origin = origin;
+    if (var && var->type == m->root->type)
+        return var;
+    if (f->diagnostics.count == num_diagnostics)
+        report(blame_inner(m->root), "the rule %s does not give a value of type %s here",
+               desc->name, type_of(f, m->root)->name);
+    stil_note(f, rule_position(f->symbol.module, desc), "in the replacement of the rule %s",
+              desc->name);
+    return NULL;
+}
+
 static void replace(const stil_func *f, node *a, node *var)
 {
     replace_result(f, a, 0, var);
@@ -199,11 +220,9 @@ bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
     m.root = a;
     if (!match_any_way(&m))
         return false;
-    m.at = rule->replacement;
-    node *var = build(&m);
-    if (!var || var->type != a->type)
-        return report(blame_inner(a), "the rule %s does not give a value of type %s here",
-                      rule->desc->name, type_of(f, a)->name);
+    node *var = build_replacement(&m);
+    if (!var)
+        return false;
     replace(f, a, var);
     for (unsigned i = 1; i < m.num_matched; i++) {
         node *part = m.matched[i];

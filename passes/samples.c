@@ -148,6 +148,24 @@ void sample_value(const stil_il *il, uint64_t *seed, const stil_type *type, unsi
                      (char *)bytes + stil_type_element_offset(type, i));
 }
 
+/* The fields of a C type are unknown, and a small negative integer has the bits of a NaN.  So only
+ * the sign of the default NaN may differ, which is the NaN that samples and arithmetic make. */
+static bool same_opaque_value(const stil_type *type, const char *a, const char *b)
+{
+    const uint32_t sign = UINT32_C(1) << 31, f32_nan = 0x7fc00000, top_of_f64_nan = 0x7ff80000;
+    if (type->alignment < sizeof(uint32_t))
+        return false;
+    for (size_t at = 0; at < type->size; at += sizeof(uint32_t)) {
+        uint32_t x, y;
+        memcpy(&x, a + at, sizeof x);
+        memcpy(&y, b + at, sizeof y);
+        bool is_nan = (x & ~sign) == f32_nan || (at % 8 == 4 && (x & ~sign) == top_of_f64_nan);
+        if (x != y && !(is_nan && (x ^ y) == sign))
+            return false;
+    }
+    return true;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 bool same_value(const stil_type *type, const void *a, const void *b)
 {
@@ -157,15 +175,12 @@ bool same_value(const stil_type *type, const void *a, const void *b)
         return isnan(value_at(type, a).f32) && isnan(value_at(type, b).f32);
     if (type->kind == STIL_TYPE_F64)
         return isnan(value_at(type, a).f64) && isnan(value_at(type, b).f64);
-    /* The fields of a C type are unknown, so each word is taken for a float of its size. */
-    const stil_type *word = type->alignment == 4 ? STIL_F32 : STIL_F64;
-    bool opaque = type->desc && !type->element && type->alignment >= 4;
-    size_t count = opaque ? type->size / word->size : type->num_elements;
-    for (size_t i = 0; i < count; i++) {
-        size_t at = opaque ? i * word->size : stil_type_element_offset(type, i);
-        if (!same_value(opaque ? word : stil_type_element(type, i), (const char *)a + at,
-                        (const char *)b + at))
+    if (type->desc && !type->element)
+        return same_opaque_value(type, a, b);
+    for (size_t i = 0; i < type->num_elements; i++) {
+        size_t at = stil_type_element_offset(type, i);
+        if (!same_value(stil_type_element(type, i), (const char *)a + at, (const char *)b + at))
             return false;
     }
-    return count > 0;
+    return type->num_elements > 0;
 }

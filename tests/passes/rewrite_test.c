@@ -7,6 +7,12 @@
 #define STIL_IMPLEMENT
 #include <stil/functor.h>
 
+#define STIL_IL fixed
+#define STIL_WITH_BASE
+#define STIL_TABLE_1 "tests/passes/fixed.def"
+#define STIL_IMPLEMENT
+#include <stil/functor.h>
+
 /* Rewrites a function of %x and %y that returns %r. */
 static stil_module *rewritten(const char *body)
 {
@@ -105,7 +111,7 @@ TEST(a_replacement_of_another_type_is_reported)
                  "the rule strip does not give a value of type i64 here");
 }
 
-/* `base`, with one rule of its own. */
+/* `fixed`, with one rule in place of its own. */
 static const stil_il *with_rule(const char *pattern, const char *replacement,
                                 const stil_clause *clauses)
 {
@@ -113,7 +119,7 @@ static const stil_il *with_rule(const char *pattern, const char *replacement,
     static const stil_rewrite_desc *const rules[] = {&rule};
     static stil_il il;
     rule = (stil_rewrite_desc){"it", pattern, replacement, "my.def", 7, NULL, clauses};
-    il = *base_il();
+    il = *fixed_il();
     il.rewrites = rules;
     il.num_rewrites = 1;
     return &il;
@@ -126,7 +132,7 @@ TEST(rules_are_checked_when_they_are_registered)
         const char *pattern, *replacement, *words;
         const stil_clause *clauses;
     } faults[] = {
-        {"frob(x)", "x", "my.def:7: the rule it: the IL base has no operator 'frob'", NULL},
+        {"frob(x)", "x", "my.def:7: the rule it: the IL fixed has no operator 'frob'", NULL},
         {"x", "x", "must begin with an operator", NULL},
         {"add_i64(x)", "x", "add_i64 expects 2 attributes and operands, found 1", NULL},
         {"add_i64(x, 0", "x", "expected ',' or ')'", NULL},
@@ -140,6 +146,7 @@ TEST(rules_are_checked_when_they_are_registered)
         {"add_overflow_i64(x, 0)", "x", "has 2 results", NULL},
         {"neg_i64(load_i64(p))", "0", "touches state", NULL},
         {"bool_to_i64(c)", "select(c, 1, 0)", "nothing says what type 1 has", NULL},
+        {"neg_i64(x)", "cast(cast(x))", "cast is given its result type", NULL},
         {"add_i64(x, k)", "x", "'k': expected i64, found i32", given},
         {"neg_i32(x)", "k", "the pattern has no 'k'", given},
     };
@@ -176,6 +183,10 @@ TEST(the_checker_finds_what_is_wrong_only_at_an_edge)
         {"add_f64(add_f64(x, y), z)", "add_f64(x, add_f64(y, z))", "it is wrong with x = "},
         {"select(c, x, y)", "x", "c = false"},
         {"address_of(s)", "null", "it cannot be tried"},
+        {"load_i64(p)", "load32_i64(p)", "it cannot be tried: load_i64 touches state"},
+        {"count(x)", "x", "it cannot be tried: count touches state"},
+        {"neg_i64(x)", "sub_i64(0, count(x))", "it cannot be tried: count touches state"},
+        {"div_i64(x, 0)", "rem_i64(x, 0)", "it cannot be tried: its pattern traps on every value"},
     };
     for (size_t i = 0; i < LENGTH(wrong); i++)
         assert_error(stil_check_rewrites(with_rule(wrong[i][0], wrong[i][1], NULL), 100, 1),
@@ -186,6 +197,38 @@ TEST(the_checker_finds_what_is_wrong_only_at_an_edge)
                  "it cannot be tried: the operator g has no meaning");
 }
 
+TEST(the_checker_tells_negative_integers_from_nans_in_a_c_type)
+{
+    assert_error(stil_check_rewrites(fixed_il(), 100, 1), "the rule rounds_down: it is wrong");
+}
+
+TEST(a_replacement_that_fails_shows_the_assignment_and_the_rule)
+{
+    static const char *const replacements[] = {"neg_i64(x)", "x"};
+    for (size_t i = 0; i < LENGTH(replacements); i++) {
+        stil_module *m = read_with(with_rule("measure(x)", replacements[i], NULL),
+                                   "stil 1 fixed\nfunc @f(%x: f64) {\n%v = measure %x\n}");
+        run_pass(m, "rewrite");
+        const stil_diagnostic *d = stil_first_diagnostic(m);
+        assert_int_equal(d->position.line, 3);
+        assert_string_equal(d->note, "in the replacement of the rule it");
+        assert_string_equal(stil_source_name(d->note_position.source), "my.def");
+        assert_int_equal(d->note_position.line, 7);
+        assert_null(stil_next_diagnostic(d));
+        stil_module_release(m);
+    }
+}
+
+TEST(scaling_stays_because_it_makes_a_nan_quiet)
+{
+    stil_module *m =
+        read_with(NULL, "stil 1 tensor\nfunc @f(%t: tensor<f64, 1>) { %u = scale 1.0, %t; "
+                        "%v = scale -1.0, %u }");
+    run_pass(m, "rewrite");
+    assert_int_equal(count_ops(m, (algebra_op)stil_find_op(stil_module_il(m), "scale")), 2);
+    stil_module_release(m);
+}
+
 RUN_TESTS(CASE(commutative_operands_match_in_every_order), CASE(a_repeated_variable_needs_one_var),
           CASE(guards_and_computed_constants), CASE(attributes_and_replacements_are_matched_again),
           CASE(what_may_trap_stays_and_what_cannot_goes),
@@ -193,4 +236,7 @@ RUN_TESTS(CASE(commutative_operands_match_in_every_order), CASE(a_repeated_varia
           CASE(rules_that_never_end_are_cut_off_and_starve_no_other),
           CASE(a_replacement_of_another_type_is_reported),
           CASE(rules_are_checked_when_they_are_registered), CASE(the_stock_ils_pass_that_check),
-          CASE(the_checker_finds_what_is_wrong_only_at_an_edge))
+          CASE(the_checker_finds_what_is_wrong_only_at_an_edge),
+          CASE(the_checker_tells_negative_integers_from_nans_in_a_c_type),
+          CASE(a_replacement_that_fails_shows_the_assignment_and_the_rule),
+          CASE(scaling_stays_because_it_makes_a_nan_quiet))
