@@ -1,6 +1,7 @@
 /* gen.c - `stil gen`: an operator library from a spec. */
 #include <ctype.h>
 #include <errno.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +11,13 @@
 #include "cli/cli.h"
 #include "cli/spec.h"
 
-enum { MAX_NAME = 64 };
+enum { MAX_NAME = 64, CHECKSUM_DIGITS = 16 };
+
+/* Each file has this near its start, with a checksum after it, which tells whether it was edited.
+ */
+#define MARKER "made by `stil gen`"
+#define BEFORE_CHECKSUM " (checksum "
+#define BLANK_MARKER MARKER BEFORE_CHECKSUM "0000000000000000)"
 
 typedef struct {
     spec spec;
@@ -54,8 +61,54 @@ static void put_string(FILE *file, const char *text)
     putc('"', file);
 }
 
-static void put_op(FILE *file, const stil_op_desc *op)
+/* Writes a template, in which `@@` is the library's name. */
+static bool put_named(FILE *file, const library *lib, const char *text)
 {
+    for (const char *mark; (mark = strstr(text, "@@")); text = mark + 2)
+        fprintf(file, "%.*s%s", (int)(mark - text), text, lib->name);
+    return fputs(text, file) >= 0;
+}
+
+static bool names_items(const spec_op *op)
+{
+    for (unsigned i = 0; i < op->desc.num_attrs; i++)
+        if (op->item_kinds[i])
+            return true;
+    return false;
+}
+
+/* A signature says only that an attribute is a symbol, so a type rule checks its kind. */
+static void put_type_rules(FILE *file, const library *lib)
+{
+    put_named(
+        file, lib,
+        "#ifndef STIL_GEN_@@_RULES\n"
+        "#define STIL_GEN_@@_RULES\n"
+        "static inline bool @@_names_item(stil_typing *t, int index, const char *kind)\n"
+        "{\n"
+        "    const stil_node *symbol = t->attrs[index].symbol;\n"
+        "    return (stil_node_kind_of(symbol) == STIL_NODE_ITEM &&\n"
+        "            strcmp(stil_item_kind((const stil_item *)symbol), kind) == 0) ||\n"
+        "           stil_reject(t, \"attribute %d: expected an item of the kind %s, found @%s\",\n"
+        "                       index + 1, kind, stil_name(symbol));\n"
+        "}\n");
+    for (const spec_op *op = lib->spec.ops; op < lib->spec.ops + lib->spec.num_ops; op++) {
+        if (!names_items(op))
+            continue;
+        fprintf(file, "\nstatic inline bool %s_rule_of_%s(stil_typing *t)\n{\n    return ",
+                lib->name, op->desc.name);
+        for (unsigned i = 0, count = 0; i < op->desc.num_attrs; i++)
+            if (op->item_kinds[i])
+                fprintf(file, "%s%s_names_item(t, %u, \"%s\")", count++ ? " &&\n           " : "",
+                        lib->name, i, op->item_kinds[i]);
+        fputs(";\n}\n", file);
+    }
+    fputs("#endif\n\n", file);
+}
+
+static void put_op(FILE *file, const library *lib, const spec_op *entry)
+{
+    const stil_op_desc *op = &entry->desc;
     static const char *const kinds[] = {
         [STIL_ATTR_INT] = "int",     [STIL_ATTR_STRING] = "string", [STIL_ATTR_TYPE] = "type",
         [STIL_ATTR_TYPES] = "types", [STIL_ATTR_SYMBOL] = "symbol", [STIL_ATTR_INTS] = "ints"};
@@ -69,7 +122,11 @@ static void put_op(FILE *file, const stil_op_desc *op)
     fputs("), ATTRS(", file);
     for (unsigned i = 0; i < op->num_attrs; i++)
         fprintf(file, "%s(%s, %s)", i ? ", " : "", kinds[op->attrs[i].kind], op->attrs[i].name);
-    fprintf(file, "), %s,\n        NONE, ", op->traits ? "READS | WRITES | MAY_TRAP" : "PURE");
+    fprintf(file, "), %s,\n        ", op->traits ? "READS | WRITES | MAY_TRAP" : "PURE");
+    if (names_items(entry))
+        fprintf(file, "RULE(%s_rule_of_%s), ", lib->name, op->name);
+    else
+        fputs("NONE, ", file);
     put_string(file, op->doc);
     fputs(")\n", file);
 }
@@ -77,29 +134,24 @@ static void put_op(FILE *file, const stil_op_desc *op)
 static bool put_table(FILE *file, const library *lib)
 {
     fprintf(file,
-            "/* %s.def - made by `stil gen`: name, results, operands, attributes, traits, meaning, "
-            "doc */\n\n",
+            "/* %s.def - " BLANK_MARKER ".\n"
+            " * An operator has a name, results, operands, attributes, traits, a meaning and a "
+            "doc. */\n\n",
             lib->name);
+    if (lib->spec.num_items)
+        put_type_rules(file, lib);
     for (size_t i = 0; i < lib->spec.num_items; i++)
         fprintf(file, "STIL_ITEM(%s, ATTRS(), \"%s\")\n%s", lib->spec.items[i].name,
                 lib->spec.items[i].doc, i + 1 == lib->spec.num_items ? "\n" : "");
     for (size_t i = 0; i < lib->spec.num_ops; i++)
-        put_op(file, &lib->spec.ops[i].desc);
+        put_op(file, lib, &lib->spec.ops[i]);
     return true;
-}
-
-/* Writes a template, in which `@@` is the library's name. */
-static bool put_named(FILE *file, const library *lib, const char *text)
-{
-    for (const char *mark; (mark = strstr(text, "@@")); text = mark + 2)
-        fprintf(file, "%.*s%s", (int)(mark - text), text, lib->name);
-    return fputs(text, file) >= 0;
 }
 
 static bool put_header(FILE *file, const library *lib)
 {
     return put_named(file, lib,
-                     "/* @@.h - made by `stil gen`: the IL `@@`, typed.  Compile with -iquote for "
+                     "/* @@.h - " BLANK_MARKER ": the IL `@@`, typed.  Compile with -iquote for "
                      "this folder. */\n"
                      "#ifndef STIL_GEN_@@_H\n"
                      "#define STIL_GEN_@@_H\n\n"
@@ -111,15 +163,15 @@ static bool put_header(FILE *file, const library *lib)
 
 static bool put_source(FILE *file, const library *lib)
 {
-    return put_named(
-        file, lib,
-        "/* @@.c - made by `stil gen`: the descriptors of the IL `@@`, and its plug-in. */\n"
-        "#define STIL_IMPLEMENT\n"
-        "#include \"@@.h\"\n\n"
-        "STIL_PLUGIN(registry)\n"
-        "{\n"
-        "    stil_register_il(registry, @@_il());\n"
-        "}\n");
+    return put_named(file, lib,
+                     "/* @@.c - " BLANK_MARKER
+                     ": the descriptors of the IL `@@`, and its plug-in. */\n"
+                     "#define STIL_IMPLEMENT\n"
+                     "#include \"@@.h\"\n\n"
+                     "STIL_PLUGIN(registry)\n"
+                     "{\n"
+                     "    stil_register_il(registry, @@_il());\n"
+                     "}\n");
 }
 
 static bool put_reference(FILE *file, const library *lib)
@@ -135,7 +187,7 @@ static bool put_reference(FILE *file, const library *lib)
         items[i] = &s->items[i];
     stil_il il = {STIL_IL_VERSION, lib->name,      ops,
                   s->num_ops,      .items = items, .num_items = s->num_items};
-    fputs("<!-- made by `stil gen` -->\n", file);
+    fputs("<!-- " BLANK_MARKER " -->\n", file);
     bool printed = ops && items && stil_print_reference(file, &il);
     free(ops);
     free(items);
@@ -164,7 +216,7 @@ static bool put_makefile(FILE *file, const library *lib)
 {
     char *headers = find_headers();
     put_named(file, lib,
-              "# GNUmakefile - made by `stil gen`.  It builds a plug-in: stil ops --load "
+              "# GNUmakefile - " BLANK_MARKER ".  It builds a plug-in: stil ops --load "
               "./@@.so\n\nSTIL_CFLAGS ?= ");
     if (headers && !strpbrk(headers, "\n\\")) {
         fputs("-I'", file);
@@ -210,16 +262,57 @@ static int make_folder(const char *path)
                 : complain(EXIT_BAD_INPUT, "cannot make the folder %s: %s", path, strerror(error));
 }
 
-/* Each file says so at its start, which tells it from one that somebody wrote. */
-static bool may_replace(const char *path)
+/* The digits of a file's checksum, or NULL. */
+static char *find_checksum(char *text)
 {
-    char start[200] = "";
-    FILE *file = fopen(path, "rb");
-    if (!file)
-        return true;
-    size_t length = fread(start, 1, sizeof start - 1, file);
-    fclose(file);
-    return length == 0 || strstr(start, "made by `stil gen`");
+    char *marker = strstr(text, MARKER BEFORE_CHECKSUM);
+    char *digits = marker ? marker + strlen(MARKER BEFORE_CHECKSUM) : NULL;
+    return digits && strspn(digits, "0123456789abcdef") == CHECKSUM_DIGITS ? digits : NULL;
+}
+
+/* FNV-1a of all but the digits themselves, and carriage returns, which version control may add. */
+static uint64_t checksum_of(const char *text, size_t length, const char *digits)
+{
+    uint64_t sum = UINT64_C(0xcbf29ce484222325);
+    for (const char *at = text; at < text + length; at++)
+        if (*at != '\r' && (at < digits || at >= digits + CHECKSUM_DIGITS))
+            sum = (sum ^ (unsigned char)*at) * UINT64_C(0x100000001b3);
+    return sum;
+}
+
+static bool put_with_checksum(FILE *file, const library *lib, bool (*put)(FILE *, const library *))
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *draft = open_memstream(&text, &length);
+    if (!draft)
+        return false;
+    bool whole = put(draft, lib) && !ferror(draft);
+    const char *digits = fclose(draft) == 0 && whole ? find_checksum(text) : NULL;
+    bool written =
+        digits && fprintf(file, "%.*s%016" PRIx64 "%s", (int)(digits - text), text,
+                          checksum_of(text, length, digits), digits + CHECKSUM_DIGITS) > 0;
+    free(text);
+    return written;
+}
+
+/* Only a file that is as this command left it holds nothing of the user's. */
+static int check_replaceable(const char *path)
+{
+    input_file old;
+    if (access(path, F_OK) != 0)
+        return EXIT_DONE;
+    if (read_input(path, &old) != EXIT_DONE)
+        return EXIT_BAD_INPUT;
+    const char *digits = find_checksum(old.text);
+    bool is_intact =
+        digits && strtoull(digits, NULL, 16) == checksum_of(old.text, old.length, digits);
+    const char *fault = strstr(old.text, MARKER) ? "has been edited since stil gen made it"
+                                                 : "was not made by stil gen";
+    free(old.text);
+    return is_intact || old.length == 0
+               ? EXIT_DONE
+               : complain(EXIT_BAD_INPUT, "%s %s; move it, or choose another folder", path, fault);
 }
 
 /* No file is replaced until all have been written. */
@@ -242,14 +335,12 @@ static int write_library(const library *lib, const char *folder)
         snprintf(paths[opened], sizeof *paths, "%s/%s%s", folder,
                  ending ? lib->name : "GNUmakefile", ending ? ending : "");
         output *out = &outs[opened];
-        status = may_replace(paths[opened])
-                     ? open_output(out, paths[opened])
-                     : complain(EXIT_BAD_INPUT,
-                                "%s was not made by stil gen; move it, or choose another folder",
-                                paths[opened]);
+        status = check_replaceable(paths[opened]);
+        if (status == EXIT_DONE)
+            status = open_output(out, paths[opened]);
         if (status != EXIT_DONE)
             break;
-        if (files[opened].put(out->file, lib) && fflush(out->file) == 0)
+        if (put_with_checksum(out->file, lib, files[opened].put) && fflush(out->file) == 0)
             opened++;
         else
             status = close_output(out, false);

@@ -89,6 +89,8 @@ static bool read_attrs(const reader *r, char *rest, spec_op *op)
         op->attrs[op->desc.num_attrs].name = names[op->desc.num_attrs];
         if (!read_attr(r, type, &op->attrs[op->desc.num_attrs]))
             return false;
+        bool is_symbol = op->attrs[op->desc.num_attrs].kind == STIL_ATTR_SYMBOL;
+        op->item_kinds[op->desc.num_attrs] = is_symbol ? type : NULL;
     }
     return true;
 }

@@ -7,6 +7,7 @@
 typedef struct {
     stil_op_desc desc;
     stil_field results[STIL_FIELDS_MAX], operands[STIL_FIELDS_MAX], attrs[STIL_FIELDS_MAX];
+    const char *item_kinds[STIL_FIELDS_MAX]; /* of the attributes that are symbols */
     stil_pos position;
 } spec_op;
 

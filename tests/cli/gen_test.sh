@@ -10,19 +10,20 @@ out="$work/a b/lib"
 check 'it writes a library' "$stil" gen "$spec" -o "$out"
 check 'of five files' prints $'GNUmakefile\nsample.c\nsample.def\nsample.h\nsample.md' env LC_ALL=C ls "$out"
 check 'which builds' make -s -C "$out" CFLAGS='-Wall -Wextra -pedantic -Werror'
-check 'its page is what `stil ops` prints' diff <(tail -n +2 "$out/sample.md") <("$stil" ops --load "$out/sample.so")
+check 'its page is what stil ops prints' diff <(tail -n +2 "$out/sample.md") <("$stil" ops --load "$out/sample.so")
 check 'a comment stays text' grep -qF 'reads "it": a \ b \| c ??/ */ é' "$out/sample.md"
 
 cat >"$work/use.stil" <<'END'
 stil 1 sample
 
 item @tent = Kernel_t
+item @pairs = _int___int__list
 
 export func @f(%x: f32) -> tuple<f32, f32> {
   %v: tuple<f32, f32> = Splat<f32, 2> %x
   Log<[f32, i64]> %x, 7
   %in: i32 = Input<"n", i32>
-  %a: f64, %b: bool = Probe<@tent, 1, @tent> %v, %in
+  %a: f64, %b: bool = Probe<@tent, 1, @pairs> %v, %in
   %w: tuple<f32, f32> = Weigh<@tent> %a, %b, %x
   return %w
 }
@@ -33,6 +34,10 @@ with_waste() {
 check 'its IL is read, optimised and printed' diff "$work/use.stil" <(with_waste | "$stil" opt -O --load "$out/sample.so" -)
 check 'operands are counted' fails 1 'Splat expects 1 operand, found 2' \
     "$stil" check --load "$out/sample.so" - < <(sed 's/2> %x/2> %x, %x/' "$work/use.stil")
+for other in pairs f; do
+    check "@$other is no kernel" fails 1 "Weigh: attribute 1: expected an item of the kind Kernel_t, found @$other" \
+        "$stil" check --load "$out/sample.so" - < <(sed "s/Weigh<@tent>/Weigh<@$other>/" "$work/use.stil")
+done
 
 cat >"$work/use.c" <<'END'
 #include "sample.h"
@@ -42,7 +47,8 @@ int main(void)
     sample_builder b = sample_build(sample_new_func(m, "f", stil_func_type(m, NULL, 0, NULL, 0)), 0);
     sample_var v = sample_op_Splat(b, STIL_F64, STIL_I32, 4, sample_i32(b, 1));
     stil_item *tent = stil_new_item(m, "tent", "Kernel_t", NULL);
-    sample_assign probe = sample_op_Probe(b, STIL_F32, STIL_BOOL, tent, 0, tent, v, v);
+    stil_item *pairs = stil_new_item(m, "pairs", "_int___int__list", NULL);
+    sample_assign probe = sample_op_Probe(b, STIL_F32, STIL_BOOL, tent, 0, pairs, v, v);
     sample_op_Weigh(b, STIL_I64, tent, &v, 1);
     sample_finish(b);
     bool ok = stil_verify(m) && stil_print(stdout, probe.raw, 0);
@@ -54,7 +60,7 @@ typed_client() {
     "${CC:-cc}" "${cflags[@]}" -Iinclude -iquote "$out" "$work/use.c" "$out/sample.c" "$BUILD/libstil.a" "${libs[@]}" \
         -o "$work/use" && "$work/use"
 }
-check 'a caller gives the result types' prints '%1: f32, %2: bool = Probe<@tent, 0, @tent> %0, %0' typed_client
+check 'a caller gives the result types' prints '%1: f32, %2: bool = Probe<@tent, 0, @pairs> %0, %0' typed_client
 
 as_saved_elsewhere() {
     mkdir "$work/dos" && { printf '\xef\xbb\xbf' && sed 's/ : /\t:\t/g; s/$/ \r/' "$spec"; } >"$work/dos/sample.spec" &&
@@ -91,4 +97,16 @@ keeps_what_is_there() {
 }
 check "a user's own file is not replaced" keeps_what_is_there
 check 'its own are' "$stil" gen "$spec" -o "$out"
+
+keeps_an_edit() {
+    "$stil" gen "$spec" -o "$work/edit-$1" && echo >>"$work/edit-$1/$1" && cp -r "$work/edit-$1" "$work/copy-$1" &&
+        fails 1 "$1 has been edited" "$stil" gen "$work/longer/sample.spec" -o "$work/edit-$1" &&
+        diff -r "$work/edit-$1" "$work/copy-$1"
+}
+mkdir "$work/longer" && { cat "$spec" && echo 'More : : 1 : 1'; } >"$work/longer/sample.spec"
+for file in sample.def sample.h sample.c sample.md GNUmakefile; do
+    check "nothing is replaced once $file is edited" keeps_an_edit "$file"
+done
+sed -i 's/$/\r/' "$out/sample.def"
+check 'other line ends are no edit' "$stil" gen "$work/longer/sample.spec" -o "$out"
 finish
