@@ -60,7 +60,8 @@ struct stil_context {
     char *globals;
     binding *bindings; /* by symbol id */
     VEC(il_state) states;
-    region_vec regions, slots;
+    VEC(region_vec) groups; /* all regions but the slots, in order; no group is empty */
+    region_vec slots;
     uint64_t next_host_address, next_slot_address;
 
     VEC(segment) segments;

@@ -6,6 +6,9 @@
 
 enum { FIRST_SEGMENT = 16 << 10 };
 
+/* Regions lie in groups of at most this many, so that adding or removing one moves few others. */
+enum { MAX_GROUP = 256 };
+
 /* The number of regions that start at or before the address. */
 static uint32_t count_up_to(const region_vec *regions, uint64_t address)
 {
@@ -20,18 +23,62 @@ static uint32_t count_up_to(const region_vec *regions, uint64_t address)
     return low;
 }
 
+/* The last group that starts at or before the address, or else the first; NULL if there is none. */
+static region_vec *group_of(const stil_context *c, uint64_t address)
+{
+    uint32_t low = 1, high = c->groups.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (c->groups.at[middle].at[0].address <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return c->groups.count ? &c->groups.at[low - 1] : NULL;
+}
+
+/* The last region that starts at or before the address, or NULL. */
+static region *region_up_to(const region_vec *regions, uint64_t address)
+{
+    uint32_t after = regions ? count_up_to(regions, address) : 0;
+    return after ? &regions->at[after - 1] : NULL;
+}
+
+static bool add_group(stil_context *c, uint32_t index, const region *regions, size_t count)
+{
+    region_vec group = {0};
+    if (!vec_extend(&c->heap, &group, regions, count) || !vec_push(&c->heap, &c->groups, group)) {
+        vec_free(&c->heap, &group);
+        return false;
+    }
+    region_vec *place = &c->groups.at[index];
+    memmove(place + 1, place, (c->groups.count - 1 - index) * sizeof group);
+    *place = group;
+    return true;
+}
+
 static bool add_region(stil_context *c, region added)
 {
-    region_vec *all = &c->regions;
-    uint32_t at = count_up_to(all, added.address);
-    region before = at ? all->at[at - 1] : (region){0};
-    if (before.address + before.size > added.address || before.address == added.address)
+    if (!c->groups.count)
+        return add_group(c, 0, &added, 1);
+    uint64_t last = added.address + added.size - (added.size > 0);
+    const region *nearest = region_up_to(group_of(c, last), last);
+    if (nearest &&
+        (nearest->address >= added.address || nearest->address + nearest->size > added.address))
         return false;
-    if ((at < all->count && added.address + added.size > all->at[at].address) ||
-        !vec_push(&c->heap, all, added))
+    region_vec *group = group_of(c, added.address);
+    if (group->count == MAX_GROUP) {
+        uint32_t index = (uint32_t)(group - c->groups.at);
+        if (!add_group(c, index + 1, group->at + MAX_GROUP / 2, MAX_GROUP / 2))
+            return false;
+        c->groups.at[index].count = MAX_GROUP / 2;
+        group = group_of(c, added.address);
+    }
+    uint32_t at = count_up_to(group, added.address);
+    if (!vec_push(&c->heap, group, added))
         return false;
-    memmove(&all->at[at + 1], &all->at[at], (all->count - 1 - at) * sizeof added);
-    all->at[at] = added;
+    memmove(&group->at[at + 1], &group->at[at], (group->count - 1 - at) * sizeof added);
+    group->at[at] = added;
     return true;
 }
 
@@ -77,14 +124,21 @@ uint64_t stil_allow_memory(stil_context *context, void *bytes, size_t size, bool
 
 bool stil_revoke_memory(stil_context *context, uint64_t address)
 {
-    uint32_t after = context ? count_up_to(&context->regions, address) : 0;
-    region *r = after ? &context->regions.at[after - 1] : NULL;
+    region_vec *group = context ? group_of(context, address) : NULL;
+    region *r = region_up_to(group, address);
     if (!r || r->address != address || !r->from_host)
         return false;
+    size_t regions_after = (size_t)(&vec_top(group) - r),
+           groups_after = (size_t)(&vec_top(&context->groups) - group);
     /* The last range's addresses can be given out again. */
-    if (after == context->regions.count && context->program->module->pointer_bits == 32)
+    if (!regions_after && !groups_after && context->program->module->pointer_bits == 32)
         context->next_host_address = address - address % 4096;
-    memmove(r, r + 1, (context->regions.count-- - after) * sizeof *r);
+    memmove(r, r + 1, regions_after * sizeof *r);
+    if (--group->count == 0) {
+        vec_free(&context->heap, group);
+        memmove(group, group + 1, groups_after * sizeof *group);
+        context->groups.count--;
+    }
     return true;
 }
 
@@ -96,9 +150,8 @@ void *stil_access(stil_context *context, uint64_t address, size_t size, bool wri
         return context->globals; /* any pointer will do, since nothing is touched */
     const region_vec *regions = address >= address_space_of(context->program->module).stack
                                     ? &context->slots
-                                    : &context->regions;
-    uint32_t after = count_up_to(regions, address);
-    const region *r = after ? &regions->at[after - 1] : NULL;
+                                    : group_of(context, address);
+    const region *r = region_up_to(regions, address);
     bool inside = r && size <= r->size && address - r->address <= r->size - size;
     if (inside && (r->writable || !writing))
         return r->bytes + (address - r->address);

@@ -130,6 +130,32 @@ TEST(every_access_is_checked_at_both_pointer_widths)
     }
 }
 
+TEST(many_ranges_come_and_go_in_any_order)
+{
+    enum { COUNT = 3000 };
+    static int64_t cells[COUNT + 1];
+    bool allowed[COUNT + 1] = {false};
+    uint64_t seed = 1;
+    prepare(read_base(""), (stil_context_options){0});
+    for (int step = 0; step < 20 * COUNT; step++) {
+        uint32_t i = roll(&seed, COUNT);
+        uint64_t address = (uintptr_t)&cells[i];
+        assert_ptr_equal(stil_access(context, address + 4, 4, true),
+                         allowed[i] ? (char *)&cells[i] + 4 : NULL);
+        if (allowed[i] || allowed[i + 1])
+            assert_false(stil_allow_memory(context, &cells[i], 2 * sizeof *cells, true));
+        /* It fills and drains by turns. */
+        bool filling = step / (5 * COUNT) % 2 == 0;
+        if (filling)
+            assert_int_equal(stil_allow_memory(context, &cells[i], sizeof *cells, true),
+                             allowed[i] ? 0 : address);
+        else
+            assert_int_equal(stil_revoke_memory(context, address), allowed[i]);
+        allowed[i] = filling;
+    }
+    release();
+}
+
 TEST(indirect_calls_check_their_callee)
 {
     prepare(read_base(
@@ -283,7 +309,7 @@ TEST(threads_share_a_program_and_nothing_else)
 RUN_TESTS(CASE(phis_are_assigned_together),
           CASE(recursion_runs_deep_and_then_traps_with_a_position),
           CASE(every_access_is_checked_at_both_pointer_widths),
-          CASE(indirect_calls_check_their_callee), CASE(tuples_cross_calls_globals_and_the_host),
-          CASE(the_host_supplies_imports),
+          CASE(many_ranges_come_and_go_in_any_order), CASE(indirect_calls_check_their_callee),
+          CASE(tuples_cross_calls_globals_and_the_host), CASE(the_host_supplies_imports),
           CASE(calls_from_the_host_share_the_limit_and_keep_their_place),
           CASE(steps_are_counted_and_limited), CASE(threads_share_a_program_and_nothing_else))
