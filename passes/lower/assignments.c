@@ -13,7 +13,7 @@ void define_parts(lowerer *l, const node *var, stil_var *const *made, ref first_
     l->vars.at[ref_of(var)] = (slice){l->parts.count + 1, (uint32_t)parts.types.count};
     if (!vec_extend(l->heap, &l->parts, made, parts.types.count))
         l->vars.at[ref_of(var)].count = 0;
-    for (size_t i = 0; name_of(var) && i < parts.types.count; i++) {
+    for (size_t i = 0; made && name_of(var) && i < parts.types.count; i++) {
         node *part = var_node(made[i]);
         if (part && ref_of(part) >= first_new && part->kind != NODE_LITERAL && !name_of(part))
             set_name(part, lower_notes(l, (notes){name_of(var), NULL}, parts, i).name);
@@ -171,18 +171,85 @@ static void lower_op(lowerer *l, const node *a, stil_expansion *x)
 
 /* ---- The other right-hand sides ---- */
 
+static const char *label_of(const lowerer *l, const node *a)
+{
+    switch (a->kind) {
+    case NODE_OP:
+        return op_of(l->f, a)->name;
+    case NODE_CONS:
+        return "cons";
+    case NODE_ELEMENT:
+        return "element";
+    case NODE_CALL:
+    case NODE_CALL_INDIRECT:
+        return "a call";
+    case NODE_FUNC_VALUE:
+        return "a function as a value";
+    case NODE_GET_GLOBAL:
+        return "get";
+    case NODE_SET_GLOBAL:
+        return "set";
+    default:
+        return "a copy";
+    }
+}
+
+/* Whether `part` is a tuple or an array of just the parts of the elements of `whole`. */
+static bool gathers_elements(lowerer *l, const stil_type *part, const stil_type *whole)
+{
+    size_t next = 0;
+    for (size_t i = 0; i < whole->num_elements; i++) {
+        stil_types parts = parts_of(l, stil_type_element(whole, i)).types;
+        for (size_t k = 0; k < parts.count; k++, next++)
+            if (next == part->num_elements || stil_type_element(part, next) != parts.items[k])
+                return false;
+    }
+    return next == part->num_elements && (part->element || part->kind == STIL_TYPE_TUPLE);
+}
+
+/* Where the elements of a tuple or an array have gone: PARTS_SPREAD or PARTS_GATHERED, or else
+ * PARTS_UNKNOWN after a diagnostic.  An expander's own parts may be anything, such as an address
+ * and a length, even where their types are those of the elements. */
+static parts_kind find_elements(lowerer *l, const node *a, const stil_type *whole)
+{
+    type_parts parts = parts_of(l, whole);
+    if (parts.kind != PARTS_EXPANDED)
+        return parts.kind == PARTS_SPREAD ? PARTS_SPREAD : PARTS_GATHERED;
+    if (parts.types.count == 1 && gathers_elements(l, parts.types.items[0], whole))
+        return PARTS_GATHERED;
+    if (is_going(l))
+        refuse(l, "an expander has chosen the parts of %s, so the lowering must expand %s too",
+               whole->name, label_of(l, a));
+    return PARTS_UNKNOWN;
+}
+
+static void lower_cons(lowerer *l, const node *a)
+{
+    stil_types parts = parts_of(l, type_of(l->f, a)).types;
+    parts_kind kind = parts.count ? find_elements(l, a, type_of(l->f, a)) : PARTS_UNKNOWN;
+    if (kind == PARTS_SPREAD) {
+        vec_extend(l->heap, &l->yields, l->inputs.at, l->inputs.count);
+    } else if (kind == PARTS_GATHERED) {
+        stil_rhs rhs = {STIL_RHS_CONS, .operands = l->inputs.at, .num_operands = l->inputs.count,
+                        .type = parts.items[0]};
+        yield_results(l, stil_emit_rhs(l->b, &rhs, NULL, 0));
+    }
+}
+
 static void lower_element(lowerer *l, const node *a)
 {
     const stil_type *whole = type_of(l->f, operand(l->f, a, 0));
     size_t count = parts_of(l, type_of(l->f, a)).types.count, first = a->operands[1] * count;
+    parts_kind kind = count ? find_elements(l, a, whole) : PARTS_UNKNOWN;
+    if (kind == PARTS_UNKNOWN)
+        return;
     if (!whole->element)
         first = 0;
     for (size_t i = 0; !whole->element && i < a->operands[1]; i++)
         first += parts_of(l, whole->parts[i]).types.count;
-    bool gathered = parts_of(l, whole).kind == PARTS_GATHERED;
-    for (size_t i = first; i < first + count && (gathered || i < l->inputs.count); i++)
+    for (size_t i = first; i < first + count; i++)
         vec_push(l->heap, &l->yields,
-                 gathered ? stil_element(l->b, l->inputs.at[0], i) : l->inputs.at[i]);
+                 kind == PARTS_GATHERED ? stil_element(l->b, l->inputs.at[0], i) : l->inputs.at[i]);
 }
 
 static void lower_global_access(lowerer *l, const node *a, stil_expansion *x)
@@ -216,16 +283,9 @@ static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
         for (uint32_t i = 0; i < l->inputs.count; i++)
             vec_push(l->heap, &l->yields, stil_copy(l->b, l->inputs.at[i]));
         return;
-    case NODE_CONS: {
-        type_parts parts = parts_of(l, type_of(l->f, a));
-        if (parts.types.count != 1 || parts.kind == PARTS_SPREAD ||
-            !is_boxed(parts.types.items[0])) {
-            vec_extend(l->heap, &l->yields, l->inputs.at, l->inputs.count);
-            return;
-        }
-        rhs.type = parts.types.items[0];
-        break;
-    }
+    case NODE_CONS:
+        lower_cons(l, a);
+        return;
     default:
         break;
     }
@@ -233,11 +293,6 @@ static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
 }
 
 /* ---- Any assignment ---- */
-
-static const char *label_of(const lowerer *l, const node *a)
-{
-    return a->kind == NODE_OP ? op_of(l->f, a)->name : "an assignment";
-}
 
 static void take_yields(lowerer *l, const node *a, ref first_new)
 {

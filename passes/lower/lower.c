@@ -39,13 +39,25 @@ static void free_lowerer(lowerer *l)
     vec_free(l->heap, &l->yields);
 }
 
+/* An empty module that holds the diagnostic. */
+static stil_module *refuse_without_target(const stil_module *from,
+                                          const stil_module_options *options)
+{
+    stil_module *log = stil_new_module(from->il, options);
+    if (log)
+        report(blame_module(log),
+               "the lowering of the IL %s has no target; give it one, such as `.target = base_il`",
+               log->il->name);
+    return log;
+}
+
 stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
                               const stil_module_options *options, const last_step *goal)
 {
     static const stil_lowering by_tables;
-    stil_module *to = stil_new_module(il, options);
-    if (!to)
-        return NULL;
+    stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
+    if (!to || !il)
+        return to;
     lowerer l = {from, to, lowering ? lowering : &by_tables, goal, .heap = &to->heap};
     l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
     l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);

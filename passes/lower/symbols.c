@@ -142,6 +142,9 @@ static void lower_func(lowerer *l, const stil_func *f)
     for (size_t i = 0, next = 0; i < stil_num_params(f); i++) {
         const node *param = param_at(f, i);
         type_parts parts = parts_of(l, type_of(f, param));
+        /* The trait speaks of the first two parameters, which would now be others. */
+        if (i < 2 && parts.types.count != 1)
+            made->traits &= ~(stil_traits)STIL_COMMUTATIVE;
         for (size_t k = 0; k < parts.types.count; k++, next++) {
             set_notes(param_at(made, next), lower_notes(l, notes_of(param), parts, k));
             set_position(param_at(made, next), lower_position(l, position_of(param)));

@@ -220,6 +220,68 @@ TEST(defaults_arrays_and_items)
                  "the operator tick has no lowering to base");
 }
 
+/* `user` says what a vector becomes: an address and a length, or a tuple of two of a type. */
+static bool replace_vector(stil_expansion *x)
+{
+    if (stil_type_kind_of(x->type) != paint_TYPE_vector)
+        return false;
+    const stil_type *pair[] = {x->user, x->user};
+    if (x->user) {
+        stil_yield_type(x, stil_tuple_type(x->module, pair, 2), NULL);
+    } else {
+        stil_yield_type(x, STIL_I64, "address");
+        stil_yield_type(x, STIL_I64, "length");
+    }
+    return true;
+}
+
+static stil_module *with_vectors_of(const stil_type *type, const char *body)
+{
+    char text[200];
+    snprintf(text, sizeof text, "stil 1 paint\nfunc @f(%%v: vector<i64, 2>) { %s }", body);
+    stil_module *m = read_with(paint_il(), text);
+    stil_module *made =
+        stil_translate(m, &(stil_lowering){base_il, replace_vector, .user = (void *)type});
+    stil_module_release(m);
+    return made;
+}
+
+TEST(an_array_with_parts_of_its_own_keeps_its_elements_only_as_a_tuple)
+{
+    stil_module *m =
+        with_vectors_of(STIL_I64, "%e = element %v, 1; %w: vector<i64, 2> = cons %e, 7");
+    assert_prints(stil_first_func(m), "func @f(%v: tuple<i64, i64>) {\n  %e: i64 = element %v, 1\n"
+                                      "  %w: tuple<i64, i64> = cons %e, 7\n}\n");
+    stil_module_release(m);
+    const stil_type *others[] = {NULL, STIL_I32};
+    for (size_t i = 0; i < LENGTH(others); i++) {
+        assert_error(with_vectors_of(others[i], "%e = element %v, 1"),
+                     "the parts of vector<i64, 2>, so the lowering must expand element too");
+        assert_error(with_vectors_of(others[i], "%w: vector<i64, 2> = cons 1, 2"),
+                     "must expand cons too");
+    }
+}
+
+TEST(a_function_stays_commutative_only_if_its_operands_stay_whole)
+{
+    stil_module *m = from_paint("stil 1 paint\nimport func @f(rgb, rgb) commutative\n"
+                                "import func @g(f32, f32, rgb) commutative");
+    assert_false(stil_func_traits(stil_find_func(m, "f")) & STIL_COMMUTATIVE);
+    assert_true(stil_func_traits(stil_find_func(m, "g")) & STIL_COMMUTATIVE);
+    stil_module_release(m);
+}
+
+TEST(a_lowering_needs_a_target)
+{
+    static const stil_lowering aimless = {.type = split_rgb};
+    stil_il il = *paint_il();
+    il.lowering = &aimless;
+    stil_module *m = stil_new_module(&il, NULL);
+    assert_error(stil_translate(m, &aimless), "the lowering of the IL paint has no target");
+    assert_false(stil_lower(m));
+    assert_error(m, "the lowering of the IL paint has no target");
+}
+
 static bool narrow_type(stil_expansion *x)
 {
     if (x->type == STIL_F64)
@@ -270,5 +332,8 @@ RUN_TESTS(CASE(random_programs_survive_expansions_with_loops),
           CASE(lower_follows_the_chain_and_old_handles_stay_safe),
           CASE(a_failure_leaves_the_module_as_it_was),
           CASE(mistakes_of_an_expander_are_reported_at_the_operation),
-          CASE(defaults_arrays_and_items), CASE(values_can_be_converted),
+          CASE(defaults_arrays_and_items),
+          CASE(an_array_with_parts_of_its_own_keeps_its_elements_only_as_a_tuple),
+          CASE(a_function_stays_commutative_only_if_its_operands_stay_whole),
+          CASE(a_lowering_needs_a_target), CASE(values_can_be_converted),
           CASE(memory_may_run_out_anywhere))
