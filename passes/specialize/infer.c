@@ -6,12 +6,19 @@
  */
 #include "passes/specialize/slots.h"
 
+/* A type, with its slots in a row from `first` on. */
+typedef struct {
+    const stil_type *type;
+    uint32_t first;
+} piece;
+
 typedef struct {
     slot_graph *g;
     stil_func *f;
-    index_vec of_var; /* by ref: its first slot */
-    index_vec own;    /* the slots of the node in hand: operands, results, attributes */
-    index_vec starts; /* where in `own` each operand and result begins */
+    index_vec of_var;  /* by ref: its first slot */
+    index_vec own;     /* the slots of the node in hand: operands, results, attributes */
+    index_vec starts;  /* where in `own` each operand and result begins */
+    VEC(piece) pieces; /* the same slots: one for each operand, result and type attribute */
 } inferrer;
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
@@ -112,6 +119,7 @@ static void number_var(void *with, node *var)
 static void list_slots(inferrer *in, uint32_t first, const stil_type *type)
 {
     vec_push(in->g->heap, &in->starts, in->own.count);
+    vec_push(in->g->heap, &in->pieces, (piece){type, first});
     for (uint32_t i = 0, count = count_slots(in->g, type); i < count; i++)
         vec_push(in->g->heap, &in->own, first + i);
 }
@@ -128,7 +136,7 @@ static void note_references(const slot_graph *g, attr_fields fields, const stil_
 static void list_own_slots(inferrer *in, const node *n)
 {
     const stil_func *f = in->f;
-    in->own.count = in->starts.count = 0;
+    in->own.count = in->starts.count = in->pieces.count = 0;
     for (uint32_t i = 0; i < num_operands(n); i++) {
         const node *var = operand(f, n, i);
         const stil_type *type = type_of(f, var);
@@ -174,8 +182,62 @@ static stil_type_kind agreed_kind(const stil_il *il, const stil_op_desc *op, con
     return agreed;
 }
 
-/* What the forms demand of a slot is taken out of the list.  Of the rest, those of one open type go
- * together, as the two values of a select and its result do. */
+static void add_inner_pieces(inferrer *in, piece whole)
+{
+    uint32_t first = whole.first + is_open(whole.type);
+    for (size_t i = 0; i < num_inner_types(whole.type); i++) {
+        vec_push(in->g->heap, &in->pieces, (piece){inner_type(whole.type, i), first});
+        first += count_slots(in->g, inner_type(whole.type, i));
+    }
+}
+
+/* Whether any of the pieces has an open type that `whole` has too. */
+static bool has_open_type_of(const inferrer *in, piece whole)
+{
+    const slot *slots = in->g->slots.at;
+    for (uint32_t i = 0; i < in->pieces.count; i++) {
+        piece other = in->pieces.at[i];
+        for (uint32_t k = count_slots(in->g, other.type); k-- > 0;)
+            for (uint32_t w = count_slots(in->g, whole.type); w-- > 0;)
+                if (slots[other.first + k].open == slots[whole.first + w].open)
+                    return true;
+    }
+    return false;
+}
+
+/* A type is younger than those in it, so no other piece contains the youngest. */
+static piece outermost_piece(const inferrer *in)
+{
+    piece found = {0};
+    for (uint32_t i = 0; i < in->pieces.count; i++) {
+        piece p = in->pieces.at[i];
+        if (count_slots(in->g, p.type) && (!found.type || p.type->id > found.type->id))
+            found = p;
+    }
+    return found;
+}
+
+/* Pieces of one type go together position by position, as the two values of a select and its result
+ * do.  A type is taken apart only to match what is in it with the other pieces. */
+static void unify_pieces(inferrer *in)
+{
+    for (piece whole; (whole = outermost_piece(in)).type;) {
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < in->pieces.count; i++) {
+            piece p = in->pieces.at[i];
+            if (p.type != whole.type)
+                in->pieces.at[kept++] = p;
+            for (uint32_t k = 0; p.type == whole.type && k < count_slots(in->g, p.type); k++)
+                unify(in->g, whole.first + k, p.first + k);
+        }
+        in->pieces.count = kept;
+        if (has_open_type_of(in, whole))
+            add_inner_pieces(in, whole);
+    }
+}
+
+/* A slot that the forms demand something of goes with no other; nor do the values that an operator
+ * without results takes any number of. */
 static void constrain_op(inferrer *in, const node *a)
 {
     const slot_graph *g = in->g;
@@ -183,29 +245,17 @@ static void constrain_op(inferrer *in, const node *a)
     bool only_takes = op && !op->num_results && op->num_operands &&
                       op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;
     for (uint32_t place = 0; op && place < num_operands(a) + num_results(a); place++) {
-        const node *var = place < num_operands(a) ? operand(in->f, a, place)
-                                                  : result(in->f, a, place - num_operands(a));
-        stil_type_kind kind =
-            is_open(type_of(in->f, var)) ? agreed_kind(g->m->il, op, a, place) : 0;
-        uint32_t at = in->starts.at[place];
+        piece p = in->pieces.at[place];
+        stil_type_kind kind = is_open(p.type) ? agreed_kind(g->m->il, op, a, place) : 0;
+        bool is_only_taken = only_takes && place + 1 >= op->num_operands;
         if (kind)
-            demand(g, class_of(g, in->own.at[at]), kind, a);
-        uint32_t end = only_takes && place + 1 >= op->num_operands ? in->starts.at[place + 1]
-                                                                   : at + (kind != 0);
-        while (at < end)
-            in->own.at[at++] = UINT32_MAX;
+            demand(g, class_of(g, p.first), kind, a);
+        if (kind || is_only_taken)
+            in->pieces.at[place].type = NULL;
+        if (kind && !is_only_taken)
+            add_inner_pieces(in, p);
     }
-    uint32_t distinct = 0;
-    for (uint32_t i = 0; i < in->own.count; i++) {
-        uint32_t index = in->own.at[i], k = 0;
-        if (index == UINT32_MAX)
-            continue;
-        while (k < distinct && g->slots.at[in->own.at[k]].open != g->slots.at[index].open)
-            k++;
-        if (k == distinct)
-            in->own.at[distinct++] = index;
-        unify(g, in->own.at[k], index);
-    }
+    unify_pieces(in);
 }
 
 static void add_site(inferrer *in, const node *a)
@@ -312,44 +362,94 @@ static void apply_site(slot_graph *g, const site *s, uint32_t *seen, index_vec *
         seen[leaders->at[i]] = 0;
 }
 
+/* It goes in rounds, so that a caller's signature is looked at once after all of its calls. */
 static void follow_calls(slot_graph *g)
 {
     uint32_t *seen = heap_zeroed(g->heap, g->slots.count, sizeof *seen);
-    size_t *known = heap_zeroed(g->heap, g->m->num_symbols, sizeof *known);
+    struct {
+        size_t known;
+        bool is_listed;
+    } *progress = heap_zeroed(g->heap, g->m->num_symbols, sizeof *progress);
     index_vec work = {0}, leaders = {0};
-    for (uint32_t i = g->sites.count; i-- > 0;)
+    VEC(const stil_func *) callers = {0};
+    for (uint32_t i = 0; i < g->sites.count; i++)
         vec_push(g->heap, &work, i);
     while (work.count > 0 && stil_ok(g->m)) {
-        const site *s = &g->sites.at[vec_pop(&work)];
-        apply_site(g, s, seen, &leaders);
-        uint32_t id = s->caller->symbol.id;
-        size_t now = knowledge_of(g, s->caller, seen);
-        for (uint32_t call = now > known[id] ? g->symbols[id].first_call : 0; call;
-             call = g->sites.at[call - 1].next_call)
-            vec_push(g->heap, &work, call - 1);
-        known[id] = now;
+        for (uint32_t i = 0; i < work.count && stil_ok(g->m); i++) {
+            const site *s = &g->sites.at[work.at[i]];
+            apply_site(g, s, seen, &leaders);
+            if (!progress[s->caller->symbol.id].is_listed)
+                progress[s->caller->symbol.id].is_listed = vec_push(g->heap, &callers, s->caller);
+        }
+        work.count = 0;
+        while (callers.count > 0) {
+            const stil_func *caller = vec_pop(&callers);
+            uint32_t id = caller->symbol.id;
+            size_t now = knowledge_of(g, caller, seen);
+            for (uint32_t call = now > progress[id].known ? g->symbols[id].first_call : 0; call;
+                 call = g->sites.at[call - 1].next_call)
+                vec_push(g->heap, &work, call - 1);
+            progress[id].known = now;
+            progress[id].is_listed = false;
+        }
     }
     heap_free(g->heap, seen);
-    heap_free(g->heap, known);
+    heap_free(g->heap, progress);
     vec_free(g->heap, &work);
     vec_free(g->heap, &leaders);
+    vec_free(g->heap, &callers);
+}
+
+/* ---- Items ---- */
+
+/* The global of this type that an item names, if there is just one. */
+static const symbol *described_global(const stil_item *item, const stil_type *type)
+{
+    const symbol *found = NULL;
+    for (size_t i = 0; i < item->desc->num_attrs; i++) {
+        stil_symbols named = attr_symbols(item->desc->attrs[i].kind, &item->attrs[i]);
+        for (size_t k = 0; k < named.count; k++) {
+            const symbol *s = named.items[k];
+            if (s->kind != NODE_GLOBAL || s->type != type)
+                continue;
+            if (found && found != s)
+                return NULL;
+            found = s;
+        }
+    }
+    return found;
+}
+
+static void infer_item(slot_graph *g, const stil_item *item)
+{
+    note_references(g, item_attr_fields(item->desc), item->attrs);
+    g->symbols[item->symbol.id].first_slot = g->slots.count;
+    for (size_t i = 0; i < item->desc->num_attrs; i++) {
+        stil_types types = attr_types(item->desc->attrs[i].kind, &item->attrs[i]);
+        for (size_t k = 0; k < types.count; k++) {
+            uint32_t first = add_slots(g, types.items[k], true);
+            const symbol *global = described_global(item, types.items[k]);
+            for (uint32_t at = first; global && at < g->slots.count && stil_ok(g->m); at++)
+                unify(g, g->symbols[global->id].first_slot + at - first, at);
+        }
+    }
 }
 
 bool infer_slots(slot_graph *g)
 {
-    EACH_SYMBOL (s, g->m) {
-        const stil_item *item = (const stil_item *)s;
+    EACH_SYMBOL (s, g->m)
         g->symbols[s->id].first_slot =
             add_slots(g, s->type, s->kind != NODE_FUNC || s->linkage == STIL_IMPORTED);
-        if (s->kind == NODE_ITEM)
-            note_references(g, item_attr_fields(item->desc), item->attrs);
-    }
+    EACH_SYMBOL (s, g->m)
+        if (s->kind == NODE_ITEM && ((const stil_item *)s)->attrs)
+            infer_item(g, (const stil_item *)s);
     inferrer in = {.g = g};
     for (stil_func *f = stil_first_func(g->m); f && stil_ok(g->m); f = stil_next_func(f))
         infer_func(&in, f);
     vec_free(g->heap, &in.of_var);
     vec_free(g->heap, &in.own);
     vec_free(g->heap, &in.starts);
+    vec_free(g->heap, &in.pieces);
     if (stil_ok(g->m))
         follow_calls(g);
     return stil_ok(g->m);

@@ -27,8 +27,9 @@ typedef struct {
 } site;
 
 typedef struct {
-    uint32_t first_slot; /* of its type; a function's body has those from `body_slot` on */
-    uint32_t body_slot, first_site, end_site, first_call;
+    uint32_t first_slot; /* of its type, or of an item's attributes */
+    uint32_t body_slot;  /* the first of a function's body */
+    uint32_t first_site, end_site, first_call;
     bool is_referenced; /* by an attribute, which cannot say at what type */
 } symbol_slots;
 

@@ -90,8 +90,9 @@ static uint32_t instance_for(specializer *s, stil_func *f, const uint32_t *slots
     for (uint32_t i = 0; i < count_slots(&s->g, f->symbol.type); i++)
         if (!vec_push(h, &s->kinds, kind_of(s, slots ? slots[i] : s->g.symbols[id].first_slot + i)))
             return 0;
-    const uint32_t *kinds = s->kinds.count ? s->kinds.at + first_kind : NULL;
-    instance made = {f, f, fill(s, f->symbol.type, &kinds), first_kind, .next = s->latest[id]};
+    const uint32_t *kinds = s->kinds.at ? s->kinds.at + first_kind : NULL;
+    const stil_type *type = kinds ? fill(s, f->symbol.type, &kinds) : f->symbol.type;
+    instance made = {f, f, type, first_kind, .next = s->latest[id]};
     for (uint32_t i = made.next; i; i = s->instances.at[i - 1].next, made.number++) {
         if (s->instances.at[i - 1].type == made.type) {
             s->kinds.count = first_kind;
@@ -198,22 +199,19 @@ static bool fits_form(const stil_func *f, const node *a, const stil_op_desc *for
     return true;
 }
 
-static void retype_attrs(specializer *s, node *a)
+static const stil_attr *retype_attrs(specializer *s, attr_fields fields, const stil_attr *attrs)
 {
-    stil_module *m = s->g.m;
-    attr_fields fields = op_attr_fields(op_of(s->f, a));
     stil_attr *copy = NULL; /* clones share their attributes */
     for (size_t i = 0; i < fields.count; i++) {
-        stil_types types = attr_types(fields.fields[i].kind, &attrs_of(a)[i]);
+        stil_types types = attr_types(fields.fields[i].kind, &attrs[i]);
         for (size_t k = 0; k < types.count; k++) {
             const stil_type *type = fill(s, types.items[k], NULL);
             if (type != types.items[k] &&
-                (copy || (copy = (stil_attr *)copy_attrs(m, fields, attrs_of(a)))))
+                (copy || (copy = (stil_attr *)copy_attrs(s->g.m, fields, attrs))))
                 ((const stil_type **)attr_types(fields.fields[i].kind, &copy[i]).items)[k] = type;
         }
     }
-    if (copy)
-        a->spill->attrs = copy;
+    return copy ? copy : attrs;
 }
 
 static void retype_uses(void *with, node *n)
@@ -233,7 +231,7 @@ static void retype_uses(void *with, node *n)
         count_slots(&s->g, n->spill->symbol->type))
         n->spill->symbol = &s->instances.at[s->targets.at[s->next_target++]].func->symbol;
     if (attrs_of(n))
-        retype_attrs(s, n);
+        n->spill->attrs = retype_attrs(s, op_attr_fields(op_of(f, n)), attrs_of(n));
     const stil_clause *c = n->kind == NODE_OP ? op_of(f, n)->clauses : NULL;
     while ((c = stil_find_clause(c, STIL_CLAUSE_FORM)) &&
            !fits_form(f, n, il_of(f)->ops[c->number]))
@@ -255,13 +253,20 @@ static void retype(specializer *s)
         walk_body(s->f, retype_var, retype_uses, s);
         choose(s, *in, false);
     }
-    for (const instance *in = s->instances.at; in < end; in++)
-        in->func->symbol.type = in->type;
-    EACH_SYMBOL (global, s->g.m) {
-        if (global->kind == NODE_GLOBAL) {
-            s->next_slot = s->g.symbols[global->id].first_slot;
-            global->type = fill(s, global->type, NULL);
-        }
+    for (const instance *in = s->instances.at; in < end; in++) {
+        stil_types params = stil_type_params(in->func->symbol.type = in->type);
+        if (params.count >= 2 && params.items[0] != params.items[1])
+            in->func->traits &= ~(stil_traits)STIL_COMMUTATIVE;
+    }
+    EACH_SYMBOL (other, s->g.m) {
+        stil_item *item = other->kind == NODE_ITEM ? (stil_item *)other : NULL;
+        if (other->kind == NODE_FUNC)
+            continue;
+        s->next_slot = s->g.symbols[other->id].first_slot;
+        if (other->kind == NODE_GLOBAL)
+            other->type = fill(s, other->type, NULL);
+        else if (item && item->attrs)
+            item->attrs = retype_attrs(s, item_attr_fields(item->desc), item->attrs);
     }
 }
 

@@ -1,12 +1,19 @@
 /* Specialisation, on images. */
 #include "tests/support/programs.h"
 
+#define STIL_IL bound
+#define STIL_WITH_BASE
+#define STIL_TABLE_1 <stil/ops/image.def>
+#define STIL_TABLE_2 "tests/passes/bindings.def"
+#define STIL_IMPLEMENT
+#include <stil/functor.h>
+
 static stil_module *specialized(const char *declarations)
 {
     size_t size = strlen(declarations) + 20;
     char *text = malloc(size);
-    snprintf(text, size, "stil 1 image\n%s", declarations);
-    stil_module *m = read_with(NULL, text);
+    snprintf(text, size, "stil 1 bound\n%s", declarations);
+    stil_module *m = read_with(bound_il(), text);
     free(text);
     assert_verifies(m);
     run_pass(m, "specialize");
@@ -112,6 +119,51 @@ TEST(tuples_globals_locals_literals_and_function_values)
         "main: func(uimage<1>, iimage<1>) -> uimage<1>\n");
 }
 
+TEST(an_operator_matches_tuples_position_by_position)
+{
+    assert_specializes(
+        "func @f(%c: bool, %p: tuple<image<1>, image<1>>, %q: tuple<image<1>, image<1>>) {\n"
+        "%t = select %c, %p, %q; %from = element %t, 0; %to = element %t, 1\n"
+        "%v = read_signed %from, i32 0; write_unsigned %to, %v, i32 0 }",
+        "f: func(bool, tuple<iimage<1>, uimage<1>>, tuple<iimage<1>, uimage<1>>) -> ()\n");
+    assert_specializes("func @f(%p: tuple<i32, tuple<image<1>, image<1>>>) {\n"
+                       "%t: tuple<image<1>, image<1>> = unwrap %p\n"
+                       "%i = element %t, 1; read_signed %i, i32 0 }",
+                       "f: func(tuple<i32, tuple<fimage<1>, iimage<1>>>) -> ()\n");
+}
+
+TEST(an_item_follows_the_global_that_it_names)
+{
+    stil_module *m =
+        specialized("item @b = binding<[image<2>, image<1>], @g>\nglobal @g: image<1>\n"
+                    "func @f() { %i = get @g; read_signed %i, i32 0 }");
+    assert_nothing_is_open(m);
+    stil_types types = stil_item_attrs(stil_find_symbol(m, "b"))[0].types;
+    assert_string_equal(stil_type_name(types.items[0]), "fimage<2>");
+    assert_string_equal(stil_type_name(types.items[1]), "iimage<1>");
+    stil_module_release(m);
+}
+
+TEST(a_function_of_two_types_is_not_commutative)
+{
+    stil_module *m = specialized(
+        "import func @same(image<1>, image<1>) commutative\n"
+        "func @f(%a: image<1>, %b: image<1>) { call @same(%a, %b); read_signed %a, i32 0 }");
+    assert_false(stil_func_traits(stil_find_func(m, "same")) & STIL_COMMUTATIVE);
+    stil_module_release(m);
+}
+
+TEST(the_optimiser_keeps_specialised_images_apart)
+{
+    stil_module *m =
+        specialized("export func @f(%p: ptr, %n: i32) { %a = make_image<image<1>> %p, %n\n"
+                    "%b = make_image<image<1>> %p, %n; %v = read_signed %a, i32 0; write_unsigned "
+                    "%b, %v, i32 0 }");
+    stil_optimize(m, NULL);
+    assert_nothing_is_open(m);
+    stil_module_release(m);
+}
+
 TEST(a_conflict_shows_both_uses)
 {
     stil_module *m =
@@ -184,5 +236,8 @@ RUN_TESTS(CASE(a_cycle_of_a_phi_and_a_select),
           CASE(what_is_unused_or_only_queried_gets_the_default),
           CASE(a_helper_is_cloned_beside_itself), CASE(recursive_helpers),
           CASE(tuples_globals_locals_literals_and_function_values),
-          CASE(a_conflict_shows_both_uses), CASE(a_recursion_with_too_many_signatures_is_refused),
-          CASE(random_call_graphs))
+          CASE(an_operator_matches_tuples_position_by_position),
+          CASE(an_item_follows_the_global_that_it_names),
+          CASE(a_function_of_two_types_is_not_commutative),
+          CASE(the_optimiser_keeps_specialised_images_apart), CASE(a_conflict_shows_both_uses),
+          CASE(a_recursion_with_too_many_signatures_is_refused), CASE(random_call_graphs))
