@@ -145,12 +145,19 @@ static block *test_target(const unwinder *u, block **b, uint32_t number)
     return *b ? test_local(f, *b, NODE_IF, here) : NULL;
 }
 
-/* A switch that ends a scope, and of which no arm runs on, is one level with it. */
+/* A scope that holds just a switch, of which no arm runs on, is one level with it. */
+static const node *wrapped_switch(const stil_func *f, const node *stmt)
+{
+    bool is_scope = stmt && stmt->kind == NODE_SCOPE;
+    const node *inner = is_scope ? next_of(f, &first_block(f, first_arm(f, stmt))->node) : NULL;
+    return inner && inner->kind == NODE_SWITCH && !node_at(f, inner->next)->reachable ? inner
+                                                                                      : NULL;
+}
+
 static bool is_level(const stil_func *f, const node *stmt)
 {
-    const node *outer = stmt->kind == NODE_SWITCH ? enclosing(f, stmt) : NULL;
-    bool is_wrapped = outer && outer->kind == NODE_SCOPE && !node_at(f, stmt->next)->reachable;
-    return is_compound(stmt) && stmt->kind != NODE_IF && !is_wrapped;
+    return is_compound(stmt) && stmt->kind != NODE_IF &&
+           wrapped_switch(f, enclosing(f, stmt)) != stmt;
 }
 
 /* What a break names to leave a level.  A switch's scope is put around it when it is closed. */
@@ -283,9 +290,9 @@ static bool unwind(unwinder *u, const ref_vec *steps)
             close_level(u);
         } else {
             u->depths[n->id] = depth;
+            bool is_switch = n->kind == NODE_SWITCH || wrapped_switch(u->f, n);
             level opened = {n, .reach = UINT32_MAX,
-                            .continues =
-                                n->kind == NODE_SWITCH ? vec_top(&u->levels).continues : depth};
+                            .continues = is_switch ? vec_top(&u->levels).continues : depth};
             vec_push(heap_of(u->f), &u->levels, opened);
         }
     }

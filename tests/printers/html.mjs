@@ -91,14 +91,14 @@ test('passes stand side by side, and those that did nothing are closed', async (
   assert.deepEqual((await texts('.head b')).flat(), ['examples/orbit.stil', 'input', 'enter-ssa', 'gvn', 'licm', 'lower']);
   assert.match(await inPage(() => document.querySelector('.closed').textContent), /^sccpno change[\d.]+ ms$/);
   assert.match((await texts('.head'))[3][0], /^gvn\+\d+−\d+\d+ assignments[\d.]+ ms$/);
-  assert.deepEqual((await texts('.added .text'))[4].map((text) => text.replace(/\.\d+/g, '')), ['%pull: f64 = mul_f64 %dt, -4.0']);
+  assert.deepEqual((await texts('.added .text'))[4].map((text) => text.replace(/(%\w+)\.\d+/g, '$1')), ['%pull: f64 = mul_f64 %dt, -4.0']);
   assert.deepEqual((await texts('.removed .text'))[4], (await texts('.added .text'))[4]);
 });
 
 test('a click lights a definition, its uses and its source line, across a lowering', async () => {
   await click(2, '%pull', '.name');
   assert.deepEqual(stems(await texts('.lit.defined')), [[], ['%pull'], ['%pull'], ['%pull'], ['%pull', '%pull'], ['%pull']]);
-  assert.deepEqual((await texts('.lit:not(.defined)')).map((uses) => uses.length), [0, 1, 1, 1, 1, 2]);
+  assert.deepEqual((await texts('.lit:not(.defined)')).map((uses) => uses.length), [0, 1, 2, 1, 1, 2]);
   assert.deepEqual((await texts('.here .text'))[0], ['%pull = mul_f64 %dt, -4.0']);
   await click(1, '%kick', '.name', 8);
   assert.deepEqual(stems(await texts('.lit.defined'))[5], ['%pull', '%kick_0', '%kick_1']);
@@ -139,6 +139,7 @@ test('it follows the system into the dark', async () => {
   const paper = () => inPage(() => getComputedStyle(document.body).backgroundColor);
   assert.equal(await paper(), 'rgb(255, 255, 255)');
   await send('Emulation.setEmulatedMedia', { features: [{ name: 'prefers-color-scheme', value: 'dark' }] });
+  await inPage(() => 0); // the change is announced in the next frame
   assert.equal(await paper(), 'rgb(15, 19, 25)');
   await screenshot('dark');
 });
