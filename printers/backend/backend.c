@@ -116,6 +116,16 @@ void name_symbols(backend *b)
     }
 }
 
+/* gcc hands the name to the assembler as it is, so it must be one word there. */
+const char *link_name(const backend *b, const symbol *s)
+{
+    const char *own = s->notes.name;
+    bool is_word = !is_digit(*own) && !strchr(".$", *own) && strncmp(own, "stil.", 5) != 0;
+    for (const char *at = own; *at; at++)
+        is_word &= is_name_char(*at) || *at == '$';
+    return is_word ? own : b->names[s->id];
+}
+
 bool close_backend(backend *b, FILE *file, const buffer *text)
 {
     bool written = stil_ok(b->m) && write_buffer(file, text);

@@ -24,6 +24,9 @@ bool open_backend(backend *b, stil_module *module, const char *target,
 /* Names the symbols, those that are seen from outside first.  None gets a name in `b->namer`. */
 void name_symbols(backend *b);
 
+/* What the linker knows an import by, once it has been named. */
+const char *link_name(const backend *b, const symbol *s);
+
 /* Writes the text unless anything has failed, passes diagnostics on, and frees all. */
 bool close_backend(backend *b, FILE *file, const buffer *text);
 
@@ -76,5 +79,9 @@ void add_main(backend *b);
 extern const char iso_functions[], reserved_words[];
 
 bool is_among_words(const char *words, const char *word);
+
+/* For an import of a common function of libc at the type that libc gives it, that type in letters,
+ * which end in a dot if it is variadic.  Otherwise NULL. */
+const char *libc_prototype(const symbol *s);
 
 #endif

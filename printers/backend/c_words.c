@@ -35,7 +35,11 @@ const char reserved_words[] =
     "compl concept const_cast consteval constinit decltype delete dynamic_cast explicit export "
     "friend mutable namespace new noexcept not not_eq operator or or_eq private protected public "
     "reinterpret_cast requires static_cast template this throw try typeid typename using virtual "
-    "xor xor_eq "
+    "xor xor_eq co_await co_return co_yield offsetof std SIZE_WIDTH "
+    "feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feraiseexcept fesetenv "
+    "fesetexceptflag fesetround fetestexcept feupdateenv iswalnum iswalpha iswblank iswcntrl "
+    "iswdigit iswgraph iswlower iswprint iswpunct iswspace iswupper iswxdigit towlower towupper "
+    "wcschr wcscmp wcslen wcsncmp wmemchr wmemcmp wmemcpy wmemmove "
     "*_t FP_* M_* HUGE_VAL* INT8_* INT16_* INT32_* INT64_* INT_* INTMAX_* INTPTR_* UINT8_* "
     "UINT16_* UINT32_* UINT64_* UINT_* UINTMAX_* UINTPTR_* SEEK_* FD_* WCHAR_* WINT_* PTRDIFF_* "
     "SIG_ATOMIC_* MATH_ERR* EXIT_* stil_* STIL_* "
@@ -80,4 +84,85 @@ bool is_among_words(const char *words, const char *word)
         if (strncmp(at, word, length) == 0 && at[length] == ' ')
             return true;
     return false;
+}
+
+/* A result and then the parameters, as v(oid), i(32), l(ong), f(loat), d(ouble) and p(ointer).  A
+ * dot stands for any more.  An r is a double, or a float where the name has an f added. */
+static const struct {
+    const char *letters, *names;
+} prototypes[] = {
+    {"rr",
+     "acos acosh asin asinh atan atanh cbrt ceil cos cosh erf erfc exp exp2 expm1 fabs floor "
+     "lgamma log log10 log1p log2 logb nearbyint rint round sin sinh sqrt tan tanh tgamma trunc "},
+    {"rrr", "atan2 copysign fdim fmax fmin fmod hypot nextafter pow remainder "},
+    {"rrrr", "fma "},
+    {"rri", "ldexp scalbn "},
+    {"rrp", "frexp modf "},
+    {"lr", "llrint llround "},
+    {"v", "abort "},
+    {"vi", "exit quick_exit srand "},
+    {"vp", "free perror "},
+    {"i", "getchar rand "},
+    {"ii", "abs putchar "},
+    {"iip", "fputc putc ungetc "},
+    {"ip", "atoi fclose feof ferror fflush fgetc getc puts remove system "},
+    {"ipp", "fputs rename strcmp "},
+    {"ippl", "memcmp strncmp "},
+    {"ip.", "printf scanf "},
+    {"ipp.", "fprintf fscanf sprintf sscanf "},
+    {"iplp.", "snprintf "},
+    {"ll", "llabs "},
+    {"lp", "atoll strlen "},
+    {"lppi", "strtoll strtoull "},
+    {"lpllp", "fread fwrite "},
+    {"fpp", "strtof "},
+    {"dp", "atof "},
+    {"dpp", "strtod "},
+    {"pl", "malloc "},
+    {"pll", "aligned_alloc calloc "},
+    {"pp", "getenv "},
+    {"ppi", "strchr strrchr "},
+    {"ppl", "realloc "},
+    {"ppp", "fopen strcat strcpy strstr "},
+    {"ppil", "memchr memset "},
+    {"pppl", "memcpy memmove strncat strncpy "}};
+
+static bool is_letter_for(char letter, const stil_type *type, char real)
+{
+    static const char letters[] = {[STIL_TYPE_I32] = 'i',
+                                   [STIL_TYPE_I64] = 'l',
+                                   [STIL_TYPE_F32] = 'f',
+                                   [STIL_TYPE_F64] = 'd',
+                                   [STIL_TYPE_PTR] = 'p'};
+    if (!type)
+        return letter == 'v';
+    return type->kind <= STIL_TYPE_PTR && letters[type->kind] == (letter == 'r' ? real : letter);
+}
+
+static bool fits_prototype(const stil_type *type, const char *letters, char real)
+{
+    size_t fixed = strcspn(letters + 1, ".");
+    bool fits = type->kind == STIL_TYPE_FUNC && type->num_results <= 1 &&
+                is_letter_for(*letters, returned_type(type), real) &&
+                (letters[1 + fixed] ? type->num_params >= fixed : type->num_params == fixed);
+    for (size_t i = 0; fits && i < fixed; i++)
+        fits = is_letter_for(letters[1 + i], type->parts[i], real);
+    return fits;
+}
+
+const char *libc_prototype(const symbol *s)
+{
+    const char *name = s->notes.name;
+    if (s->kind != NODE_FUNC || s->linkage != STIL_IMPORTED || !is_among_words(iso_functions, name))
+        return NULL;
+    char stem[32];
+    size_t last = strlen(name) - 1;
+    snprintf(stem, sizeof stem, "%.*s", (int)last, name);
+    for (size_t i = 0; i < COUNT_OF(prototypes); i++) {
+        const char *letters = prototypes[i].letters, *names = prototypes[i].names;
+        bool is_single = name[last] == 'f' && strchr(letters, 'r') && is_among_words(names, stem);
+        if (is_single || is_among_words(names, name))
+            return fits_prototype(s->type, letters, is_single ? 'f' : 'd') ? letters : NULL;
+    }
+    return NULL;
 }

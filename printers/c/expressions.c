@@ -176,6 +176,9 @@ static void say_rhs(writer *w, const node *a)
             a->operands[1]);
         break;
     case NODE_CALL:
+        /* libc's own may be unsigned. */
+        if (num_results(a) == 1 && a->type == STIL_TYPE_I64 && libc_prototype(a->spill->symbol))
+            say_text(&w->code, "(int64_t)");
         say_text(&w->code, w->b.names[a->spill->symbol->id]);
         say_arguments(w, a);
         break;

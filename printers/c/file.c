@@ -11,11 +11,17 @@ static const char head[] =
     "#if defined __clang__\n"
     "#pragma STDC FP_CONTRACT OFF\n"
     "#pragma clang diagnostic ignored \"-Wself-assign\"\n"
+    "#pragma clang diagnostic ignored \"-Wliteral-range\"\n"
+    "#pragma clang diagnostic ignored \"-Wformat-security\"\n"
     "#elif defined __GNUC__ && defined __FP_FAST_FMA\n"
     "#pragma GCC optimize(\"fp-contract=off\")\n"
     "#endif\n"
     "#ifdef __GNUC__\n"
     "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
+    "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
+    "#if defined __clang__ || __GNUC__ >= 13\n"
+    "#pragma GCC diagnostic ignored \"-Wxor-used-as-pow\"\n"
+    "#endif\n"
     "#endif\n\n";
 
 static void say_trap_hook(buffer *out)
@@ -39,11 +45,6 @@ static void say_trap_hook(buffer *out)
 }
 
 /* ---- Functions ---- */
-
-static bool is_of_libc(const symbol *s)
-{
-    return s->linkage == STIL_IMPORTED && is_among_words(iso_functions, s->notes.name);
-}
 
 static void say_signature(writer *w, buffer *out, const stil_func *f, bool is_definition)
 {
@@ -100,6 +101,21 @@ static void say_slots(writer *w)
     }
 }
 
+static bool ever_returns(const stil_func *f)
+{
+    EACH_BLOCK (b, f)
+        if (b->node.reachable && !falls_through(b) && !has_target(b) &&
+            b->node.op != STIL_EXIT_TRAP)
+            return true;
+    return false;
+}
+
+static void say_unused(writer *w, const char *name)
+{
+    say(&w->code, "    (void)%s", name);
+    end_line(w, ";");
+}
+
 static void define_func(writer *w, stil_func *f)
 {
     heap *h = w->b.heap;
@@ -117,12 +133,12 @@ static void define_func(writer *w, stil_func *f)
         begin_line_at(w, f->symbol.position);
         end_line(w, "{");
         w->depth = 1;
-        for (size_t i = 0; i < stil_num_params(f); i++) {
-            if (!param_at(f, i)->uses) {
-                say(&w->code, "    (void)%s", variable_name(w, param_at(f, i)));
-                end_line(w, ";");
-            }
-        }
+        for (size_t i = 0; i < stil_num_params(f); i++)
+            if (!param_at(f, i)->uses)
+                say_unused(w, variable_name(w, param_at(f, i)));
+        bool has_idle_outs = w->outs && has_out_params(f->symbol.type) && !ever_returns(f);
+        for (size_t i = 0; has_idle_outs && i < f->symbol.type->num_results; i++)
+            say_unused(w, w->outs[i]);
         say_slots(w);
         say_body(w);
         w->depth = 0;
@@ -174,8 +190,9 @@ static void declare_symbol(writer *w, buffer *out, const symbol *s)
 {
     const char *own = w->b.names[s->id];
     bool defines = s->linkage != STIL_IMPORTED && !w->is_header;
-    bool is_renamed = s->linkage == STIL_IMPORTED &&
-                      (*own == '_' || is_name_taken(w->b.keywords, span_of(own)) || is_of_libc(s));
+    const char *label = s->linkage == STIL_IMPORTED ? link_name(&w->b, s) : NULL;
+    bool is_renamed = label && (*own == '_' || is_name_taken(w->b.keywords, span_of(own)) ||
+                                is_among_words(iso_functions, own));
     if (is_renamed)
         w->b.names[s->id] = file_name(w, own);
     if (s->kind != NODE_FUNC)
@@ -186,8 +203,11 @@ static void declare_symbol(writer *w, buffer *out, const symbol *s)
         declare_data(w, out, (const stil_data *)s, defines);
     else
         declare_global(w, out, s, defines);
-    if (is_renamed)
-        say(out, " __asm__(\"%s\")", own);
+    if (is_renamed || (label && strcmp(label, own) != 0)) {
+        say_text(out, " __asm__(");
+        say_string(out, label, strlen(label));
+        say_text(out, ")");
+    }
     say_text(out, ";\n");
 }
 
@@ -195,8 +215,8 @@ static void declare_symbols(writer *w, buffer *out)
 {
     EACH_SYMBOL (s, w->b.m) {
         const stil_func *f = (const stil_func *)s;
-        bool is_needless = s->kind == NODE_ITEM || f == w->b.main || f == w->b.usage ||
-                           (s->kind == NODE_FUNC && is_of_libc(s));
+        bool is_needless =
+            s->kind == NODE_ITEM || f == w->b.main || f == w->b.usage || libc_prototype(s);
         if (!is_needless && (!w->is_header || s->linkage == STIL_EXPORTED))
             declare_symbol(w, out, s);
     }

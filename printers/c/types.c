@@ -52,11 +52,33 @@ static void define_struct(writer *w, buffer *out, const stil_type *type, const c
     say(out, "} %s", name);
 }
 
+/* Headers share a typedef by its name, so two types must not come to the same one when their
+ * punctuation is dropped.  Where words alone cannot tell, the name ends in a hash. */
+static const char *typedef_name(writer *w, const stil_type *type)
+{
+    enum { LONGEST = 120 };
+    const char *name = type->name, *arrow = strstr(name, "->");
+    bool is_plain = strlen(name) <= LONGEST;
+    for (size_t i = 0; i < type->num_elements; i++)
+        is_plain &= !stil_type_element(type, i)->module;
+    for (size_t i = 0; is_func_type(type) && i < type->num_params + type->num_results; i++)
+        is_plain &= !type->parts[i]->module;
+    char wish[LONGEST + 32];
+    if (!is_plain)
+        snprintf(wish, sizeof wish, "%.40s %08" PRIx32, name,
+                 (uint32_t)hash_bytes(0, name, strlen(name)));
+    else if (arrow && type->num_results)
+        snprintf(wish, sizeof wish, "%.*sto%s", (int)(arrow - name), name, arrow + 2);
+    else
+        snprintf(wish, sizeof wish, "%s", name);
+    return file_name(w, wish);
+}
+
 const char *c_type(writer *w, const stil_type *type)
 {
     static const char *const scalars[] = {"",      "bool",   "int32_t", "int64_t",
                                           "float", "double", "void *"};
-    if (!type->module)
+    if (type->kind < COUNT_OF(scalars))
         return scalars[type->kind];
     if (type->id >= w->type_names.count &&
         !vec_resize(w->b.heap, &w->type_names, (size_t)type->id + 1))
@@ -70,7 +92,7 @@ const char *c_type(writer *w, const stil_type *type)
         want_words(w, type->desc->c_type);
         return w->type_names.at[type->id] = is_given ? type->desc->c_type : "void";
     }
-    const char *name = file_name(w, type->name);
+    const char *name = typedef_name(w, type);
     buffer out = {w->b.heap, {0}};
     (is_func_type(type) ? define_func_type : define_struct)(w, &out, type, name);
     if (w->is_header)

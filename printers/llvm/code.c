@@ -94,6 +94,23 @@ static temporary check_callee(llvm_writer *w, const node *a)
     return callee;
 }
 
+/* printf and its kin must be called as variadic, or they may not find their floats. */
+static bool say_variadic_callee(llvm_writer *w, const symbol *s)
+{
+    const char *letters = libc_prototype(s);
+    if (!letters || !strchr(letters, '.'))
+        return false;
+    buffer type = {w->b.heap, {0}};
+    say_text(&type, "i32 (");
+    for (size_t i = 0; letters[i + 1] != '.'; i++)
+        say(&type, "%s, ", llvm_type(w, s->type->parts[i]));
+    say_text(&type, "...)");
+    say(&w->line, "%s ", text_of(&type));
+    say_c_function(w, &w->line, span_of(s->notes.name), text_of(&type));
+    vec_free(type.heap, &type.text);
+    return true;
+}
+
 static void say_call(llvm_writer *w, const node *a)
 {
     const stil_func *f = w->f;
@@ -103,8 +120,11 @@ static void say_call(llvm_writer *w, const node *a)
     if (returned_type(type))
         begin_definition(w, result(f, a, num_results(a) - 1));
     say_text(&w->line, "call ");
-    say_result_type(w, &w->line, type);
-    say(&w->line, "%s%s(", callee.name, is_indirect ? "" : w->b.names[a->spill->symbol->id]);
+    if (is_indirect || !say_variadic_callee(w, a->spill->symbol)) {
+        say_result_type(w, &w->line, type);
+        say(&w->line, "%s%s", callee.name, is_indirect ? "" : w->b.names[a->spill->symbol->id]);
+    }
+    say_text(&w->line, "(");
     uint32_t call = ++w->num_temporaries;
     for (size_t i = 0; i < num_c_params(type); i++) {
         const stil_type *part = type->parts[i];
@@ -170,7 +190,8 @@ static void say_assignment(llvm_writer *w, const node *a)
         } else {
             say_text(&w->line, a->kind == NODE_COPY ? "freeze " : "extractvalue ");
             say_typed(w, operand(f, a, 0));
-            say(&w->line, a->kind == NODE_COPY ? "" : ", %" PRIu32, a->operands[1]);
+            if (a->kind != NODE_COPY)
+                say(&w->line, ", %" PRIu32, a->operands[1]);
         }
         end_instruction(w);
     }

@@ -93,9 +93,24 @@ static void define_usage(llvm_writer *w)
     say_text(&w->code, ", i8* %text)\n  ret void\n}\n");
 }
 
+static void quote_imports(llvm_writer *w)
+{
+    EACH_SYMBOL (s, w->b.m) {
+        const char *name = s->linkage == STIL_IMPORTED ? link_name(&w->b, s) : NULL;
+        if (name && strcmp(name, w->b.names[s->id]) != 0) {
+            say_llvm_string(&w->line, name, strlen(name));
+            w->b.names[s->id] = take_text(&w->line);
+        }
+    }
+}
+
 static void write_module(llvm_writer *w, buffer *out)
 {
+    const symbol *hook = find_symbol(w->b.m, span_of("stil_on_trap"));
+    if (hook && (hook->kind != NODE_FUNC || hook->linkage != STIL_IMPORTED))
+        hook = NULL;
     name_symbols(&w->b);
+    quote_imports(w);
     say(out, "; Made by stil.\n%s\n", w->b.m->pointer_bits == 64 ? TRIPLE : "");
     EACH_SYMBOL (s, w->b.m) {
         stil_func *f = (stil_func *)s;
@@ -103,11 +118,13 @@ static void write_module(llvm_writer *w, buffer *out)
             say_variable(w, out, s);
         else if (s->kind == NODE_FUNC && f->body)
             define_llvm_func(w, f);
-        else if (s->kind == NODE_FUNC && f != w->b.usage)
+        else if (s->kind == NODE_FUNC && f != w->b.usage && s != hook)
             declare_llvm_func(w, f);
     }
     if (w->traps)
         define_trap(w);
+    else if (hook)
+        declare_llvm_func(w, (const stil_func *)hook);
     if (w->b.usage)
         define_usage(w);
     say_buffer(out, &w->declarations);

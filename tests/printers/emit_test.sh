@@ -118,6 +118,60 @@ check 'odd names stay text in C' odd_c
 check 'in LLVM IR' odd_llvm
 check 'and in a graph' grep -qF '\\N&#160;&lt;b&gt;&amp;' <("$stil" opt --emit dot "$work/odd.stil" | dot -Tsvg | sed 's/N /N\&#160;/')
 
+cat >"$work/imports.stil" <<'END'
+stil 1 base
+import func @printf(ptr, i64, f64) -> i32
+import func @strlen(ptr) -> i64 pure
+import func @qsort(ptr, i64, i64, func(ptr, ptr) -> i32)
+import func @remove(i64, i64) -> i64
+import func @"rt.größe$"(i64) -> i64
+import func @stil_on_trap(i32)
+const data @format = "%ld %.1f\n\0"
+func @order(%a: ptr, %b: ptr) -> i32 { return 0 }
+export func @main() {
+  %format = address_of<@format>; %order = func @order; %slot = stack_slot<16, 8>
+  call @qsort(%slot, 2, 8, %order)
+  %length = call @strlen(%format); %negative = lt_i64 %length, -1
+  if %negative { call @stil_on_trap(9) }
+  %a = call @remove(50, 8); %b = call @"rt.größe$"(%a); %c = div_i64 %b, %a
+  call @printf(%format, %c, 1.5)
+}
+export method @stuck() -> (i64, bool) { trap 9 }
+export func @plain(%a: i32, %x: f32, %co_await: bool) -> (bool, bool, i32) {
+  %wide = u32_to_i64 %a; %always = ge_i64 %wide, 0
+  %y = f32_to_f64 %x; %never = eq_f64 %y, 0.1; %ten = xor_i32 2, 8
+  return %always, %never, %ten
+}
+export func @towlower(%x: f64) { }
+END
+cat >"$work/host.c" <<'END'
+long remove(long a, long b) { return a - b; }
+long twice(long a) __asm__("rt.größe$");
+long twice(long a) { return 2 * a; }
+END
+# with_host FORM COMPILER
+with_host() {
+    local source=$work/imports.${1/llvm/ll}
+    "$stil" opt --emit "$1" "$work/imports.stil" -o "$source" &&
+        "$2" -Wall -Wextra -Werror -Wno-override-module "$source" "$work/host.c" -o "$work/imports" && "$work/imports"
+}
+check 'imports keep their names and types in gcc' prints '2 1.5' with_host c gcc
+check 'in clang' prints '2 1.5' with_host c clang
+check 'and in LLVM IR' prints '2 1.5' with_host llvm clang
+check 'where printf is variadic' grep -qF 'call i32 (i8*, ...) bitcast' "$work/imports.ll"
+
+header_for() {
+    printf 'stil 1 base\nexport func @%s(%%f: %s, %%t: %s) { }\n' "$@" >"$work/$1.stil"
+    "$stil" opt --emit c-header "$work/$1.stil"
+}
+two_headers() {
+    {
+        header_for a 'func(i64) -> i64' 'tuple<tuple<i64>, i64>'
+        header_for b 'func(i64, i64) -> ()' 'tuple<tuple<i64, i64>>'
+    } | gcc -E -P -x c - | grep -c '^typedef.*\(func\|tuple\)_'
+}
+check 'two headers keep types apart that differ only in punctuation' prints 6 two_headers
+
 renders() {
     "$stil" opt --emit dot "$1" -o "$work/graph.dot" && prints '' dot -Tsvg "$work/graph.dot" -o "$work/graph.svg" 2>&1
 }
