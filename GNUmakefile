@@ -53,7 +53,7 @@ help:
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb) \
+	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev) \
@@ -154,7 +154,7 @@ format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
 docs: $(BUILD)/stil
-	for il in base tensor image; do $< ops $$il >doc/ops/$$il.md || exit; done
+	for il in base tensor image closure; do $< ops $$il >doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 

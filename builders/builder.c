@@ -17,8 +17,10 @@ stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
     if (f->body || f->symbol.linkage == STIL_IMPORTED)
         return report(blame_func(f), "@%s %s", f->symbol.notes.name,
                       f->body ? "has a body already" : "is imported, so it cannot have a body");
-    if (flags & ~(unsigned)(STIL_KEEP_LOCALS | STIL_DEFAULT_UNWRITTEN))
+    if (flags & ~(unsigned)(STIL_KEEP_LOCALS | STIL_DEFAULT_UNWRITTEN | STIL_THROWS))
         return report(blame_func(f), "%#x is not a set of builder flags", flags);
+    if ((flags & STIL_THROWS) && kind == BUILDER_GOTOS)
+        return report(blame_func(f), "STIL_THROWS needs a builder from stil_build");
     b->flags = (uint8_t)flags;
     b->work = atomic_exchange(&f->symbol.module->spare_builder, NULL);
     if (!b->work)
@@ -40,19 +42,34 @@ static void give_back(stil_func *f, workspace *work)
     }
 }
 
+void finish_body(stil_builder *b)
+{
+    if (b->kind == BUILDER_GOTOS)
+        finish_gotos(b);
+    if (b->kind == BUILDER_STRUCTURED && !heap_exhausted(b->heap))
+        finish_structured(b);
+    if (b->language)
+        finish_constructs(b);
+    give_back(b->f, b->work);
+    b->work = NULL;
+}
+
+void retire_builder(stil_builder *b)
+{
+    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
+    b->f->building = false;
+    b->f->origin = (stil_pos){0};
+}
+
 bool stil_finish(stil_builder *b)
 {
     if (!is_ready(b, BUILDER_STRUCTURED | BUILDER_GOTOS))
         return false;
-    if (b->kind == BUILDER_GOTOS)
-        finish_gotos(b);
-    if (b->kind == BUILDER_STRUCTURED && !heap_exhausted(heap_of(b->f)))
-        finish_structured(b);
-    give_back(b->f, b->work);
-    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
-    b->f->building = false;
-    b->f->origin = (stil_pos){0};
-    return !b->f->diagnostics.count && !heap_exhausted(heap_of(b->f));
+    if (!b->language || !finish_with_names(b)) {
+        finish_body(b);
+        retire_builder(b);
+    }
+    return !b->f->diagnostics.count && !heap_exhausted(b->heap);
 }
 
 bool check_builder(stil_builder *b, unsigned kinds)
@@ -144,8 +161,7 @@ void after_exit(stil_builder *b)
     }
 }
 
-static void leave_function(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
-                           size_t count)
+void exit_plainly(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count)
 {
     if (!can_leave(b, BUILDER_ANY))
         return;
@@ -153,6 +169,15 @@ static void leave_function(stil_builder *b, stil_exit_kind kind, stil_var *const
     if (!set_exit(b->f, b->current, kind, vars, count))
         set_trap_exit(b->f, b->current, STIL_TRAP_UNREACHABLE);
     after_exit(b);
+}
+
+static void leave_function(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
+                           size_t count)
+{
+    if (!b || !b->language)
+        exit_plainly(b, kind, vars, count);
+    else if (can_leave(b, BUILDER_ANY))
+        exit_through_constructs(b, kind, vars, count);
 }
 
 void stil_return(stil_builder *b, stil_var *var)

@@ -27,7 +27,8 @@ struct stil_builder {
     block *current;
     node *anchor; /* a cursor inserts before this, or else at the end */
     workspace *work;
-    struct graph *graph; /* of a goto builder */
+    struct graph *graph;       /* of a goto builder */
+    struct language *language; /* once a call of language.h has been made */
     stil_pos position;
     uint8_t kind; /* a builder_kind, or 0 once it has finished */
     uint8_t flags;
@@ -63,7 +64,17 @@ bool can_leave(stil_builder *b, unsigned kinds);
 /* Goes on after the current block has been given an exit. */
 void after_exit(stil_builder *b);
 
+/* A return, stabilize or die as it stands, whatever constructs are open. */
+void exit_plainly(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count);
+
+/* The two halves of stil_finish. */
+void finish_body(stil_builder *b);
+void retire_builder(stil_builder *b);
+
 /* ---- The structured builder (structured.c and locals.c) ---- */
+
+/* The compound statement that the builder is directly in, or NULL. */
+node *innermost_open(const stil_builder *b);
 
 /* Makes the builder a structured one, at the start of an empty body. */
 bool begin_structured(stil_builder *b);
@@ -73,6 +84,23 @@ void finish_structured(stil_builder *b);
 /* Tell a structured builder of a local, and of a read or a write that stays in the code. */
 bool adopt_local(stil_builder *b, node *local);
 void note_access(stil_builder *b, const node *local, bool writes);
+
+/* ---- Constructs (language/), for a builder that has a `language` ---- */
+
+/* Each returns whether a construct has dealt with the call.  The default has no `values`. */
+bool construct_takes_else(stil_builder *b);
+bool construct_takes_do(stil_builder *b, stil_var *cond);
+bool construct_takes_case(stil_builder *b, const stil_ints *values);
+bool construct_takes_end(stil_builder *b);
+bool construct_takes_jump(stil_builder *b, stil_exit_kind kind, const node *target);
+
+void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
+                             size_t count);
+bool begin_throwing(stil_builder *b);
+void finish_constructs(stil_builder *b);
+
+/* Does all of stil_finish if the builder has used names, and returns whether it had. */
+bool finish_with_names(stil_builder *b);
 
 /* ---- The goto builder (gotos/) ---- */
 

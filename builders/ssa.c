@@ -428,9 +428,12 @@ void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, 
             ssa_close_loop(s);
         else if (w.at->kind == NODE_WHILE)
             ssa_open_loop(s);
-        if (w.at->kind == NODE_BLOCK && w.at->reachable && ssa_enter(s, (block *)w.at))
-            EACH_NODE (a, f, w.at->first)
-                if (has_local(a))
-                    visit(s, a, with);
+        if (w.at->kind != NODE_BLOCK || !w.at->reachable || !ssa_enter(s, (block *)w.at))
+            continue;
+        EACH_NODE (phi, f, mode & SSA_VISIT_ALL ? ((block *)w.at)->phis : 0)
+            visit(s, phi, with);
+        EACH_NODE (a, f, w.at->first)
+            if (has_local(a) || (mode & SSA_VISIT_ALL))
+                visit(s, a, with);
     }
 }

@@ -46,6 +46,7 @@ typedef enum {
     SSA_STRICT = 1,      /* report a read that no write reaches */
     SSA_DRY = 2,         /* do only that, and leave no phi behind */
     SSA_FALSE_PATHS = 4, /* the graph has paths that never run, which may lack a write */
+    SSA_VISIT_ALL = 8,   /* ssa_walk visits every phi and assignment */
 } ssa_mode;
 
 /* Zeroed at first.  Its memory is kept for the next function. */

@@ -64,7 +64,11 @@ bool begin_structured(stil_builder *b)
 stil_builder *stil_build(stil_func *func, unsigned flags)
 {
     stil_builder *b = start_builder(func, BUILDER_STRUCTURED, flags);
-    return b && begin_structured(b) ? b : NULL;
+    if (!b || !begin_structured(b))
+        return NULL;
+    if ((flags & STIL_THROWS) && !begin_throwing(b))
+        b->flags = (uint8_t)(flags - STIL_THROWS);
+    return b;
 }
 
 void leave_by_exit(stil_builder *b)
@@ -138,7 +142,7 @@ stil_stmt *stil_switch(stil_builder *b, stil_var *value)
 
 /* ---- Going on to the next arm ---- */
 
-static node *innermost(const stil_builder *b)
+node *innermost_open(const stil_builder *b)
 {
     const node *current = &b->current->node;
     return current->next ? next_of(b->f, current) : enclosing(b->f, current);
@@ -158,9 +162,9 @@ static void begin_second_arm(stil_builder *b, node *stmt)
 
 void stil_else(stil_builder *b)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_else(b)))
         return;
-    node *stmt = innermost(b);
+    node *stmt = innermost_open(b);
     if (stmt && stmt->kind == NODE_IF && in_first_arm(b, stmt))
         begin_second_arm(b, stmt);
     else
@@ -169,9 +173,9 @@ void stil_else(stil_builder *b)
 
 void stil_do(stil_builder *b, stil_var *cond)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_do(b, cond)))
         return;
-    node *stmt = innermost(b);
+    node *stmt = innermost_open(b);
     if (!stmt || stmt->kind != NODE_WHILE || !in_first_arm(b, stmt)) {
         report(blame_func(b->f), "'do' needs an open 'while' that has none yet");
         return;
@@ -186,7 +190,7 @@ static node *begin_case(stil_builder *b)
 {
     if (!is_ready(b, BUILDER_STRUCTURED))
         return NULL;
-    node *stmt = innermost(b);
+    node *stmt = innermost_open(b);
     if (!stmt || stmt->kind != NODE_SWITCH)
         return report(blame_func(b->f), "a case needs an open 'switch'");
     if (stmt->first)
@@ -197,16 +201,23 @@ static node *begin_case(stil_builder *b)
     return arm;
 }
 
+static bool is_for_construct(stil_builder *b, const stil_ints *values)
+{
+    return b && b->language && b->kind == BUILDER_STRUCTURED && !heap_exhausted(b->heap) &&
+           construct_takes_case(b, values);
+}
+
 void stil_case(stil_builder *b, const int64_t *values, size_t count)
 {
-    node *arm = begin_case(b);
+    node *arm = is_for_construct(b, &(stil_ints){values, count}) ? NULL : begin_case(b);
     if (arm)
         set_case_values(b->f, arm, (stil_ints){values, count});
 }
 
 void stil_default(stil_builder *b)
 {
-    begin_case(b);
+    if (!is_for_construct(b, NULL))
+        begin_case(b);
 }
 
 /* ---- Closing ---- */
@@ -234,10 +245,10 @@ static void close_compound(stil_builder *b, node *stmt)
 
 void stil_end(stil_builder *b)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_end(b)))
         return;
-    if (innermost(b))
-        close_compound(b, innermost(b));
+    if (innermost_open(b))
+        close_compound(b, innermost_open(b));
     else
         report(blame_func(b->f), "'end' has nothing open to close");
 }
@@ -245,13 +256,15 @@ void stil_end(stil_builder *b)
 void finish_structured(stil_builder *b)
 {
     stil_func *f = b->f;
-    if (innermost(b))
-        report(blame_inner(innermost(b)), "this statement is still open when @%s is finished",
+    if (innermost_open(b))
+        report(blame_inner(innermost_open(b)), "this statement is still open when @%s is finished",
                f->symbol.notes.name);
-    while (innermost(b) && !heap_exhausted(heap_of(f)))
-        close_compound(b, innermost(b));
+    while (innermost_open(b) && !heap_exhausted(heap_of(f)))
+        close_compound(b, innermost_open(b));
     if (heap_exhausted(heap_of(f)))
         return;
+    if (b->current->node.reachable && (b->flags & STIL_THROWS) && f->symbol.type->num_results == 2)
+        stil_return_values(b, NULL, 0);
     if (b->current->node.reachable && f->symbol.type->num_results > 0)
         report(blame_func(f), "@%s can reach its end without returning a value",
                f->symbol.notes.name);
@@ -274,6 +287,8 @@ static void jump(stil_builder *b, stil_exit_kind kind, const stil_stmt *handle)
         report(blame_func(b->f), "the target of a break or continue must enclose it");
         return;
     }
+    if (b->language && construct_takes_jump(b, kind, target))
+        return;
     set_jump_exit(b->f, b->current, kind, target);
     after_exit(b);
 }

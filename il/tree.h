@@ -278,6 +278,19 @@ node *take_part(stil_func *f, const stil_stmt *part, const char *what);
 /* Whether `n` is `outer` or lies inside it. */
 bool is_within(const stil_func *f, const node *n, const node *outer);
 
+/* ---- Results and locals (locals.c) ---- */
+
+/* Makes result `index` of `a` mean `var`, unless it has been replaced already. */
+void replace_result(const stil_func *f, const node *a, uint32_t index, node *var);
+
+/* A read or a write of a local, placed before `anchor` or else last.  They pass NULL through. */
+node *add_get(stil_func *f, block *b, node *anchor, node *local);
+node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var);
+
+/* A local with the type and the name of a var or of another local. */
+node *local_like(stil_func *f, const node *model);
+void erase_local(stil_func *f, node *local);
+
 /* ---- Changing a body (splice.c) ---- */
 
 /* Makes a SEQ that stands alone the function's body. */
@@ -293,5 +306,9 @@ bool is_targeted(const stil_func *f, const node *stmt);
 
 /* Replaces a compound statement that is not targeted by one of its SEQs. */
 void keep_arm(stil_func *f, node *stmt, node *arm);
+
+/* These join the blocks that stand next to each other, and return whether there were any. */
+bool merge_blocks_in(stil_func *f, const node *seq);
+bool merge_all_blocks(stil_func *f);
 
 #endif

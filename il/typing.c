@@ -139,7 +139,9 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
         results->room[i] = type_by_id(where.module, op->results[i].kind);
     if (!apply_rule(where, op, rhs, results))
         return false;
+    bool was_open = false;
     for (size_t i = 0; i < op->num_results; i++) {
+        was_open |= !results->room[i];
         if (!results->room[i] && given && i < num_given)
             results->room[i] = var_type(where, given[i]);
         if (!results->room[i] && rhs->result_types)
@@ -150,7 +152,8 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
         if (!check_type(where, results->room[i]))
             return false;
     }
-    return true;
+    /* The rule has yet to see the types that it left to the caller. */
+    return !was_open || apply_rule(where, op, rhs, results);
 }
 
 /* ---- The other right-hand sides ---- */

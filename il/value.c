@@ -47,6 +47,7 @@ const char *stil_trap_name(stil_trap_code code)
         [STIL_TRAP_LEAK] = "leak",
         [STIL_TRAP_OUTPUT_FAILED] = "output_failed",
         [STIL_TRAP_NO_MEANING] = "no_meaning",
+        [STIL_TRAP_UNCAUGHT] = "uncaught",
     };
     return code < COUNT_OF(names) ? names[code] : NULL;
 }

@@ -1,5 +1,6 @@
 /* stock.c - the ILs and passes that come with the library. */
 #include <stil/bril.h>
+#include <stil/closure.h>
 #include <stil/image.h>
 #include <stil/tensor.h>
 
@@ -9,6 +10,6 @@
 bool stil_register_stock(stil_registry *registry)
 {
     return add_il(registry, base_il()) && add_il(registry, tensor_il()) &&
-           add_il(registry, image_il()) && add_il(registry, bril_il()) &&
-           register_stock_passes(registry);
+           add_il(registry, image_il()) && add_il(registry, closure_il()) &&
+           add_il(registry, bril_il()) && register_stock_passes(registry);
 }

@@ -156,3 +156,11 @@ const stil_pass dce_pass = {.name = "dce",
                             .invalidates = STIL_CODE_ANALYSES,
                             .run_func = run_func,
                             .run_module = run_module};
+
+bool exports_a_function(const stil_module *m)
+{
+    EACH_SYMBOL (s, m)
+        if (s->kind == NODE_FUNC && s->linkage == STIL_EXPORTED)
+            return true;
+    return false;
+}

@@ -9,11 +9,12 @@
 #include <stil/registry.h>
 
 #include "builders/phis.h"
+#include "builders/promote.h"
 #include "il/analysis/effects.h"
 
 extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
-    lower_once_pass, specialize_pass, single_exits_pass;
+    lower_once_pass, specialize_pass, single_exits_pass, cells_pass;
 
 bool register_stock_passes(stil_registry *registry);
 
@@ -23,23 +24,7 @@ enum {
     CHANGES_SHAPE = STIL_ALL_ANALYSES & ~STIL_CALL_EFFECTS
 };
 
-/* ---- Assignments (edits.c) ---- */
-
-/* Makes result `index` of `a` mean `var`, unless it has been replaced already. */
-void replace_result(const stil_func *f, const node *a, uint32_t index, node *var);
-
-/* A read or a write of a local, placed before `anchor` or else last.  They pass NULL through. */
-node *add_get(stil_func *f, block *b, node *anchor, node *local);
-node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var);
-
-/* A local with the type and the name of a var or of another local. */
-node *local_like(stil_func *f, const node *model);
-void erase_local(stil_func *f, node *local);
-
-/* Turns the locals that were made after the node `last_kept` into vars and phis (enter_ssa.c). */
-void promote_locals(stil_func *f, ref last_kept);
-
-/* A module that exports no function has not said which are wanted, so all of them are. */
+/* A module that exports no function has not said which are wanted, so all of them are (dce.c). */
 bool exports_a_function(const stil_module *m);
 
 /* ---- Translation (lower/) ---- */
@@ -71,9 +56,6 @@ node *selected_arm(const stil_func *f, const node *stmt, const node *literal);
 
 /* Removes what a condition that is a literal rules out. */
 bool fold_branch(stil_func *f, node *stmt);
-
-bool merge_blocks_in(stil_func *f, const node *seq);
-bool merge_all_blocks(stil_func *f);
 
 /* Moves the statements from `first` on to the end of another SEQ.  Edges are left alone. */
 void move_rest(const stil_func *f, node *first, node *seq);

@@ -1,6 +1,8 @@
 /* pipeline.c - running passes, and the list that -O runs. */
+#include <string.h>
 #include <time.h>
 
+#include "il/closures.h"
 #include "passes/passes.h"
 
 enum { MAX_REPEATS = 100 };
@@ -8,9 +10,10 @@ enum { MAX_REPEATS = 100 };
 bool register_stock_passes(stil_registry *registry)
 {
     static const stil_pass *const stock[] = {
-        &copy_prop_pass, &sccp_pass,         &gvn_pass,        &rewrite_pass,   &dce_pass,
-        &simplify_pass,  &licm_pass,         &inline_pass,     &enter_ssa_pass, &leave_ssa_pass,
-        &ssaify_pass,    &single_exits_pass, &specialize_pass, &lower_pass,     &lower_once_pass};
+        &copy_prop_pass,  &sccp_pass,      &gvn_pass,        &rewrite_pass,
+        &dce_pass,        &simplify_pass,  &licm_pass,       &inline_pass,
+        &enter_ssa_pass,  &leave_ssa_pass, &ssaify_pass,     &single_exits_pass,
+        &specialize_pass, &lower_pass,     &lower_once_pass, &cells_pass};
     for (size_t i = 0; i < COUNT_OF(stock); i++)
         if (!stil_register_pass(registry, stock[i]))
             return false;
@@ -91,9 +94,18 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
     /* The first round makes functions their true size for the inliner.  Hoisting brings equal
      * operations together, so value numbering follows it, and each removal opens the way to others.
      */
-    static const stil_pass *const passes[] = {
+    static const stil_pass *const usual[] = {
         &enter_ssa_pass, &copy_prop_pass, &sccp_pass,      &gvn_pass,  &rewrite_pass,  &dce_pass,
         &simplify_pass,  &inline_pass,    &copy_prop_pass, &sccp_pass, &simplify_pass, &gvn_pass,
         &rewrite_pass,   &licm_pass,      &gvn_pass,       &dce_pass,  &simplify_pass, &dce_pass};
-    return stil_run_passes(module, passes, COUNT_OF(passes), options);
+    /* Inlining one closure shows which others it calls. */
+    static const stil_pass *const for_closures[] = {&enter_ssa_pass, &cells_pass, &inline_pass,
+                                                    &cells_pass,     &dce_pass,   &inline_pass,
+                                                    &cells_pass};
+    const stil_pass *passes[COUNT_OF(for_closures) + COUNT_OF(usual)];
+    size_t count =
+        module && find_closure_ops(module->il, &(closure_ops){0}) ? COUNT_OF(for_closures) : 0;
+    memcpy(passes, for_closures, count * sizeof *passes);
+    memcpy(passes + count, usual, sizeof usual);
+    return stil_run_passes(module, passes, count + COUNT_OF(usual), options);
 }

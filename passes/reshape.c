@@ -47,26 +47,6 @@ bool fold_branch(stil_func *f, node *stmt)
     return true;
 }
 
-bool merge_blocks_in(stil_func *f, const node *seq)
-{
-    bool changed = false;
-    EACH_NODE (n, f, seq->first) {
-        for (; n->kind == NODE_BLOCK && n->next && next_of(f, n)->kind == NODE_BLOCK;
-             changed = true)
-            merge_next_block(f, (block *)n);
-    }
-    return changed;
-}
-
-bool merge_all_blocks(stil_func *f)
-{
-    bool changed = false;
-    EACH_WALK (w, f, node_at(f, f->body))
-        if (w.at->kind == NODE_SEQ && !w.leaving)
-            changed |= merge_blocks_in(f, w.at);
-    return changed;
-}
-
 void move_rest(const stil_func *f, node *first, node *seq)
 {
     node *from = parent_of(f, first);

@@ -92,6 +92,7 @@ void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *fu
         [STIL_TRAP_LEAK] = "memory leak",
         [STIL_TRAP_OUTPUT_FAILED] = "the output could not be written",
         [STIL_TRAP_NO_MEANING] = "an operator has no meaning",
+        [STIL_TRAP_UNCAUGHT] = "an uncaught exception",
     };
     /* A trap that the host passes on from a call of its own keeps its first place. */
     if (c->recorded && c->trap.code == code)

@@ -23,8 +23,10 @@ typedef struct stil_label stil_label;
 /* ---- Starting and finishing ---- */
 
 enum {
-    STIL_KEEP_LOCALS = 1 << 0,      /* locals form: keep reads and writes, and make no phis */
-    STIL_DEFAULT_UNWRITTEN = 1 << 1 /* a read that no write reaches is a default, not an error */
+    STIL_KEEP_LOCALS = 1 << 0,       /* locals form: keep reads and writes, and make no phis */
+    STIL_DEFAULT_UNWRITTEN = 1 << 1, /* a read that no write reaches is a default, not an error */
+    STIL_THROWS =
+        1 << 2 /* the last two results are for exceptions (language.h); returns omit them */
 };
 
 /* These begin the body of a function that has none.  `flags` is a set of the bits above. */

@@ -12,7 +12,7 @@ typedef enum {
     STYLE_CALL,   /* sqrt(a) */
     STYLE_SLOT,
     STYLE_ADDRESS,
-    STYLE_TO_FUNC
+    STYLE_CAST
 } op_style;
 
 static int operand_called(const stil_op_desc *op, span name)
@@ -30,7 +30,7 @@ static op_style find_style(const stil_op_desc *op)
     if (!is_stock_op(op) || stil_op_traits(op) & ~(stil_traits)(STIL_COMMUTATIVE | STIL_PINNED))
         return STYLE_HELPER;
     if (!meaning)
-        return op->num_operands ? STYLE_TO_FUNC : op->num_attrs == 1 ? STYLE_ADDRESS : STYLE_SLOT;
+        return op->num_operands ? STYLE_CAST : op->num_attrs == 1 ? STYLE_ADDRESS : STYLE_SLOT;
     unsigned tokens = 0, operands = 0;
     const char *at = meaning->text;
     for (token t; (t = next_token(&at)).text.length; tokens++)
@@ -141,7 +141,7 @@ static void say_op(writer *w, const node *a)
     } else if (style == STYLE_ADDRESS) {
         const symbol *s = attrs_of(a)[0].symbol;
         say(&w->code, "(void *)%s%s", s->kind == NODE_FUNC ? "(uintptr_t)" : "", w->b.names[s->id]);
-    } else if (style == STYLE_TO_FUNC) {
+    } else if (style == STYLE_CAST) {
         say(&w->code, "(%s)(uintptr_t)", c_type(w, type_of(w->f, a)));
         say_value(w, operand(w->f, a, 0), BINDS_AS_PREFIX);
     } else {

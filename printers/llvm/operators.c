@@ -103,6 +103,7 @@ static const entry integers[] = {
     {"ptr_to_i64", CONVERT("ptrtoint")},
     {"i64_to_ptr", CONVERT("inttoptr")},
     {"ptr_to_func", CONVERT("bitcast")},
+    {"func_to_ptr", CONVERT("bitcast")},
     {"load_bool", "$1 = load i8, i8* $a;$r = icmp ne i8 $1, 0"},
     {"load", "$1 = bitcast i8* $a to $R*;$r = load $R, $R* $1, align 1"},
     {"load8", LOAD("i8") "$r = sext i8 $2 to $R"},

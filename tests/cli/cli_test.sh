@@ -29,7 +29,7 @@ check 'a trap' fails 3 'several.stil:5:49: error: trapped: division by zero' \
 check '--positions keeps them' fails 3 'several.stil:5:49: error' \
     "$stil" run - --entry divide -- 1 0 < <("$stil" opt --positions "$work/several.stil")
 check 'ops is base by default' cmp doc/ops/base.md <("$stil" ops)
-for il in tensor image; do
+for il in tensor image closure; do
     check "ops $il is the manual page" cmp "doc/ops/$il.md" <("$stil" ops "$il")
 done
 for il in base tensor image; do

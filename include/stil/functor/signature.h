@@ -24,6 +24,8 @@
 #define STIL_PP_SIG_name const char *, STIL_PP_OPEN
 #define STIL_PP_SIG_type const stil_type *, STIL_PP_OPEN
 #define STIL_PP_SIG_values const int64_t *, STIL_PP_OPEN
+#define STIL_PP_SIG_binding stil_binding *, STIL_PP_OPEN
+#define STIL_PP_SIG_lasting stil_binding_kind, STIL_PP_OPEN
 #define STIL_PP_SIG_global stil_global *, STIL_PP_OPEN
 #define STIL_PP_SIG_expansion stil_expansion *, STIL_PP_OPEN
 #define STIL_PP_SIG_source const stil_var *, STIL_PP_OPEN
@@ -246,6 +248,37 @@ STIL_PP_DOES(place,         builder, label)
 STIL_PP_DOES(goto,          builder, label)
 STIL_PP_DOES(branch,        builder, var, label, label)
 STIL_PP_DOES(goto_table,    builder, var, values, labels, size, label)
+
+/* language.h */
+STIL_PP_MAKES(var,     end_with,           builder, var)
+STIL_PP_MAKES(stmt,    for,                builder)
+STIL_PP_MAKES(stmt,    do_while,           builder)
+STIL_PP_MAKES(var,     range,              builder, var, var, i64)
+STIL_PP_MAKES(stmt,    switch_through,     builder, var)
+STIL_PP_MAKES(var,     catch,              builder, type)
+STIL_PP_MAKES(assign,  may_throw,          builder, assign)
+STIL_PP_MAKES(var,     get_binding,        builder, binding)
+STIL_PP_MAKES(builder, build_nested,       builder, name, type, flags)
+STIL_PP_MAKES(builder, build_nested_gotos, builder, name, type, flags)
+STIL_PP_MAKES(var,     finish_nested,      builder)
+STIL_PP_MAKES(assign,  call_closure,       builder, var, vars, size)
+STIL_PP_MAKES(var,     cell_of,            builder, binding)
+STIL_PP_TELLS(stil_binding *, bind,        builder, name, type, lasting)
+STIL_PP_TELLS(stil_binding *, lookup,      builder, name)
+STIL_PP_DOES(and_then,           builder, var)
+STIL_PP_DOES(or_else,            builder, var)
+STIL_PP_DOES(else_with,          builder, var)
+STIL_PP_DOES(step,               builder)
+STIL_PP_DOES(try,                builder, flags)
+STIL_PP_DOES(finally,            builder)
+STIL_PP_DOES(throw,              builder, var)
+STIL_PP_DOES(open_names,         builder)
+STIL_PP_DOES(close_names,        builder)
+STIL_PP_DOES(define,             builder, binding, var)
+STIL_PP_DOES(set_binding,        builder, binding, var)
+STIL_PP_DOES(renew,              builder, binding)
+STIL_PP_DOES(may_change_scope,   builder)
+STIL_PP_DOES(may_change_escaped, builder)
 
 /* lower.h, for the IL that is being lowered to */
 STIL_PP_MAKES(var, input, expansion, size)

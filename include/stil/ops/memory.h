@@ -65,6 +65,13 @@ STIL_PP_INLINE bool stil_ptr_to_func_rule(stil_typing *t)
            stil_reject(t, "expected a function type, found %s", stil_type_name(t->attrs[0].type));
 }
 
+STIL_PP_INLINE bool stil_func_to_ptr_rule(stil_typing *t)
+{
+    stil_type_kind kind = stil_type_kind_of(t->operands[0]);
+    return kind == STIL_TYPE_FUNC || kind == STIL_TYPE_METHOD ||
+           stil_reject(t, "expected a function, found %s", stil_type_name(t->operands[0]));
+}
+
 STIL_PP_INLINE stil_trap_code stil_ptr_to_func_eval(const stil_eval *e)
 {
     return stil_yield_address(e, stil_address_in(STIL_OPERAND(e, 0)));

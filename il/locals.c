@@ -1,5 +1,5 @@
-/* edits.c - small edits of assignments that passes share. */
-#include "passes/passes.h"
+/* locals.c - reads and writes of locals, and replacing results, for builders and passes. */
+#include "il/tree.h"
 
 void replace_result(const stil_func *f, const node *a, uint32_t index, node *var)
 {
@@ -51,12 +51,4 @@ void erase_local(stil_func *f, node *local)
 {
     list_remove(f, &f->locals, local);
     local->erased = true;
-}
-
-bool exports_a_function(const stil_module *m)
-{
-    EACH_SYMBOL (s, m)
-        if (s->kind == NODE_FUNC && s->linkage == STIL_EXPORTED)
-            return true;
-    return false;
 }

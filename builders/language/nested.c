@@ -1,0 +1,145 @@
+/* nested.c - beginning and finishing nested functions, and calling closures. */
+#include <stdio.h>
+
+#include "builders/language/names.h"
+#include "builders/phis.h"
+#include "builders/promote.h"
+#include "il/closures.h"
+
+const stil_type *stil_closure_type(stil_module *module, const stil_type *signature)
+{
+    if (!module || !check_type(blame_module(module), signature) ||
+        !need_closures(blame_module(module), &(closure_ops){0}))
+        return NULL;
+    return stil_declared_type(module, "closure", &(stil_type_arg){.type = signature}, 1);
+}
+
+static stil_func *new_nested_func(stil_module *m, const char *name, const stil_type *type)
+{
+    if (name && *name && !stil_find_symbol(m, name))
+        return stil_new_func(m, name, type);
+    /* A number that few others have tried keeps the search for a free name short. */
+    char number[16];
+    pthread_mutex_lock(&m->lock);
+    snprintf(number, sizeof number, "%u", (unsigned)m->num_symbols);
+    pthread_mutex_unlock(&m->lock);
+    return stil_new_func(m, unused_symbol_name(m, name && *name ? name : "closure", number), type);
+}
+
+static stil_builder *build_nested(stil_builder *outer, const char *name, const stil_type *signature,
+                                  unsigned flags, stil_builder *(*build)(stil_func *, unsigned))
+{
+    const unit *around = unit_of(outer);
+    if (!around || !need_closures(blame_func(outer->f), &(closure_ops){0}))
+        return NULL;
+    stil_module *m = outer->f->symbol.module;
+    const stil_type *closure = stil_closure_type(m, signature);
+    stil_func *f = closure ? new_nested_func(m, name, code_type(m, closure)) : NULL;
+    stil_builder *b = f ? build(f, flags) : NULL;
+    if (!b)
+        return NULL;
+    stil_set_position(f, outer->position);
+    stil_set_name(stil_param(f, 0), "self");
+    stil_at(b, outer->position);
+    return open_unit(around->family, b) ? b : NULL;
+}
+
+stil_builder *stil_build_nested(stil_builder *outer, const char *name, const stil_type *signature,
+                                unsigned flags)
+{
+    return build_nested(outer, name, signature, flags, stil_build);
+}
+
+stil_builder *stil_build_nested_gotos(stil_builder *outer, const char *name,
+                                      const stil_type *signature, unsigned flags)
+{
+    return build_nested(outer, name, signature, flags, stil_build_gotos);
+}
+
+/* ---- Finishing ---- */
+
+/* A goto builder waits for the outermost function, since it makes SSA of all its locals at once. */
+static void finish_unit(unit *u)
+{
+    stil_builder *b = u->builder;
+    close_unit(u);
+    if (b->kind == BUILDER_STRUCTURED)
+        finish_body(b);
+    u->held = *b;
+    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
+}
+
+static void finish_family(family *fam)
+{
+    if (!heap_exhausted(fam->heap))
+        settle_captures(fam);
+    for (uint32_t i = 0; i < fam->all.count; i++) {
+        unit *u = fam->all.at[i];
+        stil_builder *b = u->builder;
+        *b = u->held;
+        if (b->kind == BUILDER_GOTOS) {
+            finish_body(b);
+        } else if (!(b->flags & STIL_KEEP_LOCALS) && !heap_exhausted(fam->heap)) {
+            promote_locals(b->f, 0);
+            remove_all_redundant_phis(b->f);
+        }
+        retire_builder(b);
+        vec_free(fam->heap, &u->views);
+        vec_free(fam->heap, &u->creations);
+    }
+    map_free(fam->heap, &fam->names);
+    vec_free(fam->heap, &fam->visible);
+    vec_free(fam->heap, &fam->hoisted);
+    vec_free(fam->heap, &fam->blocks);
+    vec_free(fam->heap, &fam->open);
+    vec_free(fam->heap, &fam->all);
+}
+
+bool finish_with_names(stil_builder *b)
+{
+    unit *u = b->language->unit;
+    if (!u)
+        return false;
+    unit_of(b); /* reports a nested function that is still open */
+    while (u->family->open.count > u->depth)
+        finish_unit(vec_top(&u->family->open));
+    if (!u->outer)
+        finish_family(u->family);
+    return true;
+}
+
+stil_var *stil_finish_nested(stil_builder *nested)
+{
+    unit *u = unit_of(nested);
+    if (!u)
+        return NULL;
+    if (!u->outer)
+        return report(blame_func(nested->f), "@%s is not a nested function", stil_name(nested->f));
+    stil_finish(nested);
+    closure_ops ops;
+    find_closure_ops(nested->il, &ops);
+    u->closure = assign_node(
+        stil_emit(u->outer->builder, ops.make_closure, &(stil_attr){.symbol = nested->f}, NULL, 0));
+    for (uint32_t i = 0; i < u->views.count; i++) {
+        stil_binding *binding = u->views.at[i]->binding;
+        if (binding->owner == u->outer && !binding->is_defined) {
+            binding->changes |= binding->sooner != NULL;
+            binding->sooner = u;
+        }
+    }
+    return (stil_var *)u->closure;
+}
+
+/* ---- Calling ---- */
+
+stil_assign *stil_call_closure(stil_builder *b, stil_var *closure, stil_var *const *args,
+                               size_t count)
+{
+    closure_ops ops;
+    if (!is_ready(b, BUILDER_ANY) || !need_closures(blame_func(b->f), &ops))
+        return NULL;
+    stil_var *first[] = {stil_result(stil_emit(b, ops.closure_code, NULL, &closure, 1), 0),
+                         closure};
+    return stil_emit_rhs(
+        b, &(stil_rhs){STIL_RHS_CALL_INDIRECT, .operands = first, .num_operands = 2}, args, count);
+}
