@@ -56,6 +56,7 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
+	$(if $(filter demo test bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
@@ -102,8 +103,27 @@ $(BUILD)/obj/examples/%.o: LOCAL_FLAGS = -iquote $(<D)
 $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-demo: $(BUILD)/examples/fade $(BUILD)/stil
+# The example compiler, and programs in its language.  Those need OpenMP, so gcc builds them.
+STRANDS := $(BUILD)/strands
+STRANDS_CC ?= gcc
+STRANDS_RUNTIME := $(wildcard examples/strands/runtime/*.c)
+$(STRANDS)/strandc: $(call objects,$(wildcard examples/strands/*.c) $(STRANDS_RUNTIME)) $(BUILD)/libstil.a
+	$(LINK) -lpng
+
+$(STRANDS)/runtime.o: $(wildcard examples/strands/runtime/*) | $(AFTER_SETUP)
+	@mkdir -p $(@D) && echo CC $@ && $(STRANDS_CC) -O2 -fopenmp -fPIC -r $(STRANDS_RUNTIME) -o $@
+
+$(STRANDS)/%.c: examples/strands/programs/%.strands $(STRANDS)/strandc
+	$(STRANDS)/strandc $< -o $@ --html $(@:.c=.html)
+
+$(addprefix $(STRANDS)/,heron contour knot render): %: %.c $(STRANDS)/runtime.o
+	$(STRANDS_CC) -O2 -fopenmp $^ -lpng -lm -o $@
+
+demo: $(BUILD)/examples/fade $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 	@$<
+	$(STRANDS)/knot --density $(STRANDS)/knot.nrrd
+	$(STRANDS)/render --volume $(STRANDS)/knot.nrrd --color $(STRANDS)/knot.png
+	@echo 'The picture is $(STRANDS)/knot.png, and the view of its compilation $(STRANDS)/render.html'
 
 # ---- Checks ----
 
@@ -111,12 +131,12 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-programs: all $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver scaling)
+programs: all $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
 	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
-test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES)
+test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o
 	@$(SETTINGS) prove -j2 --exec '' $(TESTS)
 
 test-compiled: $(BUILD)/stil
@@ -131,11 +151,12 @@ $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 	@sh tests/bench/run.sh $(BUILD)/bench
 	@$(BUILD)/bench/scaling
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh
+	@$(SETTINGS) bash tests/bench/render.sh
 
 CODE = $(shell find include il builders ops printers cli passes examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
@@ -179,4 +200,4 @@ uninstall:
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)

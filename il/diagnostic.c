@@ -82,6 +82,8 @@ void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
     if (!handle || !format)
         return;
     blame where = blame_node(handle);
+    if (!is_known(position) && handle == where.func && where.func->building)
+        position = where.func->origin;
     if (!position.source || position.source->module == where.module)
         where.position = position;
     va_list args;

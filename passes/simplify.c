@@ -180,6 +180,71 @@ static bool unwrap(const simplifier *s, node *stmt)
     return true;
 }
 
+/* ---- Short circuits ---- */
+
+static node *new_phi(stil_func *f, block *b, const node *like)
+{
+    node *phi = new_var(f, NODE_UNDEFINED, type_of(f, like));
+    if (!phi || !make_phi(f, phi, b))
+        return NULL;
+    set_name(phi, name_of(like));
+    list_insert(f, &b->phis, ref_of(b), node_or_null(f, b->phis), phi);
+    return phi;
+}
+
+/* Gives a join a second one after it, which `bypass` enters with the values that `like` brings. */
+static bool add_outer_join(stil_func *f, block *join, block *bypass, const block *like)
+{
+    block *outer = split_block(f, join, node_or_null(f, join->node.first));
+    if (!outer)
+        return false;
+    remove_jump(f, bypass);
+    if (!add_jump(f, bypass, outer))
+        return false;
+    EACH_NODE (old, f, join->phis) {
+        node *inner = new_phi(f, join, old), *whole = inner ? new_phi(f, outer, old) : NULL;
+        if (!whole)
+            return false;
+        for (uint32_t i = 0; i < join->num_preds; i++)
+            set_operand(f, inner, i, operand(f, old, i));
+        set_operand(f, whole, join->slot, inner);
+        set_operand(f, whole, bypass->slot, operand(f, old, like->slot));
+        replace_result(f, old, 0, whole);
+        erase_assign(f, old);
+    }
+    return true;
+}
+
+/* `if a { X }; if phi(b, false) { Y }` is `if a { X; if b { Y } }`, in which X dominates Y. */
+static bool nest_next_test(stil_func *f, node *stmt)
+{
+    block *between = block_at(f, stmt->next);
+    node *phi = node_or_null(f, between->phis), *next = next_of(f, &between->node);
+    if (stmt->kind != NODE_IF || !phi || phi->next || phi->retired || phi->uses != 1 ||
+        between->node.first || between->num_preds != 2 || !next || next->kind != NODE_IF ||
+        cond_of(f, next) != phi)
+        return false;
+    bool first_is_short = is_empty(f, first_arm(f, stmt), STIL_EXIT_FALL);
+    node *shorter = first_is_short ? first_arm(f, stmt) : last_arm(f, stmt);
+    node *longer = first_is_short ? last_arm(f, stmt) : first_arm(f, stmt);
+    block *bypass = first_block(f, shorter), *join = block_at(f, next->next);
+    const node *known = is_empty(f, shorter, STIL_EXIT_FALL) ? operand(f, phi, bypass->slot) : NULL;
+    const node *skipped =
+        known && known->kind == NODE_LITERAL ? selected_arm(f, next, known) : NULL;
+    if (!skipped || !is_empty(f, skipped, STIL_EXIT_FALL))
+        return false;
+    set_cond(f, next, operand(f, phi, last_block(f, longer)->slot));
+    erase_assign(f, phi);
+    if (!add_outer_join(f, join, bypass, first_block(f, skipped)))
+        return false;
+    node *const moved[] = {&between->node, next, &join->node};
+    for (size_t i = 0; i < COUNT_OF(moved); i++) {
+        list_remove(f, &parent_of(f, stmt)->first, moved[i]);
+        append_child(f, longer, moved[i]);
+    }
+    return true;
+}
+
 /* ---- Empty arms ---- */
 
 /* Whether both arms are empty, and bring the same values to the join. */
@@ -235,6 +300,10 @@ static bool run(stil_func *f, void *user)
     const simplifier s = {f, stil_find_role(il_of(f), STIL_ROLE_NOT)};
     bool changed = false;
     ref_vec list = {0};
+    /* From the last, so that each test of a chain moves once. */
+    for (uint32_t i = list_compounds(f, false, &list) ? list.count : 0;
+         i-- > 0 && !heap_exhausted(heap_of(f));)
+        changed |= nest_next_test(f, node_at(f, list.at[i]));
     for (int inner_first = 0; inner_first < 2 && list_compounds(f, inner_first, &list);
          inner_first++) {
         for (uint32_t i = 0; i < list.count && !heap_exhausted(heap_of(f)); i++) {

@@ -99,7 +99,8 @@ static node *insert_compound(stil_func *f, block *b, node_kind kind)
     stmt->attached = true;
     list_insert(f, &parent_of(f, &b->node)->first, b->node.parent, &rest->node, stmt);
     unsettle(f, b);
-    return add_arm(f, stmt) && add_arm(f, stmt) ? stmt : NULL;
+    const node *first = add_arm(f, stmt);
+    return first && add_arm(f, stmt) ? stmt : NULL;
 }
 
 static block *after_test(const stil_func *f, const block *b)

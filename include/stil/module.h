@@ -95,7 +95,8 @@ typedef struct stil_diagnostic {
     stil_pos note_position;
 } stil_diagnostic;
 
-/* Adds an error of the front end's own.  An unknown `position` stands for that of the node. */
+/* Adds an error of the front end's own.  An unknown `position` stands for that of the node; for a
+ * function that is being built, as in a lowering, for that of its builder. */
 void stil_error(stil_node *node, stil_pos position, const char *format, ...) STIL_PRINTF(3, 4);
 
 /* Gives a note to the last diagnostic of the node's function, or else of its module. */

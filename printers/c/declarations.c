@@ -86,7 +86,7 @@ bool place_declarations(stil_func *f, variables *v)
         const node *stmt = w.at->kind == NODE_SEQ ? parent_of(f, w.at) : w.at;
         bool is_loop = stmt && stmt->kind == NODE_WHILE,
              is_header = is_loop && w.at->kind == NODE_SEQ && w.at->next;
-        if (heap_exhausted(heap_of(f)))
+        if (heap_exhausted(heap_of(f)) || (!p.scopes.at && (w.at->kind != NODE_SEQ || w.leaving)))
             break;
         if (w.at->kind == NODE_BLOCK)
             visit_block(&p, (block *)w.at);
@@ -95,7 +95,8 @@ bool place_declarations(stil_func *f, variables *v)
         else if (w.leaving && (w.at->kind == NODE_SEQ ? !is_header : is_loop))
             p.now = p.scopes.at[p.now].parent;
     }
-    for (uint32_t i = v->all.count; i-- > 1 && !heap_exhausted(heap_of(f));) {
+    for (uint32_t i = v->all.count;
+         i-- > 1 && p.scopes.at && p.owners.at && !heap_exhausted(heap_of(f));) {
         variable *own = &v->all.at[i];
         if (own->is_param || own->scope == own->first_scope)
             continue;

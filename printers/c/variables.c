@@ -89,7 +89,7 @@ static void schedule(sharer *s, uint32_t point, uint32_t index, int change)
 static void move_to(sharer *s, uint32_t point)
 {
     s->point = point;
-    for (uint32_t e = s->due[point]; e; e = s->events.at[e].next)
+    for (uint32_t e = s->due[point]; e && s->events.at; e = s->events.at[e].next)
         s->v->all.at[s->events.at[e].variable].holders += (uint32_t)s->events.at[e].change;
 }
 

@@ -77,7 +77,7 @@ void put_remarks(printer *p, const stil_node *handle, bool is_label)
 {
     const node *n = inner_node(handle);
     bool any = false, is_exit = n && n->kind == NODE_BLOCK && !is_label;
-    if ((p->flags & STIL_PRINT_EDGES) && is_label)
+    if ((p->flags & STIL_PRINT_EDGES) && n && is_label)
         remark_on_edges(p, &any, (const block *)n);
     if ((p->flags & STIL_PRINT_TYPES) && n && !is_label && n->kind != NODE_LOCAL)
         remark_on_types(p, &any, n);

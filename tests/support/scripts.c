@@ -63,7 +63,7 @@ static const name *some_name(writer *w, bool is_function, bool to_write)
     return NULL;
 }
 
-static stil_binding *bind(writer *w, const name *n)
+static stil_binding *bind_name(writer *w, const name *n)
 {
     return closure_bind(w->b, n->text, n->text[0] == 'f' ? w->function : STIL_I32,
                         n->text[0] == 'h' ? STIL_HOISTED
@@ -88,7 +88,7 @@ static const name *open_with(writer *w, closure_var value, bool is_constant)
     n->is_usable = true;
     n->is_constant = is_constant;
     closure_open_names(w->b);
-    closure_define(w->b, bind(w, n), value);
+    closure_define(w->b, bind_name(w, n), value);
     return n;
 }
 
@@ -204,7 +204,7 @@ static void begin_function(writer *w, closure_var argument)
     w->first_target = w->num_targets;
     name *param = add_name(w, 'h', 0);
     param->is_usable = true;
-    closure_define(w->b, bind(w, param), argument);
+    closure_define(w->b, bind_name(w, param), argument);
     add_name(w, 'h', 1 + pick(w, 2));
 }
 
@@ -362,7 +362,7 @@ static void switch_statement(writer *w)
     int arms = pick(w, 5), default_at = pick(w, 5), offset = pick(w, 8);
     for (int i = 0; i < arms; i++) {
         const int64_t values[] = {(offset + i) % 8, (offset + i + 4) % 8};
-        size_t count = i == default_at ? 0 : 1 + (size_t)pick(w, 2);
+        size_t count = i == default_at ? 0 : pick(w, 2) ? 2 : 1;
         for (size_t k = 0; k < count; k++)
             JS("case %d: ", (int)values[k]);
         JS(count ? "" : "default: ");
@@ -462,7 +462,7 @@ static void simple_statement(writer *w)
         name *hoisted = &w->names[w->first_own + pick(w, 2)];
         JS("var %s = ", hoisted->text);
         closure_var value = expression(w);
-        closure_define(w->b, bind(w, hoisted), value);
+        closure_define(w->b, bind_name(w, hoisted), value);
         hoisted->is_usable = true;
     } else if (kind == 3 && n && pick(w, 2)) {
         JS("eval('%s = (%s | 0) + 1 | 0')", n->text, n->text);
@@ -537,7 +537,7 @@ static void block(writer *w)
     for (int i = 0; i < count; i++) {
         name *n = add_name(w, pick(w, 3) ? 'v' : 'f', (offset + i) % 5);
         n->is_constant = pick(w, 3) == 0;
-        bind(w, n);
+        bind_name(w, n);
     }
     w->depth++;
     define_all(w, first, count);
