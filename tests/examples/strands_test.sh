@@ -130,7 +130,7 @@ sed 's/^encoding: raw$/encoding: gzip/' "$work/flat.nrrd" >"$work/zipped.nrrd"
 check 'another encoding' fails 1 "the encoding 'gzip' is not supported" run_on --v "$work/zipped.nrrd"
 head -c 500 "$work/flat.nrrd" >"$work/short.nrrd"
 check 'a short file' fails 1 'too short' run_on --v "$work/short.nrrd"
-printf 'NRRD0001\ntype: short\ndimension: 3\nsizes: 1 1 1\nendian: big\nencoding: raw\n\n\377\376' >"$work/big.nrrd"
+printf 'NRRD0001\nType: Short\ndimension: 3\nsizes: 1 1 1\nendian: big\nencoding: raw\n\n\377\376' >"$work/big.nrrd"
 # shellcheck disable=SC2016
 big_endian() { run_on --v "$work/big.nrrd" >"$work/out" && all_lines 2 'near($1, -2)'; }
 check 'signed, big-endian, and clamped at the edges' big_endian

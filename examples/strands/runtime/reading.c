@@ -2,7 +2,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "files.h"
 
@@ -76,7 +75,7 @@ static int64_t number(const reader *r, char **at, int64_t least, int64_t most, c
 
 /* ---- NRRD ---- */
 
-/* Ends the line in place, without its trailing space. */
+/* Ends the line in place, in lower case and without its trailing space. */
 static char *next_line(reader *r)
 {
     char *line = r->at, *end = memchr(line, '\n', (size_t)(r->end - line));
@@ -87,6 +86,8 @@ static char *next_line(reader *r)
     while (end > line && isspace((unsigned char)end[-1]))
         end--;
     *end = '\0';
+    for (char *at = line; at < end; at++)
+        *at = (char)tolower((unsigned char)*at);
     return line;
 }
 
@@ -102,16 +103,16 @@ static const sample_type *type_called(const reader *r, const char *name)
 
 static void nrrd_field(reader *r, const char *field, char *value)
 {
-    if (strcasecmp(field, "type") == 0) {
+    if (strcmp(field, "type") == 0) {
         r->type = type_called(r, value);
-    } else if (strcasecmp(field, "dimension") == 0) {
+    } else if (strcmp(field, "dimension") == 0) {
         r->image = (raster){.axes = (int)number(r, &value, 2, 3, "a dimension")};
-    } else if (strcasecmp(field, "sizes") == 0) {
+    } else if (strcmp(field, "sizes") == 0) {
         for (int axis = 0; axis < r->image.axes; axis++)
             r->image.sizes[axis] = number(r, &value, 1, INT32_MAX, "a size");
-    } else if (strcasecmp(field, "endian") == 0) {
-        r->is_big_endian = strcasecmp(value, "big") == 0;
-    } else if (strcasecmp(field, "encoding") == 0 && strcasecmp(value, "raw") != 0) {
+    } else if (strcmp(field, "endian") == 0) {
+        r->is_big_endian = strcmp(value, "big") == 0;
+    } else if (strcmp(field, "encoding") == 0 && strcmp(value, "raw") != 0) {
         give_up("%s: the encoding '%.40s' is not supported; only raw is", r->path, value);
     } else if ((strstr(field, "skip") && strcmp(value, "0") != 0) || strstr(field, "file")) {
         give_up("%s: the field '%.40s' is not supported", r->path, field);
