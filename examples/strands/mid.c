@@ -37,7 +37,7 @@ static void lower_voxels(stil_expansion *x, int64_t side)
 {
     low_builder b = low_builder_from(x->builder);
     size_t axes = (x->num_inputs - 1) / 2;
-    low_var offsets[MAX_AXES][MAX_TAPS], stride = low_i64(b, sizeof(float));
+    low_var offsets[MAX_AXES][MAX_TAPS] = {{{NULL}}}, stride = low_i64(b, sizeof(float));
     int64_t count = 1;
     for (size_t axis = 0; axis < axes; axis++, count *= side) {
         low_var size = low_op_i32_to_i64(b, low_input(x, 1 + axis));

@@ -86,13 +86,13 @@ bool place_declarations(stil_func *f, variables *v)
         const node *stmt = w.at->kind == NODE_SEQ ? parent_of(f, w.at) : w.at;
         bool is_loop = stmt && stmt->kind == NODE_WHILE,
              is_header = is_loop && w.at->kind == NODE_SEQ && w.at->next;
-        if (heap_exhausted(heap_of(f)) || (!p.scopes.at && (w.at->kind != NODE_SEQ || w.leaving)))
+        if (heap_exhausted(heap_of(f)))
             break;
-        if (w.at->kind == NODE_BLOCK)
+        if (w.at->kind == NODE_BLOCK && p.scopes.at)
             visit_block(&p, (block *)w.at);
         else if (w.at->kind == NODE_SEQ && !w.leaving)
             enter(&p, is_loop && !is_header ? ref_of(w.at) : w.at->parent);
-        else if (w.leaving && (w.at->kind == NODE_SEQ ? !is_header : is_loop))
+        else if (w.leaving && p.scopes.at && (w.at->kind == NODE_SEQ ? !is_header : is_loop))
             p.now = p.scopes.at[p.now].parent;
     }
     for (uint32_t i = v->all.count;

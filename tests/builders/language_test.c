@@ -319,6 +319,22 @@ TEST(each_round_has_its_own_copy)
     assert_gives(0, 1);
 }
 
+TEST(a_definition_in_a_loop_changes_what_a_closure_sees)
+{
+    begin();
+    stil_binding *first = let("first", closure_default_value(f, stil_closure_type(m, thunk())));
+    closure_var i = closure_range(b, num(0), num(3), 1);
+    closure_define(b, closure_bind(b, "v", STIL_I64, STIL_HOISTED), i);
+    closure_if(b, is(i, 0));
+    closure_builder outer = nest();
+    closure_var reader = unnest(outer, get("v"));
+    closure_set_binding(b, first, reader);
+    closure_end(b);
+    closure_end(b);
+    finish(call(get("first")));
+    assert_gives(0, 2);
+}
+
 TEST(what_is_never_reassigned_needs_no_cell)
 {
     let("x", begin());
@@ -458,7 +474,7 @@ TEST(more_cells_than_fit_in_a_word)
     enum { COUNT = 200 };
     begin();
     closure_var writers[COUNT], sum = num(0);
-    char names[COUNT][8];
+    char names[COUNT][16];
     for (int i = 0; i < COUNT; i++) {
         snprintf(names[i], sizeof names[i], "x%d", i);
         let(names[i], num(1));
@@ -739,6 +755,7 @@ RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_i
           CASE(a_range_does_not_wrap_around),
           CASE(a_switch_whose_default_runs_on_to_a_return_has_no_end),
           CASE(a_closure_sees_later_writes), CASE(each_round_has_its_own_copy),
+          CASE(a_definition_in_a_loop_changes_what_a_closure_sees),
           CASE(what_is_never_reassigned_needs_no_cell),
           CASE(values_are_forwarded_until_something_can_intervene),
           CASE(cells_go_once_their_closures_are_inlined), CASE(more_cells_than_fit_in_a_word),
