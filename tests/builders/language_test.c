@@ -516,6 +516,59 @@ TEST(tuples_and_functions_are_captured_in_compiled_code)
     stil_module_release(m);
 }
 
+TEST(a_goto_builder_has_nested_functions)
+{
+    begin();
+    finish(num(0));
+    f = closure_func_from(new_int_func(m, "jumping", 1));
+    stil_set_linkage(f.raw, STIL_EXPORTED);
+    b = closure_build_gotos(f, 0);
+    closure_label again = closure_new_label(b, "again"), done = closure_new_label(b, "done");
+    let("step", closure_param(f, 0));
+    let("total", num(0));
+    closure_place(b, again);
+    closure_builder outer = nest();
+    closure_var total = get("total");
+    set("total", closure_op_add_i64(b, total, get("step")));
+    call(unnest(outer, num(0)));
+    closure_branch(b, closure_op_lt_i64(b, get("total"), num(20)), again, done);
+    closure_place(b, done);
+    finish(get("total"));
+    assert_int_equal(count_in(f.raw, "new_cell"), 1);
+    assert_gives(7, 21);
+}
+
+static void *nest_deeply(void *unused)
+{
+    enum { DEPTH = 10000 };
+    static closure_builder outers[DEPTH];
+    let("x", begin());
+    for (int i = 0; i < DEPTH; i++)
+        outers[i] = nest();
+    for (int i = 0; i < DEPTH; i++)
+        closure_try(b, STIL_WITH_CATCH | STIL_WITH_FINALLY);
+    closure_throw(b, get("x"));
+    for (int i = 0; i < DEPTH; i++) {
+        set("x", closure_catch(b, STIL_I64));
+        closure_throw(b, closure_op_add_i64(b, get("x"), num(1)));
+        closure_finally(b);
+        if (i == DEPTH - 1)
+            closure_return(b, get("x"));
+        closure_end(b);
+    }
+    closure_var result = num(0);
+    for (int i = DEPTH; i-- > 0;)
+        result = call(unnest(outers[i], result));
+    finish(result);
+    assert_gives(1, DEPTH);
+    return unused;
+}
+
+TEST(depth_needs_no_stack)
+{
+    on_small_stack(nest_deeply, NULL);
+}
+
 /* ---- Mistakes ---- */
 
 static void assert_mistake(const char *words, uint32_t line, uint32_t other_line)
@@ -760,5 +813,6 @@ RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_i
           CASE(values_are_forwarded_until_something_can_intervene),
           CASE(cells_go_once_their_closures_are_inlined), CASE(more_cells_than_fit_in_a_word),
           CASE(tuples_and_functions_are_captured_in_compiled_code),
+          CASE(a_goto_builder_has_nested_functions), CASE(depth_needs_no_stack),
           CASE(mistakes_with_names_have_both_positions), CASE(mistakes_with_constructs),
           CASE(calls_in_any_order))

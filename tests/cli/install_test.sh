@@ -54,7 +54,7 @@ lowered_alone() {
 }
 check 'a plug-in builds' build_plugin
 check 'its IL is checked' prints '' with_plugin check mandelbrot.stil
-check 'and listed' grep -q '^# The IL `cplx`' <(with_plugin ops)
+check 'and listed' grep -q '^# The IL .cplx.' <(with_plugin ops)
 check 'its rules hold' prints 'cplx: no counterexample to 4 rules' with_plugin rules
 check 'and -O applies them' grep -q '%size: f64 = norm2' <(with_plugin opt -O mandelbrot.stil)
 # At -0.75 + 0.1i, the steps times 0.1 are near pi.

@@ -78,6 +78,7 @@ check 'and those outside the field die' test "$(wc -l <"$work/out")" -lt 400
 
 check 'a volume' compiled "$programs/knot.strands" --side 20 --density "$work/knot.nrrd"
 check 'its rendering' agree "$programs/render.strands" --volume "$work/knot.nrrd" --pixels 12
+# shellcheck disable=SC2016
 writes_png() {
     compiled "$programs/render.strands" --volume "$work/knot.nrrd" --pixels 12 --color "$work/a.png" &&
         prints '137 80 78 71 12 12 8 2' awk '{ print $1, $2, $3, $4, $20, $24, $25, $26 }' <(od -An -tu1 -w26 -N26 "$work/a.png")
