@@ -16,7 +16,8 @@ void stil_try(stil_builder *b, unsigned parts)
         parts = STIL_WITH_CATCH;
     }
     heap *h = heap_of(b->f);
-    frame f = {parts & STIL_WITH_CATCH ? IN_TRY : IN_GUARDED, open_helper(b), .cleanup = {parts}};
+    frame f = {parts & STIL_WITH_CATCH ? IN_TRY : IN_GUARDED, open_helper(b),
+               .cleanup.parts = parts};
     f.inner = f.outer;
     if (parts & STIL_WITH_FINALLY)
         vec_push(h, &l->guards, (guard){f.outer, .reach = UINT32_MAX});

@@ -13,7 +13,8 @@ stil_stmt *stil_switch_through(stil_builder *b, stil_var *value)
     if (!first)
         return NULL;
     frame f = {IN_SWITCH, scope, first,
-               lenient_local(b, "selector", type_of(b->f, cond_of(b->f, first))), .cases = {{0}}};
+               lenient_local(b, "selector", type_of(b->f, cond_of(b->f, first))),
+               .cases.later = NULL};
     stil_set(b, f.local, (stil_var *)cond_of(b->f, first));
     return vec_push(heap_of(b->f), &b->language->frames, f) ? (stil_stmt *)scope : NULL;
 }
