@@ -41,11 +41,12 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-.PHONY: all programs demo test test-compiled test-html bench lint format docs install uninstall clean setup help FORCE
+.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs bench lint format docs install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
-	@echo 'goals:    all demo test test-compiled test-html bench lint format docs install uninstall clean'
+	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs'
+	@echo '          bench lint format docs install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
 
@@ -53,11 +54,13 @@ help:
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs) \
+	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
 	$(if $(filter demo test bench lint,$(GOALS)),libpng-dev) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev) \
+	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
+	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs npm) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs npm binaryen time) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -145,18 +148,31 @@ test-compiled: $(BUILD)/stil
 test-html: $(BUILD)/stil
 	@$(SETTINGS) node tests/printers/html.mjs
 
+test-wasm: $(BUILD)/stil
+	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/wasm_spec_*.sh)
+
+# Two real programs, which only these two goals download.
+$(BUILD)/npm/installed: | $(AFTER_SETUP)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund sql.js@1.17.0 esbuild-wasm@0.28.2
+	@touch $@
+
+test-wasm-programs: $(BUILD)/stil $(BUILD)/npm/installed
+	@$(SETTINGS) prove -v --exec node tests/printers/wasm_programs.mjs
+
 $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h) $(BUILD)/settings
 	@mkdir -p $(@D) && echo CC $< && $(CC) -O2 $< -o $@ $$($(LLVM_CONFIG) --cflags --ldflags --libs)
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
+		$(BUILD)/npm/installed
 	@sh tests/bench/run.sh $(BUILD)/bench
 	@$(BUILD)/bench/scaling
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh
 	@$(SETTINGS) bash tests/bench/render.sh
+	@$(SETTINGS) bash tests/bench/wasm.sh
 
 CODE = $(shell find include il builders ops printers cli passes examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
@@ -175,7 +191,7 @@ format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
 docs: $(BUILD)/stil
-	for il in base tensor image closure; do $< ops $$il >doc/ops/$$il.md || exit; done
+	for il in base tensor image closure wasm; do $< ops $$il >doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 

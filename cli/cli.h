@@ -24,7 +24,7 @@ typedef struct {
     const char *operand; /* the file, or the IL */
     const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color;
     unsigned flags; /* for printing */
-    bool optimize, verify_each, time_passes, positions, count, help, version;
+    bool optimize, verify_each, time_passes, positions, locals, count, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
     char **args;                          /* those after "--" */
     int num_args;
@@ -37,6 +37,9 @@ void print_help(FILE *file, const stil_registry *registry);
 /* messages.c.  These print an error, and return `status`. */
 int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
 int show_diagnostics(const stil_module *module);
+
+/* `detail` may come from the input. */
+void give_warning(const char *message, const char *detail);
 
 /* STIL_PRINT_COLOR or 0, as --color says, or else the file and NO_COLOR. */
 unsigned color_for(FILE *file);
@@ -51,7 +54,7 @@ typedef struct {
 
 /* A `path` that is "-" is standard input. */
 int read_input(const char *path, input_file *in);
-int load_module(const stil_registry *registry, const char *path, stil_module **module);
+int load_module(const stil_registry *registry, const options *o, stil_module **module);
 
 /* A file that takes the place of `path` only once it is complete. */
 typedef struct {

@@ -2,11 +2,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <stil/wasm.h>
+
 #include "cli/cli.h"
 
-typedef enum { FORM_TEXT, FORM_C, FORM_HEADER, FORM_LLVM, FORM_DOT, FORM_HTML, NUM_FORMS } form;
+typedef enum {
+    FORM_TEXT,
+    FORM_C,
+    FORM_HEADER,
+    FORM_LLVM,
+    FORM_WASM,
+    FORM_DOT,
+    FORM_HTML,
+    NUM_FORMS
+} form;
 
-static const char *const forms[NUM_FORMS] = {"text", "c", "c-header", "llvm", "dot", "html"};
+static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "llvm",
+                                             "wasm", "dot", "html"};
 
 static form form_of(const options *o)
 {
@@ -27,9 +39,9 @@ int choose_output(options *o)
                    {"positions", STIL_PRINT_POSITIONS},
                    {"ids", STIL_PRINT_IDS}};
     if (form_of(o) == NUM_FORMS)
-        return complain(EXIT_BAD_USAGE,
-                        "cannot emit '%s'; the forms are text, c, c-header, llvm, dot and html",
-                        o->emit);
+        return complain(
+            EXIT_BAD_USAGE,
+            "cannot emit '%s'; the forms are text, c, c-header, llvm, wasm, dot and html", o->emit);
     if (o->color && !is_listed("auto,always,never", o->color))
         return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
                         o->color);
@@ -49,6 +61,14 @@ int choose_output(options *o)
     return EXIT_DONE;
 }
 
+static bool write_wasm(FILE *file, stil_module *module)
+{
+    if (stil_annotation(module, "dropped"))
+        give_warning("sections that refer to offsets in the code are dropped",
+                     stil_annotation(module, "dropped"));
+    return stil_print_wasm(file, module, 0);
+}
+
 static bool write_form(FILE *file, stil_module *module, const stil_view *view, const options *o)
 {
     switch (form_of(o)) {
@@ -58,6 +78,8 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
         return stil_print_c_header(file, module, o->flags);
     case FORM_LLVM:
         return stil_print_llvm(file, module, o->flags);
+    case FORM_WASM:
+        return write_wasm(file, module);
     case FORM_DOT:
         return stil_print_dot(file, module, o->flags);
     case FORM_HTML:

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include <stil/bril.h>
+#include <stil/wasm.h>
 
 #include "cli/cli.h"
 
@@ -50,6 +51,16 @@ static bool is_bril(const char *path, const char *text)
     return *text == '@';
 }
 
+/* Its text form too, which the reader has a hint for. */
+static bool is_wasm(const char *path, const input_file *in)
+{
+    if (ends_with(path, ".bril") || ends_with(path, ".stil"))
+        return false;
+    return ends_with(path, ".wasm") || ends_with(path, ".wat") || ends_with(path, ".wast") ||
+           (in->length >= 4 && memcmp(in->text, "\0asm", 4) == 0) ||
+           strncmp(in->text, "(module", 7) == 0;
+}
+
 int read_input(const char *path, input_file *in)
 {
     bool piped = strcmp(path, "-") == 0;
@@ -64,13 +75,17 @@ int read_input(const char *path, input_file *in)
     return in->text ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
-int load_module(const stil_registry *registry, const char *path, stil_module **module)
+int load_module(const stil_registry *registry, const options *o, stil_module **module)
 {
+    const char *path = o->operand;
     input_file in;
     if (read_input(path, &in) != EXIT_DONE)
         return EXIT_BAD_INPUT;
-    *module = is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, NULL)
-                                     : stil_read_text(registry, in.name, in.text, in.length, NULL);
+    *module =
+        is_wasm(path, &in)
+            ? stil_read_wasm(in.name, in.text, in.length, o->locals ? STIL_KEEP_LOCALS : 0, NULL)
+        : is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, NULL)
+                                 : stil_read_text(registry, in.name, in.text, in.length, NULL);
     free(in.text);
     return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
 }

@@ -31,7 +31,7 @@ static int run_command(stil_registry *registry, const options *o)
     stil_module *module = NULL;
     int status = check_pass_names(registry, o);
     if (status == EXIT_DONE)
-        status = load_module(registry, o->operand, &module);
+        status = load_module(registry, o, &module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
         status = run_module(registry, module, o);
     if (status == EXIT_DONE && o->command == COMMAND_OPT)

@@ -36,6 +36,14 @@ int complain(int status, const char *format, ...)
     return status;
 }
 
+void give_warning(const char *message, const char *detail)
+{
+    fprintf(stderr, "stil: warning: %s: ", message);
+    for (; *detail; detail++)
+        putc(*detail >= ' ' && *detail <= '~' ? *detail : '?', stderr);
+    putc('\n', stderr);
+}
+
 int show_diagnostics(const stil_module *module)
 {
     stil_print_diagnostics(stderr, module, color_for(stderr));

@@ -17,6 +17,8 @@ static const option known_options[] = {
     {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
     {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
      "run these passes instead; `optimize` among them is -O"},
+    {"--locals", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, locals),
+     "read WebAssembly to locals form, not to SSA"},
     {"--verify-each", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, verify_each),
      "verify after each pass, and name the one at fault"},
     {"--print-after", "PASS|all", COMMAND_OPT | COMMAND_RUN, offsetof(options, print_after),
@@ -26,7 +28,7 @@ static const option known_options[] = {
     {"-o", "OUT", COMMAND_OPT | COMMAND_GEN, offsetof(options, output),
      "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
-     "text (the default), c, c-header, llvm, dot or html"},
+     "text (the default), c, c-header, llvm, wasm, dot or html"},
     {"--positions", NULL, COMMAND_OPT, offsetof(options, positions),
      "keep source positions in the text, or as #line in C"},
     {"--show", "WHAT,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, show),
@@ -58,7 +60,7 @@ void print_help(FILE *file, const stil_registry *registry)
           "rules\n"
           "       stil gen   FILE.spec -o DIR            an operator library from a spec file\n"
           "\n"
-          "FILE is .stil or .bril, or - for standard input.\n"
+          "FILE is .stil, .bril or .wasm, or - for standard input.\n"
           "\n"
           "options:\n",
           file);

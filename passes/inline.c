@@ -8,7 +8,7 @@
 
 #include "passes/passes.h"
 
-enum { SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
+enum { TINY = 3, SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
 
 typedef struct {
     size_t size, calls;
@@ -20,6 +20,7 @@ typedef struct {
     func_facts *facts; /* by symbol id, as is the next */
     bool *recursive;
     bool drops_unused;
+    bool spares_size;
     size_t budget;
     ref_vec calls;
 } inliner;
@@ -60,7 +61,9 @@ static bool is_worth_it(const inliner *in, const stil_func *callee)
         return false;
     bool then_goes =
         facts->calls == 1 && callee->symbol.linkage == STIL_INTERNAL && in->drops_unused;
-    return facts->size <= (then_goes ? CALLED_ONCE : SMALL) ||
+    return facts->size <= (in->spares_size ? TINY
+                           : then_goes     ? CALLED_ONCE
+                                           : SMALL) ||
            (wish && strcmp(wish, "always") == 0);
 }
 
@@ -158,8 +161,12 @@ static bool run(stil_module *m, void *user)
 {
     (void)user;
     heap *h = &m->heap;
-    inliner in = {m, heap_zeroed(h, m->num_symbols, sizeof(func_facts)),
-                  heap_zeroed(h, m->num_symbols, sizeof(bool)), exports_a_function(m),
+    const char *goal = stil_annotation(m, "optimize");
+    inliner in = {m,
+                  heap_zeroed(h, m->num_symbols, sizeof(func_facts)),
+                  heap_zeroed(h, m->num_symbols, sizeof(bool)),
+                  exports_a_function(m),
+                  goal && strcmp(goal, "size") == 0,
                   .budget = LEAST_BUDGET};
     func_vec order = {0};
     bool changed = false;

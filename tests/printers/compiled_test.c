@@ -52,7 +52,7 @@ TEST(random_programs)
                     stil_print(file, s, 0);
             stil_module_release(m);
         } while (++seed % 120);
-        check(&d, few_args, LENGTH(few_args), EVERY_COMPILER);
+        check(&d, few_args, LENGTH(few_args), EVERY_COMPILER | NODE);
     }
 }
 
@@ -94,7 +94,13 @@ static bool is_scalar_op(const stil_op_desc *op)
            !strstr(op->name, "copysign");
 }
 
-TEST(every_scalar_operator_on_edge_values)
+/* What WebAssembly leaves to the host's library, or cannot do with pointers of 32 bits. */
+static bool is_for_the_host(const stil_op_desc *op)
+{
+    return strstr(op->table, "math.def") || strstr(op->name, "ptr");
+}
+
+static void check_scalar_operators(unsigned compilers)
 {
     static const double reals[] = {
         -0.0,      0.5,    -1,      1.5,     -2.5,          -0.99,         INFINITY,
@@ -124,7 +130,7 @@ TEST(every_scalar_operator_on_edge_values)
     FILE *file = begin(&d, "base");
     for (size_t code = 0; code < base_il()->num_ops; code++) {
         const stil_op_desc *op = base_il()->ops[code];
-        if (!is_scalar_op(op))
+        if (!is_scalar_op(op) || ((compilers & NODE) && is_for_the_host(op)))
             continue;
         fprintf(file, "export func @try_%s(%%p0: i64, %%p1: i64, %%p2: i64) -> i64 {\n", op->name);
         for (unsigned i = 0; i < op->num_operands; i++)
@@ -137,10 +143,16 @@ TEST(every_scalar_operator_on_edge_values)
             emit_result(file, op->results[i].kind, i);
         fputs("return 0 }\n", file);
     }
-    check(&d, (const int64_t(*)[3])args, LENGTH(args), EVERY_COMPILER);
+    check(&d, (const int64_t(*)[3])args, LENGTH(args), compilers);
 }
 
-TEST(every_load_and_store)
+TEST(every_scalar_operator_on_edge_values)
+{
+    check_scalar_operators(EVERY_COMPILER);
+    check_scalar_operators(NODE);
+}
+
+static void check_accesses(unsigned compilers)
 {
     draft d;
     FILE *file = begin(&d, "base");
@@ -148,11 +160,13 @@ TEST(every_load_and_store)
         const stil_op_desc *op = base_il()->ops[code];
         if (!strstr(op->name, "load") && !strstr(op->name, "store"))
             continue;
+        bool is_narrow = (compilers & NODE) && strstr(op->name, "ptr");
         fprintf(
             file,
-            "export func @try_%s(%%p0: i64, %%p1: i64, %%p2: i64) -> i64 {\n"
+            "export func @try_%s(%%p0: i64, %%bits: i64, %%p2: i64) -> i64 {\n"
+            "%%p1 = and_i64 %%bits, %s\n"
             "%%slot = stack_slot<16, 8>; fill_memory %%slot, 0x9c, 12; %%odd = add_ptr %%slot, 1\n",
-            op->name);
+            op->name, is_narrow ? "0xffffffff" : "-1");
         if (op->num_results) {
             fprintf(file, "store_i64 %%odd, %%p1; %%r0 = %s %%odd\n", op->name);
             emit_result(file, op->results[0].kind, 0);
@@ -163,7 +177,13 @@ TEST(every_load_and_store)
         fputs("copy_memory %slot, %odd, 9; %all = load_i64 %slot; return %all }\n", file);
     }
     check(&d, (const int64_t[][3]){{0, 0x3ff18283848586f7, 0}, {0, -0x3ff0000000000100, 0}}, 2,
-          EVERY_COMPILER);
+          compilers);
+}
+
+TEST(every_load_and_store)
+{
+    check_accesses(EVERY_COMPILER);
+    check_accesses(NODE);
 }
 
 /* ---- Whole programs ---- */
@@ -180,7 +200,7 @@ static void check_file(const char *il, const char *path, unsigned compilers)
 
 TEST(every_construct)
 {
-    check_file("tensor", "tests/printers/constructs.txt", EVERY_COMPILER);
+    check_file("tensor", "tests/printers/constructs.txt", EVERY_COMPILER | NODE);
 }
 
 TEST(operators_and_types_of_a_user)
@@ -249,7 +269,7 @@ TEST(deep_nesting)
     for (int i = 0; i < CHAIN; i++)
         fputs("}\n", file);
     fputs("return 0 }\n", file);
-    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | LLVM_14);
+    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | LLVM_14 | NODE);
 }
 
 /* Every word that the headers of emitted C have, as a function, a global and a var. */

@@ -2,6 +2,9 @@
 #include "tests/support/compiled.h"
 
 #include <inttypes.h>
+#include <unistd.h>
+
+#include <stil/wasm.h>
 
 static char folder[] = "/tmp/stil-test-XXXXXX";
 
@@ -112,6 +115,14 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
     fclose(expected);
     fclose(calls);
     fclose(list);
+    if (compilers & NODE) {
+        char top[500];
+        assert_non_null(getcwd(top, sizeof top));
+        write_out(m, "module.wasm", stil_print_wasm);
+        assert_runs("node '%s/tests/support/harness.mjs'", top);
+    }
+    if (compilers == NODE)
+        return;
     write_out(m, "module.h", stil_print_c_header);
     write_out(m, "module.c", stil_print_c);
     if (compilers & (LLVM_14 | LLVM_19))

@@ -11,7 +11,8 @@ enum {
     CLANG_C = 4,
     LLVM_14 = 8,
     LLVM_19 = 16,
-    EVERY_COMPILER = 31
+    EVERY_COMPILER = 31,
+    NODE = 32 /* WebAssembly; it imports what JavaScript's Math has */
 };
 
 /* Runs a shell command in a scratch folder, which lasts as long as the test program.  If it fails,

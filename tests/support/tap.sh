@@ -83,6 +83,25 @@ compiles_bril() {
     done
 }
 
+# passes_wasm_suite OPTIONS...: runs each script of WebAssembly's test suite on Node, once for each
+# argument, with its modules passed through `stil opt` and those options.  With an empty argument,
+# it has `stil check` refuse the bad modules instead.
+passes_wasm_suite() {
+    local script name options
+    if [ ! -d "$SUITES/wasm-spec" ]; then
+        skip "there is no WebAssembly suite in $SUITES"
+        return
+    fi
+    for script in "$SUITES"/wasm-spec/*.wast; do
+        name=$(basename "$script" .wast)
+        check "$name converts" wast2json "$script" -o "$work/$name.json"
+        for options; do
+            # shellcheck disable=SC2086
+            check "$name ${options:-refusals}" env BUILD="$BUILD" node tests/printers/wasm_spec.mjs "$work/$name.json" $options
+        done
+    done
+}
+
 runs_compiled() {
     local source=$work/program.${3/llvm/ll}
     "$stil" opt "$1" ${2:+"$2"} --emit "$3" -o "$source" && "${@:4}" "$source" -lm -o "$work/program" &&

@@ -1,0 +1,126 @@
+/* format.h - the numbers of WebAssembly's binary format, which its reader and writer share. */
+#ifndef OPS_WASM_FORMAT_H
+#define OPS_WASM_FORMAT_H
+
+#include "ops/wasm/wasm.h"
+
+#define WASM_HEADER "\0asm\1\0\0\0"
+
+/* A name may hold a zero byte, and a string may not.  These two stand for it, and are no UTF-8. */
+#define ESCAPED_ZERO "\xc0\x80"
+
+/* The limits of engines. */
+enum { MOST_LOCALS = 50000, MOST_PARAMS = 1000, MOST_TABLE_LABELS = 65520 };
+enum { WASM_PAGE = 65536, MOST_PAGES = 65536 };
+
+enum {
+    SECTION_CUSTOM,
+    SECTION_TYPE,
+    SECTION_IMPORT,
+    SECTION_FUNCTION,
+    SECTION_TABLE,
+    SECTION_MEMORY,
+    SECTION_GLOBAL,
+    SECTION_EXPORT,
+    SECTION_START,
+    SECTION_ELEMENT,
+    SECTION_CODE,
+    SECTION_DATA,
+    SECTION_DATA_COUNT,
+    NUM_SECTIONS
+};
+extern const uint8_t section_order[NUM_SECTIONS];
+
+enum { NAMES_OF_FUNCTIONS = 1 }; /* a part of the custom section "name" */
+
+/* The flags of a segment. */
+enum { SEGMENT_INACTIVE = 1, SEGMENT_EXPLICIT = 2, SEGMENT_EXPRESSIONS = 4 };
+
+/* What indexes count.  The first four are also the kinds of import and export. */
+typedef enum {
+    SPACE_FUNC,
+    SPACE_TABLE,
+    SPACE_MEMORY,
+    SPACE_GLOBAL,
+    SPACE_ELEMENTS,
+    SPACE_SEGMENT,
+    NUM_SPACES
+} index_space;
+extern const char *const space_names[NUM_SPACES];
+
+enum {
+    FORM_EMPTY = 0x40,
+    FORM_FUNC = 0x60,
+    FORM_EXTERNREF = 0x6f,
+    FORM_FUNCREF = 0x70,
+    FORM_V128 = 0x7b,
+    FORM_F64,
+    FORM_F32,
+    FORM_I64,
+    FORM_I32
+};
+
+/* Instructions.  Those that follow CODE_PREFIX are numbered here from PREFIXED on. */
+enum {
+    CODE_UNREACHABLE,
+    CODE_NOP,
+    CODE_BLOCK,
+    CODE_LOOP,
+    CODE_IF,
+    CODE_ELSE,
+    CODE_END = 0x0b,
+    CODE_BR,
+    CODE_BR_IF,
+    CODE_BR_TABLE,
+    CODE_RETURN,
+    CODE_CALL,
+    CODE_CALL_INDIRECT,
+    CODE_DROP = 0x1a,
+    CODE_SELECT,
+    CODE_SELECT_TYPED,
+    CODE_LOCAL_GET = 0x20,
+    CODE_LOCAL_SET,
+    CODE_LOCAL_TEE,
+    CODE_GLOBAL_GET,
+    CODE_GLOBAL_SET,
+    CODE_I32_CONST = 0x41,
+    CODE_I64_CONST,
+    CODE_F32_CONST,
+    CODE_F64_CONST,
+    CODE_I32_EQZ,
+    CODE_I64_EQZ = 0x50,
+    CODE_REF_NULL = 0xd0,
+    CODE_REF_IS_NULL,
+    CODE_REF_FUNC,
+    CODE_PREFIX = 0xfc,
+    PREFIXED = 0x100,
+    NUM_CODES = PREFIXED + 18
+};
+
+/* An instruction that is one operator. */
+typedef struct {
+    bool exists, is_access;
+    uint8_t log_size;  /* of an access */
+    uint8_t spaces[2]; /* of any other: what each attribute is */
+    uint16_t op;
+} operator_code;
+
+extern const operator_code operator_codes[NUM_CODES];
+
+bool is_item(const stil_node *handle, const char *kind);
+
+static inline bool is_reference(const stil_type *type)
+{
+    stil_type_kind kind = stil_type_kind_of(type);
+    return kind == wasm_TYPE_funcref || kind == wasm_TYPE_externref;
+}
+
+/* What a table or an element segment holds; NULL for any other symbol. */
+static inline const stil_type *element_type(const stil_node *handle)
+{
+    return is_item(handle, "table")      ? stil_item_attrs(handle)[TABLE_ELEMENT].type
+           : is_item(handle, "elements") ? stil_item_attrs(handle)[ELEMENTS_TYPE].type
+                                         : NULL;
+}
+
+#endif

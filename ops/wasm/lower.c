@@ -1,0 +1,226 @@
+/* lower.c - from `base` to `wasm`.  A pointer becomes an i32, as does a function, and a tuple its
+ * elements.  From `wasm` itself, only tuples and the compound integer operators change. */
+#include "ops/wasm/lower.h"
+
+#include <string.h>
+
+static bool is_foreign(const stil_expansion *x)
+{
+    return x->source->il != wasm_il();
+}
+
+/* ---- Types and values ---- */
+
+static bool becomes_address(const stil_expansion *x, const stil_type *type)
+{
+    return type->kind == STIL_TYPE_PTR || (is_func_type(type) && is_foreign(x));
+}
+
+static bool expand_type(stil_expansion *x)
+{
+    if (becomes_address(x, x->type)) {
+        stil_yield_type(x, STIL_I32, "");
+        return true;
+    }
+    for (size_t i = 0; x->type->kind == STIL_TYPE_TUPLE && i < x->type->num_elements; i++) {
+        stil_types parts = stil_type_parts(x, x->type->parts[i]);
+        for (size_t k = 0; k < parts.count; k++)
+            stil_yield_type(x, parts.items[k], NULL);
+    }
+    return x->type->kind == STIL_TYPE_TUPLE;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+static void yield_values(stil_expansion *x, const stil_type *type, const char *bytes)
+{
+    if (type->kind != STIL_TYPE_TUPLE && !type->element)
+        stil_yield_value(x, value_at(type, bytes));
+    for (size_t i = 0; i < type->num_elements; i++)
+        yield_values(x, stil_type_element(type, i), bytes + stil_type_element_offset(type, i));
+}
+
+static bool expand_value(stil_expansion *x)
+{
+    bool is_own = x->type->kind == STIL_TYPE_TUPLE || becomes_address(x, x->type);
+    if (is_own)
+        yield_values(x, x->type, value_bytes(x->type, &x->value));
+    return is_own;
+}
+
+/* ---- Calls ---- */
+
+static void yield_results(stil_expansion *x, const stil_assign *made)
+{
+    for (size_t i = 0; i < stil_num_results(made); i++)
+        stil_yield(x, stil_result(made, i));
+}
+
+/* Methods and functions alike are called for all that they yield. */
+static bool expand_indirect_call(stil_expansion *x)
+{
+    heap *h = &x->module->heap;
+    VEC(const stil_type *) types = {0};
+    size_t num_params = x->num_inputs - 1;
+    for (size_t i = 1; i < x->num_inputs; i++)
+        vec_push(h, &types, stil_type_of(x->inputs[i]));
+    stil_types results = call_results(stil_type_of(stil_operand(x->assign, 0)));
+    for (size_t i = 0; i < results.count; i++) {
+        stil_types parts = stil_type_parts(x, results.items[i]);
+        vec_extend(h, &types, parts.items, parts.count);
+    }
+    if (vec_reserve(h, &types, 1) && !heap_exhausted(h)) {
+        const stil_type *type = stil_func_type(x->module, types.at, num_params,
+                                               types.at + num_params, types.count - num_params);
+        stil_rhs rhs = {
+            STIL_RHS_OP, wasm_OP_callee,       &(stil_attr){.symbol = function_table(x)}, x->inputs,
+            1,           .result_types = &type};
+        stil_var *callee = stil_result(stil_emit_rhs(x->builder, &rhs, NULL, 0), 0);
+        yield_results(x, stil_call_indirect(x->builder, callee, x->inputs + 1, num_params));
+    }
+    vec_free(h, &types);
+    return true;
+}
+
+static const char *op_name(const stil_expansion *x)
+{
+    return x->source->il->ops[stil_opcode(x->assign)]->name;
+}
+
+/* A function of <math.h> is imported under its name in C. */
+static bool expand_math(stil_expansion *x)
+{
+    const stil_type *type = stil_type_of(x->inputs[0]), *types[] = {type, type, type};
+    char name[32];
+    snprintf(name, sizeof name, "%.*s%s", (int)strcspn(op_name(x), "_"), op_name(x),
+             type == STIL_F32 ? "f" : "");
+    stil_func *f = import_c_function(x->module, name,
+                                     stil_func_type(x->module, types, x->num_inputs, types, 1));
+    yield_results(x, stil_call(x->builder, f, x->inputs, x->num_inputs));
+    return true;
+}
+
+/* ---- Memory ---- */
+
+static stil_var *narrow(const stil_expansion *x, stil_var *wide)
+{
+    return stil_is_literal(wide) ? stil_i32(x->builder, (int32_t)stil_literal_value(wide).i64)
+                                 : apply(x, wasm_OP_i64_to_i32, wide, NULL);
+}
+
+static stil_var *widen(const stil_expansion *x, stil_var *address)
+{
+    return apply(x, wasm_OP_u32_to_i64, address, NULL);
+}
+
+/* A load if there is no value. */
+static stil_var *access(const stil_expansion *x, int op, stil_var *value)
+{
+    return stil_result(stil_emit(x->builder, op, &(stil_attr){.integer = 0},
+                                 (stil_var *[]){x->inputs[0], value}, value ? 2 : 1),
+                       0);
+}
+
+/* What has no result is done by the time this returns NULL. */
+static stil_var *memory_operation(stil_expansion *x, const layout *l, const char *name)
+{
+    static const struct {
+        const char *name;
+        int op;
+    } comparisons[] = {{"eq_ptr", wasm_OP_eq_i32},
+                       {"ne_ptr", wasm_OP_ne_i32},
+                       {"lt_ptr", wasm_OP_ult_i32},
+                       {"le_ptr", wasm_OP_ule_i32}};
+    stil_var *a = stil_input(x, 0), *b = stil_input(x, 1);
+    for (size_t i = 0; i < COUNT_OF(comparisons); i++)
+        if (strcmp(name, comparisons[i].name) == 0)
+            return apply(x, comparisons[i].op, a, b);
+    if (strcmp(name, "add_ptr") == 0)
+        return apply(x, wasm_OP_add_i32, a, narrow(x, b));
+    if (strcmp(name, "sub_ptr") == 0) {
+        stil_var *first = widen(x, a);
+        return apply(x, wasm_OP_sub_i64, first, widen(x, b));
+    }
+    if (strcmp(name, "address_of") == 0)
+        return address_of_symbol(x, stil_attrs(x->assign)[0].symbol);
+    if (strcmp(name, "ptr_to_i64") == 0)
+        return widen(x, a);
+    if (strcmp(name, "i64_to_ptr") == 0)
+        return narrow(x, a);
+    if (strcmp(name, "ptr_to_func") == 0)
+        return a;
+    if (strcmp(name, "load_bool") == 0)
+        return apply(x, wasm_OP_ne_i32, access(x, wasm_OP_uload8_i32, NULL),
+                     stil_i32(x->builder, 0));
+    if (strcmp(name, "store_bool") == 0)
+        return access(x, wasm_OP_store8_i32, apply(x, wasm_OP_bool_to_i32, b, NULL));
+    if (strcmp(name, "load_ptr") == 0)
+        return access(x, wasm_OP_load_i32, NULL);
+    if (strcmp(name, "store_ptr") == 0)
+        return x->source->pointer_bits == 32 ? access(x, wasm_OP_store_i32, b)
+                                             : access(x, wasm_OP_store_i64, widen(x, b));
+    if (x->num_inputs < 3)
+        return access(x, stil_find_op(wasm_il(), name), b);
+    stil_emit(x->builder,
+              strcmp(name, "copy_memory") == 0 ? wasm_OP_memory_copy : wasm_OP_memory_fill,
+              (stil_attr[]){{.symbol = l->memory}, {.symbol = l->memory}},
+              (stil_var *[]){a, b, narrow(x, x->inputs[2])}, 3);
+    return NULL;
+}
+
+static bool expand_memory(stil_expansion *x)
+{
+    const layout *l = layout_of(x);
+    stil_var *var = l ? memory_operation(x, l, op_name(x)) : NULL;
+    if (stil_num_results(x->assign))
+        stil_yield(x, var);
+    return true;
+}
+
+/* ---- Any assignment ---- */
+
+/* A user's table may have the name of a stock one. */
+static stil_expander expander_for(const stil_op_desc *op)
+{
+    int opcode = stil_find_op(base_il(), op->name);
+    const stil_op_desc *stock = opcode < 0 ? NULL : base_il()->ops[opcode];
+    if (!stock || !op->doc || strcmp(op->doc, stock->doc) != 0 || !same_arity(op, stock))
+        return NULL;
+    span table = table_name(op->table);
+    if (span_is(table, "memory"))
+        return strcmp(op->name, "stack_slot") == 0 ? expand_stack_slot : expand_memory;
+    return span_is(table, "math")  ? expand_math
+           : span_is(table, "int") ? arithmetic_expander(op->name)
+                                   : NULL;
+}
+
+static bool expand_assign(stil_expansion *x)
+{
+    layout *l = x->state;
+    const stil_il *il = x->source->il;
+    const node *a = assign_node(x->assign);
+    if (!l->expanders) {
+        l->expanders = heap_zeroed(&x->module->heap, il->num_ops, sizeof *l->expanders);
+        for (size_t i = 0; l->expanders && i < il->num_ops; i++)
+            l->expanders[i] = expander_for(il->ops[i]);
+    }
+    if (a->kind == NODE_OP)
+        return l->expanders && l->expanders[a->op] && l->expanders[a->op](x);
+    if (a->kind == NODE_FUNC_VALUE && is_foreign(x)) {
+        stil_yield(x, address_of_symbol(x, a->spill->symbol));
+        return true;
+    }
+    return a->kind == NODE_CALL_INDIRECT && is_foreign(x) && expand_indirect_call(x);
+}
+
+static void finish(stil_expansion *x)
+{
+    if (is_foreign(x))
+        finish_layout(x);
+}
+
+const stil_lowering lowering_to_wasm = {.target = wasm_il,
+                                        .type = expand_type,
+                                        .value = expand_value,
+                                        .op = expand_assign,
+                                        .finish = finish,
+                                        .state_size = sizeof(layout)};

@@ -1,0 +1,5 @@
+#!/usr/bin/env bash
+# WebAssembly's test suite: what must be refused, and round trips through SSA form.
+. tests/support/tap.sh
+passes_wasm_suite '' --verify-each '-O --verify-each'
+finish
