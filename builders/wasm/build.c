@@ -12,7 +12,7 @@ typedef struct {
     stil_types params, results;
     stil_stmt *label;  /* NULL if no branch names it */
     uint32_t height;   /* of the stack below its parameters.  An if keeps a copy of them there. */
-    uint32_t carriers; /* its first local in `locals` */
+    uint32_t carriers; /* the first of its own */
 } frame;
 
 typedef struct {
@@ -23,7 +23,7 @@ typedef struct {
     reader *r;
     stil_builder *b;
     VEC(stil_var *) stack;
-    VEC(stil_local *) locals; /* the function's, made when first named, and then the carriers */
+    VEC(stil_local *) carriers;
     VEC(frame) frames;
     VEC(table_entry) entries;
     VEC(int64_t) values;
@@ -77,11 +77,12 @@ static void push_results(body_builder *s, const stil_assign *made)
         push(s, stil_result(made, i));
 }
 
+/* A local is made when it is first named. */
 static stil_local *local_at(const body_builder *s, uint32_t index)
 {
-    stil_local **local = &s->locals.at[index];
-    if (!*local)
-        *local = stil_declare_unwritten(s->b, NULL, s->r->locals.at[index]);
+    stil_local **local = &s->r->declared.at[index];
+    if (!*local || func_of(*local) != stil_builder_func(s->b))
+        *local = stil_declare_unwritten(s->b, NULL, local_type(s->r, index));
     return *local;
 }
 
@@ -102,14 +103,14 @@ static void store_carried(const body_builder *s, const frame *f)
 {
     stil_var **vars = top_values(s, carried_by(f).count);
     for (size_t i = 0; i < carried_by(f).count; i++)
-        stil_set(s->b, s->locals.at[f->carriers + i], vars[i]);
+        stil_set(s->b, s->carriers.at[f->carriers + i], vars[i]);
 }
 
 static void load_carried(body_builder *s, const frame *f)
 {
     s->stack.count = f->height;
     for (size_t i = 0; i < carried_by(f).count; i++)
-        push(s, stil_get(s->b, s->locals.at[f->carriers + i]));
+        push(s, stil_get(s->b, s->carriers.at[f->carriers + i]));
 }
 
 static void copy_params(body_builder *s, const frame *f)
@@ -123,11 +124,14 @@ static void open_frame(body_builder *s, const instruction *in)
 {
     stil_var *cond = in->code == CODE_IF ? pop_condition(s) : NULL;
     bool is_targeted = s->r->targeted.at[s->num_opened++];
-    frame f = {
-        in->code,       in->params, in->results, NULL, s->stack.count - (uint32_t)in->params.count,
-        s->locals.count};
+    frame f = {in->code,
+               in->params,
+               in->results,
+               NULL,
+               s->stack.count - (uint32_t)in->params.count,
+               s->carriers.count};
     for (size_t i = 0; (is_targeted || cond) && i < carried_by(&f).count; i++)
-        vec_push(s->r->heap, &s->locals,
+        vec_push(s->r->heap, &s->carriers,
                  stil_declare_unwritten(s->b, NULL, carried_by(&f).items[i]));
     if (!is_reading(s->r))
         return;
@@ -193,7 +197,7 @@ static void close_frame(body_builder *s)
         if (!s->is_dead && f->code != CODE_LOOP)
             load_carried(s, f);
     }
-    s->locals.count = f->carriers;
+    s->carriers.count = f->carriers;
     s->frames.count--;
 }
 
@@ -365,7 +369,7 @@ static bool skip_dead_code(body_builder *s, instruction *in)
 void build_body(reader *r, stil_func *f)
 {
     body_builder s = {r, stil_build(f, r->flags | STIL_DEFAULT_UNWRITTEN), .num_opened = 1};
-    if (vec_resize(r->heap, &s.locals, r->locals.count) && vec_reserve(r->heap, &s.stack, 16))
+    if (vec_reserve(r->heap, &s.stack, 16))
         vec_push(r->heap, &s.frames,
                  (frame){CODE_BLOCK, .results = stil_type_results(f->symbol.type)});
     for (uint32_t i = 0; s.frames.count && i < stil_num_params(f); i++)
@@ -374,7 +378,7 @@ void build_body(reader *r, stil_func *f)
         build(&s, &in);
     stil_finish(s.b);
     vec_free(r->heap, &s.stack);
-    vec_free(r->heap, &s.locals);
+    vec_free(r->heap, &s.carriers);
     vec_free(r->heap, &s.frames);
     vec_free(r->heap, &s.entries);
     vec_free(r->heap, &s.values);

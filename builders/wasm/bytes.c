@@ -128,6 +128,20 @@ const stil_type *read_type_index(reader *r)
                                   : refuse_input(r, "there is no type %u", index);
 }
 
+const stil_type *local_type(reader *r, uint32_t index)
+{
+    uint32_t low = 0, high = r->locals.count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (r->locals.at[middle].end <= index)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < r->locals.count ? r->locals.at[low].type
+                                 : refuse_input(r, "there is no local %u", index);
+}
+
 stil_node *symbol_at(reader *r, index_space space, uint32_t index)
 {
     return index < r->spaces[space].count

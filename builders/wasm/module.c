@@ -69,6 +69,7 @@ static void free_reader(reader *r)
     vec_free(r->heap, &r->text);
     vec_free(r->heap, &r->dropped);
     vec_free(r->heap, &r->locals);
+    vec_free(r->heap, &r->declared);
     vec_free(r->heap, &r->targeted);
     vec_free(r->heap, &r->labels);
 }

@@ -11,6 +11,12 @@
 
 typedef VEC(const stil_type *) type_list;
 
+/* Locals stay in the groups that declare them, where a few bytes can stand for thousands. */
+typedef struct {
+    uint32_t end; /* the index after its last */
+    const stil_type *type;
+} local_group;
+
 typedef struct {
     const uint8_t *start, *at;
     const uint8_t *end;  /* of the section or body in hand */
@@ -35,7 +41,8 @@ typedef struct {
     char_vec text, dropped;
 
     /* Of the body in hand. */
-    type_list locals;
+    VEC(local_group) locals;
+    VEC(stil_local *) declared; /* by index; those of earlier functions are left in it */
     VEC(bool) targeted; /* whether a branch names the body, or each block, loop and if in turn */
     index_vec labels;   /* of the last branch, with a table's default last */
 } reader;
@@ -65,6 +72,7 @@ const char *read_utf8(reader *r);
 const stil_type *read_value_type(reader *r);
 const stil_type *read_reference_type(reader *r);
 const stil_type *read_type_index(reader *r);
+const stil_type *local_type(reader *r, uint32_t index);
 stil_node *symbol_at(reader *r, index_space space, uint32_t index);
 
 /* ---- decode.c ---- */

@@ -70,7 +70,7 @@ static void read_limits(reader *r, stil_attr *attrs, uint32_t bound)
 static stil_node *read_constant(reader *r, const stil_type *type, stil_value *value)
 {
     instruction in, next;
-    if (!decode(r, &in))
+    if (!type || !decode(r, &in))
         return NULL;
     if (in.code == CODE_REF_FUNC) {
         r->referable.at[in.index] = true;
@@ -291,18 +291,22 @@ static void read_segment(reader *r, uint32_t number)
 
 static void read_locals(reader *r, const stil_func *f)
 {
+    uint32_t total = f->symbol.type->num_params;
     r->locals.count = 0;
-    for (uint32_t i = 0; i < f->symbol.type->num_params; i++)
-        vec_push(r->heap, &r->locals, f->symbol.type->parts[i]);
+    for (uint32_t i = 0; i < total; i++)
+        vec_push(r->heap, &r->locals, (local_group){i + 1, f->symbol.type->parts[i]});
     for (uint32_t groups = read_count(r); groups > 0 && is_reading(r); groups--) {
         r->mark = r->at;
         uint32_t count = read_u32(r);
         const stil_type *type = read_value_type(r);
-        if (count > MOST_LOCALS - r->locals.count)
+        if (count > MOST_LOCALS - total)
             refuse_input(r, "a function may have at most %d locals", MOST_LOCALS);
-        for (uint32_t i = 0; i < count && !r->failed; i++)
-            vec_push(r->heap, &r->locals, type);
+        else
+            total += count;
+        vec_push(r->heap, &r->locals, (local_group){total, type});
     }
+    if (total > r->declared.count)
+        vec_resize(r->heap, &r->declared, total);
 }
 
 static void read_body(reader *r, uint32_t number)

@@ -135,9 +135,7 @@ static void check_select(validator *v, const stil_type *stated)
 
 static void check_local(validator *v, const instruction *in)
 {
-    const stil_type *type = in->index < v->r->locals.count
-                                ? v->r->locals.at[in->index]
-                                : refuse_input(v->r, "there is no local %u", in->index);
+    const stil_type *type = local_type(v->r, in->index);
     if (in->code != CODE_LOCAL_GET)
         pop(v, type);
     if (in->code != CODE_LOCAL_SET)

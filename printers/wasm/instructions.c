@@ -1,7 +1,7 @@
 /* instructions.c - encoding steps, and the copies that phis need. */
 #include "printers/wasm/writer.h"
 
-/* Operators that have no instruction of their own: another's, after -1 is pushed for the last four.
+/* Operators that have no instruction of their own: another's, which may take -1 as an operand.
  */
 static const struct {
     int op, stand_in;

@@ -160,7 +160,7 @@ static void put_elements(assembler *a, const symbol *s)
 {
     buffer *out = new_entry(a, SECTION_ELEMENT);
     const stil_attr *attrs = item_attrs(s);
-    const stil_type *type = element_type(s);
+    const stil_type *type = attrs[ELEMENTS_TYPE].type;
     const symbol *table = optional(&attrs[SEGMENT_INTO]);
     stil_symbols entries = attrs[ELEMENTS_ENTRIES].symbols;
     stil_ints nulls = attrs[ELEMENTS_NULLS].ints;

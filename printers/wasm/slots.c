@@ -115,6 +115,21 @@ static int compare_numbers(const void *a, const void *b)
     return (x > y) - (x < y);
 }
 
+/* Most lives fill much of their span, and then reading the marks off is faster than sorting. */
+static void sort_found(allocator *s, uint32_t index)
+{
+    uint32_t *found = s->found.at, last = 0;
+    for (uint32_t i = 0; i < s->found.count; i++)
+        last = found[i] > last ? found[i] : last;
+    if ((last - found[0]) / 32 > s->found.count) {
+        qsort(found, s->found.count, sizeof *found, compare_numbers);
+        return;
+    }
+    for (uint32_t number = found[0]; number <= last; number++)
+        if (s->marks[number].life == index)
+            *found++ = number;
+}
+
 static void add_range(allocator *s, life *l, range r)
 {
     if (l->count && vec_top(&s->ranges).to == r.from)
@@ -149,8 +164,7 @@ static void trace(allocator *s, uint32_t index)
             mark_live(s, index, pred, end_of(s, pred));
         }
     }
-    if (s->found.count > 2)
-        qsort(s->found.at, s->found.count, sizeof *s->found.at, compare_numbers);
+    sort_found(s, index);
     for (uint32_t i = 0; i < s->found.count; i++) {
         uint32_t number = s->found.at[i];
         add_range(s, l, (range){i ? start_of(s, number) : l->birth, s->marks[number].until});

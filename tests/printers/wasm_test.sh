@@ -54,6 +54,13 @@ check 'DWARF is dropped with a warning' fails 0 'warning: .*\.debug_info' after 
 check 'an object is refused' fails 1 'at byte 0x.*relocatable' "$stil" check - < <(with_section linking)
 check 'text gets a hint' fails 1 wat2wasm "$stil" check - <<<'(module)'
 
+assemble calls <<'END'
+(module
+  (func (param i32) (result i32) (i32.mul (i32.clz (i32.ctz (local.get 0))) (local.get 0)))
+  (func (export "f") (param i32) (result i32) (call 0 (call 0 (local.get 0)))))
+END
+check '-O inlines nothing that would grow' prints 2 grep -c 'call @0' < <("$stil" opt -O "$work/calls.wasm")
+
 # refuses PROPOSAL TEXT
 refuses() {
     assemble new --enable-all <<<"(module $2)" && fails 1 "at byte 0x.*'$1'" "$stil" check "$work/new.wasm"
@@ -75,15 +82,17 @@ deep() {
 }
 check 'deep nesting' prints 5 "$stil" run - -- 0 < <(deep | "$stil" opt - -O --emit wasm)
 
-# many LINE...: a function with 60,000 of each line, in which & is its number.
+# many LINE...: a function with $lines or else 60,000 of each line, in which & is its number.
 many() {
     printf '%s\n' 'stil 1 base' 'global @g: i64 = 1' 'func @f() -> i64 {'
     for line; do
-        seq 60000 | sed "s/.*/$line/"
+        seq "${lines:-60000}" | sed "s/.*/$line/"
     done
     echo '%r = get @g; return %r }'
 }
 check 'locals are shared' prints 1 after - 'e.f()' < <(many '%a& = get @g; set @g, 0; %b& = mul_i64 %a&, %a&; set @g, %b&')
+check 'even when lives are too long to trace' prints 1 after - 'e.f()' < <(lines=3000 many '%a& = get @g' \
+    '%c& = lt_i64 %a&, 0; if %c& { set @g, 0 }' '%b& = mul_i64 %a&, %a&; set @g, %b&')
 check 'too many are an error' fails 1 'engines allow 50000' "$stil" opt - --emit wasm \
     < <(many '%a& = get @g' '%b& = add_i64 %a&, %a&; set @g, %b&')
 
