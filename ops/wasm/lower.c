@@ -47,6 +47,21 @@ static bool expand_value(stil_expansion *x)
     return is_own;
 }
 
+/* A tuple's parts are those of its elements, in a row. */
+static bool expand_tuple_access(stil_expansion *x, const node *a)
+{
+    const stil_type *whole =
+        a->kind == NODE_CONS ? type_of(func_of(a), a) : stil_type_of(stil_operand(x->assign, 0));
+    if (whole->kind != STIL_TYPE_TUPLE)
+        return false;
+    size_t first = 0, count = stil_type_parts(x, type_of(func_of(a), a)).count;
+    for (size_t i = 0; a->kind == NODE_ELEMENT && i < stil_element_index(x->assign); i++)
+        first += stil_type_parts(x, whole->parts[i]).count;
+    for (size_t i = 0; i < count; i++)
+        stil_yield(x, stil_input(x, first + i));
+    return true;
+}
+
 /* ---- Calls ---- */
 
 static void yield_results(stil_expansion *x, const stil_assign *made)
@@ -146,7 +161,7 @@ static stil_var *memory_operation(stil_expansion *x, const layout *l, const char
         return widen(x, a);
     if (strcmp(name, "i64_to_ptr") == 0)
         return narrow(x, a);
-    if (strcmp(name, "ptr_to_func") == 0)
+    if (strcmp(name, "ptr_to_func") == 0 || strcmp(name, "func_to_ptr") == 0)
         return a;
     if (strcmp(name, "load_bool") == 0)
         return apply(x, wasm_OP_ne_i32, access(x, wasm_OP_uload8_i32, NULL),
@@ -205,6 +220,8 @@ static bool expand_assign(stil_expansion *x)
     }
     if (a->kind == NODE_OP)
         return l->expanders && l->expanders[a->op] && l->expanders[a->op](x);
+    if (a->kind == NODE_CONS || a->kind == NODE_ELEMENT)
+        return expand_tuple_access(x, a);
     if (a->kind == NODE_FUNC_VALUE && is_foreign(x)) {
         stil_yield(x, address_of_symbol(x, a->spill->symbol));
         return true;
