@@ -91,7 +91,7 @@ static bool is_scalar_op(const stil_op_desc *op)
 {
     bool is = !op->num_attrs && !(stil_op_traits(op) & (STIL_READS | STIL_WRITES));
     return is && stil_scalar_type(op->results[0].kind) && !strstr(op->name, "_to_bits") &&
-           !strstr(op->name, "copysign");
+           !strstr(op->name, "copysign") && !strstr(op->name, "func_to_ptr");
 }
 
 /* What WebAssembly leaves to the host's library, or cannot do with pointers of 32 bits. */
