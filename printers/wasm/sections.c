@@ -122,7 +122,7 @@ static void put_expression(assembler *a, buffer *out, const stil_type *type, con
         put_constant(out, type, value);
     } else {
         bool is_func = source->kind == NODE_FUNC;
-        require(is_func ? type->kind == wasm_TYPE_funcref
+        require(is_func ? stil_type_kind_of(type) == wasm_TYPE_funcref
                         : source->type == type && source->linkage == STIL_IMPORTED &&
                               stil_annotation(source, "constant"),
                 source,
@@ -166,10 +166,11 @@ static void put_elements(assembler *a, const symbol *s)
     stil_ints nulls = attrs[ELEMENTS_NULLS].ints;
     require(is_reference(type) && (!table || element_type(table) == type), s,
             "references of the type that its table holds");
-    bool is_plain = type->kind == wasm_TYPE_funcref && !nulls.count;
+    bool holds_funcs = stil_type_kind_of(type) == wasm_TYPE_funcref;
+    bool is_plain = holds_funcs && !nulls.count;
     for (size_t i = 0; i < entries.count; i++)
         is_plain &= space_of(entries.items[i]) == SPACE_FUNC;
-    bool is_explicit = table ? type->kind != wasm_TYPE_funcref : attrs[ELEMENTS_DECLARES].boolean;
+    bool is_explicit = table ? !holds_funcs : attrs[ELEMENTS_DECLARES].boolean;
     unsigned flags =
         put_place(a, out, s, SPACE_TABLE,
                   (is_plain ? 0 : SEGMENT_EXPRESSIONS) | (is_explicit ? SEGMENT_EXPLICIT : 0));
