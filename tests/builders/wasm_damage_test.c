@@ -42,9 +42,9 @@ TEST(each_byte_in_turn)
         for (size_t at = 0; at < length; at++) {
             char change = (char)(1 << (at + seed) % 8);
             try_reading(bytes, at, 0);
-            bytes[at] ^= change;
+            bytes[at] = (char)(bytes[at] ^ change);
             try_reading(bytes, length, at % 2 ? STIL_KEEP_LOCALS : 0);
-            bytes[at] ^= change;
+            bytes[at] = (char)(bytes[at] ^ change);
         }
         free(bytes);
         stil_module_release(m);
