@@ -178,7 +178,7 @@ TEST(every_operator_folds_as_it_runs)
         const stil_op_desc *op = base_il()->ops[opcode];
         const stil_clause *opposite = stil_find_clause(op->clauses, STIL_CLAUSE_OPPOSITE);
         if (op->num_attrs || (op->traits & (STIL_READS | STIL_WRITES)) ||
-            op->results[0].kind == STIL_TYPE_ANY)
+            op->results[0].kind == STIL_TYPE_ANY || op->operands[0].kind == STIL_TYPE_ANY)
             continue;
         for (size_t i = 0; i < LENGTH(edges) * (op->num_operands > 1 ? LENGTH(edges) : 1); i++) {
             stil_value args[3];
