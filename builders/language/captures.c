@@ -10,9 +10,12 @@ typedef struct {
     VEC(const stil_type *) types;
 } settler;
 
+/* No closure may capture a cell twice, so a value that is itself a cell is never copied into one.
+ */
 static bool is_cell(const stil_binding *binding)
 {
-    return binding->is_exposed || (binding->is_captured && binding->changes);
+    return binding->is_exposed ||
+           (binding->is_captured && (binding->changes || binding->holds_cell));
 }
 
 /* A recursive function has its own closure as a parameter. */
@@ -96,6 +99,11 @@ static void take_captures(settler *s, const unit *u)
     stil_var *self = stil_param(f, 0), *all = NULL;
     if (s->types.count) {
         const stil_type *type = stil_tuple_type(f->symbol.module, s->types.at, s->types.count);
+        if (!type) {
+            report(blame_func(f), "the %u variables that it captures do not fit in one tuple type",
+                   s->types.count);
+            return;
+        }
         all = (stil_var *)insert(f, entry, first,
                                  (stil_rhs){STIL_RHS_OP, s->ops.captures, .operands = &self,
                                             .num_operands = 1, .result_types = &type});

@@ -31,6 +31,7 @@ struct stil_binding {
 
     bool is_defined, is_captured;
     bool changes;        /* after a closure may have seen it */
+    bool holds_cell;     /* its type is a cell's */
     bool is_exposed;     /* its cell has been asked for */
     struct unit *sooner; /* the function whose closure, made before the definition, is its value */
 };

@@ -132,11 +132,36 @@ stil_var *stil_finish_nested(stil_builder *nested)
 
 /* ---- Calling ---- */
 
+/* The call's own check would count the closure among the arguments. */
+static bool check_call(stil_builder *b, const closure_ops *ops, const stil_var *closure,
+                       stil_var *const *args, size_t count)
+{
+    blame where = blame_func(b->f);
+    if (!check_var(b->f, closure, "the closure"))
+        return false;
+    const stil_type *type = stil_type_of(closure);
+    if (type->kind != ops->closure)
+        return report(where, "expected a closure to call, found %s", type->name);
+    const stil_type *signature = type->args[0].type;
+    if (count != signature->num_params || (count && !args))
+        return report(where, "the closure expects %u argument%s, found %zu", signature->num_params,
+                      signature->num_params == 1 ? "" : "s", args ? count : 0);
+    for (size_t i = 0; i < count; i++) {
+        if (!check_var(b->f, args[i], "an argument"))
+            return false;
+        if (stil_type_of(args[i]) != signature->parts[i])
+            return report(where, "argument %zu of the closure: expected %s, found %s", i + 1,
+                          signature->parts[i]->name, stil_type_of(args[i])->name);
+    }
+    return true;
+}
+
 stil_assign *stil_call_closure(stil_builder *b, stil_var *closure, stil_var *const *args,
                                size_t count)
 {
     closure_ops ops;
-    if (!is_ready(b, BUILDER_ANY) || !need_closures(blame_func(b->f), &ops))
+    if (!is_ready(b, BUILDER_ANY) || !need_closures(blame_func(b->f), &ops) ||
+        !check_call(b, &ops, closure, args, count))
         return NULL;
     stil_var *first[] = {stil_result(stil_emit(b, ops.closure_code, NULL, &closure, 1), 0),
                          closure};

@@ -131,12 +131,24 @@ static bool run_round(cell_pass *p)
     return true;
 }
 
-static void note_makers(const cell_pass *p, const stil_func *f)
+/* A summary tells only what a closure's function does through its parameter 0. */
+static bool pries(const cell_pass *p, const stil_func *f, const node *closure)
 {
-    EACH_BLOCK (b, f)
-        EACH_NODE (a, f, b->node.first)
+    bool is_own = closure->kind == NODE_PARAM && closure == param_at(f, 0) &&
+                  code_type(f->symbol.module, type_of(f, closure)) == f->symbol.type;
+    return !is_own && !is_op(closure, p->ops.make_closure);
+}
+
+static void note_closures(cell_pass *p, const stil_func *f)
+{
+    EACH_BLOCK (b, f) {
+        EACH_NODE (a, f, b->node.first) {
             if (is_op(a, p->ops.make_closure))
                 summary_of(p, a)->is_made = true;
+            else if (is_op(a, p->ops.captures))
+                p->is_pried |= pries(p, f, operand(f, a, 0));
+        }
+    }
 }
 
 static bool run(stil_module *m, void *user)
@@ -150,7 +162,7 @@ static bool run(stil_module *m, void *user)
     func_vec funcs = {0};
     for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
         if (f->body && vec_push(p.heap, &funcs, f))
-            note_makers(&p, f);
+            note_closures(&p, f);
     /* Nested functions come after those that make their closures, and are needed first. */
     bool changed = false;
     while (funcs.count && !heap_exhausted(p.heap)) {

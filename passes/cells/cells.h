@@ -39,6 +39,7 @@ typedef struct {
     closure_ops ops;
     summary *summaries;   /* by symbol id */
     VEC(var_facts) facts; /* by ref */
+    bool is_pried;        /* some code takes the captures of a closure that may be any */
     ref_vec code;         /* the phis and assignments, in tree order */
 } cell_pass;
 

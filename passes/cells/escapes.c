@@ -159,7 +159,7 @@ bool find_escapes(cell_pass *p)
     /* A function that makes closures of itself knows nothing of them. */
     summary *slot = &p->summaries[f->symbol.id], own = *slot;
     *slot = (summary){.is_made = own.is_made};
-    own.is_known = true;
+    own.is_known = !p->is_pried;
     own.goes_abroad = false;
     own.captures.count = 0;
     for (uint32_t i = p->code.count; i-- > 0;)

@@ -516,6 +516,42 @@ TEST(tuples_and_functions_are_captured_in_compiled_code)
     stil_module_release(m);
 }
 
+TEST(a_cell_is_captured_both_as_a_variable_and_as_a_value)
+{
+    begin();
+    let("alias", closure_cell_of(b, let("x", num(1))));
+    closure_builder outer = nest();
+    set("x", num(5));
+    closure_op_write_cell(b, get("alias"), num(7));
+    finish(call(unnest(outer, get("x"))));
+    assert_gives(0, 7);
+}
+
+TEST(captures_are_reached_other_than_through_parameter_0)
+{
+    static const char *const bodies[] = {"%same = %self; %all: tuple<cell<i64>> = captures %same\n"
+                                         "%c = element %all, 0; write_cell %c, 2",
+                                         "call @pry(%self)"};
+    for (size_t i = 0; i < LENGTH(bodies); i++) {
+        char text[600];
+        snprintf(text, sizeof text,
+                 "stil 1 closure\n"
+                 "export func @f(%%x: i64) -> i64 {\n"
+                 "  %%c = new_cell %%x; %%k = make_closure<@inner> %%c; %%r = call @inner(%%k)\n"
+                 "  %%v = read_cell %%c; return %%v\n}\n"
+                 "func @inner(%%self: closure<func() -> i64>) -> i64 {\n%s\nreturn 0\n}\n%s",
+                 bodies[i],
+                 i ? "func @pry(%k: closure<func() -> i64>) {\n"
+                     "  %all: tuple<cell<i64>> = captures %k; %c = element %all, 0\n"
+                     "  write_cell %c, 2\n}\n"
+                   : "");
+        m = read_with(NULL, text);
+        f = closure_func_from(stil_find_func(m, "f"));
+        run_pass(m, "cells");
+        assert_gives(1, 2);
+    }
+}
+
 TEST(a_goto_builder_has_nested_functions)
 {
     begin();
@@ -656,6 +692,46 @@ TEST(mistakes_with_constructs)
     m = stil_new_module(base_il(), NULL);
     stil_build_nested(stil_build(new_int_func(m, "f", 0), 0), NULL, thunk(), 0);
     assert_error(m, "closures need the table <stil/ops/closure.def>, which the IL base lacks");
+}
+
+TEST(mistakes_in_a_call_do_not_count_the_closure)
+{
+    call(begin());
+    assert_mistake("expected a closure to call, found i64", 0, 0);
+
+    closure_var x = begin();
+    closure_call_closure(b, closure_default_value(f, stil_closure_type(m, thunk())), &x, 1);
+    assert_mistake("the closure expects 0 arguments, found 1", 0, 0);
+
+    begin();
+    closure_var unary = closure_default_value(f, stil_closure_type(m, stil_type_of(f.raw)));
+    closure_call_closure(b, unary, (closure_var[]){closure_bool(b, true)}, 1);
+    assert_mistake("argument 1 of the closure: expected i64, found bool", 0, 0);
+}
+
+TEST(captures_that_fit_in_no_type)
+{
+    enum { WIDTH = 1000, COUNT = 300 };
+    closure_var x = begin();
+    const stil_type *parts[WIDTH];
+    for (int i = 0; i < WIDTH; i++)
+        parts[i] = STIL_I64;
+    closure_var wide = closure_default_value(f, stil_tuple_type(m, parts, WIDTH));
+    stil_binding *all[COUNT];
+    for (int i = 0; i < COUNT; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "x%d", i);
+        all[i] = let(name, wide);
+    }
+    closure_builder outer = nest();
+    for (int i = 0; i < COUNT; i++)
+        closure_get_binding(b, all[i]);
+    unnest(outer, num(0));
+    closure_return(b, x);
+    closure_finish(b);
+    const stil_diagnostic *d = stil_next_diagnostic(stil_first_diagnostic(m));
+    assert_non_null(strstr(d->message, "the 300 variables that it captures"));
+    stil_module_release(m);
 }
 
 /* ---- Calls in any order, and with little memory, end in a sound module or in a diagnostic ---- */
@@ -813,6 +889,9 @@ RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_i
           CASE(values_are_forwarded_until_something_can_intervene),
           CASE(cells_go_once_their_closures_are_inlined), CASE(more_cells_than_fit_in_a_word),
           CASE(tuples_and_functions_are_captured_in_compiled_code),
+          CASE(a_cell_is_captured_both_as_a_variable_and_as_a_value),
+          CASE(captures_are_reached_other_than_through_parameter_0),
           CASE(a_goto_builder_has_nested_functions), CASE(depth_needs_no_stack),
           CASE(mistakes_with_names_have_both_positions), CASE(mistakes_with_constructs),
+          CASE(mistakes_in_a_call_do_not_count_the_closure), CASE(captures_that_fit_in_no_type),
           CASE(calls_in_any_order))
