@@ -1,6 +1,6 @@
 /* bench.h - phase timing shared by the drivers (Linux only).
  *
- * Usage of every driver: DRIVER FUNCTIONS LENGTH [PHASES-TO-SKIP]
+ * Usage of every driver: DRIVER FUNCTIONS LENGTH VARIABLES SEED [PHASES-TO-SKIP]
  * Each phase reports one line on stderr as soon as it ends:
  *     phase NAME  NS-PER-EVENT  PEAK-RSS-GROWTH-PER-EVENT  BYTES-WRITTEN-PER-EVENT
  */
@@ -41,23 +41,29 @@ static inline double bench_proc(const char *path, const char *key)
 static inline wl_workload bench_setup(int argc, char **argv)
 {
     wl_workload w = {0};
-    if (argc >= 3)
-        w = wl_generate(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10), WL_DEFAULT_SEED);
+    if (argc >= 5)
+        w = wl_generate(strtoul(argv[1], NULL, 10), strtoul(argv[2], NULL, 10),
+                        (uint32_t)strtoul(argv[3], NULL, 10), strtoul(argv[4], NULL, 10));
     if (!w.events) {
-        fprintf(stderr, "usage: %s FUNCTIONS LENGTH [PHASES-TO-SKIP]\n", argv[0]);
+        fprintf(stderr, "usage: %s FUNCTIONS LENGTH VARIABLES SEED [PHASES-TO-SKIP]\n", argv[0]);
         exit(2);
     }
-    if (argc > 3)
-        bench_skip = argv[3];
+    if (argc > 5)
+        bench_skip = argv[5];
     bench_events = (double)(w.functions * w.length);
     bench_base_kb = bench_proc("/proc/self/status", "VmRSS:");
     return w;
 }
 
+static inline bool bench_wants(const char *phase)
+{
+    return !strstr(bench_skip, phase);
+}
+
 /* Starts the clock, or returns false if the phase is to be skipped. */
 static inline bool bench_begin(const char *phase)
 {
-    if (strstr(bench_skip, phase))
+    if (!bench_wants(phase))
         return false;
     bench_written = bench_proc("/proc/self/io", "wchar:");
     bench_started = bench_now_ns();

@@ -4,6 +4,7 @@
  */
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/IRReader.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 #include "bench.h"
@@ -18,7 +19,7 @@ typedef struct {
 static LLVMContextRef context;
 static LLVMBuilderRef builder;
 static LLVMTypeRef i64;
-static LLVMValueRef function, slot[WL_VARS];
+static LLVMValueRef function, slot[WL_MAX_VARS];
 
 static LLVMBasicBlockRef new_block(void)
 {
@@ -43,15 +44,15 @@ static void branch(const wl_event *e, LLVMBasicBlockRef yes, LLVMBasicBlockRef n
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntSLT, a, b, ""), yes, no);
 }
 
-static void build_body(const wl_event *e)
+static void build_body(const wl_event *e, int variables)
 {
     static const LLVMOpcode opcode[] = {LLVMAdd, LLVMSub, LLVMMul, LLVMXor, LLVMAnd};
     frame stack[WL_MAX_DEPTH + 1], *top = stack; /* stack[0] is unused */
 
     enter(new_block());
-    for (int v = 0; v < WL_VARS; v++)
+    for (int v = 0; v < variables; v++)
         slot[v] = LLVMBuildAlloca(builder, i64, "");
-    for (int v = 0; v < WL_VARS; v++)
+    for (int v = 0; v < variables; v++)
         LLVMBuildStore(builder, LLVMGetParam(function, (unsigned)v), slot[v]);
 
     for (; e->kind != WL_RETURN; e++) {
@@ -101,7 +102,7 @@ static void build_body(const wl_event *e)
     }
 
     LLVMValueRef result = load(0);
-    for (int v = 1; v < WL_VARS; v++)
+    for (int v = 1; v < variables; v++)
         result = LLVMBuildXor(builder, result, load(v), "");
     LLVMBuildRet(builder, result);
 }
@@ -127,6 +128,17 @@ static void report_size(LLVMModuleRef module, const char *when)
             phis / bench_events);
 }
 
+static void read_back(LLVMModuleRef module)
+{
+    char *text = LLVMPrintModuleToString(module), *error = NULL;
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRange(text, strlen(text), "", 1);
+    LLVMContextRef other = LLVMContextCreate();
+    LLVMModuleRef copy = NULL;
+    PHASE ("read")
+        bench_require(!LLVMParseIRInContext(other, buffer, &copy, &error), "read");
+    LLVMDisposeMessage(text);
+}
+
 int main(int argc, char **argv)
 {
     context = LLVMContextCreate();
@@ -134,11 +146,11 @@ int main(int argc, char **argv)
     builder = LLVMCreateBuilderInContext(context);
     i64 = LLVMInt64TypeInContext(context);
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("workload", context);
-    LLVMTypeRef params[WL_VARS];
-    for (int v = 0; v < WL_VARS; v++)
-        params[v] = i64;
-    LLVMTypeRef signature = LLVMFunctionType(i64, params, WL_VARS, 0);
     wl_workload w = bench_setup(argc, argv);
+    LLVMTypeRef params[WL_MAX_VARS];
+    for (uint32_t v = 0; v < w.variables; v++)
+        params[v] = i64;
+    LLVMTypeRef signature = LLVMFunctionType(i64, params, w.variables, 0);
     char *error = NULL;
 
     PHASE ("build")
@@ -146,17 +158,19 @@ int main(int argc, char **argv)
             char name[32];
             snprintf(name, sizeof name, "f%zu", f);
             function = LLVMAddFunction(module, name, signature);
-            build_body(w.events + f * w.length);
+            build_body(w.events + f * w.length, (int)w.variables);
         }
     PHASE ("ssa")
         run_passes(module, "mem2reg");
     report_size(module, "ssa");
     PHASE ("verify")
         bench_require(!LLVMVerifyModule(module, LLVMPrintMessageAction, NULL), "verify");
+    PHASE ("print")
+        bench_require(!LLVMPrintModuleToFile(module, "/dev/null", &error), "print");
+    if (bench_wants("read"))
+        read_back(module);
     PHASE ("clean")
         run_passes(module, "sccp,early-cse,adce,simplifycfg");
     report_size(module, "clean");
-    PHASE ("print")
-        bench_require(!LLVMPrintModuleToFile(module, "/dev/null", &error), "print");
     return 0;
 }

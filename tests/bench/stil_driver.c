@@ -3,7 +3,7 @@
 
 #include "bench.h"
 
-static base_local slot[WL_VARS];
+static base_local slot[WL_MAX_VARS];
 
 static base_var less(base_builder b, const wl_event *e)
 {
@@ -19,10 +19,10 @@ static base_var compute(base_builder b, const wl_event *e)
     return apply[e->op](b, x, e->imm ? base_i64(b, e->imm) : base_get(b, slot[e->b]));
 }
 
-static void build_body(base_func f, const wl_event *e)
+static void build_body(base_func f, const wl_event *e, size_t variables)
 {
     base_builder b = base_build(f, 0);
-    for (size_t v = 0; v < WL_VARS; v++)
+    for (size_t v = 0; v < variables; v++)
         slot[v] = base_declare(b, NULL, base_param(f, v));
 
     for (; e->kind != WL_RETURN; e++) {
@@ -52,7 +52,7 @@ static void build_body(base_func f, const wl_event *e)
     }
 
     base_var result = base_get(b, slot[0]);
-    for (size_t v = 1; v < WL_VARS; v++)
+    for (size_t v = 1; v < variables; v++)
         result = base_op_xor_i64(b, result, base_get(b, slot[v]));
     base_return(b, result);
     bench_require(base_finish(b), "build");
@@ -74,28 +74,52 @@ static void report_size(const stil_module *module, const char *when)
             phis / bench_events);
 }
 
-int main(int argc, char **argv)
+static void read_back(const stil_module *module)
+{
+    char *text = stil_to_string(module, 0);
+    stil_registry *registry = stil_new_registry();
+    bench_require(text && stil_register_stock(registry), "print");
+    size_t length = strlen(text);
+    PHASE ("read")
+        bench_require(stil_ok(stil_read_text(registry, "text", text, length, NULL)), "read");
+    free(text);
+}
+
+static stil_module *build(wl_workload w)
 {
     stil_module *module = stil_new_module(base_il(), NULL);
-    const stil_type *types[WL_VARS];
-    for (size_t v = 0; v < WL_VARS; v++)
+    const stil_type *types[WL_MAX_VARS];
+    for (size_t v = 0; v < w.variables; v++)
         types[v] = STIL_I64;
-    const stil_type *signature = stil_func_type(module, types, WL_VARS, types, 1);
+    const stil_type *signature = stil_func_type(module, types, w.variables, types, 1);
+    for (size_t f = 0; f < w.functions; f++) {
+        char name[32];
+        snprintf(name, sizeof name, "f%zu", f);
+        build_body(base_new_func(module, name, signature), w.events + f * w.length, w.variables);
+    }
+    return module;
+}
+
+int main(int argc, char **argv)
+{
+    /* The collector starts here, as LLVM's context is made before its clock runs. */
+    stil_module_release(stil_new_module(base_il(), NULL));
     FILE *nowhere = fopen("/dev/null", "w");
     wl_workload w = bench_setup(argc, argv);
+    stil_module *module = NULL;
 
-    PHASE ("build") {
-        for (size_t f = 0; f < w.functions; f++) {
-            char name[32];
-            snprintf(name, sizeof name, "f%zu", f);
-            build_body(base_new_func(module, name, signature), w.events + f * w.length);
-        }
-    }
+    PHASE ("build")
+        module = build(w);
     report_size(module, "ssa");
     PHASE ("verify")
         bench_require(stil_verify(module), "verify");
     PHASE ("print")
         bench_require(stil_print(nowhere, module, 0), "print");
+    if (bench_wants("read"))
+        read_back(module);
+    PHASE ("clean")
+        bench_require(stil_optimize(module, NULL), "clean");
+    report_size(module, "clean");
     free(w.events);
     return 0;
 }

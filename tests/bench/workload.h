@@ -1,13 +1,13 @@
 /* workload.h - seeded, deterministic workload for SSA-construction benchmarks.
  *
  * A workload is a flat array of events describing structured functions.  Each
- * function takes WL_VARS i64 parameters and has WL_VARS mutable variables;
+ * function takes `variables` i64 parameters and has as many mutable variables;
  * variable i starts as parameter i.  Comparisons are signed, arithmetic wraps.
  * The programs are meant to be compiled, not run: loops need not terminate.
  *
  * Every function has exactly `length` events, is properly nested, and ends in
  * its only WL_RETURN.  Initialising the variables is not an event, and the
- * WL_VARS - 1 xors of the return count as one.
+ * xors of the return count as one.
  */
 #ifndef WORKLOAD_H
 #define WORKLOAD_H
@@ -18,11 +18,10 @@
 #include <stdlib.h>
 
 enum {
-    WL_VARS = 32,           /* variables (and parameters) per function */
+    WL_MAX_VARS = 1000,     /* variables (and parameters) per function */
     WL_MAX_DEPTH = 6,       /* deepest nesting of IF and WHILE */
     WL_ASSIGN_PERCENT = 85, /* chance that a free choice is an assignment */
     WL_CONST_PERCENT = 30,  /* chance that its second operand is a constant */
-    WL_DEFAULT_SEED = 1
 };
 
 typedef enum {
@@ -32,7 +31,7 @@ typedef enum {
     WL_WHILE,  /* while (v[a] < v[b]) { */
     WL_BREAK,  /* if (v[a] < v[b]) break;   leaves the innermost WHILE */
     WL_END,    /* }                      closes the innermost IF or WHILE */
-    WL_RETURN, /* return v[0] ^ v[1] ^ ... ^ v[WL_VARS - 1]; */
+    WL_RETURN, /* return v[0] ^ v[1] ^ ... ^ v[variables - 1]; */
     WL_KIND_COUNT
 } wl_kind;
 
@@ -42,15 +41,16 @@ typedef enum { WL_ADD, WL_SUB, WL_MUL, WL_XOR, WL_AND, WL_OP_COUNT } wl_op;
 typedef struct {
     uint8_t kind; /* a wl_kind */
     uint8_t op;   /* a wl_op */
-    uint8_t dst;
-    uint8_t a, b; /* always distinct, so that x - x and x < x do not fold */
-    uint16_t imm; /* 2..1001, or 0 when the second operand is v[b] */
+    uint16_t dst;
+    uint16_t a, b; /* always distinct, so that x - x and x < x do not fold */
+    uint16_t imm;  /* 2..1001, or 0 when the second operand is v[b] */
 } wl_event;
 
 typedef struct {
     wl_event *events; /* function f starts at events + f * length */
     size_t functions;
     size_t length; /* events per function */
+    uint32_t variables;
 } wl_workload;
 
 /* Returns a number in [0, n) from the high bits of a 64-bit LCG (Knuth's MMIX
@@ -89,16 +89,16 @@ static inline wl_kind wl_pick_control(uint64_t *rng, const wl_kind *open, size_t
 }
 
 /* Makes an event of the given kind with random operands. */
-static inline wl_event wl_make_event(uint64_t *rng, wl_kind kind)
+static inline wl_event wl_make_event(uint64_t *rng, wl_kind kind, uint32_t variables)
 {
     wl_event e = {.kind = (uint8_t)kind};
     if (kind == WL_ELSE || kind == WL_END || kind == WL_RETURN)
         return e;
-    e.a = (uint8_t)wl_random(rng, WL_VARS);
-    e.b = (uint8_t)((e.a + 1 + wl_random(rng, WL_VARS - 1)) % WL_VARS);
+    e.a = (uint16_t)wl_random(rng, variables);
+    e.b = (uint16_t)((e.a + 1 + wl_random(rng, variables - 1)) % variables);
     if (kind == WL_ASSIGN) {
         e.op = (uint8_t)wl_random(rng, WL_OP_COUNT);
-        e.dst = (uint8_t)wl_random(rng, WL_VARS);
+        e.dst = (uint16_t)wl_random(rng, variables);
         if (wl_random(rng, 100) < WL_CONST_PERCENT)
             e.imm = (uint16_t)(2 + wl_random(rng, 1000));
     }
@@ -106,7 +106,7 @@ static inline wl_event wl_make_event(uint64_t *rng, wl_kind kind)
 }
 
 /* Writes one function of `length` (at least 1) events to `out`. */
-static inline void wl_fill_function(uint64_t *rng, wl_event *out, size_t length)
+static inline void wl_fill_function(uint64_t *rng, wl_event *out, size_t length, uint32_t variables)
 {
     wl_kind open[WL_MAX_DEPTH];
     size_t depth = 0;
@@ -126,21 +126,23 @@ static inline void wl_fill_function(uint64_t *rng, wl_event *out, size_t length)
             open[depth - 1] = WL_ELSE;
         else if (kind == WL_END)
             depth--;
-        *out++ = wl_make_event(rng, kind);
+        *out++ = wl_make_event(rng, kind, variables);
     }
-    *out = wl_make_event(rng, WL_RETURN);
+    *out = wl_make_event(rng, WL_RETURN, variables);
 }
 
 /* Generates a workload; the caller frees `events`, which is NULL if a size is
- * zero or memory runs out.  The standard shapes are "many" (10000, 100) and
+ * out of range or memory runs out.  The standard shapes are "many" (10000, 100) and
  * "big" (1, 1000000). */
-static inline wl_workload wl_generate(size_t functions, size_t length, uint64_t seed)
+static inline wl_workload wl_generate(size_t functions, size_t length, uint32_t variables,
+                                      uint64_t seed)
 {
-    wl_workload w = {NULL, functions, length};
-    if (functions > 0 && length > 0 && length <= SIZE_MAX / sizeof(wl_event))
+    wl_workload w = {NULL, functions, length, variables};
+    if (functions > 0 && length > 0 && length <= SIZE_MAX / sizeof(wl_event) && variables >= 2 &&
+        variables <= WL_MAX_VARS)
         w.events = calloc(functions, length * sizeof(wl_event));
     for (size_t f = 0; w.events && f < functions; f++)
-        wl_fill_function(&seed, w.events + f * length, length);
+        wl_fill_function(&seed, w.events + f * length, length, variables);
     return w;
 }
 
