@@ -10,7 +10,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
-CFLAGS ?= -O2 -g
+CFLAGS ?= -O2
 OBJCOPY ?= objcopy
 LLVM_CONFIG ?= llvm-config-19
 
@@ -75,7 +75,18 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
 
-$(LIB_OBJECTS): LOCAL_FLAGS := -fPIC -fvisibility=hidden -fno-semantic-interposition
+# Where -O2 is asked for, only the code that every node passes through gets it.  The rest is built
+# for size, which is also quicker to compile.
+HOT_SOURCES := $(addprefix il/,assign.c block.c edges.c erase.c func.c heap.c literal.c locals.c map.c notes.c \
+		pool.c rhs.c stmt.c tree.c verify.c verify_graph.c run/execute.c) \
+	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
+	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/assignments.c text/words.c) \
+	$(addprefix builders/wasm/,build.c decode.c validate.c) \
+	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c simplify.c ssaify.c) \
+	$(addprefix printers/,text/code.c text/names.c) \
+	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
+$(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition \
+	$(if $(filter $(HOT_SOURCES),$<),,$(if $(filter -O2,$(CFLAGS)),-Os))
 $(BUILD)/obj/printers/html/view.o: $(filter-out %.c,$(wildcard printers/html/*))
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -89,17 +100,20 @@ $(BUILD)/libstil.a: $(LIB_OBJECTS)
 	@$(OBJCOPY) --localize-hidden $(BUILD)/obj/stil.o
 	@rm -f $@ && $(AR) rcs $@ $(BUILD)/obj/stil.o
 
+# The operators' descriptors are mostly pointers, whose relocations newer linkers can pack.
+PACKING = $(shell $(LD) --help 2>/dev/null | grep -q pack-relative-relocs && echo -Wl,-z,pack-relative-relocs)
+
 # It stays loaded, because threads that have used it call into it when they exit.
 $(BUILD)/libstil.so: $(LIB_OBJECTS)
 	@echo LD $@
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete $^ $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete $(PACKING) $^ $(LIBS) -o $@
 	@ln -sf libstil.so $(BUILD)/$(SONAME)
 
 LINK = @mkdir -p $(@D) && echo LD $@ && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
 
 # Plug-ins take the library's functions from the command.  `stil gen` finds the headers by the link.
 $(BUILD)/stil: $(CLI_OBJECTS) $(BUILD)/libstil.a
-	$(LINK) -rdynamic -ldl
+	$(LINK) -rdynamic $(PACKING) -ldl
 	@ln -sfn '$(CURDIR)/include' $(BUILD)/include
 
 $(BUILD)/obj/examples/%.o: LOCAL_FLAGS = -iquote $(<D)

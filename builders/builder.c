@@ -5,7 +5,7 @@ static stil_builder *new_builder(stil_func *f, builder_kind kind)
 {
     stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
     if (b)
-        *b = (stil_builder){f, heap_of(f), il_of(f), .kind = (uint8_t)kind};
+        *b = (stil_builder){f, heap_of(f), il_of(f), f->symbol.module->ops, .kind = (uint8_t)kind};
     return b;
 }
 
@@ -56,7 +56,7 @@ void finish_body(stil_builder *b)
 
 void retire_builder(stil_builder *b)
 {
-    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
+    *b = (stil_builder){b->f, b->heap, b->il, b->ops, .kind = 0};
     b->f->building = false;
     b->f->origin = (stil_pos){0};
 }

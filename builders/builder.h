@@ -24,6 +24,7 @@ struct stil_builder {
     stil_func *f;
     const heap *heap;
     const stil_il *il;
+    const op_facts *ops;
     block *current;
     node *anchor; /* a cursor inserts before this, or else at the end */
     workspace *work;

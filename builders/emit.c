@@ -50,17 +50,36 @@ static NEVER_INLINE stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
                                     : NULL;
 }
 
-/* The usual operator, without the generality of make_assign. */
-static inline node *emit_plain(stil_builder *b, const stil_op_desc *op, int opcode, node *x,
+/* Moves the operands to a spill, and the attributes, which point to nothing, behind that. */
+static NEVER_INLINE bool add_plain_attrs(stil_func *f, node *a, const stil_attr *attrs)
+{
+    size_t size = op_facts_of(f, a).num_attrs * sizeof *attrs;
+    spill *s = func_alloc(f, sizeof *s + sizeof a->operands + size);
+    if (!s) {
+        a->kind = NODE_UNUSED;
+        return false;
+    }
+    *s = (spill){.attrs = memcpy(s->operands + 2, attrs, size), .count = a->arity};
+    memcpy(s->operands, a->operands, sizeof a->operands);
+    a->spill = s;
+    a->arity = SPILLED;
+    return true;
+}
+
+/* A plain operator, without the generality of make_assign. */
+static inline node *emit_plain(stil_builder *b, int opcode, const stil_attr *attrs, node *x,
                                node *y)
 {
     stil_func *f = b->f;
+    const op_facts op = b->ops[opcode];
     node *a = new_node(f, NODE_OP);
     if (!a)
         return NULL;
-    bool binary = op->num_operands == 2;
-    *a = (node){NODE_OP, binary ? 2 : 1, .op = (uint16_t)opcode, .type = op->results[0].kind,
+    bool binary = op.arity == 2;
+    *a = (node){NODE_OP, binary ? 2 : 1, .op = (uint16_t)opcode, .type = op.result,
                 .operands = {ref_of(x), binary ? ref_of(y) : 0}};
+    if (op.num_attrs && !add_plain_attrs(f, a, attrs))
+        return NULL;
     x->uses++;
     y->uses += binary;
     if (b->anchor || is_known(b->position))
@@ -74,11 +93,11 @@ stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
 {
     if (!is_ready(b, BUILDER_ANY))
         return NULL;
-    const stil_il *il = b->il;
-    if ((size_t)opcode < il->num_ops && operands && count - 1 < 2) {
+    if ((size_t)opcode < b->il->num_ops && operands && count && count == b->ops[opcode].arity) {
+        const op_facts op = b->ops[opcode];
         node *x = plain_var(b->f, operands[0]), *y = plain_var(b->f, operands[count - 1]);
-        if (x && y && is_plain_signature(il->ops[opcode], operands, count))
-            return assign_handle(emit_plain(b, il->ops[opcode], opcode, x, y));
+        if (x && y && x->type == op.first && y->type == op.last && (attrs || !op.num_attrs))
+            return assign_handle(emit_plain(b, opcode, attrs, x, y));
     }
     return emit_rhs(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, operands, .num_operands = count});
 }

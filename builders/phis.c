@@ -4,6 +4,9 @@
  * every operand that is not one of the phis.  If every path to a phi passes some other var, the phi
  * can only ever be that var.  So each phi is replaced by its highest dominator below the root,
  * which Lengauer and Tarjan's semidominators give in near-linear time.
+ *
+ * A cheaper test comes first, and seldom leaves any phi for that.  Call a var *settled* if it is no
+ * phi, or a phi that is known to be needed.  A phi that two settled vars flow into is needed.
  */
 #include "builders/phis.h"
 
@@ -132,7 +135,7 @@ static bool remove_dominated(phi_graph *g)
     return any;
 }
 
-bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
+static bool search_graph(stil_func *f, const placed_phi *phis, uint32_t count)
 {
     enum { SMALL = 128 };
     vertex vertices[SMALL];
@@ -141,7 +144,7 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
     phi_graph g = {f, vertices, edges, visits, .num_vertices = 1};
     size_t room = (size_t)count + 1;
     for (uint32_t i = 0; i < count; i++)
-        room += num_operands(node_at(f, phis[i]));
+        room += num_operands(node_at(f, phis[i].var));
     if (room > SMALL) {
         g.vertices = heap_alloc(heap_of(f), room * (sizeof(vertex) + sizeof(edge) + sizeof(visit)));
         if (!g.vertices)
@@ -150,7 +153,7 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
         g.visits = (visit *)(g.edges + room);
     }
     for (uint32_t i = 0; i < count; i++)
-        vertex_of(&g, node_at(f, phis[i]));
+        vertex_of(&g, node_at(f, phis[i].var));
     g.num_phis = g.num_vertices - 1;
     add_edges(&g);
     search(&g);
@@ -161,13 +164,60 @@ bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count)
     return any;
 }
 
+/* ---- The cheaper test ---- */
+
+/* Meanwhile `open` marks the phis that are not settled, and the `parent` of such a one holds a
+ * settled var that flows into it, or 0. */
+static bool has_two_sources(const stil_func *f, node *phi)
+{
+    ref source = 0;
+    EACH_SLOT (slot, phi) {
+        const node *var = var_in(f, slot);
+        ref other = var->open ? var->parent : *slot;
+        if (source && other && other != source)
+            return true;
+        source = other ? other : source;
+    }
+    phi->parent = source;
+    return false;
+}
+
+bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
+{
+    /* The second round sees what the first has settled further on, in the bodies of loops. */
+    for (int round = 0; round < 2; round++) {
+        for (uint32_t i = 0; i < count; i++) {
+            node *phi = node_at(f, phis[i].var);
+            phi->open = true;
+            phi->parent = 0;
+        }
+        uint32_t left = 0;
+        for (uint32_t i = 0; i < count; i++) {
+            node *phi = node_at(f, phis[i].var);
+            if (has_two_sources(f, phi)) {
+                phi->open = false;
+                phi->parent = phis[i].block;
+            } else {
+                phis[left++] = phis[i];
+            }
+        }
+        count = left;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        node *phi = node_at(f, phis[i].var);
+        phi->open = false;
+        phi->parent = phis[i].block;
+    }
+    return count && search_graph(f, phis, count);
+}
+
 bool remove_all_redundant_phis(stil_func *f)
 {
-    ref_vec phis = {0};
+    VEC(placed_phi) phis = {0};
     EACH_BLOCK (b, f)
         EACH_NODE (phi, f, b->phis)
             if (!phi->retired)
-                vec_push(heap_of(f), &phis, ref_of(phi));
+                vec_push(heap_of(f), &phis, (placed_phi){ref_of(phi), phi->parent});
     bool any = !heap_exhausted(heap_of(f)) && remove_redundant_phis(f, phis.at, phis.count);
     vec_free(heap_of(f), &phis);
     return any;

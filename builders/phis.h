@@ -4,8 +4,12 @@
 
 #include "il/tree.h"
 
-/* These forward and erase such phis, and return whether there were any. */
-bool remove_redundant_phis(stil_func *f, const ref *phis, uint32_t count);
+typedef struct {
+    ref var, block;
+} placed_phi;
+
+/* These forward and erase such phis, and return whether there were any.  The list is used up. */
+bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count);
 bool remove_all_redundant_phis(stil_func *f);
 
 #endif

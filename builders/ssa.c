@@ -16,8 +16,6 @@
 
 #include <string.h>
 
-#include "builders/phis.h"
-
 enum { FIRST_TABLE = 256 };
 
 /* In the table, marks the number of a block as meaning the value at its end, not a phi. */
@@ -294,7 +292,7 @@ static bool fill_phi(ssa *s, ssa_phi phi)
             forward_var(var, resolve(f, node_at(f, outer)));
         return outer;
     }
-    if (!vec_push(s->heap, &s->batch, phi.var) || !make_phi(f, var, b))
+    if (!vec_push(s->heap, &s->batch, (placed_phi){phi.var, ref_of(b)}) || !make_phi(f, var, b))
         return false;
     var->parent = ref_of(b);
     s->needs_search |= s->locals.at[phi.local].has_copies;
@@ -343,7 +341,7 @@ static void settle(ssa *s)
             break;
     s->pending.count = 0;
     for (uint32_t i = 0; i < s->batch.count; i++) {
-        node *phi = node_at(f, s->batch.at[i]);
+        node *phi = node_at(f, s->batch.at[i].var);
         if (phi->parent)
             list_append(f, &block_at(f, phi->parent)->phis, phi->parent, phi);
         s->needs_search = s->needs_search || looks_trivial(f, phi);

@@ -6,6 +6,7 @@
 #ifndef BUILDERS_SSA_H
 #define BUILDERS_SSA_H
 
+#include "builders/phis.h"
 #include "il/analysis/dominators.h"
 
 typedef struct {
@@ -69,7 +70,7 @@ typedef struct {
     VEC(ssa_phi) known; /* a hash table by local and block */
     uint32_t num_known;
     VEC(ssa_read) reads;
-    ref_vec batch; /* the phis that are being completed */
+    VEC(placed_phi) batch; /* the phis that are being completed */
     index_vec passed;
     bool needs_search; /* some of them may be redundant */
     bool has_unwritten;

@@ -22,7 +22,8 @@ enum { MAX_PLUGINS = 64 };
 typedef struct {
     command command;
     const char *operand; /* the file, or the IL */
-    const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color;
+    const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color, *jobs;
+    unsigned threads;
     unsigned flags; /* for printing */
     bool optimize, verify_each, time_passes, positions, locals, count, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */

@@ -81,11 +81,12 @@ int load_module(const stil_registry *registry, const options *o, stil_module **m
     input_file in;
     if (read_input(path, &in) != EXIT_DONE)
         return EXIT_BAD_INPUT;
+    const stil_module_options chosen = {.threads = o->threads};
     *module =
         is_wasm(path, &in)
-            ? stil_read_wasm(in.name, in.text, in.length, o->locals ? STIL_KEEP_LOCALS : 0, NULL)
-        : is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, NULL)
-                                 : stil_read_text(registry, in.name, in.text, in.length, NULL);
+            ? stil_read_wasm(in.name, in.text, in.length, o->locals ? STIL_KEEP_LOCALS : 0, &chosen)
+        : is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, &chosen)
+                                 : stil_read_text(registry, in.name, in.text, in.length, &chosen);
     free(in.text);
     return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
 }

@@ -1,4 +1,5 @@
 /* options.c - the command line. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -25,6 +26,8 @@ static const option known_options[] = {
      "print the module on standard error after a pass"},
     {"--time-passes", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, time_passes),
      "print each pass's time on standard error"},
+    {"-j", "N", COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN, offsetof(options, jobs),
+     "work on N threads; the output is the same"},
     {"-o", "OUT", COMMAND_OPT | COMMAND_GEN, offsetof(options, output),
      "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
@@ -86,7 +89,8 @@ void print_help(FILE *file, const stil_registry *registry)
 static int take_option(char **argv, int *at, options *o, unsigned *used)
 {
     const char *word = argv[*at];
-    size_t length = strcspn(word, "=");
+    bool is_joined = word[1] == 'j' && word[2] && word[2] != '='; /* as in -j4 */
+    size_t length = is_joined ? 2 : strcspn(word, "=");
     for (size_t i = 0; i < COUNT_OF(known_options); i++) {
         const option *known = &known_options[i];
         if (strlen(known->name) != length || strncmp(word, known->name, length) != 0)
@@ -98,7 +102,7 @@ static int take_option(char **argv, int *at, options *o, unsigned *used)
             return word[length] ? complain(EXIT_BAD_USAGE, "%s takes no value", known->name)
                                 : EXIT_DONE;
         }
-        const char *value = word[length] ? word + length + 1 : argv[++*at];
+        const char *value = word[length] ? word + length + !is_joined : argv[++*at];
         const char **place = (const char **)field;
         for (int k = 1; known->field == offsetof(options, plugins) && *place && k < MAX_PLUGINS;
              k++)
@@ -130,6 +134,18 @@ static int take_word(const char *word, options *o, const char **name)
             o->command = (command)(1 << i);
     *name = word;
     return o->command ? EXIT_DONE : complain(EXIT_BAD_USAGE, "there is no command '%s'", word);
+}
+
+static int choose_threads(options *o)
+{
+    enum { MOST_THREADS = 256 };
+    const char *text = o->jobs ? o->jobs : "1";
+    unsigned long count = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+    if (count < 1 || count > MOST_THREADS)
+        return complain(EXIT_BAD_USAGE, "-j takes a number from 1 to %d, not '%s'", MOST_THREADS,
+                        text);
+    o->threads = (unsigned)count;
+    return EXIT_DONE;
 }
 
 int parse_options(int argc, char **argv, options *o)
@@ -166,5 +182,5 @@ int parse_options(int argc, char **argv, options *o)
     if (o->optimize && o->passes)
         return complain(EXIT_BAD_USAGE,
                         "give -O or -p, not both; in a list, -O is called optimize");
-    return choose_output(o);
+    return choose_threads(o) == EXIT_DONE ? choose_output(o) : EXIT_BAD_USAGE;
 }

@@ -59,7 +59,8 @@ static void watch(const stil_pass_report *report, void *user)
     watcher *w = user;
     stil_view_observe(report, w->view);
     size_t i = 0;
-    while (i + 1 < MAX_TIMED && w->times[i].pass && w->times[i].pass != report->pass)
+    while (i + 1 < MAX_TIMED && w->times[i].pass &&
+           strcmp(w->times[i].pass->name, report->pass->name) != 0)
         i++;
     w->times[i].pass = report->pass;
     w->times[i].runs++;
@@ -90,8 +91,10 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
     if (!o->optimize && !o->passes)
         return EXIT_DONE;
     watcher w = {.o = o, .view = view};
+    /* Passes that nobody watches run faster. */
+    bool is_watched = view || o->print_after || o->time_passes;
     const stil_pipeline_options pipeline = {
-        .verify_each = o->verify_each, .observe = watch, .user = &w};
+        .verify_each = o->verify_each, .observe = is_watched ? watch : NULL, .user = &w};
     const stil_pass **passes = calloc(o->passes ? strlen(o->passes) : 1, sizeof(stil_pass *));
     if (!passes)
         return complain(EXIT_BAD_INPUT, "out of memory");

@@ -164,7 +164,7 @@ node *copy_body(stil_func *from, stil_func *to, const node *call)
 
 stil_func *stil_clone_func(stil_func *func, const char *name)
 {
-    if (!check_editable(func) || !stil_verify(func))
+    if (!check_idle(func) || !stil_verify(func))
         return NULL;
     if (!func->body)
         return report(blame_func(func), "@%s has no body to clone", func->symbol.notes.name);

@@ -58,14 +58,6 @@ bool add_page(stil_func *f)
     return true;
 }
 
-ref next_in_memory(const stil_func *f, ref r)
-{
-    r += r && node_at(f, r)->kind == NODE_BLOCK ? 2 : 1;
-    if (r % PAGE_SLOTS == 0)
-        r++;
-    return r < f->next_ref ? r : 0;
-}
-
 node *new_stmt(stil_func *f, node_kind kind)
 {
     node *n = new_node(f, kind);

@@ -108,6 +108,15 @@ typedef struct {
 
 _Static_assert(sizeof(node) == 32 && sizeof(block) == 64 && sizeof(page) == 32, "node layout");
 
+/* See analysis/summary.h. */
+typedef struct {
+    bool is_current;
+    stil_traits effects;        /* other than through direct calls */
+    size_t size;                /* in nodes, roughly */
+    VEC(stil_func *) callees;   /* one for each direct call, in tree order */
+    VEC(const symbol *) others; /* the symbols that it names in other ways */
+} func_summary;
+
 struct stil_func {
     symbol symbol;
     stil_traits traits;
@@ -126,6 +135,9 @@ struct stil_func {
 
     struct cached *analyses; /* one for each kind, or NULL */
     stil_traits effects;     /* while the module says that they are known */
+    func_summary summary;
+    unsigned news; /* see passes/passes.h */
+    bool is_sound; /* it has verified, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
     bool building;   /* a builder owns the body */
@@ -185,8 +197,19 @@ static inline const stil_il *il_of(const stil_func *f)
     return f->symbol.module->il;
 }
 
+static inline bool is_func_ok(const stil_func *f)
+{
+    return !f->diagnostics.count && !heap_exhausted(heap_of(f));
+}
+
 /* The ref of the node after `r` in memory, or 0.  The first is the one after 0. */
-ref next_in_memory(const stil_func *f, ref r);
+static inline ref next_in_memory(const stil_func *f, ref r)
+{
+    r += r && node_at(f, r)->kind == NODE_BLOCK ? 2 : 1;
+    if (r % PAGE_SLOTS == 0)
+        r++;
+    return r < f->next_ref ? r : 0;
+}
 
 /* ---- Kinds ---- */
 
@@ -383,12 +406,26 @@ static inline node *resolve(const stil_func *f, node *var)
     return var->retired ? follow_forwards(f, var) : var;
 }
 
+/* The var that an operand, which is not empty, means.  The operand is brought up to date. */
+static inline node *var_in(const stil_func *f, ref *slot)
+{
+    node *var = node_at(f, *slot);
+    if (var->retired)
+        *slot = ref_of(var = follow_forwards(f, var));
+    return var;
+}
+
 /* NULL for a phi operand that is still empty. */
 static inline node *operand(const stil_func *f, const node *n, size_t index)
 {
-    ref r = operands_of(n)[index];
-    return r ? resolve(f, node_at(f, r)) : NULL;
+    ref *slot = &operands_of(n)[index];
+    return *slot ? var_in(f, slot) : NULL;
 }
+
+/* The operands of a node, for var_in. */
+#define EACH_SLOT(slot, n)                                                                     \
+    for (ref *slot = operands_of(n), *slot##_end = slot + num_operands(n); slot != slot##_end; \
+         slot++)
 
 static inline node *cond_of(const stil_func *f, const node *stmt)
 {
@@ -426,6 +463,11 @@ static inline node *def_of(const stil_func *f, const node *var)
 static inline const stil_op_desc *op_of(const stil_func *f, const node *a)
 {
     return il_of(f)->ops[a->op];
+}
+
+static inline op_facts op_facts_of(const stil_func *f, const node *a)
+{
+    return f->symbol.module->ops[a->op];
 }
 
 static inline const stil_attr *attrs_of(const node *a)
@@ -516,7 +558,10 @@ static ALWAYS_INLINE node *check_var(stil_func *f, const stil_var *handle, const
     return plain_var(f, handle) ? (node *)handle : check_node(f, handle, STIL_NODE_VAR, what);
 }
 
-/* Whether edits are allowed: there is memory, and no builder is at work.  Reports if not. */
+/* Whether there is memory, and no builder is at work on the function.  Reports if not. */
+bool check_idle(stil_func *f);
+
+/* The same before an edit, after which the function is not known to be sound. */
 bool check_editable(stil_func *f);
 
 /* The node of a handle that is about to be edited, checked in both ways. */

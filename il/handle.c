@@ -117,7 +117,7 @@ node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, con
     return n;
 }
 
-bool check_editable(stil_func *f)
+bool check_idle(stil_func *f)
 {
     if (f && f->building)
         report(blame_func(f), "@%s cannot be edited until its builder has finished",
@@ -125,6 +125,13 @@ bool check_editable(stil_func *f)
     if (f && f->symbol.erased)
         return report(blame_module(f->symbol.module), "@%s has been erased", f->symbol.notes.name);
     return f && !f->building && !heap_exhausted(heap_of(f));
+}
+
+bool check_editable(stil_func *f)
+{
+    if (f)
+        f->is_sound = f->summary.is_current = false;
+    return check_idle(f);
 }
 
 node *check_edit(const stil_node *handle, stil_node_kind kind, const char *what)

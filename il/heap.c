@@ -15,6 +15,17 @@ typedef struct chunk {
 /* Far beyond any machine, and small enough that sums of sizes cannot wrap. */
 #define NO_CAP (SIZE_MAX >> 16)
 
+/* A sanitizer must see each chunk end where it was asked to, and go when it is freed. */
+#if defined(__SANITIZE_ADDRESS__)
+enum { IS_SANITIZED = 1 };
+#elif defined(__has_feature)
+enum { IS_SANITIZED = __has_feature(address_sanitizer) };
+#else
+enum { IS_SANITIZED = 0 };
+#endif
+
+static _Thread_local heap_spares *thread_spares;
+
 void heap_init(heap *h, size_t max_bytes)
 {
     pthread_mutex_init(&h->lock, NULL);
@@ -63,11 +74,28 @@ static void ask_for_huge_pages(char *bytes, size_t size)
 #endif
 }
 
+/* This thread's list for chunks of up to `*size` bytes, which is rounded up to match; or NULL. */
+static void **spare_list(const heap *h, size_t *size)
+{
+    heap_spares *spares = thread_spares;
+    if (!spares || spares->heap != h || *size > (size_t)1 << LARGEST_SPARE_LOG)
+        return NULL;
+    int log = 64 - __builtin_clzll((*size - 1) | 63);
+    *size = (size_t)1 << log;
+    return &spares->lists[log];
+}
+
 void *heap_alloc(heap *h, size_t size)
 {
     if (size > h->max_bytes)
         return exhaust(h);
     size += sizeof(chunk);
+    void **spare = spare_list(h, &size);
+    if (spare && *spare) {
+        void **bytes = *spare;
+        *spare = *bytes;
+        return (void *)bytes;
+    }
     pthread_mutex_lock(&h->lock);
     size_t bytes = atomic_load_explicit(&h->bytes, memory_order_relaxed) + size;
     chunk *c = bytes <= h->max_bytes ? collector_alloc(size) : NULL;
@@ -93,11 +121,8 @@ void *heap_zeroed(heap *h, size_t count, size_t size)
     return bytes ? memset(bytes, 0, count * size) : NULL;
 }
 
-void heap_free(heap *h, void *bytes)
+static void free_chunk(heap *h, chunk *c)
 {
-    if (!bytes)
-        return;
-    chunk *c = (chunk *)bytes - 1;
     pthread_mutex_lock(&h->lock);
     *c->link = c->next;
     if (c->next)
@@ -105,6 +130,40 @@ void heap_free(heap *h, void *bytes)
     h->bytes -= c->size;
     pthread_mutex_unlock(&h->lock);
     collector_free(c);
+}
+
+void heap_free(heap *h, void *bytes)
+{
+    if (!bytes)
+        return;
+    chunk *c = (chunk *)bytes - 1;
+    size_t size = c->size;
+    void **spare = spare_list(h, &size);
+    if (spare && size == c->size) {
+        *(void **)bytes = *spare;
+        *spare = bytes;
+    } else {
+        free_chunk(h, c);
+    }
+}
+
+void keep_spares(heap *h, heap_spares *spares)
+{
+    /* Near a cap, rounding sizes up must not be what breaks it. */
+    bool is_worth_it = !IS_SANITIZED && h->max_bytes >> LARGEST_SPARE_LOG > 256;
+    *spares = (heap_spares){is_worth_it ? h : NULL, .outer = thread_spares};
+    thread_spares = spares;
+}
+
+void free_spares(heap_spares *spares)
+{
+    thread_spares = spares->outer;
+    for (size_t i = 0; i < COUNT_OF(spares->lists); i++) {
+        for (void **bytes = spares->lists[i], **next; bytes; bytes = next) {
+            next = *bytes;
+            free_chunk(spares->heap, (chunk *)bytes - 1);
+        }
+    }
 }
 
 /* Vectors of every type have the layout of a char_vec; copying it avoids aliasing them. */

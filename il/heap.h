@@ -43,6 +43,18 @@ void *heap_alloc(heap *h, size_t size);
 void *heap_zeroed(heap *h, size_t count, size_t size);
 void heap_free(heap *h, void *bytes);
 
+/* A thread that goes from function to function frees and allocates much the same each time. Between
+ * these two calls it keeps what it frees in a heap, and takes that again without a lock. */
+enum { LARGEST_SPARE_LOG = 20 };
+typedef struct heap_spares {
+    heap *heap;
+    void *lists[LARGEST_SPARE_LOG + 1]; /* by the logarithm of a chunk's size */
+    struct heap_spares *outer;
+} heap_spares;
+
+void keep_spares(heap *h, heap_spares *spares);
+void free_spares(heap_spares *spares);
+
 static inline bool heap_exhausted(const heap *h)
 {
     return atomic_load_explicit(&h->exhausted, memory_order_relaxed);

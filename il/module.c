@@ -24,8 +24,11 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
     memset(m, 0, sizeof *m);
     m->kind = NODE_MODULE;
     m->pointer_bits = options->pointer_bits == 32 ? 32 : 64;
+    m->threads =
+        options->threads > MAX_THREADS ? MAX_THREADS : options->threads + !options->threads;
     m->out_of_memory = (diagnostic){.public.message = "out of memory", .module = m};
     pthread_mutex_init(&m->lock, NULL);
+    pthread_mutex_init(&m->rewrites_lock, NULL);
     heap_init(&m->heap, options->max_bytes);
     pool_init(&m->bytes, &m->heap, 16);
     pool_init(&m->pages, &m->heap, PAGE_BYTES);
@@ -34,7 +37,7 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
         report(blame_module(m), "expected a pointer width of 32 or 64, found %u",
                options->pointer_bits);
     m->il = check_il(m, il) ? il : &no_il;
-    if (!init_types(m)) {
+    if (!init_types(m) || !study_ops(m)) {
         stil_module_release(m);
         return NULL;
     }
@@ -49,6 +52,7 @@ void stil_module_release(stil_module *module)
         pool_release(&m->pages);
         heap_release(&m->heap);
         pthread_mutex_destroy(&m->lock);
+        pthread_mutex_destroy(&m->rewrites_lock);
         collector_free(m);
     }
 }
@@ -63,7 +67,6 @@ static void claim_contents(stil_module *m)
         if (m->types[id])
             ((stil_type *)m->types[id])->module = m;
     m->spare_builder = NULL;
-    m->rewrites = NULL;
     m->effects_known = false;
 }
 
@@ -73,6 +76,9 @@ void replace_contents(stil_module *m, stil_module *fresh)
     pool_exchange(&m->bytes, &fresh->bytes);
     pool_exchange(&m->pages, &fresh->pages);
     EXCHANGE(const stil_il *, m->il, fresh->il);
+    EXCHANGE(const op_facts *, m->ops, fresh->ops);
+    EXCHANGE(const struct rewrite_set *_Atomic *, m->rewrites, fresh->rewrites);
+    EXCHANGE(int, m->negation, fresh->negation);
     EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
     EXCHANGE(notes, m->notes, fresh->notes);
     EXCHANGE(const stil_type **, m->types, fresh->types);
@@ -91,6 +97,12 @@ void replace_contents(stil_module *m, stil_module *fresh)
     m->predecessor = fresh;
     claim_contents(m);
     claim_contents(fresh);
+}
+
+stil_module_options options_of(const stil_module *m)
+{
+    return (stil_module_options){
+        .pointer_bits = m->pointer_bits, .threads = m->threads, .max_bytes = m->heap.max_bytes};
 }
 
 const stil_il *stil_module_il(const stil_module *module)

@@ -110,10 +110,25 @@ struct stil_item {
     const stil_attr *attrs;
 };
 
+/* What is asked of an operator for every assignment, in a form that is quick to read. */
+typedef struct {
+    uint8_t traits; /* with those that its clauses imply */
+
+    /* Most operators are *plain*: they have one or two operands, at most one result, and nothing to
+     * check but that those have these scalar types.  For any other, `arity` is 0. */
+    uint8_t arity, first, last, result;
+    uint8_t num_attrs;
+} op_facts;
+
+enum { MAX_THREADS = 256 };
+
 struct stil_module {
     uint8_t kind;
     uint8_t pointer_bits;
+    unsigned threads;
     const stil_il *il;
+    const op_facts *ops; /* by opcode */
+    int negation;        /* the opcode that has STIL_ROLE_NOT, or -1 */
     notes notes;
     bool effects_known;
     stil_module *predecessor; /* what it held before it was lowered, kept for the old handles */
@@ -135,7 +150,8 @@ struct stil_module {
     diagnostics diagnostics;
     diagnostic out_of_memory;
 
-    const struct rewrite *_Atomic *_Atomic rewrites; /* by opcode: see patterns.h */
+    pthread_mutex_t rewrites_lock;
+    const struct rewrite_set *_Atomic *rewrites; /* by opcode: see patterns.h */
 
     /* The working memory of a finished builder, for the next one. */
     void *_Atomic spare_builder;
@@ -150,6 +166,9 @@ static inline const stil_type *type_by_id(const stil_module *m, uint32_t id)
 
 /* The IL of a module whose real one is unknown or unusable. */
 extern const stil_il no_il;
+
+/* For a module that is made from this one. */
+stil_module_options options_of(const stil_module *m);
 
 /* Copies, with a NUL added, that last as long as the module. */
 char *module_copy(stil_module *m, const void *bytes, size_t size);
@@ -216,6 +235,9 @@ bool check_type(blame where, const stil_type *type);
 
 /* Reports a descriptor that could not be used safely. */
 bool check_il(stil_module *m, const stil_il *il);
+
+/* Fills in `ops` and `negation`, and makes room for `rewrites`, once the module has its IL. */
+bool study_ops(stil_module *m);
 
 /* A table goes by the name of its file, without folder or ending. */
 span table_name(const char *path);

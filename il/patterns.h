@@ -44,9 +44,41 @@ bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *form
 /* NULL, after a diagnostic, if the rule is not sound. */
 rewrite *parse_rewrite(stil_module *m, const stil_rewrite_desc *desc);
 
-/* The rules whose patterns begin with an operator, in the order of their tables, or NULL.  They
- * are parsed when first asked for. */
-const rewrite *rewrites_for(stil_module *m, uint16_t opcode);
+/* Operands fall into classes, by which most rules are ruled out without a look at their patterns.
+ */
+enum { CLASS_ZERO, CLASS_ONE, CLASS_LITERAL, CLASS_OTHER, CLASS_OF_OPS, NUM_CLASSES = 64 };
+
+static inline unsigned literal_class(uint64_t bits)
+{
+    return bits < CLASS_LITERAL ? (unsigned)bits : CLASS_LITERAL;
+}
+
+static inline unsigned op_class(unsigned opcode)
+{
+    return CLASS_OF_OPS + opcode % (NUM_CLASSES - CLASS_OF_OPS);
+}
+
+/* The rules whose patterns begin with one operator, in the order of their tables.  In a mask, bit i
+ * stands for rule i, and the last bit for all the rest too. */
+typedef struct rewrite_set {
+    const rewrite *first;
+    uint32_t accepting[2][NUM_CLASSES]; /* by the class of the first, and of the second operand */
+    uint32_t repeating; /* those in which one of the two is the other, or an operand of it */
+} rewrite_set;
+
+static inline uint32_t next_rule_bit(uint32_t bit)
+{
+    return bit << 1 ? bit << 1 : bit;
+}
+
+/* They are parsed when first asked for. */
+const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode);
+
+static inline const rewrite_set *rewrites_for(stil_module *m, uint16_t opcode)
+{
+    const rewrite_set *set = atomic_load_explicit(&m->rewrites[opcode], memory_order_acquire);
+    return set ? set : gather_rewrites(m, opcode);
+}
 
 /* Reads the text of a literal as a value of a type. */
 bool read_term(heap *h, const term *t, const stil_type *type, void *bytes);

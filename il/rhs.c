@@ -82,11 +82,9 @@ stil_var *stil_phi_operand(const stil_assign *phi, const stil_block *pred)
     return stil_operand(phi, from->slot);
 }
 
-stil_traits traits_of(const stil_func *f, const node *a)
+stil_traits traits_of_other(const node *a)
 {
     switch (a->kind) {
-    case NODE_OP:
-        return stil_op_traits(op_of(f, a));
     case NODE_CALL:
         return stil_func_traits((const stil_func *)a->spill->symbol);
     case NODE_CALL_INDIRECT:
@@ -110,7 +108,8 @@ stil_traits stil_traits_of(const stil_assign *assign)
 
 static bool commutes(const stil_func *f, const node *a)
 {
-    return a->kind == NODE_OP && (op_of(f, a)->traits & STIL_COMMUTATIVE) && num_operands(a) >= 2;
+    return a->kind == NODE_OP && (op_facts_of(f, a).traits & STIL_COMMUTATIVE) &&
+           num_operands(a) >= 2;
 }
 
 /* An operand's ref, with those of a commutative operation in a fixed order. */
@@ -151,8 +150,11 @@ bool same_rhs(const stil_func *f, const node *a, const node *b)
 uint64_t hash_rhs(const stil_func *f, const node *a)
 {
     uint64_t hash = hash_mix(a->kind, (uint64_t)operation_key(a) << 8);
-    for (uint32_t i = 0; i < num_operands(a); i++)
-        hash = hash_mix(hash, ordered_operand(f, a, i));
+    uint32_t count = num_operands(a), i = commutes(f, a) ? 2 : 0;
+    if (i)
+        hash = hash_mix(hash, (uint64_t)ordered_operand(f, a, 0) << 32 | ordered_operand(f, a, 1));
+    for (; i < count; i++)
+        hash = hash_mix(hash, operand(f, a, i) ? operands_of(a)[i] : 0);
     return attrs_of(a) ? hash_attrs(hash, op_attr_fields(op_of(f, a)), attrs_of(a)) : hash;
 }
 

@@ -41,6 +41,43 @@ stil_traits stil_op_traits(const stil_op_desc *op)
     return traits;
 }
 
+static bool is_scalar_kind(unsigned kind)
+{
+    return kind >= STIL_TYPE_BOOL && kind <= STIL_TYPE_PTR;
+}
+
+static bool is_plain(const stil_op_desc *op)
+{
+    bool plain = op->num_operands - 1 < 2 && op->num_results <= 1 &&
+                 (!op->num_results || is_scalar_kind(op->results[0].kind)) &&
+                 !stil_find_clause(op->clauses, STIL_CLAUSE_RULE);
+    for (unsigned i = 0; i < op->num_operands; i++)
+        plain &= is_scalar_kind(op->operands[i].kind);
+    for (unsigned i = 0; i < op->num_attrs; i++)
+        plain &= op->attrs[i].kind <= STIL_ATTR_BOOL;
+    return plain;
+}
+
+bool study_ops(stil_module *m)
+{
+    op_facts *all = heap_zeroed(&m->heap, m->il->num_ops, sizeof *all);
+    for (size_t i = 0; all && i < m->il->num_ops; i++) {
+        const stil_op_desc *op = m->il->ops[i];
+        all[i].traits = (uint8_t)stil_op_traits(op);
+        all[i].num_attrs = (uint8_t)op->num_attrs;
+        if (is_plain(op)) {
+            all[i].arity = (uint8_t)op->num_operands;
+            all[i].first = (uint8_t)op->operands[0].kind;
+            all[i].last = (uint8_t)op->operands[op->num_operands - 1].kind;
+            all[i].result = (uint8_t)(op->num_results ? op->results[0].kind : 0);
+        }
+    }
+    m->ops = all;
+    m->negation = stil_find_role(m->il, STIL_ROLE_NOT);
+    m->rewrites = heap_zeroed(&m->heap, m->il->num_ops, sizeof *m->rewrites);
+    return all && m->rewrites;
+}
+
 bool stil_expect_il(const stil_node *handle, const stil_il *il)
 {
     const stil_module *m = stil_module_of(handle);

@@ -68,9 +68,14 @@ block *derive_jump(const stil_func *f, const block *b)
 
 block *following_block(const stil_func *f, const block *b)
 {
-    walk w = {(node *)&b->node, false, NULL};
-    do
-        walk_next(f, &w);
-    while (w.at && w.at->kind != NODE_BLOCK);
-    return (block *)w.at;
+    const node *n = &b->node;
+    do {
+        for (; !n->next; n = node_at(f, n->parent))
+            if (!n->parent)
+                return NULL;
+        n = node_at(f, n->next);
+        while (n->kind != NODE_BLOCK && n->first)
+            n = node_at(f, n->first);
+    } while (n->kind != NODE_BLOCK);
+    return (block *)n;
 }

@@ -183,18 +183,6 @@ typedef struct {
 bool type_rhs(blame where, const stil_rhs *rhs, stil_var *const *given, size_t num_given,
               rhs_results *results);
 
-/* Whether an operator has one result, one or two operands, and nothing else to check but that
- * their types, which have no parameters, are these.  Most are so. */
-static inline bool is_plain_signature(const stil_op_desc *op, stil_var *const *operands,
-                                      size_t count)
-{
-    return op->num_results == 1 && op->num_attrs == 0 && op->num_operands == count &&
-           count - 1 < 2 &&
-           op->results[0].kind - STIL_TYPE_BOOL <= STIL_TYPE_PTR - STIL_TYPE_BOOL &&
-           ((const node *)operands[0])->type == op->operands[0].kind &&
-           ((const node *)operands[count - 1])->type == op->operands[count - 1].kind;
-}
-
 /* Checks that these vars can leave the function by an exit of this kind. */
 bool type_exit(blame where, stil_exit_kind kind, stil_var *const *vars, size_t count);
 
@@ -214,7 +202,13 @@ bool check_write(blame where, const stil_node *target, const node *var);
 stil_rhs rhs_of(const stil_func *f, const node *a);
 
 /* As their public namesakes (rhs.c). */
-stil_traits traits_of(const stil_func *f, const node *a);
+stil_traits traits_of_other(const node *a);
+
+static inline stil_traits traits_of(const stil_func *f, const node *a)
+{
+    return a->kind == NODE_OP ? op_facts_of(f, a).traits : traits_of_other(a);
+}
+
 bool same_rhs(const stil_func *f, const node *a, const node *b);
 uint64_t hash_rhs(const stil_func *f, const node *a);
 

@@ -3,6 +3,9 @@
 
 #include <stdio.h>
 
+#include "il/verifier.h"
+#include "il/workers.h"
+
 /* For messages: a var by its name, or failing that by its type. */
 typedef struct {
     char text[120];
@@ -25,7 +28,7 @@ static bool is_sound_var(const verifier *v, ref r)
     return n && is_var(n) && n->type < m->num_types && type_by_id(m, n->type);
 }
 
-/* Counts the node's uses, and leaves the vars in `v->vars`.  Empty operands are NULL there. */
+/* Counts the node's uses off, and leaves the vars in `v->vars`.  Empty operands are NULL there. */
 static bool gather_operands(verifier *v, const node *user)
 {
     uint32_t count = num_operands(user);
@@ -38,49 +41,59 @@ static bool gather_operands(verifier *v, const node *user)
         node *var = operand(v->f, user, i);
         v->vars.at[i] = (stil_var *)var;
         if (var)
-            v->found.at[ref_of(var)].count++;
+            v->found[ref_of(var)].count--;
     }
     return true;
 }
 
-/* Checks a use in block `b`, at `place` or, if that is 0, at its end. */
-static bool verify_use(const verifier *v, const node *user, const node *var, const block *b,
-                       uint32_t place)
+static bool reaches(dominator_range reach, uint32_t rank)
+{
+    return rank - reach.rank < reach.size;
+}
+
+static dominator_range range_of(const verifier *v, const block *b)
+{
+    return v->dominators.ranges.at[number_of(&v->dominators.order, b)];
+}
+
+/* The whole check of a use that is in order, in the block of this rank. */
+static inline bool is_good_use(const verifier *v, ref r, uint32_t type, uint32_t rank)
+{
+    return r < v->end && v->found[r].type == type && reaches(v->found[r].reach, rank);
+}
+
+static bool verify_use(const verifier *v, const node *user, const node *var, uint32_t rank)
 {
     const stil_func *f = v->f;
     if (!var)
         return report(blame_inner(user), user->kind == NODE_PHI
                                              ? "the phi has no operand for one of its predecessors"
                                              : "an operand is missing");
-    if (var->kind == NODE_LITERAL || var->kind == NODE_PARAM)
-        return true;
-    const node *def = def_of(f, var);
     if (var->erased)
         return report(blame_inner(user), "%s is used, but has been erased", label_of(f, var).text);
-    uint32_t def_place = def ? v->found.at[ref_of(def)].place : OUTSIDE;
-    if (def_place < FIRST_PLACE)
-        return report(blame_inner(user), "%s is used, but the function's body does not define it",
-                      label_of(f, var).text);
-    const block *home = block_at(f, def->parent);
-    const block_order *order = &v->dominators.order;
-    if (home == b ? place && def_place >= place
-                  : !dominates(&v->dominators, number_of(order, home), number_of(order, b)))
-        return report(blame_inner(user), "%s is used where its definition does not dominate",
-                      label_of(f, var).text);
-    return true;
+    if (reaches(v->found[ref_of(var)].reach, rank))
+        return true;
+    const node *def = def_of(f, var);
+    return report(blame_inner(user),
+                  def && is_node(v, def->parent) && v->places[def->parent] == IN_BODY
+                      ? "%s is used where its definition does not dominate"
+                      : "%s is used, but the function's body does not define it",
+                  label_of(f, var).text);
 }
 
-static bool verify_uses(verifier *v, const node *user, const block *b, uint32_t place)
+static bool verify_uses(verifier *v, const node *user, uint32_t rank)
 {
     if (!gather_operands(v, user))
         return false;
     for (uint32_t i = 0; i < num_operands(user); i++)
-        if (!verify_use(v, user, (const node *)v->vars.at[i], b, place))
+        if (!verify_use(v, user, (const node *)v->vars.at[i], rank))
             return false;
     return true;
 }
 
-static bool verify_phi(verifier *v, const node *phi, const block *b)
+/* ---- Phis ---- */
+
+static NEVER_INLINE bool verify_phi(verifier *v, const node *phi, const block *b)
 {
     const stil_func *f = v->f;
     if (num_operands(phi) != b->num_preds || b->num_preds == 0)
@@ -92,7 +105,7 @@ static bool verify_phi(verifier *v, const node *phi, const block *b)
         return false;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         const node *var = (const node *)v->vars.at[i];
-        if (!verify_use(v, phi, var, block_at(f, preds_of(b)[i]), 0))
+        if (!verify_use(v, phi, var, range_of(v, block_at(f, preds_of(b)[i])).rank))
             return false;
         if (var->type != phi->type)
             return report(blame_inner(phi), "an operand of the phi: expected %s, found %s",
@@ -101,135 +114,235 @@ static bool verify_phi(verifier *v, const node *phi, const block *b)
     return true;
 }
 
+/* Once every definition has been passed, since those on back edges come later. */
+static void verify_phis(verifier *v, const block *b)
+{
+    const stil_func *f = v->f;
+    uint32_t count = b->num_preds;
+    if (!vec_reserve(heap_of(f), &v->ranks, count))
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        v->ranks.at[i] = range_of(v, block_at(f, preds_of(b)[i])).rank;
+    EACH_NODE (phi, f, b->phis) {
+        const ref *operands = operands_of(phi);
+        bool is_plain = num_operands(phi) == count && count && phi->type - 1 < STIL_TYPE_PTR;
+        for (uint32_t i = 0; is_plain && i < count; i++)
+            is_plain = is_good_use(v, operands[i], phi->type, v->ranks.at[i]);
+        for (uint32_t i = 0; is_plain && i < count; i++)
+            v->found[operands[i]].count--;
+        if (!is_plain)
+            verify_phi(v, phi, b);
+    }
+}
+
+/* ---- Assignments and exits ---- */
+
 static blame blame_in(const verifier *v, const node *n)
 {
     return (blame){v->f->symbol.module, v->f, handle_of(n), {0}};
 }
 
-static bool is_plain_op(const stil_func *f, const node *a, stil_var *const *operands)
+static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
 {
-    return a->kind == NODE_OP && a->op < il_of(f)->num_ops &&
-           is_plain_signature(op_of(f, a), operands, num_operands(a)) &&
-           a->type == op_of(f, a)->results[0].kind;
+    if (a->kind != NODE_OP || a->op >= v->num_ops)
+        return false;
+    const op_facts op = v->ops[a->op];
+    if (!op.arity || a->type != op.result)
+        return false;
+    if (op.num_attrs ? !attrs_of(a) || a->spill->count != op.arity || a->spill->num_results
+                     : a->arity != op.arity)
+        return false;
+    ref x = operands_of(a)[0], y = operands_of(a)[op.arity - 1];
+    if (!is_good_use(v, x, op.first, rank) || !is_good_use(v, y, op.last, rank))
+        return false;
+    v->found[x].count--;
+    v->found[y].count -= op.arity - 1;
+    return true;
 }
 
-static bool verify_assign(verifier *v, const node *a, const block *b)
+static NEVER_INLINE bool verify_assign(verifier *v, const node *a, dominator_range here)
 {
     const stil_func *f = v->f;
-    if (!verify_uses(v, a, b, v->found.at[ref_of(a)].place))
-        return false;
-    if (is_plain_op(f, a, v->vars.at))
-        return true;
-    stil_var *none = NULL;
-    stil_var **results = v->vars.at ? v->vars.at + num_operands(a) : &none;
+    bool ok = verify_uses(v, a, here.rank);
     for (uint32_t i = 0; i < num_results(a); i++) {
         node *var = result(f, a, i);
         if (!is_sound_var(v, ref_of(var)) || def_of(f, var) != a)
             return report(blame_inner(a), "result %u is not a var that the assignment defines",
                           i + 1);
-        results[i] = (stil_var *)var;
+        v->found[ref_of(var)].reach = here;
+        if (ok)
+            v->vars.at[num_operands(a) + i] = (stil_var *)var;
     }
+    if (!ok)
+        return false;
     stil_rhs rhs = rhs_of(f, a);
     rhs.operands = v->vars.at;
     rhs.num_operands = num_operands(a);
     rhs_results typed;
-    return type_rhs(blame_in(v, a), &rhs, results, num_results(a), &typed);
+    return type_rhs(blame_in(v, a), &rhs, v->vars.at + num_operands(a), num_results(a), &typed);
 }
 
-/* Goes on past a faulty assignment, so that one run finds many faults. */
-static bool verify_block(verifier *v, const block *b)
+static void verify_way_out(verifier *v, const block *b, uint32_t rank)
 {
-    const stil_func *f = v->f;
-    bool ok = true;
-    EACH_NODE (phi, f, b->phis)
-        ok &= verify_phi(v, phi, b);
-    EACH_NODE (a, f, b->node.first)
-        ok &= verify_assign(v, a, b);
     stil_exit_kind exit = (stil_exit_kind)b->node.op;
-    if (exit >= STIL_EXIT_RETURN && exit <= STIL_EXIT_DIE)
-        return verify_uses(v, &b->node, b, 0) &&
-               type_exit(blame_in(v, &b->node), exit, v->vars.at, num_operands(&b->node)) && ok;
-    const node *branch = branch_of(f, b);
-    if (branch && branch->arity)
-        return verify_uses(v, branch, b, 0) &&
-               type_cond(blame_in(v, branch), branch->kind, cond_of(f, branch)) && ok;
-    return ok;
+    if (exit >= STIL_EXIT_RETURN && exit <= STIL_EXIT_DIE) {
+        if (verify_uses(v, &b->node, rank))
+            type_exit(blame_in(v, &b->node), exit, v->vars.at, num_operands(&b->node));
+        return;
+    }
+    const node *branch = branch_of(v->f, b);
+    if (!branch || !branch->arity)
+        return;
+    if (branch->kind != NODE_SWITCH && is_good_use(v, branch->operands[0], STIL_TYPE_BOOL, rank))
+        v->found[branch->operands[0]].count--;
+    else if (verify_uses(v, branch, rank))
+        type_cond(blame_in(v, branch), branch->kind, cond_of(v->f, branch));
 }
 
-static bool verify_use_counts(verifier *v)
+/* Returns whether the block's lists are whole.  It goes on past a faulty assignment, so that one
+ * run finds many faults. */
+static bool verify_block(verifier *v, const block *b, dominator_range here)
+{
+    const node *parent = &b->node, *n = NULL;
+    ref last = 0;
+    for (ref r = b->phis; r; last = r, r = n->next) {
+        if (!(n = verify_link(v, parent, last, r)) || !verify_kind(parent, n, n->kind == NODE_PHI))
+            return false;
+        v->found[r].reach = here;
+    }
+    if (!verify_end(v, parent, b->phis, last))
+        return false;
+    last = 0;
+    for (ref r = parent->first; r; last = r, r = n->next) {
+        if (!(n = verify_link(v, parent, last, r)) ||
+            !verify_kind(parent, n, is_assign(n) && n->kind != NODE_PHI))
+            return false;
+        if (!accept_plain_op(v, n, here.rank))
+            verify_assign(v, n, here);
+        v->found[r].reach = here;
+    }
+    verify_way_out(v, b, here.rank);
+    return verify_end(v, parent, parent->first, last);
+}
+
+/* ---- Functions ---- */
+
+/* Notes what each slot holds, in the order of memory. */
+static void survey_slots(const verifier *v)
 {
     const stil_func *f = v->f;
-    for (ref r = next_in_memory(f, 0); r; r = next_in_memory(f, r))
-        if (v->found.at[r].place == OUTSIDE && node_at(f, r)->arity &&
-            !gather_operands(v, node_at(f, r)))
-            return false;
-    for (ref r = next_in_memory(f, 0); r; r = next_in_memory(f, r)) {
-        const node *var = node_at(f, r);
-        if (is_var(var) && !var->retired && var->uses != v->found.at[r].count)
-            return report(blame_inner(var), "%s has a use count of %u, and %u uses",
-                          label_of(f, var).text, var->uses, v->found.at[r].count);
+    for (ref base = 0; base < v->end; base += PAGE_SLOTS) {
+        const node *slots = node_at(f, base);
+        uint32_t count = v->end - base < PAGE_SLOTS ? v->end - base : PAGE_SLOTS;
+        for (uint32_t i = 1; i < count; i += 1 + (slots[i].kind == NODE_BLOCK)) {
+            const node *n = &slots[i];
+            bool is_own_var = is_var(n) & !n->retired;
+            bool is_anywhere = n->kind == NODE_PARAM || n->kind == NODE_LITERAL;
+            v->places[base + i] = OUTSIDE;
+            v->found[base + i] = (finding){is_own_var ? n->uses : 0,
+                                           is_own_var & !n->erased ? n->type : 0,
+                                           {0, is_anywhere ? UINT32_MAX : 0}};
+        }
     }
-    return true;
 }
 
-static bool verify_func(verifier *v, stil_func *f)
+static void verify_use_counts(verifier *v)
 {
-    if (f->diagnostics.count || !check_editable(f))
-        return false;
-    if (!f->body)
-        return f->symbol.linkage == STIL_IMPORTED ||
-               report(blame_func(f), "@%s has no body, and is not imported", f->symbol.notes.name);
-    v->f = f;
-    v->next_place = FIRST_PLACE;
-    v->found.count = 0;
-    if (!vec_resize(heap_of(f), &v->found, f->next_ref))
-        return false;
-    for (ref r = next_in_memory(f, 0); r; r = next_in_memory(f, r))
-        v->found.at[r].place = OUTSIDE;
-    if (!verify_graph(v) || !find_dominators(&v->dominators, f))
-        return false;
-    bool ok = true;
-    for (uint32_t i = 0; i < v->dominators.order.blocks.count; i++)
-        ok &= verify_block(v, block_at(f, v->dominators.order.blocks.at[i]));
-    ok = ok && verify_use_counts(v);
-    for (diagnostic *d = f->diagnostics.first; d; d = d->next)
-        d->is_of_verifier = true;
-    return ok;
+    const stil_func *f = v->f;
+    uint32_t unmet = 0;
+    for (ref r = 0; r < v->end; r++)
+        unmet |= v->found[r].count;
+    if (!unmet)
+        return;
+    for (ref r = 0; r < v->end; r++)
+        if (v->places[r] == OUTSIDE && node_at(f, r)->arity && !gather_operands(v, node_at(f, r)))
+            return;
+    for (ref r = 0; r < v->end && is_func_ok(f); r++) {
+        const node *var = node_at(f, r);
+        if (v->found[r].count)
+            report(blame_inner(var), "%s has a use count of %u, and %u uses", label_of(f, var).text,
+                   var->uses, var->uses - v->found[r].count);
+    }
 }
 
-static void verify_module(verifier *v, stil_module *m)
+static void verify_body(verifier *v)
+{
+    stil_func *f = v->f;
+    const dominators *d = &v->dominators;
+    survey_slots(v);
+    if (!verify_graph(v) || !find_dominators(&v->dominators, f))
+        return;
+    for (uint32_t i = 0; i < num_blocks(d); i++)
+        if (!verify_block(v, numbered_block(d, i), d->ranges.at[i]))
+            return;
+    for (uint32_t i = 0; i < num_blocks(d); i++)
+        if (numbered_block(d, i)->phis)
+            verify_phis(v, numbered_block(d, i));
+    if (is_func_ok(f))
+        verify_use_counts(v);
+    for (diagnostic *fault = f->diagnostics.first; fault; fault = fault->next)
+        fault->is_of_verifier = true;
+}
+
+static void verify_func(stil_func *f, void *unused)
+{
+    (void)unused;
+    f->is_sound = false;
+    if (f->diagnostics.count || !check_idle(f))
+        return;
+    if (!f->body) {
+        if (f->symbol.linkage != STIL_IMPORTED)
+            report(blame_func(f), "@%s has no body, and is not imported", f->symbol.notes.name);
+        return;
+    }
+    heap *h = heap_of(f);
+    verifier v = {f, f->symbol.module->ops, il_of(f)->num_ops, f->next_ref,
+                  .found = heap_zeroed(h, f->next_ref, sizeof(finding) + 1)};
+    if (v.found && vec_reserve(h, &v.vars, 1)) {
+        v.places = (uint8_t *)(v.found + v.end);
+        verify_body(&v);
+    }
+    heap_free(h, v.found);
+    vec_free(h, &v.blocks);
+    vec_free(h, &v.ranks);
+    vec_free(h, &v.vars);
+    free_dominators(h, &v.dominators);
+    f->is_sound = is_func_ok(f);
+}
+
+void verify_if_edited(stil_func *f, void *unused)
+{
+    if (!f->is_sound)
+        verify_func(f, unused);
+}
+
+bool verify_module(stil_module *m, void (*visit)(stil_func *f, void *unused))
 {
     /* After a failure outside any function, their faults may be no more than its echoes. */
     if (m->diagnostics.count)
-        return;
+        return false;
+    for_each_body(m, visit, NULL);
     EACH_SYMBOL (s, m) {
         const stil_item *item = (const stil_item *)s;
-        if (s->kind == NODE_FUNC)
-            verify_func(v, (stil_func *)s);
+        if (s->kind == NODE_FUNC && !((stil_func *)s)->body)
+            verify_func((stil_func *)s, NULL);
         else if (s->kind == NODE_ITEM)
             check_attrs(blame_node(s), item_attr_fields(item->desc), item->attrs);
     }
+    return stil_ok(m);
 }
 
 bool stil_verify(stil_node *module_or_func)
 {
-    stil_module *m = stil_module_of(module_or_func);
     stil_node_kind kind = stil_node_kind_of(module_or_func);
-    if (!m)
+    if (!stil_module_of(module_or_func))
         return false;
-    verifier v = {0};
-    bool ok = false;
-    if (kind == STIL_NODE_FUNC) {
-        ok = verify_func(&v, module_or_func);
-    } else if (kind == STIL_NODE_MODULE) {
-        verify_module(&v, m);
-        ok = stil_ok(m);
-    } else {
-        report(blame_node(module_or_func), "expected a module or a function to verify, found %s",
-               describe_kind(kind));
-    }
-    vec_free(&m->heap, &v.found);
-    vec_free(&m->heap, &v.vars);
-    free_dominators(&m->heap, &v.dominators);
-    return ok;
+    if (kind == STIL_NODE_MODULE)
+        return verify_module(module_or_func, verify_func);
+    if (kind != STIL_NODE_FUNC)
+        return report(blame_node(module_or_func),
+                      "expected a module or a function to verify, found %s", describe_kind(kind));
+    stil_func *f = module_or_func;
+    verify_func(f, NULL);
+    return is_func_ok(f) && !f->symbol.erased;
 }

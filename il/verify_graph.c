@@ -1,36 +1,21 @@
 /* verify_graph.c - checking the shape of the tree, and deriving the edges again. */
-#include "il/verify.h"
+#include "il/verifier.h"
 
-static bool may_hold(const node *parent, const node *child, bool phis)
+void *report_list(const node *parent, const char *fault)
 {
-    if (parent->kind == NODE_BLOCK)
-        return is_assign(child) && (child->kind == NODE_PHI) == phis;
-    if (parent->kind == NODE_SEQ)
-        return child->kind == NODE_BLOCK || is_compound(child);
-    return child->kind == NODE_SEQ;
+    return report(blame_inner(parent), "%s", fault);
 }
 
-/* Checks the links of a list, and gives its nodes their places. */
-static bool verify_list(verifier *v, const node *parent, ref head, bool phis)
+static bool verify_children(verifier *v, const node *parent)
 {
     ref last = 0;
-    for (ref r = head; r; last = r, r = node_at(v->f, r)->next) {
-        if (!is_node(v, r) || v->found.at[r].place != OUTSIDE)
-            return report(blame_inner(parent),
-                          "a list holds a node twice, or something that is no node");
-        const node *n = node_at(v->f, r);
-        v->found.at[r].place = v->next_place++;
-        if (!may_hold(parent, n, phis) || n->erased)
-            return report(blame_inner(parent),
-                          "a list holds an erased node, or one of the wrong kind");
-        if (n->parent != ref_of(parent))
-            return report(blame_inner(parent), "a node's parent is not the one that holds it");
-        if (last && n->prev != last)
-            return report(blame_inner(parent), "a list does not read the same backwards");
+    for (ref r = parent->first; r; last = r, r = node_at(v->f, r)->next) {
+        const node *n = verify_link(v, parent, last, r);
+        if (!n || !verify_kind(parent, n,
+                               is_stmt(n) && (n->kind == NODE_SEQ) != (parent->kind == NODE_SEQ)))
+            return false;
     }
-    if (head && node_at(v->f, head)->prev != last)
-        return report(blame_inner(parent), "a list does not read the same backwards");
-    return true;
+    return verify_end(v, parent, parent->first, last);
 }
 
 static bool verify_seq(const stil_func *f, const node *seq)
@@ -64,7 +49,7 @@ static bool verify_exit(const verifier *v, const block *b)
         return true;
     /* While the walk is inside a compound statement, its count is 1. */
     const node *target = is_node(v, b->target) ? node_at(v->f, b->target) : NULL;
-    if (!target || !is_compound(target) || !v->found.at[b->target].count)
+    if (!target || !is_compound(target) || !v->found[b->target].count)
         return report(blame_inner(b), "the target of a break or continue must enclose it");
     return check_target(v->f, (stil_exit_kind)b->node.op, (const stil_stmt *)target);
 }
@@ -76,13 +61,13 @@ static bool verify_tree(verifier *v, node *body)
         const node *n = w.at;
         const block *b = (const block *)n;
         if (is_compound(n))
-            v->found.at[ref_of(n)].count = !w.leaving;
+            v->found[ref_of(n)].count = !w.leaving;
         if (w.leaving)
             continue;
         if (!n->attached)
             return report(blame_inner(n), "a statement of the body is not marked as one");
-        if ((n->kind == NODE_BLOCK && !verify_list(v, n, b->phis, true)) ||
-            !verify_list(v, n, n->first, false))
+        if (!(n->kind == NODE_BLOCK ? vec_push(heap_of(f), &v->blocks, ref_of(n))
+                                    : verify_children(v, n)))
             return false;
         if (!(n->kind == NODE_BLOCK ? verify_exit(v, b)
               : n->kind == NODE_SEQ ? verify_seq(f, n)
@@ -96,7 +81,7 @@ static bool expect_edge(verifier *v, const block *from, const block *to, uint32_
 {
     if (slot >= to->num_preds || preds_of(to)[slot] != ref_of(from))
         return report(blame_inner(to), "the block lacks a predecessor that the tree gives it");
-    v->found.at[ref_of(to)].count++;
+    v->found[ref_of(to)].count++;
     return true;
 }
 
@@ -136,18 +121,22 @@ static bool verify_succs(verifier *v, const block *b)
 static bool verify_edges(verifier *v, const node *body)
 {
     const stil_func *f = v->f;
-    EACH_BLOCK (b, f) {
+    for (uint32_t i = 0; i < v->blocks.count; i++) {
+        const block *b = block_at(f, v->blocks.at[i]);
         /* In tree order, the edges that make a block reachable are counted before it. */
-        bool reachable = v->found.at[ref_of(b)].count > 0 || ref_of(b) == body->first;
+        bool reachable = v->found[ref_of(b)].count > 0 || ref_of(b) == body->first;
         if (b->node.reachable != reachable)
             return report(blame_inner(b), "the block is wrong about whether it can be reached");
         if (!(reachable ? verify_succs(v, b) : verify_unreachable(f, b)))
             return false;
     }
-    EACH_BLOCK (b, f)
-        if (b->num_preds != v->found.at[ref_of(b)].count)
+    for (uint32_t i = 0; i < v->blocks.count; i++) {
+        const block *b = block_at(f, v->blocks.at[i]);
+        if (b->num_preds != v->found[ref_of(b)].count)
             return report(blame_inner(b),
                           "the block has a predecessor that the tree does not give it");
+        v->found[ref_of(b)].count = 0;
+    }
     return true;
 }
 
@@ -158,6 +147,6 @@ bool verify_graph(verifier *v)
     if (!body || body->kind != NODE_SEQ || body->parent || body->next)
         return report(blame_func(f), "the body of @%s is not a SEQ of its own",
                       f->symbol.notes.name);
-    v->found.at[f->body].place = v->next_place++;
+    v->places[f->body] = IN_BODY;
     return verify_tree(v, body) && verify_edges(v, body);
 }

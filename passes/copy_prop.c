@@ -41,4 +41,5 @@ const stil_pass copy_prop_pass = {.name = "copy-prop",
                                   .summary =
                                       "use values directly, not through copies and trivial phis",
                                   .invalidates = CHANGES_CODE,
-                                  .run_func = run};
+                                  .run_func = run,
+                                  .concurrent = true};

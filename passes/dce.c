@@ -1,58 +1,88 @@
 /* dce.c - marking what is needed, from effects and from exports, and erasing the rest. */
+#include "il/analysis/summary.h"
 #include "passes/passes.h"
 
 /* ---- Within a function ---- */
 
+/* One walk goes backwards, so that it meets most uses before their definitions.  What it has passed
+ * without finding a need is in doubt, until a back edge or a local shows one. */
+enum { UNSEEN, NEEDED, IN_DOUBT };
+
 typedef struct {
     stil_func *f;
-    bool *needed; /* by ref: an assignment or a local */
-    ref *writes;  /* by ref: a local's first write, and each write's next */
-    ref_vec work;
+    uint8_t *states; /* by ref: of an assignment or a local */
+    ref *writes;     /* by ref: a local's first write, and each write's next */
+    ref_vec blocks, doubted, revived;
 } marker;
 
-static void need(marker *m, const node *n)
+static inline void need(marker *m, ref r)
 {
-    if (n && !m->needed[ref_of(n)]) {
-        m->needed[ref_of(n)] = true;
-        vec_push(heap_of(m->f), &m->work, ref_of(n));
+    if (m->states[r] == IN_DOUBT)
+        vec_push(heap_of(m->f), &m->revived, r);
+    m->states[r] = NEEDED;
+}
+
+static ALWAYS_INLINE void need_inputs(marker *m, const node *n)
+{
+    EACH_SLOT (slot, n) {
+        const node *var = var_in(m->f, slot);
+        need(m, var->kind == NODE_RESULT ? var->parent : *slot);
+    }
+    if (n->kind == NODE_GET_LOCAL)
+        need(m, n->operands[1]);
+}
+
+static void doubt(marker *m, const node *n)
+{
+    m->states[ref_of(n)] = IN_DOUBT;
+    vec_push(heap_of(m->f), &m->doubted, ref_of(n));
+    if (n->kind == NODE_SET_LOCAL) {
+        m->writes[ref_of(n)] = m->writes[n->operands[1]];
+        m->writes[n->operands[1]] = ref_of(n);
     }
 }
 
-static void need_inputs(marker *m, const node *n)
+static ALWAYS_INLINE void mark_list(marker *m, ref head)
 {
-    for (uint32_t i = 0; i < num_operands(n); i++)
-        need(m, def_of(m->f, operand(m->f, n, i)));
-    if (n->kind == NODE_GET_LOCAL)
-        need(m, local_of(m->f, n));
-    for (ref r = n->kind == NODE_LOCAL ? m->writes[ref_of(n)] : 0; r; r = m->writes[r])
-        need(m, node_at(m->f, r));
+    const stil_func *f = m->f;
+    for (ref r = head ? node_at(f, head)->prev : 0; r;) {
+        const node *a = node_at(f, r);
+        if (m->states[r] == NEEDED || (a->kind != NODE_SET_LOCAL && !is_removable(f, a)))
+            need_inputs(m, a);
+        else
+            doubt(m, a);
+        r = r == head ? 0 : a->prev;
+    }
 }
 
 static void mark(marker *m)
 {
     const stil_func *f = m->f;
-    EACH_BLOCK (b, f) {
-        EACH_NODE (a, f, b->node.first) {
-            if (a->kind == NODE_SET_LOCAL) {
-                m->writes[ref_of(a)] = m->writes[a->operands[1]];
-                m->writes[a->operands[1]] = ref_of(a);
-            } else if (!is_removable(f, a)) {
-                need(m, a);
-            }
-        }
-        need_inputs(m, &b->node);
-        if (branch_of(f, b))
-            need_inputs(m, branch_of(f, b));
+    EACH_NODE (local, f, f->locals)
+        doubt(m, local);
+    EACH_BLOCK (b, f)
+        vec_push(heap_of(f), &m->blocks, ref_of(b));
+    while (m->blocks.count > 0) {
+        const block *b = block_at(f, vec_pop(&m->blocks));
+        const node *branch = b->node.arity ? NULL : branch_of(f, b);
+        need_inputs(m, branch ? branch : &b->node);
+        mark_list(m, b->node.first);
+        mark_list(m, b->phis);
     }
-    while (m->work.count > 0)
-        need_inputs(m, node_at(f, vec_pop(&m->work)));
+    while (m->revived.count > 0) {
+        const node *n = node_at(f, vec_pop(&m->revived));
+        need_inputs(m, n);
+        for (ref r = n->kind == NODE_LOCAL ? m->writes[ref_of(n)] : 0; r; r = m->writes[r])
+            need(m, r);
+    }
 }
 
-static bool sweep(const marker *m, ref list)
+static bool sweep(const marker *m)
 {
     bool changed = false;
-    EACH_NODE (n, m->f, list) {
-        if (m->needed[ref_of(n)])
+    for (uint32_t i = 0; i < m->doubted.count; i++) {
+        node *n = node_at(m->f, m->doubted.at[i]);
+        if (m->states[m->doubted.at[i]] == NEEDED)
             continue;
         if (n->kind == NODE_LOCAL)
             erase_local(m->f, n);
@@ -68,21 +98,16 @@ static bool run_func(stil_func *f, void *user)
     (void)user;
     heap *h = heap_of(f);
     find_effects(f->symbol.module);
-    marker m = {f, heap_zeroed(h, f->next_ref, sizeof(bool)),
-                .writes = heap_zeroed(h, f->locals ? f->next_ref : 0, sizeof(ref))};
-    bool changed = false;
-    if (m.needed && m.writes)
+    marker m = {f, heap_zeroed(h, f->next_ref, 1),
+                .writes = f->locals ? heap_zeroed(h, f->next_ref, sizeof(ref)) : NULL};
+    if (m.states && (m.writes || !f->locals))
         mark(&m);
-    if (m.needed && !heap_exhausted(h)) {
-        EACH_BLOCK (b, f) {
-            changed |= sweep(&m, b->phis);
-            changed |= sweep(&m, b->node.first);
-        }
-        changed |= sweep(&m, f->locals);
-    }
-    heap_free(h, m.needed);
+    bool changed = !heap_exhausted(h) && sweep(&m);
+    heap_free(h, m.states);
     heap_free(h, m.writes);
-    vec_free(h, &m.work);
+    vec_free(h, &m.blocks);
+    vec_free(h, &m.doubted);
+    vec_free(h, &m.revived);
     return changed;
 }
 
@@ -102,31 +127,21 @@ static void keep(keeper *k, const symbol *s)
     }
 }
 
-static void keep_attrs(keeper *k, attr_fields fields, const stil_attr *attrs)
+static void keep_referents(keeper *k, const symbol *s)
 {
-    for (size_t i = 0; i < fields.count; i++) {
-        stil_symbols named = attr_symbols(fields.fields[i].kind, &attrs[i]);
+    const stil_item *item = (const stil_item *)s;
+    for (size_t i = 0; s->kind == NODE_ITEM && i < item->desc->num_attrs; i++) {
+        stil_symbols named = attr_symbols(item->desc->attrs[i].kind, &item->attrs[i]);
         for (size_t n = 0; n < named.count; n++)
             keep(k, named.items[n]);
     }
-}
-
-static void keep_referents(keeper *k, const symbol *s)
-{
-    const stil_func *f = (const stil_func *)s;
-    const stil_item *item = (const stil_item *)s;
-    if (s->kind == NODE_ITEM)
-        keep_attrs(k, item_attr_fields(item->desc), item->attrs);
     if (s->kind != NODE_FUNC)
         return;
-    EACH_BLOCK (b, f) {
-        EACH_NODE (a, f, b->node.first) {
-            if (has_symbol(a))
-                keep(k, a->spill->symbol);
-            else if (attrs_of(a))
-                keep_attrs(k, op_attr_fields(op_of(f, a)), attrs_of(a));
-        }
-    }
+    const func_summary *own = summary_of((stil_func *)s);
+    for (uint32_t i = 0; i < own->callees.count; i++)
+        keep(k, &own->callees.at[i]->symbol);
+    for (uint32_t i = 0; i < own->others.count; i++)
+        keep(k, own->others.at[i]);
 }
 
 static bool run_module(stil_module *m, void *user)
@@ -153,9 +168,13 @@ static bool run_module(stil_module *m, void *user)
 
 const stil_pass dce_pass = {.name = "dce",
                             .summary = "remove unused assignments, phis, locals and symbols",
-                            .invalidates = STIL_CODE_ANALYSES,
+                            .invalidates = CHANGES_CODE,
                             .run_func = run_func,
-                            .run_module = run_module};
+                            .run_module = run_module,
+                            .concurrent = true};
+
+const stil_pass dce_code_pass = {
+    .name = "dce", .invalidates = CHANGES_CODE, .run_func = run_func, .concurrent = true};
 
 bool exports_a_function(const stil_module *m)
 {

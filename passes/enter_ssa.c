@@ -13,4 +13,5 @@ static bool run(stil_func *f, void *user)
 const stil_pass enter_ssa_pass = {.name = "enter-ssa",
                                   .summary = "turn locals into vars and phis",
                                   .invalidates = CHANGES_CODE,
-                                  .run_func = run};
+                                  .run_func = run,
+                                  .concurrent = true};

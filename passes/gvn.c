@@ -14,18 +14,21 @@ typedef struct {
 } epochs;
 
 typedef struct {
-    ref assign, epoch;
-    uint32_t hash, block;
+    ref assign;
+    uint32_t hash;
 } entry;
 
 typedef struct {
     stil_func *f;
-    const loop_nest *nest;
-    epochs *at_start, *at_end; /* by block number */
+    const dominators *d;
     entry *table;
     size_t mask;
-    uint64_t scale; /* from refs to slots, times 65536 */
     bool changed;
+
+    /* These are made at the first read. */
+    const loop_nest *nest;
+    epochs *at_start, *at_end; /* by block number */
+    ref *epoch_of;             /* by the ref of a read */
 } numberer;
 
 static void note_write(const stil_func *f, epochs *now, const node *a)
@@ -36,19 +39,13 @@ static void note_write(const stil_func *f, epochs *now, const node *a)
         now->memory = ref_of(a);
 }
 
-/* Leaves in `at_end` the last writes of each block itself, and returns the number of assignments.
- */
-static size_t find_writes(numberer *n, epochs *in_loop)
+/* Leaves in `at_end` the last writes of each block itself. */
+static void find_writes(numberer *n, epochs *in_loop)
 {
-    size_t count = 0;
     for (uint32_t i = 0; i < num_blocks(n->nest->d); i++) {
         const block *b = numbered_block(n->nest->d, i);
-        EACH_NODE (phi, n->f, b->phis)
-            count++;
-        EACH_NODE (a, n->f, b->node.first) {
+        EACH_NODE (a, n->f, b->node.first)
             note_write(n->f, &n->at_end[i], a);
-            count++;
-        }
         in_loop[n->nest->of_block.at[i]].memory |= n->at_end[i].memory;
         in_loop[n->nest->of_block.at[i]].locals |= n->at_end[i].locals;
     }
@@ -56,7 +53,6 @@ static size_t find_writes(numberer *n, epochs *in_loop)
         in_loop[n->nest->tree.at[loop].parent].memory |= in_loop[loop].memory;
         in_loop[n->nest->tree.at[loop].parent].locals |= in_loop[loop].locals;
     }
-    return count;
 }
 
 static void find_epochs(numberer *n, const epochs *in_loop)
@@ -82,6 +78,22 @@ static void find_epochs(numberer *n, const epochs *in_loop)
     }
 }
 
+static bool study_writes(numberer *n)
+{
+    heap *h = heap_of(n->f);
+    size_t blocks = num_blocks(n->d);
+    n->nest = loops_of(n->f);
+    n->epoch_of = heap_zeroed(h, n->f->next_ref, sizeof(ref));
+    n->at_start =
+        n->nest ? heap_zeroed(h, 2 * blocks + n->nest->spans.count, sizeof(epochs)) : NULL;
+    if (!n->at_start || !n->epoch_of)
+        return false;
+    n->at_end = n->at_start + blocks;
+    find_writes(n, n->at_end + blocks);
+    find_epochs(n, n->at_end + blocks);
+    return true;
+}
+
 static bool has_retired_result(const stil_func *f, const node *a)
 {
     for (uint32_t i = 0; i < num_results(a); i++)
@@ -90,50 +102,82 @@ static bool has_retired_result(const stil_func *f, const node *a)
     return false;
 }
 
-static ref newest_operand(const stil_func *f, const node *a)
+static NEVER_INLINE bool is_same(const numberer *n, const node *a, ref other, ref epoch)
 {
-    ref newest = 0;
-    for (uint32_t i = 0; i < num_operands(a); i++)
-        newest = ref_of(operand(f, a, i)) > newest ? ref_of(operand(f, a, i)) : newest;
-    return newest;
+    return (!n->epoch_of || n->epoch_of[other] == epoch) && same_rhs(n->f, node_at(n->f, other), a);
 }
 
-static void number(numberer *n, node *a, uint32_t in_block, ref epoch)
+/* Returns false if the equal assignment cannot serve. */
+static NEVER_INLINE bool replace_by(numberer *n, node *a, const node *equal)
 {
     const stil_func *f = n->f;
-    if (has_retired_result(f, a))
-        return;
-    uint64_t hash = hash_mix(hash_rhs(f, a), epoch), near = newest_operand(f, a) * n->scale >> 16;
-    entry own = {ref_of(a), epoch, (uint32_t)hash, in_block}, *found;
-    for (uint64_t i = 0; (found = &n->table[slot_to_try(near, hash, i) & n->mask])->assign; i++)
-        if (found->hash == own.hash && found->epoch == epoch &&
-            same_rhs(f, node_at(f, found->assign), a))
-            break;
-    if (!found->assign || !dominates(n->nest->d, found->block, in_block)) {
-        *found = own;
-        return;
-    }
+    const block_order *order = &n->d->order;
+    if (has_retired_result(f, equal) ||
+        !dominates(n->d, number_of(order, block_at(f, equal->parent)),
+                   number_of(order, block_at(f, a->parent))))
+        return false;
     for (uint32_t i = 0; i < num_results(a); i++)
-        replace_result(f, a, i, result(f, node_at(f, found->assign), i));
+        replace_result(f, a, i, result(f, equal, i));
     erase_assign(f, a);
-    n->changed = true;
+    return n->changed = true;
+}
+
+static ALWAYS_INLINE void number(numberer *n, node *a, ref epoch)
+{
+    const stil_func *f = n->f;
+    uint64_t hash;
+    ref newest = 0;
+    if (a->kind == NODE_OP && a->arity == 2) {
+        var_in(f, &a->operands[0]);
+        var_in(f, &a->operands[1]);
+        ref x = a->operands[0], y = a->operands[1];
+        newest = x > y ? x : y;
+        hash = hash_mix((uint64_t)a->op << 48 | (x ^ y), (uint64_t)(newest + epoch) << 24);
+    } else {
+        hash = hash_mix(hash_rhs(f, a), epoch);
+        EACH_SLOT (slot, a)
+            newest = *slot > newest ? *slot : newest;
+    }
+    entry *found;
+    for (uint64_t i = 0; (found = &n->table[slot_to_try(newest, hash, i) & n->mask])->assign; i++)
+        if (found->hash == (uint32_t)hash && is_same(n, a, found->assign, epoch))
+            break;
+    if (!found->assign || !replace_by(n, a, node_at(f, found->assign)))
+        *found = (entry){ref_of(a), (uint32_t)hash};
+}
+
+/* A phi that is the only user of an operand has no equal. */
+static bool may_have_equal(const stil_func *f, const node *phi)
+{
+    return operand(f, phi, 0)->uses > 1 && operand(f, phi, num_operands(phi) - 1)->uses > 1;
+}
+
+static void number_read(numberer *n, node *a, uint32_t in_block, epochs written)
+{
+    if (!n->at_end && (heap_exhausted(heap_of(n->f)) || !study_writes(n)))
+        return;
+    epochs start = n->at_start[in_block];
+    n->epoch_of[ref_of(a)] = has_local(a) ? (written.locals ? written.locals : start.locals)
+                                          : (written.memory ? written.memory : start.memory);
+    number(n, a, n->epoch_of[ref_of(a)]);
 }
 
 static void number_block(numberer *n, uint32_t in_block)
 {
-    const block *b = numbered_block(n->nest->d, in_block);
-    epochs now = n->at_start[in_block];
-    EACH_NODE (phi, n->f, b->phis)
-        number(n, phi, in_block, 0);
-    EACH_NODE (a, n->f, b->node.first) {
-        stil_traits effects = effects_of(n->f, a);
-        if (effects & STIL_WRITES)
-            note_write(n->f, &now, a);
+    const stil_func *f = n->f;
+    const block *b = numbered_block(n->d, in_block);
+    epochs written = {0}; /* in this block, so far */
+    EACH_NODE (phi, f, b->phis)
+        if (may_have_equal(f, phi))
+            number(n, phi, 0);
+    EACH_NODE (a, f, b->node.first) {
+        stil_traits effects = effects_of(f, a);
+        if (!(effects & (STIL_READS | STIL_WRITES | STIL_PINNED)))
+            number(n, a, 0);
+        else if (effects & STIL_WRITES)
+            note_write(f, &written, a);
         else if (!(effects & STIL_PINNED))
-            number(n, a, in_block,
-                   !(effects & STIL_READS) ? 0
-                   : has_local(a)          ? now.locals
-                                           : now.memory);
+            number_read(n, a, in_block, written);
     }
 }
 
@@ -142,22 +186,15 @@ static bool run(stil_func *f, void *user)
     (void)user;
     heap *h = heap_of(f);
     find_effects(f->symbol.module);
-    numberer n = {.f = f, .nest = loops_of(f)};
-    size_t blocks = n.nest ? num_blocks(n.nest->d) : 0;
-    n.at_start = n.nest ? heap_zeroed(h, 2 * blocks + n.nest->spans.count, sizeof(epochs)) : NULL;
-    if (!n.at_start)
-        return false;
-    n.at_end = n.at_start + blocks;
-    size_t count = find_writes(&n, n.at_end + blocks);
-    find_epochs(&n, n.at_end + blocks);
-    for (n.mask = 7; n.mask < count + count / 2;)
+    numberer n = {f, dominators_of(f), .mask = 7};
+    while (n.mask < f->next_ref)
         n.mask = n.mask * 2 + 1;
-    n.scale = ((uint64_t)n.mask << 16) / f->next_ref;
-    n.table = heap_zeroed(h, n.mask + 1, sizeof *n.table);
-    for (uint32_t rank = 0; n.table && rank < blocks; rank++)
-        number_block(&n, n.nest->d->by_rank.at[rank]);
+    n.table = n.d ? heap_zeroed(h, n.mask + 1, sizeof *n.table) : NULL;
+    for (uint32_t rank = 0; n.table && rank < num_blocks(n.d); rank++)
+        number_block(&n, n.d->by_rank.at[rank]);
     heap_free(h, n.table);
     heap_free(h, n.at_start);
+    heap_free(h, n.epoch_of);
     if (n.changed)
         remove_all_redundant_phis(f);
     return n.changed;
@@ -166,4 +203,5 @@ static bool run(stil_func *f, void *user)
 const stil_pass gvn_pass = {.name = "gvn",
                             .summary = "reuse values that have been computed or read already",
                             .invalidates = CHANGES_CODE,
-                            .run_func = run};
+                            .run_func = run,
+                            .concurrent = true};

@@ -6,6 +6,7 @@
  */
 #include <string.h>
 
+#include "il/analysis/summary.h"
 #include "passes/passes.h"
 
 enum { TINY = 3, SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
@@ -30,25 +31,14 @@ static const stil_func *callee_of(const node *a)
     return a->kind == NODE_CALL ? (const stil_func *)a->spill->symbol : NULL;
 }
 
-/* Measures a function, and leaves its direct calls in `calls`. */
-static void measure(inliner *in, const stil_func *f)
+static void measure(const inliner *in, stil_func *f)
 {
     func_facts *facts = &in->facts[f->symbol.id];
-    facts->size = stil_num_params(f) / 8;
-    in->calls.count = 0;
-    EACH_NODE (local, f, f->locals)
-        facts->size++;
-    EACH_BLOCK (b, f) {
-        facts->size++;
-        EACH_NODE (phi, f, b->phis)
-            facts->size++;
-        EACH_NODE (a, f, b->node.first) {
-            facts->size += 1 + num_operands(a) / 8;
-            facts->has_pinned |= (traits_of(f, a) & STIL_PINNED) != 0;
-            if (callee_of(a))
-                vec_push(&in->m->heap, &in->calls, ref_of(a));
-        }
-    }
+    const func_summary *own = summary_of(f);
+    facts->size = own->size;
+    facts->has_pinned = own->effects & STIL_PINNED;
+    for (uint32_t i = 0; i < own->callees.count; i++)
+        facts->has_pinned |= (stil_func_traits(own->callees.at[i]) & STIL_PINNED) != 0;
 }
 
 static bool is_worth_it(const inliner *in, const stil_func *callee)
@@ -136,10 +126,23 @@ static void inline_call(stil_func *f, node *call)
         keep_arm(f, scope, body);
 }
 
+/* Leaves the function's direct calls in `calls`, if any is worth looking at. */
+static void list_calls(inliner *in, const stil_func *f)
+{
+    bool has_any = false;
+    for (uint32_t i = 0; !has_any && i < f->summary.callees.count; i++)
+        has_any = is_worth_it(in, f->summary.callees.at[i]);
+    if (has_any)
+        EACH_BLOCK (b, f)
+            EACH_NODE (a, f, b->node.first)
+                if (callee_of(a))
+                    vec_push(&in->m->heap, &in->calls, ref_of(a));
+}
+
 static bool inline_into(inliner *in, stil_func *f)
 {
     bool changed = false;
-    measure(in, f);
+    list_calls(in, f);
     /* From the last, so that splitting a block moves each assignment once. */
     while (in->calls.count > 0 && !heap_exhausted(heap_of(f))) {
         node *call = node_at(f, vec_pop(&in->calls));
@@ -152,6 +155,8 @@ static bool inline_into(inliner *in, stil_func *f)
     if (changed && !heap_exhausted(heap_of(f))) {
         merge_all_blocks(f);
         remove_all_redundant_phis(f);
+        f->summary.is_current = false;
+        f->news |= INLINED;
         measure(in, f);
     }
     return changed;
@@ -174,8 +179,8 @@ static bool run(stil_module *m, void *user)
         for (uint32_t i = 0; i < order.count; i++) {
             measure(&in, order.at[i]);
             in.budget += GROWTH * in.facts[order.at[i]->symbol.id].size;
-            for (uint32_t k = 0; k < in.calls.count; k++)
-                in.facts[callee_of(node_at(order.at[i], in.calls.at[k]))->symbol.id].calls++;
+            for (uint32_t k = 0; k < order.at[i]->summary.callees.count; k++)
+                in.facts[order.at[i]->summary.callees.at[k]->symbol.id].calls++;
         }
         for (uint32_t i = 0; i < order.count; i++)
             changed |= inline_into(&in, order.at[i]);

@@ -122,4 +122,5 @@ const stil_pass leave_ssa_pass = {.name = "leave-ssa",
                                   .summary =
                                       "turn phis, and vars that cross blocks, into shared locals",
                                   .invalidates = CHANGES_SHAPE,
-                                  .run_func = run};
+                                  .run_func = run,
+                                  .concurrent = true};

@@ -131,4 +131,5 @@ static bool run(stil_func *f, void *user)
 const stil_pass licm_pass = {.name = "licm",
                              .summary = "move what a loop does not change out of it",
                              .invalidates = CHANGES_CODE,
-                             .run_func = run};
+                             .run_func = run,
+                             .concurrent = true};

@@ -16,6 +16,19 @@ extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_p
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
     lower_once_pass, specialize_pass, single_exits_pass, cells_pass;
 
+/* `dce` without its part for symbols, which would end a stage. */
+extern const stil_pass dce_code_pass;
+
+/* A function's `news`: what -O has done to it so far. */
+enum {
+    REWRITTEN = 1 << 0,
+    RESHAPED = 1 << 1,
+    INLINED = 1 << 2,
+    IMPROVED = 1 << 3,
+    MOVED = 1 << 4,
+    RESHAPED_AT_LAST = 1 << 5
+};
+
 bool register_stock_passes(stil_registry *registry);
 
 /* Our passes never give a function an effect, so its summary stays true, if less sharp. */

@@ -234,21 +234,52 @@ bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
 
 /* ---- The pass ---- */
 
+static inline unsigned class_of(const node *var)
+{
+    if (var->kind == NODE_LITERAL)
+        return var->type <= STIL_TYPE_PTR ? literal_class(var->bits) : CLASS_LITERAL;
+    return var->kind == NODE_OP ? op_class(var->op) : CLASS_OTHER;
+}
+
+static inline bool has_operand(const stil_func *f, const node *whole, const node *part)
+{
+    bool found = false;
+    if (whole->kind == NODE_OP)
+        EACH_SLOT (slot, whole)
+            found |= var_in(f, slot) == part;
+    return found;
+}
+
+static NEVER_INLINE bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a)
+{
+    for (uint32_t bit = 1; r; r = r->next, bit = next_rule_bit(bit))
+        if ((candidates & bit) && apply_rewrite(f, r, a))
+            return true;
+    return false;
+}
+
 /* Folding needs no fuel, and lets the rules that follow see a literal. */
-static bool improve(stil_func *f, node *a, bool may_rewrite)
+static inline bool improve(stil_func *f, node *a, bool may_rewrite)
 {
     if (a->kind != NODE_OP || !a->type || a->retired)
         return false;
-    node *value = folded(f, a);
+    uint32_t count = num_operands(a);
+    const node *x = count ? var_in(f, operands_of(a)) : a;
+    const node *y = count > 1 ? var_in(f, operands_of(a) + 1) : x;
+    unsigned first = class_of(x), second = class_of(y);
+    node *value =
+        !count || (first > second ? first : second) <= CLASS_LITERAL ? folded(f, a) : NULL;
     if (value) {
         replace(f, a, value);
         return true;
     }
-    for (const rewrite *r = may_rewrite ? rewrites_for(f->symbol.module, a->op) : NULL; r;
-         r = r->next)
-        if (apply_rewrite(f, r, a))
-            return true;
-    return false;
+    const rewrite_set *set = rewrites_for(f->symbol.module, a->op);
+    uint32_t candidates = set->accepting[0][first] & set->accepting[1][second];
+    uint32_t swapped = set->accepting[0][second] & set->accepting[1][first];
+    candidates |= op_facts_of(f, a).traits & STIL_COMMUTATIVE ? swapped : 0;
+    if ((candidates & set->repeating) && x != y && !has_operand(f, x, y) && !has_operand(f, y, x))
+        candidates &= ~set->repeating;
+    return candidates && may_rewrite && apply_first(f, set->first, candidates, a);
 }
 
 /* The first of the assignments from `first_new` on that stand directly before `next`, or last in
@@ -268,7 +299,7 @@ static bool run(stil_func *f, void *user)
     size_t shared = (size_t)first_new * SHARED_FUEL + 1000, own = 0;
     bool changed = false;
     EACH_BLOCK (b, f) {
-        for (node *a = node_or_null(f, b->node.first); a && stil_ok(f->symbol.module);) {
+        for (node *a = node_or_null(f, b->node.first); a && is_func_ok(f);) {
             own = ref_of(a) < first_new ? OWN_FUEL : own;
             node *next = next_of(f, a);
             ref mark = f->next_ref;
@@ -281,12 +312,13 @@ static bool run(stil_func *f, void *user)
             a = next;
         }
     }
-    if (changed && stil_ok(f->symbol.module))
+    if (changed && is_func_ok(f))
         remove_all_redundant_phis(f);
     return changed;
 }
 
 const stil_pass rewrite_pass = {.name = "rewrite",
                                 .summary = "apply the identities that the tables state",
-                                .invalidates = STIL_CODE_ANALYSES,
-                                .run_func = run};
+                                .invalidates = CHANGES_CODE,
+                                .run_func = run,
+                                .concurrent = true};

@@ -2,29 +2,44 @@
  *
  * A var is unknown until the code that defines it is found to run, then one literal, and then
  * varying.  A phi takes in one operand at a time, so a wide join costs no more than its edges.
+ *
+ * A block is visited only after those that dominate it, so no operand is unknown.  The only news of
+ * a var can be that it was taken for a constant and is none.  Most never are, so there are no lists
+ * of users: what relies on such a guess notes that beside the var.
  */
 #include <string.h>
 
-#include "il/analysis/users.h"
 #include "passes/passes.h"
 
 enum { UNKNOWN = 0, VARYING = 1 }; /* any other value is the ref of a literal, plus one */
 enum { RUNS = 1, JUMPS = 2 };      /* the state of a block, in the same table */
 
 typedef struct {
+    uint32_t value;
+    uint32_t first_reliance;
+} var_state;
+
+/* An assignment, a phi, or the block that makes a test. */
+typedef struct {
+    ref user;
+    uint32_t next; /* counted from 1 */
+} reliance;
+
+typedef struct {
     stil_func *f;
     heap *heap;
-    const user_lists *users;
-    uint32_t *values;     /* by ref */
-    ref_vec blocks, vars; /* those that have news */
+    var_state *states; /* by ref */
+    VEC(reliance) reliances;
+    ref_vec blocks, fallen; /* to visit, and vars that have proved to vary */
+    ref_vec guessed;        /* assignments and phis that were constant at some time */
+    bool guessed_test;
     VEC(node *) args;
 } solver;
 
-static uint32_t value_of(const solver *s, const node *var)
+static inline uint32_t value_in(const solver *s, ref *slot)
 {
-    if (var->kind == NODE_LITERAL)
-        return ref_of(var) + 1;
-    return var->kind == NODE_PARAM ? VARYING : s->values[ref_of(var)];
+    const node *var = var_in(s->f, slot);
+    return var->kind == NODE_LITERAL ? *slot + 1 : s->states[*slot].value;
 }
 
 static node *literal_of(const solver *s, uint32_t value)
@@ -32,20 +47,31 @@ static node *literal_of(const solver *s, uint32_t value)
     return value > VARYING ? node_at(s->f, value - 1) : NULL;
 }
 
-static void meet(solver *s, const node *var, uint32_t value)
+static void rely_on(solver *s, ref var, const node *user)
 {
-    uint32_t *own = &s->values[ref_of(var)];
-    if (value == UNKNOWN || *own == value || *own == VARYING)
-        return;
-    *own = *own == UNKNOWN ? value : VARYING;
-    vec_push(s->heap, &s->vars, ref_of(var));
+    if (node_at(s->f, var)->kind != NODE_LITERAL &&
+        vec_push(s->heap, &s->reliances, (reliance){ref_of(user), s->states[var].first_reliance}))
+        s->states[var].first_reliance = s->reliances.count;
+}
+
+static inline void make_varying(solver *s, ref var)
+{
+    if (s->states[var].value > VARYING)
+        vec_push(s->heap, &s->fallen, var);
+    s->states[var].value = VARYING;
+}
+
+static void make_results_varying(solver *s, const node *a)
+{
+    for (uint32_t i = 0; i < num_results(a); i++)
+        make_varying(s, ref_of(result(s->f, a, i)));
 }
 
 static void reach(solver *s, const block *b)
 {
-    if (!(s->values[ref_of(b)] & RUNS))
+    if (!(s->states[ref_of(b)].value & RUNS))
         vec_push(s->heap, &s->blocks, ref_of(b));
-    s->values[ref_of(b)] |= RUNS;
+    s->states[ref_of(b)].value |= RUNS;
 }
 
 /* ---- Assignments ---- */
@@ -81,52 +107,77 @@ static bool fold(const solver *s, const node *a, node **results)
     return results[0];
 }
 
-/* Gathers the operands as literals.  Returns UNKNOWN or VARYING if one of them is. */
-static uint32_t gather(solver *s, const node *a)
+static bool try_folding(solver *s, const node *a)
 {
+    node *results[STIL_FIELDS_MAX] = {NULL};
     s->args.count = 0;
-    for (uint32_t i = 0; i < num_operands(a); i++) {
-        uint32_t value = value_of(s, operand(s->f, a, i));
-        if (value <= VARYING || !vec_push(s->heap, &s->args, literal_of(s, value)))
-            return value == UNKNOWN ? UNKNOWN : VARYING;
-    }
-    return VARYING + 1;
+    EACH_SLOT (slot, a)
+        if (!vec_push(s->heap, &s->args, literal_of(s, value_in(s, slot))))
+            return false;
+    if (!num_results(a) || !fold(s, a, results) || !vec_push(s->heap, &s->guessed, ref_of(a)))
+        return false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        s->states[ref_of(result(s->f, a, i))].value = ref_of(results[i]) + 1;
+    EACH_SLOT (slot, a)
+        rely_on(s, *slot, a);
+    return true;
 }
 
-static void evaluate(solver *s, const node *a)
+static inline bool has_constant_operands(const solver *s, const node *a)
 {
-    uint32_t count = num_results(a);
-    if (count == 0 || (count == 1 && s->values[ref_of(a)] == VARYING))
+    EACH_SLOT (slot, a)
+        if (value_in(s, slot) <= VARYING)
+            return false;
+    return true;
+}
+
+static inline void evaluate(solver *s, const node *a)
+{
+    if (a->kind <= NODE_ELEMENT && has_constant_operands(s, a) && try_folding(s, a))
         return;
-    node *results[STIL_FIELDS_MAX] = {NULL};
-    uint32_t state = a->kind <= NODE_ELEMENT ? gather(s, a) : VARYING;
-    if (state == UNKNOWN)
-        return;
-    bool folded = state != VARYING && fold(s, a, results);
-    for (uint32_t i = 0; i < count; i++)
-        meet(s, result(s->f, a, i), folded ? value_of(s, results[i]) : VARYING);
+    if (a->type)
+        s->states[ref_of(a)].value = VARYING;
+    else
+        make_results_varying(s, a);
 }
 
 /* ---- Control ---- */
 
+static inline void meet(solver *s, const node *phi, ref *slot)
+{
+    uint32_t *own = &s->states[ref_of(phi)].value;
+    if (*own == VARYING)
+        return;
+    uint32_t value = value_in(s, slot);
+    if (value <= VARYING || (*own != UNKNOWN && *own != value)) {
+        make_varying(s, ref_of(phi));
+        return;
+    }
+    if (*own == UNKNOWN)
+        vec_push(s->heap, &s->guessed, ref_of(phi));
+    *own = value;
+    rely_on(s, *slot, phi);
+}
+
 static void take_jump(solver *s, const block *b)
 {
-    if (s->values[ref_of(b)] & JUMPS)
+    if (s->states[ref_of(b)].value & JUMPS)
         return;
-    s->values[ref_of(b)] |= JUMPS;
+    s->states[ref_of(b)].value |= JUMPS;
     const block *to = block_at(s->f, b->jump);
     EACH_NODE (phi, s->f, to->phis)
-        meet(s, phi, value_of(s, operand(s->f, phi, b->slot)));
+        meet(s, phi, &operands_of(phi)[b->slot]);
     reach(s, to);
 }
 
 static void take_branch(solver *s, const block *b, const node *stmt)
 {
     const stil_func *f = s->f;
-    uint32_t value = stmt->arity ? value_of(s, cond_of(f, stmt)) : VARYING;
-    const node *known = literal_of(s, value);
-    if (value == UNKNOWN)
-        return;
+    const node *known = stmt->arity ? literal_of(s, value_in(s, operands_of(stmt))) : NULL;
+    if (known) {
+        s->guessed_test = true;
+        rely_on(s, stmt->operands[0], &b->node);
+    }
     if (stmt->kind == NODE_WHILE) {
         if (!known || known->bits)
             reach(s, first_block(f, last_arm(f, stmt)));
@@ -151,51 +202,53 @@ static void visit_block(solver *s, const block *b)
         take_jump(s, b);
 }
 
-static void visit_uses(solver *s, const node *var)
+static void spread_fall(solver *s, ref var)
 {
-    for (use_range uses = uses_of(s->users, var); uses.at != uses.end; uses.at++) {
-        const node *user = node_at(s->f, uses.at->user);
-        const block *b = block_of_use(s->f, *uses.at);
-        uint32_t state = s->values[ref_of(b)];
-        if (user->kind == NODE_PHI && (state & JUMPS))
-            meet(s, user, value_of(s, var));
-        else if (is_assign(user) && user->kind != NODE_PHI && (state & RUNS))
-            evaluate(s, user);
-        else if (is_compound(user) && (state & RUNS))
-            take_branch(s, b, user);
+    for (uint32_t i = s->states[var].first_reliance; i; i = s->reliances.at[i - 1].next) {
+        const node *user = node_at(s->f, s->reliances.at[i - 1].user);
+        if (user->kind == NODE_BLOCK)
+            take_branch(s, (const block *)user, branch_of(s->f, (const block *)user));
+        else
+            make_results_varying(s, user);
+    }
+}
+
+static void solve(solver *s)
+{
+    const stil_func *f = s->f;
+    for (uint32_t i = 0; i < f->symbol.type->num_params; i++)
+        s->states[ref_of(param_at(f, i))].value = VARYING;
+    reach(s, first_block(f, node_at(f, f->body)));
+    while (s->blocks.count > 0 || s->fallen.count > 0) {
+        if (s->fallen.count > 0)
+            spread_fall(s, vec_pop(&s->fallen));
+        else
+            visit_block(s, block_at(f, vec_pop(&s->blocks)));
     }
 }
 
 /* ---- Rewriting ---- */
 
-static bool replace_constants(const solver *s, ref list)
+/* An assignment's results are all constant, or none is. */
+static bool replace_if_constant(const solver *s, node *a)
 {
-    bool changed = false;
-    EACH_NODE (a, s->f, list) {
-        uint32_t constants = 0;
-        for (uint32_t i = 0; i < num_results(a); i++) {
-            node *known = literal_of(s, s->values[ref_of(result(s->f, a, i))]);
-            if (known)
-                replace_result(s->f, a, i, known);
-            constants += known != NULL;
-        }
-        /* It has been run on its operands, so it does not trap on them. */
-        if (constants && constants == num_results(a))
-            erase_assign(s->f, a);
-        changed |= constants > 0;
-    }
-    return changed;
+    if (s->states[ref_of(result(s->f, a, 0))].value == VARYING)
+        return false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        replace_result(s->f, a, i, literal_of(s, s->states[ref_of(result(s->f, a, i))].value));
+    /* It has been run on its operands, so it does not trap on them. */
+    erase_assign(s->f, a);
+    return true;
 }
 
 static bool rewrite(solver *s)
 {
     stil_func *f = s->f;
     bool changed = false, reshaped = false;
-    EACH_BLOCK (b, f) {
-        changed |= replace_constants(s, b->phis);
-        changed |= replace_constants(s, b->node.first);
-    }
-    list_compounds(f, false, &s->blocks);
+    for (uint32_t i = 0; i < s->guessed.count; i++)
+        changed |= replace_if_constant(s, node_at(f, s->guessed.at[i]));
+    if (s->guessed_test)
+        list_compounds(f, false, &s->blocks);
     for (uint32_t i = 0; i < s->blocks.count; i++)
         reshaped |= fold_branch(f, node_at(f, s->blocks.at[i]));
     if (reshaped) {
@@ -208,20 +261,15 @@ static bool rewrite(solver *s)
 static bool run(stil_func *f, void *user)
 {
     (void)user;
-    solver s = {f, heap_of(f), users_of(f),
-                .values = heap_zeroed(heap_of(f), f->next_ref, sizeof(uint32_t))};
-    if (s.users && s.values)
-        reach(&s, first_block(f, node_at(f, f->body)));
-    while (s.blocks.count > 0 || s.vars.count > 0) {
-        if (s.blocks.count > 0)
-            visit_block(&s, block_at(f, vec_pop(&s.blocks)));
-        else
-            visit_uses(&s, node_at(f, vec_pop(&s.vars)));
-    }
+    solver s = {f, heap_of(f), .states = heap_zeroed(heap_of(f), f->next_ref, sizeof(var_state))};
+    if (s.states)
+        solve(&s);
     bool changed = !heap_exhausted(s.heap) && rewrite(&s);
-    heap_free(s.heap, s.values);
+    heap_free(s.heap, s.states);
+    vec_free(s.heap, &s.reliances);
     vec_free(s.heap, &s.blocks);
-    vec_free(s.heap, &s.vars);
+    vec_free(s.heap, &s.fallen);
+    vec_free(s.heap, &s.guessed);
     vec_free(s.heap, &s.args);
     return changed;
 }
@@ -229,4 +277,5 @@ static bool run(stil_func *f, void *user)
 const stil_pass sccp_pass = {.name = "sccp",
                              .summary = "fold constants, and remove the arms that they rule out",
                              .invalidates = CHANGES_SHAPE,
-                             .run_func = run};
+                             .run_func = run,
+                             .concurrent = true};

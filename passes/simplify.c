@@ -297,7 +297,7 @@ static bool run(stil_func *f, void *user)
 {
     (void)user;
     find_effects(f->symbol.module);
-    const simplifier s = {f, stil_find_role(il_of(f), STIL_ROLE_NOT)};
+    const simplifier s = {f, f->symbol.module->negation};
     bool changed = false;
     ref_vec list = {0};
     /* From the last, so that each test of a chain moves once. */
@@ -324,4 +324,5 @@ static bool run(stil_func *f, void *user)
 const stil_pass simplify_pass = {.name = "simplify",
                                  .summary = "remove empty arms, needless scopes and constant tests",
                                  .invalidates = CHANGES_SHAPE,
-                                 .run_func = run};
+                                 .run_func = run,
+                                 .concurrent = true};

@@ -332,4 +332,5 @@ const stil_pass single_exits_pass = {.name = "single-exits",
                                      .summary =
                                          "make each break and continue go out one level only",
                                      .invalidates = STIL_ALL_ANALYSES,
-                                     .run_func = run};
+                                     .run_func = run,
+                                     .concurrent = true};

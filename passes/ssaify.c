@@ -207,4 +207,5 @@ const stil_pass ssaify_pass = {.name = "ssaify",
                                .summary =
                                    "give each write, and each join of values, a local of its own",
                                .invalidates = CHANGES_CODE,
-                               .run_func = run};
+                               .run_func = run,
+                               .concurrent = true};

@@ -35,13 +35,8 @@ span read_span(reader *r, size_t length)
     return (span){(const char *)r->at - length, length};
 }
 
-uint8_t read_byte(reader *r)
-{
-    return r->at < r->end ? *r->at++ : (uint8_t)*read_span(r, 1).at;
-}
-
 /* LEB128.  The bits of the last byte that the type lacks must be zeros, or copies of the sign. */
-static uint64_t read_number(reader *r, unsigned bits, bool is_signed)
+uint64_t read_number(reader *r, unsigned bits, bool is_signed)
 {
     const uint8_t *first = r->at;
     uint64_t value = 0;
@@ -60,16 +55,6 @@ static uint64_t read_number(reader *r, unsigned bits, bool is_signed)
             return is_signed && (byte & 0x40) && shift < 57 ? value | UINT64_MAX << (shift + 7)
                                                             : value;
     }
-}
-
-uint32_t read_u32(reader *r)
-{
-    return r->at < r->end && *r->at < 0x80 ? *r->at++ : (uint32_t)read_number(r, 32, false);
-}
-
-int64_t read_signed(reader *r, unsigned bits)
-{
-    return (int64_t)read_number(r, bits, true);
 }
 
 uint32_t read_count(reader *r)

@@ -68,10 +68,6 @@ static void free_reader(reader *r)
     vec_free(r->heap, &r->referable);
     vec_free(r->heap, &r->text);
     vec_free(r->heap, &r->dropped);
-    vec_free(r->heap, &r->locals);
-    vec_free(r->heap, &r->declared);
-    vec_free(r->heap, &r->targeted);
-    vec_free(r->heap, &r->labels);
 }
 
 stil_module *stil_read_wasm(const char *name, const void *bytes, size_t length, unsigned flags,

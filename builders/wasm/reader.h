@@ -58,10 +58,23 @@ static inline bool is_reading(const reader *r)
     return !r->failed && !r->m->failed && !heap_exhausted(r->heap);
 }
 
-uint8_t read_byte(reader *r);
-uint32_t read_u32(reader *r);
-int64_t read_signed(reader *r, unsigned bits);
 span read_span(reader *r, size_t length);
+uint64_t read_number(reader *r, unsigned bits, bool is_signed);
+
+static inline uint8_t read_byte(reader *r)
+{
+    return r->at < r->end ? *r->at++ : (uint8_t)*read_span(r, 1).at;
+}
+
+static inline uint32_t read_u32(reader *r)
+{
+    return r->at < r->end && *r->at < 0x80 ? *r->at++ : (uint32_t)read_number(r, 32, false);
+}
+
+static inline int64_t read_signed(reader *r, unsigned bits)
+{
+    return r->at < r->end && *r->at < 0x40 ? *r->at++ : (int64_t)read_number(r, bits, true);
+}
 
 /* The length of a vector, which cannot be more than the bytes that are left. */
 uint32_t read_count(reader *r);
@@ -94,9 +107,10 @@ bool decode(reader *r, instruction *in);
 bool validate_body(reader *r, const stil_func *f);
 void build_body(reader *r, stil_func *f);
 
-/* ---- sections.c and custom.c ---- */
+/* ---- sections.c, bodies.c and custom.c ---- */
 
 void read_section(reader *r, unsigned id);
+void read_bodies(reader *r, uint32_t count);
 
 /* A name such as "table.0", which lasts until the next call. */
 const char *numbered_name(reader *r, const char *stem, uint32_t number);

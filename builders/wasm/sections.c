@@ -289,48 +289,14 @@ static void read_segment(reader *r, uint32_t number)
 
 /* ---- Code ---- */
 
-static void read_locals(reader *r, const stil_func *f)
-{
-    uint32_t total = f->symbol.type->num_params;
-    r->locals.count = 0;
-    for (uint32_t i = 0; i < total; i++)
-        vec_push(r->heap, &r->locals, (local_group){i + 1, f->symbol.type->parts[i]});
-    for (uint32_t groups = read_count(r); groups > 0 && is_reading(r); groups--) {
-        r->mark = r->at;
-        uint32_t count = read_u32(r);
-        const stil_type *type = read_value_type(r);
-        if (count > MOST_LOCALS - total)
-            refuse_input(r, "a function may have at most %d locals", MOST_LOCALS);
-        else
-            total += count;
-        vec_push(r->heap, &r->locals, (local_group){total, type});
-    }
-    if (total > r->declared.count)
-        vec_resize(r->heap, &r->declared, total);
-}
-
-static void read_body(reader *r, uint32_t number)
-{
-    stil_func *f = symbol_at(r, SPACE_FUNC, r->num_imports[SPACE_FUNC] + number);
-    uint32_t size = read_count(r);
-    if (!is_reading(r))
-        return;
-    const uint8_t *end = r->end;
-    r->end = r->at + size;
-    read_locals(r, f);
-    const uint8_t *code = r->at;
-    if (validate_body(r, f)) {
-        r->at = code;
-        build_body(r, f);
-    }
-    r->end = end;
-    r->num_bodies++;
-}
-
 void read_section(reader *r, unsigned id)
 {
     map exported = {0};
     uint32_t count = id == SECTION_START || id == SECTION_DATA_COUNT ? 1 : read_count(r);
+    if (id == SECTION_CODE) {
+        read_bodies(r, count);
+        return;
+    }
     for (uint32_t i = 0; i < count && is_reading(r); i++) {
         r->mark = r->at;
         switch (id) {
@@ -351,9 +317,6 @@ void read_section(reader *r, unsigned id)
             break;
         case SECTION_DATA_COUNT:
             read_data_count(r);
-            break;
-        case SECTION_CODE:
-            read_body(r, i);
             break;
         case SECTION_DATA:
             read_segment(r, i);

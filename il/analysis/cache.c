@@ -17,6 +17,8 @@ static void drop(stil_func *f, stil_analyses analyses)
         analyses |= STIL_LOOPS;
     if (analyses & (STIL_LOOPS | STIL_USERS))
         analyses |= STIL_LIVENESS;
+    if (analyses & STIL_CALL_EFFECTS)
+        f->summary.is_current = false;
     for (unsigned i = 0; f->analyses && i < NUM_SLOTS; i++) {
         cached *slot = &f->analyses[i];
         if ((analyses >> i & 1) && slot->result) {
@@ -29,7 +31,7 @@ static void drop(stil_func *f, stil_analyses analyses)
 
 void *analysis_of(stil_func *f, const analysis *kind)
 {
-    if (!check_editable(f) || !f->body)
+    if (!check_idle(f) || !f->body)
         return NULL;
     if (!f->analyses && (f->analyses = func_alloc(f, NUM_SLOTS * sizeof(cached))))
         memset(f->analyses, 0, NUM_SLOTS * sizeof(cached));

@@ -3,9 +3,11 @@
 
 #include <stil/analysis.h>
 
+#include "il/analysis/summary.h"
+
 typedef struct {
-    uint32_t first_call, end_call; /* its part of `calls`; the first moves as the search goes on */
-    uint32_t number, lowest;       /* 0 until it is reached */
+    uint32_t next_call;      /* among its callees */
+    uint32_t number, lowest; /* 0 until it is reached */
     bool done;
     stil_traits effects;
 } vertex;
@@ -13,29 +15,17 @@ typedef struct {
 typedef struct {
     heap *heap;
     vertex *vertices; /* by symbol id */
-    func_vec calls, path, open;
+    func_vec path, open;
     uint32_t reached;
     func_vec *order;
     bool *recursive;
 } search;
 
-/* Notes what the function does itself, and which functions with a body it calls. */
 static void reach(search *s, stil_func *f)
 {
     vertex *v = &s->vertices[f->symbol.id];
-    *v = (vertex){.first_call = s->calls.count, .number = ++s->reached};
+    *v = (vertex){.number = ++s->reached, .effects = summary_of(f)->effects};
     v->lowest = v->number;
-    EACH_BLOCK (b, f) {
-        if (b->node.op == STIL_EXIT_TRAP || (b->num_preds > 1 && loop_headed_by(f, b)))
-            v->effects |= STIL_MAY_TRAP;
-        EACH_NODE (a, f, b->node.first) {
-            if (a->kind == NODE_CALL && ((stil_func *)a->spill->symbol)->body)
-                vec_push(s->heap, &s->calls, (stil_func *)a->spill->symbol);
-            else if (!has_local(a))
-                v->effects |= traits_of(f, a) & ~(stil_traits)STIL_COMMUTATIVE;
-        }
-    }
-    v->end_call = s->calls.count;
     if (vec_push(s->heap, &s->open, f))
         vec_push(s->heap, &s->path, f);
 }
@@ -62,22 +52,24 @@ static void advance(search *s)
 {
     stil_func *f = vec_top(&s->path);
     vertex *v = &s->vertices[f->symbol.id];
-    if (v->first_call == v->end_call) {
+    if (v->next_call == f->summary.callees.count) {
         s->path.count--;
         if (v->lowest == v->number)
             close_component(s, f);
         return;
     }
     /* A call is looked at again once its callee has been searched. */
-    stil_func *callee = s->calls.at[v->first_call];
+    stil_func *callee = f->summary.callees.at[v->next_call];
     const vertex *to = &s->vertices[callee->symbol.id];
-    if (!to->number) {
+    if (callee->body && !to->number) {
         reach(s, callee);
         return;
     }
-    v->first_call++;
+    v->next_call++;
     s->recursive[f->symbol.id] |= callee == f;
-    if (to->done)
+    if (!callee->body)
+        v->effects |= stil_func_traits(callee) & ~(stil_traits)STIL_COMMUTATIVE;
+    else if (to->done)
         v->effects |= callee->effects;
     else if (to->lowest < v->lowest)
         v->lowest = to->lowest;
@@ -94,7 +86,6 @@ bool order_calls(stil_module *m, func_vec *order, bool *recursive)
             advance(&s);
     }
     heap_free(s.heap, s.vertices);
-    vec_free(s.heap, &s.calls);
     vec_free(s.heap, &s.path);
     vec_free(s.heap, &s.open);
     m->effects_known = !heap_exhausted(s.heap);

@@ -15,9 +15,10 @@ void find_effects(stil_module *m);
 /* Needs find_effects. */
 static inline stil_traits effects_of(const stil_func *f, const node *a)
 {
-    const stil_func *callee = a->kind == NODE_CALL ? (const stil_func *)a->spill->symbol : NULL;
-    return callee && callee->body && f->symbol.module->effects_known ? callee->effects
-                                                                     : traits_of(f, a);
+    if (a->kind != NODE_CALL)
+        return traits_of(f, a);
+    const stil_func *callee = (const stil_func *)a->spill->symbol;
+    return callee->body && f->symbol.module->effects_known ? callee->effects : traits_of(f, a);
 }
 
 /* Whether the assignment can go once nothing uses its results. */

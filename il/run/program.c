@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "il/collector.h"
+#include "il/verify.h"
 
 static bool place_symbols(stil_program *p)
 {
@@ -43,7 +44,7 @@ static bool prepare(stil_program *p)
 
 stil_program *stil_prepare(stil_module *module)
 {
-    if (!stil_verify(module))
+    if (!ensure_sound(module))
         return NULL;
     stil_program *p = collector_alloc(sizeof *p);
     if (!p) {

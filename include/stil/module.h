@@ -11,6 +11,7 @@ STIL_BEGIN_API
 /* Zero is the default of every field. */
 typedef struct {
     unsigned pointer_bits; /* 32, or 64 (the default) */
+    unsigned threads;      /* that reading, passes and writing may use: 1 (the default) to 256 */
     size_t max_bytes;      /* past this, the module reports that memory has run out */
     uint64_t reserved[6];
 } stil_module_options;

@@ -16,6 +16,9 @@ typedef struct stil_pass {
     bool (*run_module)(stil_module *module, void *user);
     void *user;
     bool repeats; /* it runs again until it changes nothing, and is observed after each change */
+    /* `run_func` may run on several threads at once, and before earlier passes have come to other
+     * functions.  It edits only its function, and asks nothing of others but types and effects. */
+    bool concurrent;
     uint64_t reserved[6];
 } stil_pass;
 
@@ -35,8 +38,8 @@ typedef struct {
     uint64_t reserved[6];
 } stil_pipeline_options;
 
-/* Verifies the module, and runs passes until one fails.  `options` may be NULL.  Returns whether
- * the module is free of diagnostics. */
+/* Verifies what has been edited since it last was, and runs passes until one fails.  `options` may
+ * be NULL.  Returns whether the module is free of diagnostics. */
 bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t count,
                      const stil_pipeline_options *options);
 

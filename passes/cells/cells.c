@@ -144,7 +144,7 @@ static void note_closures(cell_pass *p, const stil_func *f)
     EACH_BLOCK (b, f) {
         EACH_NODE (a, f, b->node.first) {
             if (is_op(a, p->ops.make_closure))
-                summary_of(p, a)->is_made = true;
+                closure_summary(p, a)->is_made = true;
             else if (is_op(a, p->ops.captures))
                 p->is_pried |= pries(p, f, operand(f, a, 0));
         }

@@ -53,7 +53,7 @@ static inline var_facts *facts_of(const cell_pass *p, const node *var)
     return &p->facts.at[ref_of(var)];
 }
 
-static inline summary *summary_of(const cell_pass *p, const node *make_closure)
+static inline summary *closure_summary(const cell_pass *p, const node *make_closure)
 {
     return &p->summaries[stil_id(attrs_of(make_closure)[0].symbol)];
 }

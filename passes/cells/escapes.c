@@ -3,7 +3,7 @@
 
 unsigned use_of_capture(const cell_pass *p, const node *make_closure, uint32_t index)
 {
-    const summary *s = summary_of(p, make_closure);
+    const summary *s = closure_summary(p, make_closure);
     return !s->is_known                ? EXERCISED | LEAKED
            : index < s->captures.count ? s->captures.at[index]
                                        : 0;
@@ -123,7 +123,7 @@ static void add_to_summary(cell_pass *p, summary *own, const node *a)
     const node *used = exercised_by(p, a);
     own->goes_abroad |= used ? goes_abroad(p, used) : is_unknown_write(p, a);
     if (is_op(a, p->ops.make_closure)) {
-        facts->goes_abroad = !summary_of(p, a)->is_known || summary_of(p, a)->goes_abroad;
+        facts->goes_abroad = !closure_summary(p, a)->is_known || closure_summary(p, a)->goes_abroad;
         for (uint32_t i = 0; i < num_operands(a); i++)
             facts->goes_abroad |=
                 (use_of_capture(p, a, i) & EXERCISED) && goes_abroad(p, operand(p->f, a, i));

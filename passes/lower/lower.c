@@ -1,4 +1,5 @@
 /* lower.c - translating a module, and the passes that follow an IL's chain. */
+#include "il/verify.h"
 #include "passes/lower/lowerer.h"
 
 const stil_il *stil_lower_il(const stil_il *il)
@@ -62,7 +63,7 @@ stil_module *translate_module(stil_module *from, const stil_il *il, const stil_l
     l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
     l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);
     l.symbols = heap_zeroed(l.heap, from->num_symbols, sizeof *l.symbols);
-    if (stil_verify(from) && is_going(&l))
+    if (ensure_sound(from) && is_going(&l))
         lower_symbols(&l);
     expansion x = new_expansion(&l);
     l.position = (stil_pos){0};
@@ -81,21 +82,19 @@ stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
     if (!module)
         return NULL;
     const stil_il *il = !lowering ? module->il : lowering->target ? lowering->target() : NULL;
-    return translate_module(module, il, lowering,
-                            &(stil_module_options){.pointer_bits = module->pointer_bits,
-                                                   .max_bytes = module->heap.max_bytes},
-                            NULL);
+    const stil_module_options options = options_of(module);
+    return translate_module(module, il, lowering, &options, NULL);
 }
 
 bool stil_lower(stil_module *module)
 {
     if (!stil_ok(module) || (!module->il->lowering && !module->il->parent))
         return false;
-    size_t room = module->heap.max_bytes - module->heap.bytes;
-    stil_module *made = translate_module(
-        module, stil_lower_il(module->il), module->il->lowering,
-        &(stil_module_options){.pointer_bits = module->pointer_bits, .max_bytes = room ? room : 1},
-        NULL);
+    stil_module_options options = options_of(module);
+    options.max_bytes -=
+        module->heap.bytes < options.max_bytes ? module->heap.bytes : options.max_bytes - 1;
+    stil_module *made =
+        translate_module(module, stil_lower_il(module->il), module->il->lowering, &options, NULL);
     if (stil_ok(made)) {
         replace_contents(module, made);
         return true;

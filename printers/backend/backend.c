@@ -1,6 +1,7 @@
 /* backend.c - getting a module ready for a back end. */
 #include "printers/backend/backend.h"
 
+#include "il/verify.h"
 #include <stil/lower.h>
 
 enum { LONGEST_CHAIN = 100 };
@@ -35,8 +36,7 @@ static bool is_complete(const stil_il *il, bool (*has_meaning)(const stil_op_des
  * last step stays in its IL, and expands only what must go. */
 static stil_module *lower_for(stil_module *module, const last_step *goal)
 {
-    const stil_module_options options = {.pointer_bits = module->pointer_bits,
-                                         .max_bytes = module->heap.max_bytes};
+    const stil_module_options options = options_of(module);
     stil_module *m = module;
     for (int step = 0; step == 0 || stil_ok(m); step++) {
         const stil_il *il = m->il, *next = stil_lower_il(il);
@@ -60,7 +60,7 @@ bool open_backend(backend *b, stil_module *module, const char *target,
 {
     static const stil_pass *const tidying[] = {&copy_prop_pass, &dce_pass};
     b->original = module;
-    if (!stil_verify(module) ||
+    if (!ensure_sound(module) ||
         !stil_ok(b->m = lower_for(module, &(last_step){target, has_meaning})))
         return false;
     b->heap = &b->m->heap;

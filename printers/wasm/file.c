@@ -1,30 +1,43 @@
 /* file.c - getting a module to what the binary format has, and writing it. */
+#include "il/verify.h"
+#include "il/workers.h"
 #include "passes/passes.h"
 #include "printers/wasm/writer.h"
 
 enum { LONGEST_CHAIN = 100 };
 
-static bool is_encodable_func(const writer *w, const stil_func *f)
+typedef struct {
+    const writer *w;
+    atomic_bool is_encodable;
+} survey;
+
+/* Locals are written as they are, unless there are so many that they had better be shared, or one
+ * hides which table a callee is from. */
+static void survey_func(stil_func *f, void *with)
 {
-    EACH_BLOCK (b, f)
-        EACH_NODE (a, f, b->node.first)
-            if (a->kind == NODE_OP && !can_encode(w, a->op))
-                return false;
-    return !f->locals;
+    survey *s = with;
+    bool fits = s->is_encodable;
+    uint32_t num_locals = 0;
+    EACH_NODE (local, f, f->locals)
+        fits &= ++num_locals < MOST_LOCALS / 2 && !is_func_type(type_of(f, local));
+    for (ref r = next_in_memory(f, 0); fits && r; r = next_in_memory(f, r)) {
+        const node *a = node_at(f, r);
+        fits = a->kind != NODE_OP || a->erased || can_encode(s->w, a->op);
+    }
+    if (!fits)
+        s->is_encodable = false;
 }
 
-/* What the reader and -O make needs no copy. */
-static bool is_encodable(const writer *w, const stil_module *m)
+/* What the reader and the stock passes make needs no copy. */
+static bool is_encodable(const writer *w, stil_module *m)
 {
-    if (m->il != wasm_il())
-        return false;
+    survey s = {w, m->il == wasm_il()};
     for (uint32_t id = 1; id < m->num_types; id++)
         if (stil_type_kind_of(type_by_id(m, id)) == STIL_TYPE_TUPLE)
             return false;
-    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
-        if (!is_encodable_func(w, f))
-            return false;
-    return true;
+    if (s.is_encodable)
+        for_each_body(m, survey_func, &s);
+    return s.is_encodable;
 }
 
 static stil_module *lowered_copy(stil_module *module)
@@ -34,8 +47,7 @@ static stil_module *lowered_copy(stil_module *module)
     for (int steps = 0;; steps++) {
         bool is_last = !stil_lower_il(m->il) || m->il == wasm_il() || steps == LONGEST_CHAIN;
         bool is_foreign = m->il != wasm_il();
-        const stil_module_options options = {.pointer_bits = m->pointer_bits,
-                                             .max_bytes = m->heap.max_bytes};
+        const stil_module_options options = options_of(m);
         stil_module *made =
             translate_module(m, is_last ? wasm_il() : stil_lower_il(m->il),
                              is_last ? &lowering_to_wasm : m->il->lowering, &options, NULL);
@@ -63,7 +75,7 @@ static bool write_module(writer *w, FILE *file)
 bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
 {
     (void)flags;
-    if (!file || !stil_verify(module))
+    if (!file || !ensure_sound(module))
         return false;
     writer w = {0};
     heap_init(&w.heap, module->heap.max_bytes);
@@ -79,6 +91,7 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
         adopt_diagnostics(module, w.m);
     if (w.m != module)
         stil_module_release(w.m);
+    release_bodies(&w);
     heap_release(&w.heap);
     return written;
 }

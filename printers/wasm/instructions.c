@@ -70,8 +70,7 @@ static bool needs_copy(const writer *w, const node *phi, const node *var)
 
 bool needs_copies(const writer *w, const block *b)
 {
-    EACH_NEEDED_PHI(phi, w, b)
-    {
+    EACH_NEEDED_PHI (phi, w, b) {
         if (needs_copy(w, phi, incoming(w, phi, b)))
             return true;
     }
@@ -82,8 +81,7 @@ bool needs_copies(const writer *w, const block *b)
 void put_copies(writer *w, const block *b)
 {
     w->operands.count = 0;
-    EACH_NEEDED_PHI(phi, w, b)
-    {
+    EACH_NEEDED_PHI (phi, w, b) {
         const node *var = incoming(w, phi, b);
         bool is_still_zero = !w->loop_depth && !w->is_written.at[plan_of(w, phi)->slot];
         if (needs_copy(w, phi, var) &&
@@ -187,7 +185,7 @@ static void put_indirect_call(writer *w, const node *a)
         return;
     }
     put_byte(&w->code, CODE_CALL_INDIRECT);
-    put_unsigned(&w->code, type_index(w, type_of(w->f, callee)));
+    vec_push(&w->heap, &w->gaps, (type_gap){w->code.text.count, type_of(w->f, callee)});
     put_unsigned(&w->code, index_in(w, SPACE_TABLE, table, assign_handle(a)));
 }
 
@@ -195,6 +193,10 @@ static void put_assign(writer *w, const node *a)
 {
     if (a->kind == NODE_OP) {
         put_operator(w, a);
+    } else if (a->kind == NODE_GET_LOCAL) {
+        put_push(w, local_of(w->f, a));
+    } else if (a->kind == NODE_SET_LOCAL) {
+        put_write(w, CODE_LOCAL_SET, local_of(w->f, a));
     } else if (a->kind == NODE_CALL_INDIRECT) {
         put_indirect_call(w, a);
     } else if (a->kind == NODE_FUNC_VALUE) {

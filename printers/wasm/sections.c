@@ -229,10 +229,8 @@ static void put_definition(assembler *a, const symbol *s)
     put_description(w, out, s);
     if (s->kind == NODE_GLOBAL)
         put_expression(a, out, s->type, a->facts[s->id].initial, ((const stil_global *)s)->initial);
-    if (s->kind == NODE_FUNC) {
-        put_body(w, (stil_func *)s);
-        put_sized(new_entry(a, SECTION_CODE), &w->code);
-    }
+    if (s->kind == NODE_FUNC)
+        put_written_body(w, new_entry(a, SECTION_CODE), s);
 }
 
 static void put_custom(assembler *a, const symbol *s)
@@ -322,6 +320,9 @@ void put_sections(writer *w, buffer *out)
     for (size_t id = 0; id < NUM_SECTIONS; id++)
         a.sections[id].bytes.heap = a.customs[id].heap = &w->heap;
     number_symbols(&a);
+    if (!stil_ok(w->m))
+        return;
+    write_bodies(w);
     EACH_SYMBOL (s, w->m)
         put_symbol(&a, s);
     for (uint32_t i = 0; i < w->spaces[SPACE_FUNC].count; i++)

@@ -95,8 +95,8 @@ static void survey_block(allocator *s, uint32_t number)
     }
     if (held)
         note_use(s, held, number, end_of(s, number));
-    EACH_NEEDED_PHI(phi, w, b)
-    note_use(s, incoming(w, phi, b), number, end_of(s, number));
+    EACH_NEEDED_PHI (phi, w, b)
+        note_use(s, incoming(w, phi, b), number, end_of(s, number));
 }
 
 static void mark_live(allocator *s, uint32_t index, uint32_t number, uint32_t until)
@@ -305,6 +305,10 @@ static void group_by_type(allocator *s)
         plan_of(w, var)->slot = s->found.at[life_of(s, var)->slot - 1];
         forms->at[plan_of(w, var)->slot] = (char)form_of(type_of(w->f, var));
     }
+    EACH_NODE (local, w->f, w->f->locals) {
+        plan_of(w, local)->slot = s->found.at[plan_of(w, local)->slot];
+        forms->at[plan_of(w, local)->slot] = (char)form_of(type_of(w->f, local));
+    }
 }
 
 static void allocate(allocator *s)
@@ -315,14 +319,18 @@ static void allocate(allocator *s)
         vec_top(&s->lives).slot = i + 1;
         vec_push(s->heap, &w->slot_forms, (char)form_of(w->f->symbol.type->parts[i]));
     }
+    EACH_NODE (local, w->f, w->f->locals) {
+        plan_of(w, local)->slot = w->slot_forms.count;
+        vec_push(s->heap, &w->slot_forms, (char)form_of(type_of(w->f, local)));
+    }
     for (uint32_t n = 0; n < w->blocks.count; n++)
         survey_block(s, n);
     s->budget = BUDGET_FOR_EACH_USE * ((int64_t)s->uses.count + w->blocks.count);
     for (uint32_t i = 1; i < s->lives.count; i++)
         trace(s, i);
     for (uint32_t n = 0; n < w->blocks.count && s->budget >= 0; n++) {
-        EACH_NEEDED_PHI(phi, w, w->blocks.at[n])
-        try_merging(s, life_of(s, phi), life_of(s, incoming(w, phi, w->blocks.at[n])));
+        EACH_NEEDED_PHI (phi, w, w->blocks.at[n])
+            try_merging(s, life_of(s, phi), life_of(s, incoming(w, phi, w->blocks.at[n])));
     }
     uint32_t points = end_of(s, w->blocks.count - 1) + 1;
     due_lives *due = heap_zeroed(s->heap, points, sizeof *due);

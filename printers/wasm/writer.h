@@ -1,6 +1,6 @@
 /* writer.h - what the parts of the WebAssembly writer share.
  *
- * A function in SSA form goes through three stages.  schedule.c turns each block into steps of a
+ * A function goes through three stages.  schedule.c turns each block into steps of a
  * stack machine, slots.c gives locals to the values that cannot stay on the stack, and control.c
  * writes the tree around the steps, which instructions.c encodes.
  */
@@ -22,7 +22,7 @@ typedef struct {
     ref source;     /* the var that has the same bits, if another does */
     uint32_t uses;  /* that are written */
     uint32_t life;  /* slots.c: its own, or 0 if it needs no local */
-    uint32_t slot;  /* the index of that local */
+    uint32_t slot;  /* the index of that local; a local of the IL has one to itself */
     uint32_t born;  /* schedule.c, as is the rest: the number of its assignment */
     uint32_t place; /* among the pending values */
     uint32_t last_user;
@@ -43,7 +43,22 @@ typedef struct {
     bool has_arm_code; /* a switch, while planning: an arm further on has code of its own */
 } stmt_plan;
 
+/* A place in the code of a body that wants the index of a type.  Those are given out in order of
+ * first use, which is known only once all bodies are written. */
 typedef struct {
+    uint32_t offset;
+    const stil_type *type;
+} type_gap;
+
+/* A body that has been written, in the heap of some thread's writer. */
+typedef struct {
+    const char *code;
+    const type_gap *gaps;
+    uint32_t size, num_gaps;
+} written_body;
+
+/* There is one for the module, and a copy with a heap of its own for each thread. */
+typedef struct writer {
     heap heap;
     stil_module *m;
     int *codes;        /* by opcode: its instruction, or 0 */
@@ -53,6 +68,9 @@ typedef struct {
     index_vec type_indexes; /* by type id, counted from 1 */
     bool *referred;         /* by symbol id: a function that ref.func names */
     bool needs_data_count;
+    written_body *bodies; /* by the index of their function */
+    struct writer *helpers;
+    unsigned num_helpers;
 
     /* Of the function in hand. */
     stil_func *f;
@@ -64,6 +82,7 @@ typedef struct {
     char_vec slot_forms;  /* the type of each local, the parameters first */
     VEC(bool) is_written; /* by local, so far */
     buffer code;
+    VEC(type_gap) gaps;
     uint32_t depth, loop_depth;
 
     /* The last instruction, if it ends the code and a peephole may change it. */
@@ -169,7 +188,14 @@ void put_copies(writer *w, const block *b);
 /* Leaves the locals and the code of a function in `w->code`. */
 void put_body(writer *w, stil_func *f);
 
-/* ---- sections.c ---- */
+/* ---- bodies.c and sections.c ---- */
+
+/* Fills in `bodies`, once the symbols have their indexes. */
+void write_bodies(writer *w);
+void release_bodies(writer *w);
+
+/* The body of a function, after its size. */
+void put_written_body(writer *w, buffer *out, const symbol *f);
 
 void put_sections(writer *w, buffer *out);
 

@@ -1,0 +1,90 @@
+/* workers.c - threads that take the next job from a shared counter, and end when none is left. */
+#include "il/workers.h"
+
+typedef struct {
+    heap *heap;
+    const jobs *work;
+    size_t *order; /* NULL for the jobs' own */
+    atomic_size_t next;
+} crew;
+
+typedef struct {
+    crew *crew;
+    unsigned number;
+    pthread_t thread;
+} worker;
+
+unsigned num_workers(const stil_module *m, size_t count)
+{
+    return count > m->threads ? m->threads : count ? (unsigned)count : 1;
+}
+
+static void *take_jobs(void *argument)
+{
+    const worker *self = argument;
+    crew *c = self->crew;
+    heap_spares spares;
+    keep_spares(c->heap, &spares);
+    for (size_t turn; (turn = c->next++) < c->work->count;)
+        c->work->run(c->order ? c->order[turn] : turn, self->number, c->work->with);
+    free_spares(&spares);
+    return NULL;
+}
+
+/* A job that is a good part of one worker's share must not be left for last.  The others keep their
+ * order, which is that of their memory. */
+static size_t *long_jobs_first(heap *h, const jobs *work, unsigned workers)
+{
+    size_t *order = heap_zeroed(h, work->count, sizeof *order), total = 0, placed = 0;
+    for (size_t job = 0; job < work->count; job++)
+        total += work->weigh(job, work->with);
+    for (int wants_long = 1; order && wants_long >= 0; wants_long--)
+        for (size_t job = 0; job < work->count; job++)
+            if ((work->weigh(job, work->with) > total / workers / 64) == wants_long)
+                order[placed++] = job;
+    return order;
+}
+
+void run_jobs(stil_module *m, const jobs *work)
+{
+    unsigned wanted = num_workers(m, work->count), started = 1;
+    crew c = {&m->heap, work, wanted > 1 ? long_jobs_first(&m->heap, work, wanted) : NULL, 0};
+    worker workers[MAX_THREADS];
+    for (unsigned i = 0; i < wanted; i++)
+        workers[i] = (worker){.crew = &c, .number = i};
+    while (started < wanted &&
+           pthread_create(&workers[started].thread, NULL, take_jobs, &workers[started]) == 0)
+        started++;
+    take_jobs(&(worker){.crew = &c});
+    while (--started > 0)
+        pthread_join(workers[started].thread, NULL);
+    heap_free(&m->heap, c.order);
+}
+
+typedef struct {
+    VEC(stil_func *) funcs;
+    void (*visit)(stil_func *f, void *with);
+    void *with;
+} body_visits;
+
+static void visit_body(size_t job, unsigned number, void *with)
+{
+    (void)number;
+    const body_visits *v = with;
+    v->visit(v->funcs.at[job], v->with);
+}
+
+static size_t weigh_body(size_t job, void *with)
+{
+    return ((const body_visits *)with)->funcs.at[job]->next_ref;
+}
+
+void for_each_body(stil_module *m, void (*visit)(stil_func *f, void *with), void *with)
+{
+    body_visits v = {.visit = visit, .with = with};
+    EACH_SYMBOL (s, m)
+        if (s->kind == NODE_FUNC && ((stil_func *)s)->body)
+            vec_push(&m->heap, &v.funcs, (stil_func *)s);
+    run_jobs(m, &(jobs){v.funcs.count, &v, visit_body, weigh_body});
+    vec_free(&m->heap, &v.funcs);
+}
