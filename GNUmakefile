@@ -80,7 +80,7 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 HOT_SOURCES := $(addprefix il/,assign.c block.c edges.c erase.c func.c heap.c literal.c locals.c map.c notes.c \
 		pool.c rhs.c stmt.c tree.c verify.c verify_graph.c run/execute.c) \
 	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
-	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/assignments.c text/words.c) \
+	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/assignments.c text/quick.c text/words.c) \
 	$(addprefix builders/wasm/,build.c decode.c validate.c) \
 	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c simplify.c ssaify.c) \
 	$(addprefix printers/,text/code.c text/names.c) \

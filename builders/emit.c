@@ -50,41 +50,13 @@ static NEVER_INLINE stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
                                     : NULL;
 }
 
-/* Moves the operands to a spill, and the attributes, which point to nothing, behind that. */
-static NEVER_INLINE bool add_plain_attrs(stil_func *f, node *a, const stil_attr *attrs)
-{
-    size_t size = op_facts_of(f, a).num_attrs * sizeof *attrs;
-    spill *s = func_alloc(f, sizeof *s + sizeof a->operands + size);
-    if (!s) {
-        a->kind = NODE_UNUSED;
-        return false;
-    }
-    *s = (spill){.attrs = memcpy(s->operands + 2, attrs, size), .count = a->arity};
-    memcpy(s->operands, a->operands, sizeof a->operands);
-    a->spill = s;
-    a->arity = SPILLED;
-    return true;
-}
-
-/* A plain operator, without the generality of make_assign. */
 static inline node *emit_plain(stil_builder *b, int opcode, const stil_attr *attrs, node *x,
                                node *y)
 {
-    stil_func *f = b->f;
-    const op_facts op = b->ops[opcode];
-    node *a = new_node(f, NODE_OP);
-    if (!a)
-        return NULL;
-    bool binary = op.arity == 2;
-    *a = (node){NODE_OP, binary ? 2 : 1, .op = (uint16_t)opcode, .type = op.result,
-                .operands = {ref_of(x), binary ? ref_of(y) : 0}};
-    if (op.num_attrs && !add_plain_attrs(f, a, attrs))
-        return NULL;
-    x->uses++;
-    y->uses += binary;
-    if (b->anchor || is_known(b->position))
+    node *a = make_plain_op(b->f, opcode, attrs, x, y);
+    if (!a || b->anchor || is_known(b->position))
         return add_assign(b, a);
-    append_child(f, &b->current->node, a);
+    append_child(b->f, &b->current->node, a);
     return a;
 }
 

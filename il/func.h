@@ -257,6 +257,10 @@ static inline node *new_node(stil_func *f, node_kind kind)
     return n;
 }
 
+/* Has the processor fetch a function that fits its cache all at once, before a walk would wait for
+ * each node in turn. */
+void prefetch_func(const stil_func *f);
+
 node *new_stmt(stil_func *f, node_kind kind);
 block *new_block(stil_func *f);
 node *new_var(stil_func *f, node_kind kind, const stil_type *type);
@@ -320,7 +324,15 @@ static inline bool is_known(stil_pos position)
 /* The strings must last as long as the module. */
 void set_notes(void *n, notes value);
 void set_name(void *n, const char *name);
-void set_position(void *n, stil_pos position);
+void set_first_position(void *n, stil_pos position);
+
+static inline void set_position(void *n, stil_pos position)
+{
+    if (page_of(n)->positions)
+        page_of(n)->positions[slot_of(n)] = position;
+    else if (is_known(position))
+        set_first_position(n, position);
+}
 
 /* Reports a position that points into a source of another module. */
 bool check_position(blame where, stil_pos position);

@@ -3,16 +3,6 @@
 
 #include <string.h>
 
-span span_of(const char *text)
-{
-    return (span){text, strlen(text)};
-}
-
-bool span_is(span s, const char *text)
-{
-    return strlen(text) == s.length && (s.length == 0 || memcmp(s.at, text, s.length) == 0);
-}
-
 uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
 {
     const unsigned char *at = bytes;
@@ -21,13 +11,19 @@ uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size)
         memcpy(&word, at, sizeof word);
         hash = hash_mix(hash, word);
     }
-    for (word = 1; size > 0; size--)
-        word = word << 8 | *at++;
-    return hash_mix(hash, word);
+    /* The rest, in pieces that may overlap. */
+    uint32_t low = 0, high = 0;
+    if (size >= sizeof low) {
+        memcpy(&low, at, sizeof low);
+        memcpy(&high, at + size - sizeof high, sizeof high);
+    } else if (size) {
+        low = at[0] | (uint32_t)at[size / 2] << 8 | (uint32_t)at[size - 1] << 16;
+    }
+    return hash_mix(hash_mix(hash, (uint64_t)high << 32 | low), size);
 }
 
 /* The key's entry, or the free one where it would go. */
-static map_entry *probe(const map *m, span key, uint32_t hash)
+static inline map_entry *probe(const map *m, span key, uint32_t hash)
 {
     for (uint32_t i = hash;; i++) {
         map_entry *entry = &m->entries[i & (m->capacity - 1)];

@@ -2,6 +2,8 @@
 #ifndef IL_MAP_H
 #define IL_MAP_H
 
+#include <string.h>
+
 #include "il/heap.h"
 
 /* A piece of text that lives elsewhere, and need not end in a NUL. */
@@ -10,8 +12,15 @@ typedef struct {
     size_t length;
 } span;
 
-span span_of(const char *text);
-bool span_is(span s, const char *text);
+static inline span span_of(const char *text)
+{
+    return (span){text, strlen(text)};
+}
+
+static inline bool span_is(span s, const char *text)
+{
+    return strlen(text) == s.length && (s.length == 0 || memcmp(s.at, text, s.length) == 0);
+}
 
 /* For printing a span with "%.*s". */
 #define SPAN_ARGS(s) (int)((s).length < 200 ? (s).length : 200), (s).at

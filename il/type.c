@@ -28,7 +28,7 @@ const stil_type *stil_scalar_type(stil_type_kind kind)
 const stil_type *find_scalar_type(span name)
 {
     for (stil_type_kind kind = STIL_TYPE_BOOL; kind <= STIL_TYPE_PTR; kind++)
-        if (span_is(name, scalars[kind].name))
+        if (name.length && *name.at == *scalars[kind].name && span_is(name, scalars[kind].name))
             return &scalars[kind];
     return NULL;
 }

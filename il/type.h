@@ -115,11 +115,18 @@ typedef struct {
     heap *heap;
 } scanner;
 
+/* Letters, digits, '_' and '.'. */
+extern const bool ascii_name_chars[256];
+
+static inline bool is_ascii_name_char(char c)
+{
+    return ascii_name_chars[(unsigned char)c];
+}
+
 /* Whether a character can be part of a name that needs no quotes. */
 static inline bool is_name_char(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_' ||
-           c == '.' || (c & 0x80);
+    return is_ascii_name_char(c) || (c & 0x80);
 }
 
 static inline bool is_digit(char c)

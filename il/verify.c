@@ -142,7 +142,17 @@ static blame blame_in(const verifier *v, const node *n)
     return (blame){v->f->symbol.module, v->f, handle_of(n), {0}};
 }
 
-static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
+/* Returns whether any operand was a var that has been replaced. */
+static NEVER_INLINE bool update_operands(const verifier *v, const node *a)
+{
+    bool any = false;
+    EACH_SLOT (slot, a)
+        if (is_sound_var(v, *slot) && node_at(v->f, *slot)->retired)
+            any = var_in(v->f, slot);
+    return any;
+}
+
+static ALWAYS_INLINE bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
 {
     if (a->kind != NODE_OP || a->op >= v->num_ops)
         return false;
@@ -217,7 +227,8 @@ static bool verify_block(verifier *v, const block *b, dominator_range here)
         if (!(n = verify_link(v, parent, last, r)) ||
             !verify_kind(parent, n, is_assign(n) && n->kind != NODE_PHI))
             return false;
-        if (!accept_plain_op(v, n, here.rank))
+        if (!accept_plain_op(v, n, here.rank) &&
+            !(update_operands(v, n) && accept_plain_op(v, n, here.rank)))
             verify_assign(v, n, here);
         v->found[r].reach = here;
     }

@@ -74,7 +74,7 @@ static void convert_block(converter *c, block *b)
 static void split_exit_edges(stil_func *f, ref_vec *list)
 {
     uint32_t count = 0;
-    list_compounds(f, false, list);
+    list_compounds(f, list);
     for (uint32_t i = 0; i < list->count; i++) {
         node *loop = node_at(f, list->at[i]);
         const node *guard = loop->kind == NODE_WHILE && loop->arity && block_at(f, loop->next)->phis

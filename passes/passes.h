@@ -21,12 +21,14 @@ extern const stil_pass dce_code_pass;
 
 /* A function's `news`: what -O has done to it so far. */
 enum {
-    REWRITTEN = 1 << 0,
-    RESHAPED = 1 << 1,
-    INLINED = 1 << 2,
-    IMPROVED = 1 << 3,
-    MOVED = 1 << 4,
-    RESHAPED_AT_LAST = 1 << 5
+    NUMBERED = 1 << 0,
+    REWRITTEN = 1 << 1,
+    THINNED = 1 << 2,  /* `simplify` has done something, */
+    RESHAPED = 1 << 3, /* and more than to remove empty statements */
+    INLINED = 1 << 4,
+    IMPROVED = 1 << 5,
+    MOVED = 1 << 6,
+    THINNED_AT_LAST = 1 << 7
 };
 
 bool register_stock_passes(stil_registry *registry);
@@ -61,8 +63,8 @@ void adopt_diagnostics(stil_module *m, stil_module *from);
 
 /* ---- Statements (reshape.c).  Each that returns a bool says whether it changed anything. ---- */
 
-/* Lists the compound statements, outer before inner or, if `inner_first`, the other way round. */
-bool list_compounds(stil_func *f, bool inner_first, ref_vec *list);
+/* Lists the compound statements in tree order, and so outer before inner. */
+bool list_compounds(stil_func *f, ref_vec *list);
 
 /* The arm of an IF or SWITCH that a literal selects. */
 node *selected_arm(const stil_func *f, const node *stmt, const node *literal);

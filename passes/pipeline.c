@@ -192,28 +192,30 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
 
 bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
 {
-    /* The first round makes functions their true size for the inliner.  In the second, a pass runs
+    /* The first round makes functions their true size for the inliner.  Hoisting brings equal
+     * operations together, so value numbering follows it.  In the second round, a pass runs
      * only where something has happened since that can give it more to do. */
     enum { AGAIN = REWRITTEN | RESHAPED | INLINED, CHANGED = INLINED | IMPROVED | MOVED };
     static const step usual[] = {{&enter_ssa_pass, 0, 0},
                                  {&copy_prop_pass, 0, 0},
                                  {&sccp_pass, 0, 0},
-                                 {&gvn_pass, 0, 0},
+                                 {&licm_pass, 0, 0},
+                                 {&gvn_pass, 0, NUMBERED},
                                  {&rewrite_pass, 0, REWRITTEN},
                                  {&dce_code_pass, 0, 0},
-                                 {&simplify_pass, 0, RESHAPED},
-                                 {&dce_pass, RESHAPED, IMPROVED},
+                                 {&simplify_pass, 0, THINNED},
+                                 {&dce_pass, THINNED, IMPROVED},
                                  {&inline_pass, 0, 0},
                                  {&copy_prop_pass, AGAIN, IMPROVED},
                                  {&sccp_pass, AGAIN, IMPROVED},
                                  {&simplify_pass, RESHAPED | CHANGED, IMPROVED},
                                  {&gvn_pass, AGAIN, IMPROVED},
                                  {&rewrite_pass, RESHAPED | CHANGED, MOVED},
-                                 {&licm_pass, 0, MOVED},
+                                 {&licm_pass, NUMBERED | AGAIN | CHANGED, MOVED},
                                  {&gvn_pass, MOVED, 0},
                                  {&dce_code_pass, CHANGED, 0},
-                                 {&simplify_pass, CHANGED, RESHAPED_AT_LAST},
-                                 {&dce_pass, RESHAPED_AT_LAST, 0}};
+                                 {&simplify_pass, CHANGED, THINNED_AT_LAST},
+                                 {&dce_pass, THINNED_AT_LAST, 0}};
     /* Inlining one closure shows which others it calls. */
     static const stil_pass *const for_closures[] = {&enter_ssa_pass, &cells_pass, &inline_pass,
                                                     &cells_pass,     &dce_pass,   &inline_pass,

@@ -1,12 +1,11 @@
 /* reshape.c - changes to the tree that passes share. */
 #include "passes/passes.h"
 
-bool list_compounds(stil_func *f, bool inner_first, ref_vec *list)
+bool list_compounds(stil_func *f, ref_vec *list)
 {
     list->count = 0;
     EACH_WALK (w, f, node_at(f, f->body))
-        if (is_compound(w.at) && w.leaving == inner_first &&
-            !vec_push(heap_of(f), list, ref_of(w.at)))
+        if (is_compound(w.at) && !w.leaving && !vec_push(heap_of(f), list, ref_of(w.at)))
             return false;
     return true;
 }

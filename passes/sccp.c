@@ -248,7 +248,7 @@ static bool rewrite(solver *s)
     for (uint32_t i = 0; i < s->guessed.count; i++)
         changed |= replace_if_constant(s, node_at(f, s->guessed.at[i]));
     if (s->guessed_test)
-        list_compounds(f, false, &s->blocks);
+        list_compounds(f, &s->blocks);
     for (uint32_t i = 0; i < s->blocks.count; i++)
         reshaped |= fold_branch(f, node_at(f, s->blocks.at[i]));
     if (reshaped) {

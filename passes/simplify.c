@@ -298,27 +298,29 @@ static bool run(stil_func *f, void *user)
     (void)user;
     find_effects(f->symbol.module);
     const simplifier s = {f, f->symbol.module->negation};
-    bool changed = false;
+    heap *h = heap_of(f);
+    bool reshaped = false, thinned = false;
     ref_vec list = {0};
+    list_compounds(f, &list);
     /* From the last, so that each test of a chain moves once. */
-    for (uint32_t i = list_compounds(f, false, &list) ? list.count : 0;
-         i-- > 0 && !heap_exhausted(heap_of(f));)
-        changed |= nest_next_test(f, node_at(f, list.at[i]));
-    for (int inner_first = 0; inner_first < 2 && list_compounds(f, inner_first, &list);
-         inner_first++) {
-        for (uint32_t i = 0; i < list.count && !heap_exhausted(heap_of(f)); i++) {
-            node *stmt = node_at(f, list.at[i]);
-            if (!stmt->erased)
-                changed |= inner_first ? drop_empty_arms(f, stmt) : unwrap(&s, stmt);
-        }
-    }
-    vec_free(heap_of(f), &list);
-    if (heap_exhausted(heap_of(f)))
-        return changed;
-    changed |= merge_blocks_in(f, node_at(f, f->body));
-    if (changed)
-        remove_all_redundant_phis(f);
-    return changed;
+    for (uint32_t i = list.count; i-- > 0 && !heap_exhausted(h);)
+        reshaped |= nest_next_test(f, node_at(f, list.at[i]));
+    if (reshaped)
+        list_compounds(f, &list);
+    for (uint32_t i = 0; i < list.count && !heap_exhausted(h); i++)
+        reshaped |= !node_at(f, list.at[i])->erased && unwrap(&s, node_at(f, list.at[i]));
+    if (reshaped)
+        list_compounds(f, &list);
+    for (uint32_t i = list.count; i-- > 0 && !heap_exhausted(h);)
+        thinned |= !node_at(f, list.at[i])->erased && drop_empty_arms(f, node_at(f, list.at[i]));
+    vec_free(h, &list);
+    if (heap_exhausted(h))
+        return true;
+    thinned |= merge_blocks_in(f, node_at(f, f->body));
+    if (reshaped || thinned)
+        reshaped |= remove_all_redundant_phis(f);
+    f->news |= reshaped ? RESHAPED : 0;
+    return reshaped || thinned;
 }
 
 const stil_pass simplify_pass = {.name = "simplify",

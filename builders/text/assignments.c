@@ -9,6 +9,14 @@ static node *look_up(reader *r, const map *names, span name, const char *trouble
     return entry ? entry->pointer : NULL;
 }
 
+static node *look_up_var(reader *r, span name, const char *trouble)
+{
+    node *var = find_var(r, name);
+    if (!var)
+        fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
+    return var;
+}
+
 static node *read_local_name(reader *r)
 {
     span name;
@@ -31,9 +39,8 @@ node *read_operand(reader *r, const stil_type *expected)
 {
     span name;
     if (peek(r) == '%')
-        return read_name(r, '%', &name)
-                   ? look_up(r, &r->vars, name, "is not defined before this use")
-                   : NULL;
+        return read_name(r, '%', &name) ? look_up_var(r, name, "is not defined before this use")
+                                        : NULL;
     if (peek(r) != '$')
         return read_literal(r, expected);
     node *local = read_local_name(r);
@@ -172,7 +179,7 @@ static bool read_phi(reader *r, const char *start)
     if (r->current->node.first)
         return fail_at(&r->in, start, "a phi must stand at the start of its block");
     node *phi = new_var(f, NODE_PHI, stated_type(r));
-    if (!phi || !define_name(r, &r->vars, r->destinations.at[0].name, phi))
+    if (!phi || !define_var(r, r->destinations.at[0].name, phi))
         return false;
     list_append(f, &r->current->phis, ref_of(r->current), phi);
     set_position(phi, f->origin);
@@ -201,31 +208,40 @@ static const block *pred_meant(const stil_func *f, const block *named, ref join)
     return omitted->node.open && omitted->jump == join ? omitted : NULL;
 }
 
-static bool complete_operand(reader *r, const phi_operand *o)
+/* The phis of a block mostly list the same labels, so `model` may have looked this one up. */
+static bool complete_operand(reader *r, phi_operand *o, const phi_operand *model)
 {
     stil_func *f = r->f;
-    const block *named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
-    node *var = o->literal ? o->literal : look_up(r, &r->vars, o->name, "is not defined");
+    bool is_known = model->pred && model->phi->parent == o->phi->parent &&
+                    model->label.length == o->label.length &&
+                    memcmp(model->label.at, o->label.at, o->label.length) == 0;
+    const block *named =
+        is_known ? model->pred
+                 : (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
+    node *var = o->literal ? o->literal : look_up_var(r, o->name, "is not defined");
     if (!named || !var)
         return false;
     if (o->phi->erased || !named->node.reachable)
         return true;
-    const block *pred = pred_meant(f, named, o->phi->parent);
-    if (!pred)
+    o->pred = pred_meant(f, named, o->phi->parent);
+    if (!o->pred)
         return fail_at(&r->in, o->label.at, "%.*s is not a predecessor of this block",
                        SPAN_ARGS(o->label));
-    if (operand(f, o->phi, pred->slot))
+    if (operands_of(o->phi)[o->pred->slot])
         return fail_at(&r->in, o->label.at, "the phi has two operands for %.*s",
                        SPAN_ARGS(o->label));
-    set_operand(f, o->phi, pred->slot, var);
+    set_operand(f, o->phi, o->pred->slot, var);
     return true;
 }
 
 bool complete_phis(reader *r)
 {
-    for (uint32_t i = 0; i < r->phi_operands.count; i++)
-        if (!complete_operand(r, &r->phi_operands.at[i]))
+    for (uint32_t i = 0; i < r->phi_operands.count; i++) {
+        phi_operand *o = &r->phi_operands.at[i];
+        uint32_t width = num_operands(o->phi);
+        if (!complete_operand(r, o, width <= i ? o - width : o))
             return false;
+    }
     return true;
 }
 
@@ -283,7 +299,7 @@ static bool define_results(reader *r, const node *a, const char *start)
         stil_rhs write = {STIL_RHS_SET_LOCAL, .operands = &var, .num_operands = 1,
                           .target = d.local};
         if (d.local ? !append(r, make_assign(r->f, &write, NULL, 0))
-                    : !define_name(r, &r->vars, d.name, (node *)var))
+                    : !define_var(r, d.name, (node *)var))
             return false;
     }
     return true;

@@ -11,6 +11,7 @@ typedef struct {
     symbol *symbol;
     bookmark start;
     const char *params;
+    size_t length; /* of a body */
 } deferred;
 
 typedef VEC(deferred) deferred_vec;
@@ -20,7 +21,7 @@ static bool defer(reader *r, deferred_vec *later, symbol *s, const char *params)
     locate(&r->in, here(r));
     bookmark start = r->in.known;
     start.at = here(r);
-    return vec_push(r->heap, later, (deferred){s, start, params});
+    return vec_push(r->heap, later, (deferred){s, start, params, 0});
 }
 
 /* Moves past a part in brackets of this kind, looking only at strings, comments and nesting. */
@@ -63,7 +64,7 @@ static bool read_params(reader *r, type_vec *types)
         const stil_type *type = read_type(r);
         if (!type || (types && !vec_push(r->heap, types, type)))
             return false;
-        if (!types && name.at && !define_name(r, &r->vars, name, param_at(r->f, i)))
+        if (!types && name.at && !define_var(r, name, param_at(r->f, i)))
             return false;
         /* Poison takes notes quietly. */
         if (!read_notes(r, types ? NULL : param_at(r->f, i)))
@@ -112,6 +113,8 @@ static bool complete_func(reader *r, deferred d)
     map *const maps[] = {&r->vars, &r->locals, &r->labels, &r->targets};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_clear(r->heap, maps[i]);
+    r->numbered.count = 0;
+    r->number_limit = d.length;
     r->in.scan.at = d.params;
     if (!read_params(r, NULL))
         return false;
@@ -212,7 +215,9 @@ static bool read_declaration(reader *r, deferred_vec *later)
     if (!is_func || imported)
         return peek(r) == '}' ? fail_expecting(&r->in, "the end of the line")
                               : expect_end_of_line(r);
-    return peek(r) == '{' ? skip_brackets(r, '{', '}') : expect(r, '{');
+    bool skipped = peek(r) == '{' ? skip_brackets(r, '{', '}') : expect(r, '{');
+    vec_top(later).length = (size_t)(r->in.scan.at - params);
+    return skipped;
 }
 
 static bool list_words(reader *r)
@@ -233,6 +238,8 @@ static bool list_words(reader *r)
 static void read_declarations(reader *r)
 {
     deferred_vec later = {0};
+    heap_spares spares;
+    keep_spares(r->heap, &spares);
     bool ok = list_words(r);
     for (scan_lines(&r->in.scan); ok && r->in.scan.at < r->in.scan.end; scan_lines(&r->in.scan))
         ok = read_declaration(r, &later);
@@ -244,6 +251,7 @@ static void read_declarations(reader *r)
                                          : complete_item(r, (stil_item *)d.symbol);
     }
     vec_free(r->heap, &later);
+    free_spares(&spares);
 }
 
 /* ---- The header ---- */
@@ -286,6 +294,7 @@ static void free_reader(reader *r)
         map_free(r->heap, maps[i]);
     vec_free(r->heap, &r->text);
     vec_free(r->heap, &r->bytes);
+    vec_free(r->heap, &r->numbered);
     vec_free(r->heap, &r->loops);
     vec_free(r->heap, &r->phi_operands);
     vec_free(r->heap, &r->operands);

@@ -14,7 +14,8 @@
 typedef struct {
     node *phi;
     span label, name;
-    node *literal; /* if it has no name */
+    node *literal;     /* if it has no name */
+    const block *pred; /* once it is known */
 } phi_operand;
 
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     /* The function in hand.  The keys of the maps are names as they stand in the text. */
     stil_func *f;
     map vars, locals, labels, targets;
+    ref_vec numbered;    /* the vars whose names are numbers below `number_limit`, not in `vars` */
+    size_t number_limit; /* the length of the body, so that `numbered` stays in proportion */
     block *current;
     bool fresh; /* nothing has gone into the current block, not even a label */
     ref_vec loops;
@@ -70,12 +73,32 @@ static inline bool accept(reader *r, char c)
 }
 
 /* A list may go on to the next line after a comma. */
-bool accept_comma(reader *r);
-bool expect(reader *r, char c);
+static inline bool accept_comma(reader *r)
+{
+    bool found = accept(r, ',');
+    if (found)
+        scan_lines(&r->in.scan);
+    return found;
+}
+
+bool fail_expecting_char(reader *r, char c);
+
+static inline bool expect(reader *r, char c)
+{
+    return accept(r, c) || fail_expecting_char(r, c);
+}
 
 /* The word that comes next, which may be empty, without moving past it. */
 span peek_word(reader *r);
-bool accept_word(reader *r, const char *word);
+
+static inline bool accept_word(reader *r, const char *word)
+{
+    bool found = peek(r) == *word && span_is(peek_word(r), word);
+    if (found)
+        r->in.scan.at += strlen(word);
+    return found;
+}
+
 bool expect_word(reader *r, const char *word);
 
 /* Whether nothing more of a statement follows, except perhaps its notes. */
@@ -90,6 +113,33 @@ const char *meaning_of(reader *r, span name, bool drop_suffix);
 
 /* Enters a name of the function in hand, which must be new, and gives it to the node. */
 bool define_name(reader *r, map *names, span name, node *n);
+
+/* The same for a var. */
+bool define_var(reader *r, span name, node *var);
+
+/* The number that a var's name is, or SIZE_MAX. */
+static ALWAYS_INLINE size_t number_in(span name)
+{
+    size_t number = 0;
+    if (name.length > 10 || (name.at[1] == '0' && name.length > 2))
+        return SIZE_MAX;
+    for (size_t i = 1; i < name.length; i++) {
+        if (!is_digit(name.at[i]))
+            return SIZE_MAX;
+        number = number * 10 + (size_t)(name.at[i] - '0');
+    }
+    return number;
+}
+
+/* NULL, with no report, if it is not defined. */
+static ALWAYS_INLINE node *find_var(const reader *r, span name)
+{
+    size_t number = number_in(name);
+    if (number < r->number_limit)
+        return number < r->numbered.count ? node_or_null(r->f, r->numbered.at[number]) : NULL;
+    const map_entry *entry = map_find(&r->vars, name);
+    return entry ? entry->pointer : NULL;
+}
 
 /* ---- Types and values (values.c) ---- */
 
@@ -117,13 +167,16 @@ node *read_operand(reader *r, const stil_type *expected);
 bool read_assignment(reader *r);
 bool read_local(reader *r);
 
+/* Returns whether it has read any, and reports nothing (quick.c). */
+bool read_quick_lines(reader *r);
+
 /* Goes on in a new block if the current one has an exit. */
 bool reopen_block(reader *r);
 
 /* Looks up the operands of the phis, once the edges are known. */
 bool complete_phis(reader *r);
 
-/* Reads from just before the opening brace.  The parameters are in `r->vars`. */
+/* Reads from just before the opening brace.  The parameters are defined. */
 bool read_body(reader *r);
 
 #endif

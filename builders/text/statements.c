@@ -272,7 +272,7 @@ bool read_body(reader *r)
         return false;
     for (;;) {
         scan_lines(&r->in.scan);
-        if (accept(r, ';'))
+        if (read_quick_lines(r) || accept(r, ';'))
             continue;
         if (!accept(r, '}')) {
             if (!read_statement(r))

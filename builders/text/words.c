@@ -3,24 +3,18 @@
 
 #include "builders/text/reader.h"
 
-bool accept_comma(reader *r)
-{
-    bool found = accept(r, ',');
-    if (found)
-        scan_lines(&r->in.scan);
-    return found;
-}
-
-bool expect(reader *r, char c)
+bool fail_expecting_char(reader *r, char c)
 {
     const char quoted[] = {'\'', c, '\'', '\0'};
-    return accept(r, c) || fail_expecting(&r->in, quoted);
+    return fail_expecting(&r->in, quoted);
 }
 
 /* Stops at a byte that is not UTF-8 and at a no-break space, so that the error is about that. */
 static size_t word_length(const reader *r, const char *start)
 {
     const char *at = start;
+    while (is_ascii_name_char(*at))
+        at++;
     while (is_name_char(*at)) {
         size_t length = *at & 0x80 ? utf8_length(at, (size_t)(r->in.scan.end - at)) : 1;
         if (!length || (at[0] == '\xc2' && at[1] == '\xa0'))
@@ -34,14 +28,6 @@ span peek_word(reader *r)
 {
     const char *at = here(r);
     return (span){at, word_length(r, at)};
-}
-
-bool accept_word(reader *r, const char *word)
-{
-    bool found = peek(r) == *word && span_is(peek_word(r), word);
-    if (found)
-        r->in.scan.at += strlen(word);
-    return found;
 }
 
 bool expect_word(reader *r, const char *word)
@@ -116,4 +102,17 @@ bool define_name(reader *r, map *names, span name, node *n)
         entry->pointer = n;
     copy_name(n, meaning_of(r, name, true));
     return entry;
+}
+
+bool define_var(reader *r, span name, node *var)
+{
+    size_t number = number_in(name);
+    if (number >= r->number_limit)
+        return define_name(r, &r->vars, name, var);
+    if (number >= r->numbered.count && !vec_resize(r->heap, &r->numbered, number + 256))
+        return false;
+    if (r->numbered.at[number])
+        return fail_at(&r->in, name.at, "%.*s is defined twice", SPAN_ARGS(name));
+    r->numbered.at[number] = ref_of(var);
+    return true;
 }

@@ -5,11 +5,12 @@
 
 enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
 
-static void begin_line(printer *p)
+static inline void begin_line(printer *p)
 {
     static const char spaces[2 * MAX_INDENT + 1] =
         "                                                                ";
-    put_span(p, spaces, 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT));
+    put_padded(p, spaces, 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT),
+               sizeof spaces - 1);
 }
 
 void put_operand(printer *p, const node *var, const stil_type *expected)
@@ -29,40 +30,77 @@ void put_operand(printer *p, const node *var, const stil_type *expected)
             put(p, " ");
         }
         set_color(p, COLOR_LITERAL);
-        spell_value(sink_of(p), type, literal_bytes(type, var));
+        if (type->kind == STIL_TYPE_I64)
+            spell_integer(sink_of(p), (int64_t)var->bits);
+        else
+            spell_value(sink_of(p), type, literal_bytes(type, var));
         set_color(p, COLOR_NONE);
     }
 }
 
 /* ---- Assignments ---- */
 
-static void put_op(printer *p, const node *a)
+static NEVER_INLINE void spell_op(printer *p, const node *a)
 {
     const stil_op_desc *op = op_of(p->f, a);
-    uint8_t *escape = &p->escapes.at[a->op];
-    if (!*escape)
-        *escape = needs_op_word(p->il, op->name) ? 2 : 1;
-    if (*escape == 2)
+    op_naming *known = &p->ops.at[a->op];
+    span name = span_of(op->name);
+    if (!known->is_studied)
+        *known = (op_naming){.is_studied = true, needs_op_word(p->il, op->name)};
+    if (!known->needs_op_word && !op->num_attrs && name.length <= sizeof known->spelling.text) {
+        memcpy(known->spelling.text, name.at, name.length);
+        known->spelling.length = (uint8_t)name.length;
+    }
+    if (known->needs_op_word)
         put(p, "op ");
-    put(p, op->name);
+    put_span(p, name.at, name.length);
     if (op->num_attrs)
         put_attrs(p, op_attr_fields(op), attrs_of(a));
 }
 
-/* The operands from `first` up to `end`. */
-static void put_operands(printer *p, const node *a, uint32_t first, uint32_t end)
+/* Prints an operand that is a var with a short name, and returns whether it is. */
+static ALWAYS_INLINE bool put_known(printer *p, ref operand)
 {
-    stil_var *callee =
-        a->kind == NODE_CALL_INDIRECT && end ? (stil_var *)operand(p->f, a, 0) : NULL;
-    stil_rhs rhs = rhs_of(p->f, a);
-    rhs.operands = &callee;
+    const snippet *known = &p->namings.at[operand].spelling;
+    if (!known->length)
+        return false;
+    put_snippet(p, known);
+    return true;
+}
+
+static NEVER_INLINE void spell_operand(printer *p, const node *a, uint32_t index)
+{
+    const node *var = operand(p->f, a, index);
+    const stil_type *expected = NULL;
+    if (var && var->kind == NODE_LITERAL) {
+        stil_var *callee = a->kind == NODE_CALL_INDIRECT ? (stil_var *)operand(p->f, a, 0) : NULL;
+        stil_rhs rhs = rhs_of(p->f, a);
+        rhs.operands = &callee;
+        expected = expected_operand(p->f, &rhs, index, type_of(p->f, a));
+    }
+    put_operand(p, var, expected);
+}
+
+/* The operands from `first` up to `end`. */
+static ALWAYS_INLINE void put_operands(printer *p, const node *a, uint32_t first, uint32_t end)
+{
     for (uint32_t i = first; i < end; i++) {
-        const node *var = operand(p->f, a, i);
-        bool is_literal = var && var->kind == NODE_LITERAL;
         if (i > first)
             put(p, ", ");
-        put_operand(p, var, is_literal ? expected_operand(p->f, &rhs, i, type_of(p->f, a)) : NULL);
+        if (!put_known(p, operands_of(a)[i]))
+            spell_operand(p, a, i);
     }
+}
+
+static inline void put_op(printer *p, const node *a)
+{
+    if (p->ops.at[a->op].spelling.length)
+        put_snippet(p, &p->ops.at[a->op].spelling);
+    else
+        spell_op(p, a);
+    if (num_operands(a))
+        put(p, " ");
+    put_operands(p, a, 0, num_operands(a));
 }
 
 static void put_target(printer *p, const char *word, const node *a)
@@ -83,12 +121,14 @@ static int compare_entries(const void *a, const void *b)
 void sort_preds(printer *p, const block *b)
 {
     p->entries.count = 0;
+    bool is_sorted = true;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         const block *pred = block_at(p->f, preds_of(b)[i]);
-        vec_push(&p->heap, &p->entries,
-                 (phi_entry){shown_pred(p, pred), i, p->order.at[pred->node.id]});
+        uint32_t order = p->order.at[pred->node.id];
+        is_sorted &= !p->entries.count || vec_top(&p->entries).order < order;
+        vec_push(&p->heap, &p->entries, (phi_entry){shown_pred(p, pred), i, order});
     }
-    if (p->entries.count > 1)
+    if (!is_sorted)
         qsort(p->entries.at, p->entries.count, sizeof *p->entries.at, compare_entries);
 }
 
@@ -97,25 +137,23 @@ static void put_phi(printer *p, const node *phi)
     put_colored(p, COLOR_KEYWORD, "phi");
     for (uint32_t i = 0; i < p->entries.count; i++) {
         phi_entry entry = p->entries.at[i];
-        put(p, i ? ", " : " ");
+        if (i > 0)
+            put(p, ",");
+        put(p, " ");
         put_name(p, &entry.pred->node);
         put(p, " ");
-        put_operand(p, entry.slot < num_operands(phi) ? operand(p->f, phi, entry.slot) : NULL,
-                    type_of(p->f, phi));
+        if (entry.slot >= num_operands(phi))
+            put_operand(p, NULL, NULL);
+        else if (!put_known(p, operands_of(phi)[entry.slot]))
+            put_operand(p, operand(p->f, phi, entry.slot), type_of(p->f, phi));
     }
 }
 
-static void put_rhs(printer *p, const node *a)
+static NEVER_INLINE void put_other_rhs(printer *p, const node *a)
 {
     uint32_t count = num_operands(a), first = 0;
     const char *before = count ? " " : "", *after = "";
     switch (a->kind) {
-    case NODE_PHI:
-        put_phi(p, a);
-        return;
-    case NODE_OP:
-        put_op(p, a);
-        break;
     case NODE_CONS:
         put_colored(p, COLOR_KEYWORD, "cons");
         break;
@@ -152,16 +190,35 @@ static void put_rhs(printer *p, const node *a)
     put(p, after);
 }
 
-static void put_line(printer *p, const node *a)
+static NEVER_INLINE void put_results(printer *p, const node *a)
 {
-    begin_line(p);
     for (uint32_t i = 0, count = num_results(a); i < count; i++) {
         put_name(p, result(p->f, a, i));
         put(p, ": ");
         put_colored(p, COLOR_TYPE, type_of(p->f, result(p->f, a, i))->name);
         put(p, i + 1 < count ? ", " : " = ");
     }
-    put_rhs(p, a);
+}
+
+static void put_line(printer *p, const node *a)
+{
+    static const snippet scalars[] = {[STIL_TYPE_BOOL] = {": bool = ", 9},
+                                      {": i32 = ", 8},
+                                      {": i64 = ", 8},
+                                      {": f32 = ", 8},
+                                      {": f64 = ", 8},
+                                      {": ptr = ", 8}};
+    begin_line(p);
+    if (a->type && a->type < COUNT_OF(scalars) && put_known(p, ref_of(a)))
+        put_snippet(p, &scalars[a->type]);
+    else
+        put_results(p, a);
+    if (a->kind == NODE_OP)
+        put_op(p, a);
+    else if (a->kind == NODE_PHI)
+        put_phi(p, a);
+    else
+        put_other_rhs(p, a);
     if (notes_of(a).annotations || (p->flags & STIL_PRINT_POSITIONS))
         put_notes(p, assign_handle(a), true);
     end_line(p, assign_handle(a), false);

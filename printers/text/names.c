@@ -8,7 +8,7 @@
 static bool is_plain(span word)
 {
     for (size_t i = 0, length; i < word.length; i += length) {
-        length = utf8_length(word.at + i, word.length - i);
+        length = word.at[i] & 0x80 ? utf8_length(word.at + i, word.length - i) : 1;
         if (!length || !is_name_char(word.at[i]))
             return false;
     }
@@ -70,24 +70,63 @@ static const char *stem_of(const printer *p, const node *n)
     return n->kind == NODE_BLOCK ? block_role(p->f, n) : n->kind == NODE_WHILE ? "loop" : "scope";
 }
 
-static uint32_t number_of(printer *p, const node *n)
+static const char sigils[NUM_NAME_SPACES] = {'%', '$', '^', '\''};
+
+static ALWAYS_INLINE void add_number(snippet *s, size_t length, uint32_t number)
 {
-    naming *given = &p->namings.at[ref_of(n)];
-    if (p->flags & STIL_PRINT_IDS)
-        return (is_stmt(n) ? n->id : ref_of(n)) + 1;
-    if (!given->number) {
-        const char *stem = stem_of(p, n);
-        map_entry *entry =
-            stem ? map_insert(&p->heap, &p->taken[space_of(n)], span_of(stem)) : NULL;
-        given->number = entry ? (uint32_t)++entry->number : ++p->num_unnamed[space_of(n)];
-    }
-    return given->number;
+    for (uint32_t rest = number; length++, rest >= 10;)
+        rest /= 10;
+    if (length > sizeof s->text)
+        return;
+    s->length = (uint8_t)length;
+    do
+        s->text[--length] = (char)('0' + number % 10);
+    while ((number /= 10) != 0);
 }
 
-void put_name(printer *p, const node *n)
+/* What spell_name writes, if that is short and needs no quotes. */
+static void note_spelling(snippet *s, span stem, uint32_t number)
+{
+    if (stem.length + 2 > sizeof s->text || !is_plain(stem) || without_suffix(stem) != stem.length)
+        return;
+    memcpy(s->text + 1, stem.at, stem.length);
+    s->text[stem.length + 1] = '.';
+    if (number)
+        add_number(s, stem.length + 2, number);
+    else
+        s->length = (uint8_t)(stem.length + 1);
+}
+
+static ALWAYS_INLINE void give_name(printer *p, const node *n, name_space space)
+{
+    naming *given = &p->namings.at[ref_of(n)];
+    if (given->number || (p->flags & STIL_PRINT_IDS))
+        return;
+    const char *stem = space == NAMES_VAR ? name_of(n) : stem_of(p, n);
+    map_entry *entry = stem ? map_insert(&p->heap, &p->taken[space], span_of(stem)) : NULL;
+    uint32_t number = entry ? (uint32_t)entry->number++ : p->num_unnamed[space]++;
+    given->number = (number + 1) & INT32_MAX;
+    if ((p->flags & STIL_PRINT_COLOR) || n->retired || n->erased)
+        return;
+    given->spelling.text[0] = sigils[space];
+    if (entry)
+        note_spelling(&given->spelling, (span){entry->key, entry->length}, number);
+    else
+        add_number(&given->spelling, 1, number);
+}
+
+static uint32_t number_of(printer *p, const node *n)
+{
+    if (p->flags & STIL_PRINT_IDS)
+        return (is_stmt(n) ? n->id : ref_of(n)) + 1;
+    give_name(p, n, space_of(n));
+    return p->namings.at[ref_of(n)].number;
+}
+
+void spell_name(printer *p, const node *n)
 {
     set_color(p, is_stmt(n) ? COLOR_LABEL : COLOR_VAR);
-    put_span(p, &"%$^'"[space_of(n)], 1);
+    put_span(p, &sigils[space_of(n)], 1);
     const char *stem = stem_of(p, n);
     uint32_t number = number_of(p, n) - 1;
     if (stem)
@@ -103,7 +142,7 @@ static void name_results(printer *p, ref list)
 {
     EACH_NODE (a, p->f, list)
         for (uint32_t i = 0; i < num_results(a); i++)
-            number_of(p, result(p->f, a, i));
+            give_name(p, result(p->f, a, i), NAMES_VAR);
 }
 
 static void label(printer *p, const node *n)
@@ -154,6 +193,7 @@ static bool name_tree(printer *p, node *root, uint32_t *order)
 
 bool name_func(printer *p, const stil_func *f, node *extra)
 {
+    prefetch_func(f);
     p->f = f;
     p->namings.count = p->order.count = 0;
     memset(p->num_unnamed, 0, sizeof p->num_unnamed);

@@ -13,11 +13,23 @@
 /* Each sigil has names of its own. */
 typedef enum { NAMES_VAR, NAMES_LOCAL, NAMES_BLOCK, NAMES_TARGET, NUM_NAME_SPACES } name_space;
 
+/* A short text that is printed often.  It is copied whole, which is faster than by its length. */
 typedef struct {
-    uint32_t
-        number;    /* one more than the number of earlier nodes of its name; 0 if it has none yet */
-    bool labelled; /* a block, loop or scope that shows its name */
+    char text[15];
+    uint8_t length; /* 0 if the text is not known, or needs more room */
+} snippet;
+
+typedef struct {
+    snippet spelling; /* with its sigil */
+    unsigned
+        number : 31;   /* one more than that of earlier nodes of its name; 0 if it has none yet */
+    bool labelled : 1; /* a block, loop or scope that shows its name */
 } naming;
+
+typedef struct {
+    snippet spelling;
+    bool is_studied, needs_op_word;
+} op_naming;
 
 typedef struct {
     const block *pred;
@@ -44,11 +56,11 @@ typedef struct printer {
     index_vec order;     /* of blocks, by id */
     map taken[NUM_NAME_SPACES];
     uint32_t num_unnamed[NUM_NAME_SPACES];
-    VEC(uint8_t) escapes; /* by opcode: 0 unknown, 1 plain, 2 needs the word `op` */
+    VEC(op_naming) ops; /* by opcode */
     VEC(phi_entry) entries;
 
     size_t used;
-    char buffer[4096];
+    char buffer[16384];
 } printer;
 
 /* ---- Output (print.c) ---- */
@@ -59,6 +71,21 @@ bool close_printer(printer *p);
 
 void flush_printer(printer *p);
 void put_long(printer *p, const char *text, size_t length);
+
+/* `room` bytes of the text can be read. */
+static ALWAYS_INLINE void put_padded(printer *p, const char *text, size_t length, size_t room)
+{
+    if (p->used > sizeof p->buffer - room)
+        flush_printer(p);
+    size_t used = p->used;
+    memcpy(p->buffer + used, text, room);
+    p->used = used + length;
+}
+
+static ALWAYS_INLINE void put_snippet(printer *p, const snippet *s)
+{
+    put_padded(p, (const char *)s, s->length, sizeof *s);
+}
 
 static inline void put_span(printer *p, const char *text, size_t length)
 {
@@ -142,7 +169,16 @@ void put_word(printer *p, const char *word, bool takes_suffix);
 bool name_func(printer *p, const stil_func *f, node *extra);
 
 /* With its sigil. */
-void put_name(printer *p, const node *n);
+void spell_name(printer *p, const node *n);
+
+static inline void put_name(printer *p, const node *n)
+{
+    const snippet *known = &p->namings.at[ref_of(n)].spelling;
+    if (known->length)
+        put_snippet(p, known);
+    else
+        spell_name(p, n);
+}
 
 /* Whether an arm is left out, being nothing but an empty block. */
 bool is_omitted(const printer *p, const node *arm);
