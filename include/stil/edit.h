@@ -115,7 +115,17 @@ void stil_insert_stmt(stil_block *block, stil_stmt *stmt);
  * it, so blocks are left side by side. */
 void stil_replace_stmt(stil_stmt *old, stil_stmt *stmt);
 
-/* ---- Functions ---- */
+/* Erases an arm of a SWITCH in a body.  Its values then select the default, which cannot go. */
+void stil_erase_case(stil_stmt *arm);
+
+/* ---- Functions and other symbols ---- */
+
+/* Erases the locals that the body neither reads nor writes. */
+void stil_erase_unused_locals(stil_func *func);
+
+/* Erases symbols, in time that grows with the number that the module has, and frees their names.
+ * stil_verify reports any reference to them that is left. */
+void stil_erase_symbols(stil_module *module, stil_node *const *symbols, size_t count);
 
 /* An internal copy of a function that verifies, under a new name and with compact ids. */
 stil_func *stil_clone_func(stil_func *func, const char *name);
