@@ -35,7 +35,7 @@ LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/co
 	$(wildcard $(foreach d,ops il builders passes printers,$d/*.c $d/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
-CLI_OBJECTS := $(call objects,$(wildcard cli/*.c))
+CLI_OBJECTS := $(call objects,$(wildcard cli/*.c cli/*/*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)

@@ -2,6 +2,8 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <signal.h>
+
 #include <stil/stil.h>
 
 enum { EXIT_DONE, EXIT_BAD_INPUT, EXIT_BAD_USAGE, EXIT_TRAPPED };
@@ -12,7 +14,8 @@ typedef enum {
     COMMAND_RUN = 4,
     COMMAND_OPS = 8,
     COMMAND_RULES = 16,
-    COMMAND_GEN = 32
+    COMMAND_GEN = 32,
+    COMMAND_REDUCE = 64
 } command;
 
 enum { MAX_PLUGINS = 64 };
@@ -27,7 +30,8 @@ typedef struct {
     unsigned flags; /* for printing */
     bool optimize, verify_each, time_passes, positions, locals, count, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
-    char **args;                          /* those after "--" */
+    const char *test, *timeout;
+    char **args; /* those after "--" */
     int num_args;
 } options;
 
@@ -55,6 +59,11 @@ typedef struct {
 
 /* A `path` that is "-" is standard input. */
 int read_input(const char *path, input_file *in);
+bool has_ending(const char *path, const char *ending);
+
+/* The caller releases the module, even after a failure. */
+int read_module(const stil_registry *registry, const input_file *in, const options *o,
+                stil_module **module);
 int load_module(const stil_registry *registry, const options *o, stil_module **module);
 
 /* A file that takes the place of `path` only once it is complete. */
@@ -68,6 +77,15 @@ typedef struct {
 int open_output(output *out, const char *path);
 int close_output(output *out, bool complete);
 void abandon_output(output *out);
+
+/* signals.c */
+void handle_signals(void);
+
+/* Those that ask the program to stop, less any that it was started to ignore. */
+void get_stop_signals(sigset_t *set);
+
+/* Changes which files those signals remove.  Either name may be NULL. */
+void swap_temporary(const char *old, const char *new);
 
 /* passes.c */
 int check_pass_names(const stil_registry *registry, const options *o);
@@ -85,6 +103,9 @@ int optimize_and_emit(const stil_registry *registry, stil_module *module, const 
 int load_plugin(stil_registry *registry, const char *path);
 int describe_ils(const stil_registry *registry, size_t first_loaded, const options *o);
 int generate(const stil_registry *registry, const options *o);
+
+/* reduce/ */
+int reduce(const stil_registry *registry, const options *o);
 
 /* run.c and imports.c */
 void bind_imports(stil_module *module, stil_context *context);

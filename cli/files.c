@@ -34,7 +34,7 @@ static char *read_all(FILE *file, size_t *length)
     return NULL;
 }
 
-static bool ends_with(const char *path, const char *ending)
+bool has_ending(const char *path, const char *ending)
 {
     size_t length = strlen(path);
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
@@ -43,8 +43,8 @@ static bool ends_with(const char *path, const char *ending)
 /* By the name, or failing that by how the text begins. */
 static bool is_bril(const char *path, const char *text)
 {
-    if (ends_with(path, ".bril") || ends_with(path, ".stil"))
-        return ends_with(path, ".bril");
+    if (has_ending(path, ".bril") || has_ending(path, ".stil"))
+        return has_ending(path, ".bril");
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     while (*(text += strspn(text, " \t\r\n")) == '#')
         text += strcspn(text, "\r\n");
@@ -54,9 +54,9 @@ static bool is_bril(const char *path, const char *text)
 /* Its text form too, which the reader has a hint for. */
 static bool is_wasm(const char *path, const input_file *in)
 {
-    if (ends_with(path, ".bril") || ends_with(path, ".stil"))
+    if (has_ending(path, ".bril") || has_ending(path, ".stil"))
         return false;
-    return ends_with(path, ".wasm") || ends_with(path, ".wat") || ends_with(path, ".wast") ||
+    return has_ending(path, ".wasm") || has_ending(path, ".wat") || has_ending(path, ".wast") ||
            (in->length >= 4 && memcmp(in->text, "\0asm", 4) == 0) ||
            strncmp(in->text, "(module", 7) == 0;
 }
@@ -75,20 +75,28 @@ int read_input(const char *path, input_file *in)
     return in->text ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 
+int read_module(const stil_registry *registry, const input_file *in, const options *o,
+                stil_module **module)
+{
+    const stil_module_options chosen = {.threads = o->threads};
+    if (is_wasm(in->name, in))
+        *module = stil_read_wasm(in->name, in->text, in->length, o->locals ? STIL_KEEP_LOCALS : 0,
+                                 &chosen);
+    else if (is_bril(in->name, in->text))
+        *module = stil_read_bril(in->name, in->text, in->length, &chosen);
+    else
+        *module = stil_read_text(registry, in->name, in->text, in->length, &chosen);
+    return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
+}
+
 int load_module(const stil_registry *registry, const options *o, stil_module **module)
 {
-    const char *path = o->operand;
     input_file in;
-    if (read_input(path, &in) != EXIT_DONE)
-        return EXIT_BAD_INPUT;
-    const stil_module_options chosen = {.threads = o->threads};
-    *module =
-        is_wasm(path, &in)
-            ? stil_read_wasm(in.name, in.text, in.length, o->locals ? STIL_KEEP_LOCALS : 0, &chosen)
-        : is_bril(path, in.text) ? stil_read_bril(in.name, in.text, in.length, &chosen)
-                                 : stil_read_text(registry, in.name, in.text, in.length, &chosen);
+    int status = read_input(o->operand, &in);
+    if (status == EXIT_DONE)
+        status = read_module(registry, &in, o, module);
     free(in.text);
-    return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
+    return status;
 }
 
 /* A new file beside the one that the path leads to, with that one's permissions. */
@@ -106,6 +114,7 @@ static FILE *open_temporary(output *out, const struct stat *existing)
         return NULL;
     }
     out->temporary = name;
+    swap_temporary(NULL, name);
     mode_t mask = umask(0);
     umask(mask);
     fchmod(descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
@@ -133,6 +142,7 @@ void abandon_output(output *out)
         fclose(out->file);
     if (out->temporary)
         unlink(out->temporary);
+    swap_temporary(out->temporary, NULL);
     free(out->temporary);
     free(out->target);
 }
@@ -148,6 +158,7 @@ int close_output(output *out, bool complete)
     }
     int error = errno;
     if (complete) {
+        swap_temporary(out->temporary, NULL);
         free(out->temporary);
         out->temporary = NULL;
     }

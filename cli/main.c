@@ -1,5 +1,6 @@
 /* main.c - the `stil` command. */
-#include <signal.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -28,6 +29,8 @@ static int run_command(stil_registry *registry, const options *o)
         return describe_ils(registry, num_stock, o);
     if (o->command == COMMAND_GEN)
         return generate(registry, o);
+    if (o->command == COMMAND_REDUCE)
+        return reduce(registry, o);
     stil_module *module = NULL;
     int status = check_pass_names(registry, o);
     if (status == EXIT_DONE)
@@ -40,10 +43,19 @@ static int run_command(stil_registry *registry, const options *o)
     return status;
 }
 
+/* If one is closed, the next file to be opened would take its number, and with it the messages.
+ * What stands in for it is opened the wrong way, so that using it still fails. */
+static void hold_standard_files(void)
+{
+    for (int number = STDIN_FILENO; number <= STDERR_FILENO; number++)
+        if (fcntl(number, F_GETFD) < 0)
+            open("/dev/null", number == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
 int main(int argc, char **argv)
 {
-    /* A file that grows past its limit is a failed write, to clean up after like any other. */
-    signal(SIGXFSZ, SIG_IGN);
+    handle_signals();
+    hold_standard_files();
     options o = {0};
     int status = parse_options(argc, argv, &o);
     if (status != EXIT_DONE)

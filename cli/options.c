@@ -4,7 +4,7 @@
 
 #include "cli/cli.h"
 
-enum { ANY_COMMAND = 2 * COMMAND_GEN - 1 };
+enum { ANY_COMMAND = 2 * COMMAND_REDUCE - 1 };
 
 typedef struct {
     const char *name;
@@ -18,7 +18,7 @@ static const option known_options[] = {
     {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
     {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
      "run these passes instead; `optimize` among them is -O"},
-    {"--locals", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, locals),
+    {"--locals", NULL, COMMAND_OPT | COMMAND_RUN | COMMAND_REDUCE, offsetof(options, locals),
      "read WebAssembly to locals form, not to SSA"},
     {"--verify-each", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, verify_each),
      "verify after each pass, and name the one at fault"},
@@ -28,11 +28,11 @@ static const option known_options[] = {
      "print each pass's time on standard error"},
     {"-j", "N", COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN, offsetof(options, jobs),
      "work on N threads; the output is the same"},
-    {"-o", "OUT", COMMAND_OPT | COMMAND_GEN, offsetof(options, output),
+    {"-o", "OUT", COMMAND_OPT | COMMAND_GEN | COMMAND_REDUCE, offsetof(options, output),
      "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
      "text (the default), c, c-header, llvm, wasm, dot or html"},
-    {"--positions", NULL, COMMAND_OPT, offsetof(options, positions),
+    {"--positions", NULL, COMMAND_OPT | COMMAND_REDUCE, offsetof(options, positions),
      "keep source positions in the text, or as #line in C"},
     {"--show", "WHAT,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, show),
      "in the text: uses, edges, types, positions, ids"},
@@ -43,6 +43,10 @@ static const option known_options[] = {
     {"--count", NULL, COMMAND_RUN, offsetof(options, count),
      "print 'executed: N' on standard error"},
     {"--max-steps", "N", COMMAND_RUN, offsetof(options, max_steps), "trap after N steps"},
+    {"--test", "COMMAND", COMMAND_REDUCE, offsetof(options, test),
+     "reduce: what must go on failing; {} is the file"},
+    {"--timeout", "SECONDS", COMMAND_REDUCE, offsetof(options, timeout),
+     "reduce: the limit for each run of the command"},
     {"--load", "LIB.so", ANY_COMMAND, offsetof(options, plugins),
      "add a plug-in's ILs and passes; may be repeated"},
     {"--help", NULL, ANY_COMMAND, offsetof(options, help), "print this"},
@@ -50,7 +54,7 @@ static const option known_options[] = {
     {"--version", NULL, ANY_COMMAND, offsetof(options, version), "print the version"},
 };
 
-static const char *const commands[] = {"check", "opt", "run", "ops", "rules", "gen"};
+static const char *const commands[] = {"check", "opt", "run", "ops", "rules", "gen", "reduce"};
 
 void print_help(FILE *file, const stil_registry *registry)
 {
@@ -62,6 +66,7 @@ void print_help(FILE *file, const stil_registry *registry)
           "       stil rules [IL]                        look for counterexamples to its rewrite "
           "rules\n"
           "       stil gen   FILE.spec -o DIR            an operator library from a spec file\n"
+          "       stil reduce FILE --test COMMAND        cut a module down while COMMAND fails\n"
           "\n"
           "FILE is .stil, .bril or .wasm, or - for standard input.\n"
           "\n"
@@ -169,7 +174,8 @@ int parse_options(int argc, char **argv, options *o)
     if (o->help || o->version)
         return EXIT_DONE;
     if (!o->command)
-        return complain(EXIT_BAD_USAGE, "expected a command: check, opt, run, ops, rules or gen");
+        return complain(EXIT_BAD_USAGE,
+                        "expected a command: check, opt, run, ops, rules, gen or reduce");
     for (size_t i = 0; i < COUNT_OF(known_options); i++)
         if ((used >> i & 1) && !(known_options[i].commands & o->command))
             return complain(EXIT_BAD_USAGE, "'%s' does not take %s", name, known_options[i].name);
