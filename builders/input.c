@@ -11,12 +11,15 @@ span strip_byte_order_mark(span text)
     return marked ? (span){text.at + 3, text.length - 3} : text;
 }
 
+/* By its mark, or else by its first character, which is ASCII in any file that can be read. */
 static bool looks_like_utf16(span text)
 {
     const unsigned char *at = (const unsigned char *)text.at;
-    return text.length >= 4 &&
-           ((at[0] == 0xff && at[1] == 0xfe) || (at[0] == 0xfe && at[1] == 0xff) ||
-            (!at[0] && at[1] && !at[2]) || (at[0] && !at[1] && at[2] && !at[3]));
+    if (text.length < 2 || (text.length >= 4 && memcmp(at, "\0asm", 4) == 0))
+        return false;
+    unsigned both = at[0] | at[1];
+    return (at[0] == 0xff && at[1] == 0xfe) || (at[0] == 0xfe && at[1] == 0xff) ||
+           (!at[0] != !at[1] && both >= '\t' && both <= '~');
 }
 
 bool open_input(input *in, stil_module *module, const char *name, span text)

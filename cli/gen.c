@@ -35,9 +35,13 @@ static void name_library(library *lib, const stil_registry *registry, const char
     for (const char *at = file; *at && at != strrchr(file, '.') && used < MAX_NAME; at++) {
         if (used == 0 && isdigit((unsigned char)*at))
             used += (size_t)sprintf(lib->name, "il_");
-        if (isalnum((unsigned char)*at) || (used && lib->name[used - 1] != '_'))
+        if (name_char_length(at, used == 0) == 2) {
+            lib->name[used++] = *at++;
+            lib->name[used++] = *at;
+        } else if (isalnum((unsigned char)*at) || (used && lib->name[used - 1] != '_')) {
             lib->name[used++] =
                 (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
+        }
     }
     lib->name[used] = '\0';
     bool is_taken = stil_find_il(registry, lib->name);

@@ -28,6 +28,27 @@ static bool expected(const reader *r, const char *at, const char *what)
     return false;
 }
 
+/* Beyond ASCII, these are the Latin, Greek and Cyrillic blocks, which C takes in names. */
+size_t name_char_length(const char *text, bool is_first)
+{
+    const unsigned char *at = (const unsigned char *)text;
+    if (at[0] < 0x80)
+        return at[0] && strchr(word_chars, at[0]) && !(is_first && at[0] <= '9');
+    if (at[0] < 0xc3 || at[0] > 0xd3 || (at[1] & 0xc0) != 0x80)
+        return 0;
+    unsigned code = (at[0] & 0x1fU) << 6 | (at[1] & 0x3fU);
+    bool is_sign = code == 0xd7 || code == 0xf7, is_accent = code >= 0x300 && code < 0x370;
+    return is_sign || (is_first && is_accent) ? 0 : 2;
+}
+
+static bool is_name(const char *text)
+{
+    const char *at = text;
+    for (size_t length; (length = name_char_length(at, at == text));)
+        at += length;
+    return at > text && !*at;
+}
+
 static char *trimmed(char *text)
 {
     text += strspn(text, blanks);
@@ -51,8 +72,9 @@ static char *take_field(char **rest, char mark)
 
 static void add_item(spec *s, char *name)
 {
-    for (char *at = name; *(at += strspn(at, word_chars));)
-        *at = '_';
+    for (char *at = name; *at; at += name_char_length(at, at == name))
+        if (!name_char_length(at, at == name))
+            *at = '_';
     for (size_t i = 0; i < s->num_items; i++)
         if (strcmp(s->items[i].name, name) == 0)
             return;
@@ -131,8 +153,8 @@ static bool read_op(const reader *r, char *rest, spec_op *op)
     }
     bool has_effects = *fields[0] == '!';
     const char *name = trimmed(fields[0] + has_effects);
-    if (!*name || (*name >= '0' && *name <= '9') || name[strspn(name, word_chars)])
-        return expected(r, name, "a name of ASCII letters, digits and '_'");
+    if (!is_name(name))
+        return expected(r, name, "a name of letters, digits and '_'");
     op->position = position_of(r, name);
     op->desc = (stil_op_desc){name,
                               rest ? trimmed(rest) : "",

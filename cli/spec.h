@@ -20,6 +20,9 @@ typedef struct {
     size_t num_ops, num_items;
 } spec;
 
+/* The bytes that the character takes, or 0 if it cannot stand at that place in a name. */
+size_t name_char_length(const char *text, bool is_first);
+
 /* Returns whether there are no diagnostics.  The spec must be released either way. */
 bool read_spec(spec *s, const char *name, const char *text, size_t length);
 void release_spec(spec *s);

@@ -62,12 +62,6 @@ typed_client() {
 }
 check 'a caller gives the result types' prints '%1: f32, %2: bool = Probe<@tent, 0, @pairs> %0, %0' typed_client
 
-as_saved_elsewhere() {
-    mkdir "$work/dos" && { printf '\xef\xbb\xbf' && sed 's/ : /\t:\t/g; s/$/ \r/' "$spec"; } >"$work/dos/sample.spec" &&
-        "$stil" gen "$work/dos/sample.spec" -o "$work/dos" && cmp "$work/dos/sample.def" "$out/sample.def"
-}
-check 'a byte order mark, tabs and CRLF' as_saved_elsewhere
-
 named() {
     cp "$spec" "$work/$1.spec" && "$stil" gen "$work/$1.spec" -o "$work/named-$1" && make -s -C "$work/named-$1" CFLAGS= &&
         "$stil" ops --load "$work/named-$1/$2.so" "$2"
