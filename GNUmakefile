@@ -205,7 +205,7 @@ format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
 docs: $(BUILD)/stil
-	for il in base tensor image closure wasm; do $< ops $$il >doc/ops/$$il.md || exit; done
+	for il in base tensor image closure wasm; do $< ops $$il -o doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 

@@ -304,8 +304,11 @@ static bool put_with_checksum(FILE *file, const library *lib, bool (*put)(FILE *
 static int check_replaceable(const char *path)
 {
     input_file old;
-    if (access(path, F_OK) != 0)
+    struct stat existing;
+    if (stat(path, &existing) != 0)
         return EXIT_DONE;
+    if (!S_ISREG(existing.st_mode))
+        return complain(EXIT_BAD_INPUT, "cannot write %s: it is not a regular file", path);
     if (read_input(path, &old) != EXIT_DONE)
         return EXIT_BAD_INPUT;
     const char *digits = find_checksum(old.text);

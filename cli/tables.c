@@ -3,43 +3,36 @@
 
 enum { RULE_TRIALS = 2000 };
 
-static int print_reference(const stil_il *il, bool is_first)
-{
-    output out;
-    open_output(&out, NULL);
-    fputs(is_first ? "" : "\n", out.file);
-    return close_output(&out, stil_print_reference(out.file, il));
-}
-
-static int check_rules(const stil_il *il)
+static int check_rules(FILE *file, const stil_il *il)
 {
     stil_module *log = stil_check_rewrites(il, RULE_TRIALS, 1);
     int status = stil_ok(log) ? EXIT_DONE : show_diagnostics(log);
     stil_module_release(log);
-    if (status != EXIT_DONE)
-        return status;
-    output out;
-    open_output(&out, NULL);
-    fprintf(out.file, "%s: no counterexample to %zu rule%s\n", il->name, il->num_rewrites,
-            il->num_rewrites == 1 ? "" : "s");
-    return close_output(&out, true);
-}
-
-static int describe_il(const stil_il *il, const options *o, bool is_first)
-{
-    return o->command == COMMAND_OPS ? print_reference(il, is_first) : check_rules(il);
+    if (status == EXIT_DONE)
+        fprintf(file, "%s: no counterexample to %zu rule%s\n", il->name, il->num_rewrites,
+                il->num_rewrites == 1 ? "" : "s");
+    return status;
 }
 
 int describe_ils(const stil_registry *registry, size_t first_loaded, const options *o)
 {
-    if (o->operand || !stil_registry_il(registry, first_loaded)) {
-        const stil_il *il = stil_find_il(registry, o->operand ? o->operand : "base");
-        return il ? describe_il(il, o, true)
-                  : complain(EXIT_BAD_USAGE, "there is no IL called '%s'; a plug-in's needs --load",
-                             o->operand);
+    const stil_il *loaded = o->operand ? NULL : stil_registry_il(registry, first_loaded);
+    const stil_il *il = loaded ? loaded : stil_find_il(registry, o->operand ? o->operand : "base");
+    if (!il)
+        return complain(EXIT_BAD_USAGE, "there is no IL called '%s'; a plug-in's needs --load",
+                        o->operand);
+    output out;
+    int status = open_output(&out, o->output);
+    if (status != EXIT_DONE)
+        return status;
+    bool written = true;
+    for (size_t i = first_loaded; il && written;
+         il = loaded ? stil_registry_il(registry, ++i) : NULL) {
+        if (o->command == COMMAND_RULES)
+            status |= check_rules(out.file, il);
+        else
+            written = fputs(i > first_loaded ? "\n" : "", out.file) >= 0 &&
+                      stil_print_reference(out.file, il);
     }
-    int status = EXIT_DONE;
-    for (size_t i = first_loaded; stil_registry_il(registry, i); i++)
-        status |= describe_il(stil_registry_il(registry, i), o, i == first_loaded);
-    return status;
+    return status | close_output(&out, written);
 }

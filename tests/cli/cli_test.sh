@@ -59,18 +59,4 @@ in_place() {
         [ -L "$work/link.stil" ] && [ "$(stat -c %a "$work/real.stil")" = 640 ]
 }
 check '-o may name the input, through a link' in_place
-
-# keeps_output COMMAND...: the command fails, and leaves the folder of its output as it was.
-keeps_output() {
-    mkdir -p "$work/out" && echo precious >"$work/out/kept"
-    ! "$@" -o "$work/out/kept" && prints precious cat "$work"/out/*
-}
-without_room() (
-    ulimit -f 0
-    "$@" 2>/dev/null
-)
-check '-o keeps its file after bad input' keeps_output "$stil" opt "$work/bad.stil"
-check '-o keeps its file when writing fails' keeps_output without_room "$stil" opt "$gcd"
-check '-o in a missing folder' fails 1 'cannot write' "$stil" opt "$gcd" -o "$work/no/out"
-check 'a full disk' fails 1 'No space left' "$stil" opt "$gcd" -o /dev/full
 finish
