@@ -10,6 +10,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+MANDIR ?= $(PREFIX)/share/man
 CFLAGS ?= -O2
 OBJCOPY ?= objcopy
 LLVM_CONFIG ?= llvm-config-19
@@ -41,12 +42,12 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs bench lint format docs install uninstall clean setup help FORCE
+.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install bench lint format docs dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
-	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs'
-	@echo '          bench lint format docs install uninstall clean'
+	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs test-install'
+	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
 
@@ -54,7 +55,9 @@ help:
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt) \
+	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base) \
+	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
+	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
 	$(if $(filter demo test bench lint,$(GOALS)),libpng-dev) \
@@ -165,6 +168,10 @@ test-html: $(BUILD)/stil
 test-wasm: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/wasm_spec_*.sh)
 
+# It builds stil twice more, with as many jobs as this make has.
+test-install: | $(AFTER_SETUP)
+	@$(SETTINGS) JOBS='$(filter -j%,$(MAKEFLAGS))' MAKEFLAGS= prove --exec '' tests/cli/dist.sh
+
 # Two real programs, which only these two goals download.
 $(BUILD)/npm/installed: | $(AFTER_SETUP)
 	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund sql.js@1.17.0 esbuild-wasm@0.28.2
@@ -209,23 +216,37 @@ docs: $(BUILD)/stil
 
 # ---- Installing ----
 
+# Puts packaging/$2.in in the folder $1 of LIBDIR, with the value of each @NAME@.
+for_sed = $(subst |,\|,$(subst &,\&,$1))
+install_template = sed $(foreach v,PREFIX LIBDIR INCLUDEDIR VERSION SONAME LIBS,-e 's|@$v@|$(call for_sed,$($v))|') \
+	packaging/$2.in >'$(DESTDIR)$(LIBDIR)/$1/$2' && chmod 644 '$(DESTDIR)$(LIBDIR)/$1/$2'
+
 install: all
-	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig'
+	install -d '$(DESTDIR)$(BINDIR)' '$(DESTDIR)$(LIBDIR)/pkgconfig' '$(DESTDIR)$(LIBDIR)/cmake/stil' '$(DESTDIR)$(MANDIR)/man1'
 	install -m 755 $(BUILD)/stil '$(DESTDIR)$(BINDIR)'
 	install -m 644 $(BUILD)/libstil.a '$(DESTDIR)$(LIBDIR)'
 	install -m 755 $(BUILD)/libstil.so '$(DESTDIR)$(LIBDIR)/libstil.so.$(VERSION)'
 	ln -sf libstil.so.$(VERSION) '$(DESTDIR)$(LIBDIR)/$(SONAME)'
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libstil.so'
 	cd include && find stil -type f -exec install -D -m 644 {} '$(DESTDIR)$(INCLUDEDIR)/{}' ';'
-	printf '%s\n' 'prefix=$(PREFIX)' 'libdir=$(LIBDIR)' 'includedir=$(INCLUDEDIR)' '' 'Name: stil' \
-		'Description: A structured SSA IL for compilers of domain-specific languages' \
-		'Version: $(VERSION)' 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lstil -lm' \
-		'Libs.private: $(LIBS)' >'$(DESTDIR)$(LIBDIR)/pkgconfig/stil.pc'
+	install -m 644 doc/stil.1 '$(DESTDIR)$(MANDIR)/man1'
+	$(call install_template,pkgconfig,stil.pc)
+	$(call install_template,cmake/stil,stilConfig.cmake)
+	$(call install_template,cmake/stil,stilConfigVersion.cmake)
 
 uninstall:
-	rm -rf '$(DESTDIR)$(INCLUDEDIR)/stil'
-	rm -f '$(DESTDIR)$(BINDIR)/stil' $(foreach f,libstil.a libstil.so $(SONAME) libstil.so.$(VERSION) \
-		pkgconfig/stil.pc,'$(DESTDIR)$(LIBDIR)/$f')
+	rm -rf '$(DESTDIR)$(INCLUDEDIR)/stil' '$(DESTDIR)$(LIBDIR)/cmake/stil'
+	rm -f '$(DESTDIR)$(BINDIR)/stil' '$(DESTDIR)$(MANDIR)/man1/stil.1' \
+		$(foreach f,libstil.a libstil.so $(SONAME) libstil.so.$(VERSION) pkgconfig/stil.pc,'$(DESTDIR)$(LIBDIR)/$f')
+
+# Of the last commit, whose time its files take.  The settings shut out the user's own.
+TARBALL := $(BUILD)/stil-$(VERSION).tar.gz
+dist: | $(AFTER_SETUP)
+	@test -e .git || { echo 'make dist needs a git checkout' >&2; exit 1; }
+	@mkdir -p $(BUILD)
+	git -c tar.umask=022 -c core.autocrlf=false -c core.eol=lf -c tar.tar.gz.command='gzip -9n' \
+		archive --format=tar.gz --prefix=stil-$(VERSION)/ -o $(TARBALL).part HEAD
+	mv $(TARBALL).part $(TARBALL)
 
 clean:
 	rm -rf $(BUILD)

@@ -2,26 +2,40 @@
 # `make install`, and a user's program built against what it installs.
 . tests/support/tap.sh
 
-root=$work/stage/opt/stil
-export PKG_CONFIG_PATH=$root/lib/pkgconfig PKG_CONFIG_SYSROOT_DIR=$work/stage
-read -ra cflags <<<"${CFLAGS:--O2}"
+root=$work/prefix
+export PKG_CONFIG_PATH=$root/lib/pkgconfig
+# Nothing that is built here runs for long.
+export CFLAGS="${CFLAGS-} -O0"
+read -ra cflags <<<"$CFLAGS"
+cp -r examples "$work"
 
 # The files are built already, and -o keeps make from building them again with other settings.
 run_make() {
-    make -s -o all "$1" BUILD="$BUILD" GC="${GC:-boehm}" DESTDIR="$work/stage" PREFIX=/opt/stil
+    make -s -o all BUILD="$BUILD" GC="${GC:-boehm}" PREFIX="$root" "$@"
 }
 
-# build_example HOW: builds a copy of the example, outside the tree, and runs it.
+# fades PROGRAM COUNT: it gives 0.578125 to the power 2.2, and needs that many shared libraries of stil's.
+fades() {
+    "$1" | grep -x 'fade(0, 0.5) = 0.299535' && [ "$(readelf -d "$1" | grep -c 'NEEDED.*libstil')" = "$2" ]
+}
+
+# build_example HOW ARG...: builds in the copy of the examples, outside the tree.
 build_example() (
-    cp examples/fade.* "$work" && cd "$work" || exit
     if [ "$1" = static ]; then
         flags=$(pkg-config --cflags --libs --static stil | sed 's/-lstil/-l:libstil.a/')
     else
         flags="$(pkg-config --cflags --libs stil) -Wl,-rpath,$root/lib"
     fi
     # shellcheck disable=SC2086
-    "${CC:-cc}" "${cflags[@]}" -I. fade.c $flags -o fade && ./fade
+    cd "$work" && "${CC:-cc}" "${cflags[@]}" "${@:2}" $flags
 )
+fade_links() {
+    build_example "$1" -iquote examples examples/fade.c -o fade && fades "$work/fade" "$2"
+}
+compiler_links() {
+    build_example shared -iquote examples/strands "$work"/examples/strands/{,runtime/}*.c -lpng -o strandc &&
+        "$work/strandc" examples/strands/programs/heron.strands -o "$work/heron.c" && grep -q 'main(' "$work/heron.c"
+}
 
 # exports_only_the_api LIBRARY NM-OPTION: its global names are the functions that the headers declare.
 exports_only_the_api() {
@@ -35,19 +49,39 @@ check 'the command runs' prints 21 "$root/bin/stil" run examples/gcd.stil -- 107
 check 'the library has a versioned name' grep -q 'soname: \[libstil\.so\.[0-9]' <(readelf -d "$root/lib/libstil.so")
 check 'the shared library exports only the API' exports_only_the_api libstil.so -D
 check 'and so does the archive' exports_only_the_api libstil.a -g
-check 'the example links to the shared library' prints "$("$BUILD/examples/fade")" build_example shared
-check 'and to the archive' prints "$("$BUILD/examples/fade")" build_example static
-check 'the example gives 0.578125 to the power 2.2' grep -qx 'fade(0, 0.5) = 0.299535' <("$BUILD/examples/fade")
+check 'the man page' cmp doc/stil.1 "$root/share/man/man1/stil.1"
+check 'the example links to the shared library' fade_links shared 1
+check 'and to the archive' fade_links static 0
+check 'the example compiler links' compiler_links
+
+# with_cmake PREFIX
+with_cmake() {
+    rm -rf "$work/cmake" && cmake -S "$work/examples" -B "$work/cmake" -DCMAKE_PREFIX_PATH="$1" &&
+        cmake --build "$work/cmake" && fades "$work/cmake/fade" 1 && fades "$work/cmake/fade_static" 0 &&
+        prints 33 "$1/bin/stil" run --load "$work/cmake/complex.so" examples/complex/mandelbrot.stil -- -0.75 0.1
+}
+cmake_finds() {
+    mkdir -p "$work/asks" && rm -rf "$work/asks/build" &&
+        printf 'cmake_minimum_required(VERSION 3.19)\nproject(asks NONE)\nfind_package(stil %s REQUIRED)\n' "$1" \
+            >"$work/asks/CMakeLists.txt" && cmake -S "$work/asks" -B "$work/asks/build" -DCMAKE_PREFIX_PATH="$root"
+}
+version=$(pkg-config --modversion stil)
+check 'pkg-config has the version' prints "stil $version" "$root/bin/stil" --version
+check 'CMake builds the examples' with_cmake "$root"
+for request in '' "$version EXACT" "0.0.1...$version"; do
+    check "CMake finds stil $request" cmake_finds "$request"
+done
+for request in "$version.1" 99 "0.0.1...<$version"; do
+    check "but not $request" fails 1 "version: $version" cmake_finds "$request"
+done
 
 # The plug-in for complex numbers, built and used outside the tree.
-build_plugin() (
-    cp examples/complex/* "$work" && cd "$work" || exit
-    # shellcheck disable=SC2046
-    "${CC:-cc}" "${cflags[@]}" -Wall -Wextra -pedantic -Werror -shared -fPIC -iquote . complex.c \
-        $(pkg-config --cflags --libs stil) -Wl,-rpath,"$root/lib" -o complex.so
-)
+build_plugin() {
+    build_example shared -Wall -Wextra -pedantic -Werror -shared -fPIC -iquote examples/complex examples/complex/complex.c \
+        -o examples/complex/complex.so
+}
 with_plugin() (
-    cd "$work" && "$root/bin/stil" --load complex.so "$@"
+    cd "$work/examples/complex" && "$root/bin/stil" --load complex.so "$@"
 )
 lowered_alone() {
     with_plugin opt -p optimize,lower --verify-each mandelbrot.stil | "$stil" run - -- -0.75 0.1
@@ -69,6 +103,14 @@ generated_plugin() (
 )
 check 'stil gen finds the installed headers' generated_plugin
 
+check 'DESTDIR stages the same files' run_make install DESTDIR="$work/stage"
+check 'with the same paths in them' diff -r "$root" "$work/stage$root"
+check 'and uninstalls them' run_make uninstall DESTDIR="$work/stage"
 check 'make uninstall' run_make uninstall
-check 'leaves no file' prints '' find "$work/stage" ! -type d
+
+odd="$work/R&D café"
+check 'a prefix with odd characters' run_make install PREFIX="$odd"
+check 'serves CMake' with_cmake "$odd"
+check 'and uninstalls' run_make uninstall PREFIX="$odd"
+check "no file is left, and no folder of stil's" prints '' find "$root" "$work/stage" "$odd" ! -type d -o -name '*stil*'
 finish
