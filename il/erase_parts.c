@@ -47,8 +47,11 @@ void stil_erase_symbols(stil_module *module, stil_node *const *symbols, size_t c
     bool *kept = heap_zeroed(&module->heap, module->num_symbols, sizeof *kept);
     if (!kept)
         return;
-    EACH_SYMBOL (s, module)
+    EACH_SYMBOL (s, module) {
         kept[s->id] = true;
+        if (s->kind == NODE_FUNC)
+            ((stil_func *)s)->is_sound = false; /* it may name one of them */
+    }
     for (size_t i = 0; i < count; i++) {
         kept[symbol_node(symbols[i])->id] = false;
         stil_invalidate(stil_func_of(symbols[i]), STIL_ALL_ANALYSES);
