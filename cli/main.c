@@ -35,6 +35,9 @@ static int run_command(stil_registry *registry, const options *o)
     int status = check_pass_names(registry, o);
     if (status == EXIT_DONE)
         status = load_module(registry, o, &module);
+    if (status == EXIT_DONE && (o->command == COMMAND_CHECK || o->verify_each) &&
+        !stil_verify(module))
+        status = show_diagnostics(module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
         status = run_module(registry, module, o);
     if (status == EXIT_DONE && o->command == COMMAND_OPT)

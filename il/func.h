@@ -137,7 +137,7 @@ struct stil_func {
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
     unsigned news; /* see passes/passes.h */
-    bool is_sound; /* it has verified, and only stock passes have changed it since */
+    bool is_sound; /* it is known to verify, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
     bool building;   /* a builder owns the body */

@@ -24,7 +24,8 @@ static void *take_jobs(void *argument)
     const worker *self = argument;
     crew *c = self->crew;
     heap_spares spares;
-    keep_spares(c->heap, &spares);
+    keep_spares(c->work->heap_of ? c->work->heap_of(self->number, c->work->with) : c->heap,
+                &spares);
     for (size_t turn; (turn = c->next++) < c->work->count;)
         c->work->run(c->order ? c->order[turn] : turn, self->number, c->work->with);
     free_spares(&spares);
@@ -86,6 +87,6 @@ void for_each_body(stil_module *m, void (*visit)(stil_func *f, void *with), void
     EACH_SYMBOL (s, m)
         if (s->kind == NODE_FUNC && ((stil_func *)s)->body)
             vec_push(&m->heap, &v.funcs, (stil_func *)s);
-    run_jobs(m, &(jobs){v.funcs.count, &v, visit_body, weigh_body});
+    run_jobs(m, &(jobs){v.funcs.count, &v, visit_body, weigh_body, NULL});
     vec_free(&m->heap, &v.funcs);
 }

@@ -13,6 +13,9 @@ typedef struct {
 
     /* Roughly how long a job takes, in any unit.  Long ones start first. */
     size_t (*weigh)(size_t job, void *with);
+
+    /* If set, the heap that a worker mostly allocates from, in place of the module's. */
+    heap *(*heap_of)(unsigned worker, void *with);
 } jobs;
 
 /* How many threads would share so many jobs; at least one. */

@@ -45,6 +45,7 @@ static void read_body(reader *r, uint32_t number)
     if (validate_body(r, f)) {
         r->at = code;
         build_body(r, f);
+        f->is_sound = is_func_ok(f); /* validation has checked all that the verifier would */
     }
     r->end = end;
 }
@@ -90,7 +91,7 @@ static uint32_t read_quietly(reader *r, uint32_t count)
     if (is_reading(r)) {
         for (unsigned i = 0; i < workers; i++)
             s.readers[i] = quiet;
-        run_jobs(r->m, &(jobs){found, &s, read_job, weigh_job});
+        run_jobs(r->m, &(jobs){found, &s, read_job, weigh_job, NULL});
         for (unsigned i = 0; i < workers; i++)
             free_body_state(&s.readers[i]);
         while (s.is_read[done])

@@ -33,7 +33,7 @@ typedef struct {
 
 /* ---- Values ---- */
 
-static void push(body_builder *s, stil_var *var)
+static inline void push(body_builder *s, stil_var *var)
 {
     vec_push(s->r->heap, &s->stack, var);
 }
@@ -45,11 +45,11 @@ static stil_var *apply(const body_builder *s, int op, stil_var *x, stil_var *y)
 
 static bool is_bool(const stil_var *var)
 {
-    return var && var_node(var)->type == STIL_TYPE_BOOL;
+    return var && ((const node *)var)->type == STIL_TYPE_BOOL;
 }
 
 /* The top of the stack, with no bool among it. */
-static stil_var **top_values(const body_builder *s, size_t count)
+static inline stil_var **top_values(const body_builder *s, size_t count)
 {
     stil_var **vars = s->stack.at + s->stack.count - count;
     for (size_t i = 0; i < count; i++)
@@ -73,8 +73,9 @@ static stil_var *pop_condition(body_builder *s)
 
 static void push_results(body_builder *s, const stil_assign *made)
 {
-    for (size_t i = 0; i < stil_num_results(made); i++)
-        push(s, stil_result(made, i));
+    const node *a = assign_node(made);
+    for (uint32_t i = 0; a && i < num_results(a); i++)
+        push(s, (stil_var *)result(func_of(a), a, i));
 }
 
 /* A local is made when it is first named. */
@@ -296,7 +297,11 @@ static void build_value(body_builder *s, const instruction *in)
         stil_set_global(b, in->attrs[0].symbol, *pop_values(s, 1));
         break;
     case CODE_I32_CONST:
+        push(s, stil_i32(b, (int32_t)in->value.i64));
+        break;
     case CODE_I64_CONST:
+        push(s, stil_i64(b, in->value.i64));
+        break;
     case CODE_F32_CONST:
     case CODE_F64_CONST:
     case CODE_REF_NULL:
@@ -374,7 +379,8 @@ void build_body(reader *r, stil_func *f)
                  (frame){CODE_BLOCK, .results = stil_type_results(f->symbol.type)});
     for (uint32_t i = 0; s.frames.count && i < stil_num_params(f); i++)
         stil_set(s.b, local_at(&s, i), stil_param(f, i));
-    for (instruction in; s.frames.count && (s.is_dead ? skip_dead_code(&s, &in) : decode(r, &in));)
+    for (instruction in = {0};
+         s.frames.count && (s.is_dead ? skip_dead_code(&s, &in) : decode(r, &in));)
         build(&s, &in);
     stil_finish(s.b);
     vec_free(r->heap, &s.stack);

@@ -67,7 +67,8 @@ static void decode_access(reader *r, instruction *in, unsigned log_size)
     if (alignment > log_size)
         refuse_input(r, "the alignment is larger than the access");
     in->attrs[0].integer = read_u32(r);
-    symbol_at(r, SPACE_MEMORY, 0);
+    if (!r->spaces[SPACE_MEMORY].count)
+        symbol_at(r, SPACE_MEMORY, 0);
 }
 
 static void decode_operator(reader *r, instruction *in)
@@ -112,7 +113,12 @@ bool decode(reader *r, instruction *in)
 {
     static const uint32_t null = 0;
     r->mark = r->at;
-    *in = (instruction){.code = read_byte(r)};
+    /* Zeroing all of it would cost as much as the rest. */
+    in->code = read_byte(r);
+    in->type = NULL;
+    in->attrs[0].symbol = NULL;
+    in->value.i64 = 0;
+    in->params = in->results = (stil_types){0};
     switch (in->code) {
     case CODE_UNREACHABLE:
     case CODE_NOP:

@@ -17,7 +17,7 @@ typedef struct {
     uint32_t branches;
 } validator;
 
-static void push(validator *v, const stil_type *type)
+static inline void push(validator *v, const stil_type *type)
 {
     vec_push(v->r->heap, &v->stack, type);
 }
@@ -40,8 +40,10 @@ static const stil_type *peek(const validator *v, size_t depth, const stil_type *
     return found;
 }
 
-static const stil_type *pop(validator *v, const stil_type *wanted)
+static inline const stil_type *pop(validator *v, const stil_type *wanted)
 {
+    if (v->stack.count > vec_top(&v->frames).height && vec_top(&v->stack) == wanted)
+        return vec_pop(&v->stack);
     const stil_type *found = peek(v, 0, wanted);
     v->stack.count -= v->stack.count > vec_top(&v->frames).height;
     return found;
@@ -246,7 +248,7 @@ bool validate_body(reader *r, const stil_func *f)
     validator v = {.r = r};
     r->targeted.count = 0;
     open_frame(&v, CODE_BLOCK, (stil_types){0}, stil_type_results(f->symbol.type));
-    for (instruction in; v.frames.count && decode(r, &in);)
+    for (instruction in = {0}; v.frames.count && decode(r, &in);)
         check(&v, &in);
     r->mark = r->at;
     if (r->at != r->end)

@@ -28,6 +28,11 @@ static size_t weigh_job(size_t job, void *with)
     return ((const stil_func *)((const writer *)with)->spaces[SPACE_FUNC].at[job])->next_ref;
 }
 
+static heap *heap_of_helper(unsigned worker, void *with)
+{
+    return &((const writer *)with)->helpers[worker].heap;
+}
+
 void write_bodies(writer *w)
 {
     const uint32_t count = w->spaces[SPACE_FUNC].count, num_symbols = w->m->num_symbols;
@@ -45,7 +50,7 @@ void write_bodies(writer *w)
     }
     if (heap_exhausted(&w->heap))
         return;
-    run_jobs(w->m, &(jobs){count, w, write_job, weigh_job});
+    run_jobs(w->m, &(jobs){count, w, write_job, weigh_job, heap_of_helper});
     for (const writer *helper = w->helpers; helper < w->helpers + w->num_helpers; helper++) {
         w->heap.exhausted |= heap_exhausted(&helper->heap);
         w->needs_data_count |= helper->needs_data_count;

@@ -15,7 +15,7 @@ static const block *block_after(const writer *w, const node *stmt)
 static const block *tester_of(const writer *w, const node *loop)
 {
     const block *last = last_block(w->f, first_arm(w->f, loop));
-    return test_of(w->f, last) ? last : NULL;
+    return test_of(w, last) ? last : NULL;
 }
 
 /* The only block of an arm, if that does nothing but jump. */
@@ -32,7 +32,7 @@ static const block *run_on(const writer *w, const block *b)
     const node *next = next_of(f, &b->node), *around = enclosing(f, &b->node);
     if (next && next->kind == NODE_BLOCK)
         return (const block *)next;
-    if (next || test_of(f, b))
+    if (next || test_of(w, b))
         return block_or_null(f, b->jump);
     if (!around)
         return NULL;
@@ -55,7 +55,7 @@ static void plan_jumps(const writer *w)
     for (uint32_t n = w->blocks.count; n-- > 0;) {
         const block *b = w->blocks.at[n], *to = block_or_null(w->f, b->jump);
         stmt_plan *plan = stmt_plan_of(w, b);
-        plan->is_bare = to && plan->first == plan->end && !test_of(w->f, b) && !needs_copies(w, b);
+        plan->is_bare = to && plan->first == plan->end && !test_of(w, b) && !needs_copies(w, b);
         const block *next = run_on(w, b);
         ref falls_to = next ? stmt_plan_of(w, next)->lands : 0;
         if (!b->node.reachable && next)
@@ -219,7 +219,7 @@ static void put_return(writer *w, const block *b)
 
 static void put_block(writer *w, const block *b)
 {
-    const node *test = test_of(w->f, b);
+    const node *test = test_of(w, b);
     if (test && test->kind == NODE_SWITCH)
         open_switch(w, test);
     put_steps(w, b);
@@ -302,7 +302,9 @@ void put_body(writer *w, stil_func *f)
     if (!vec_resize(h, &w->values, f->next_ref) || !vec_resize(h, &w->stmts, f->num_stmts))
         return;
     EACH_BLOCK (b, f) {
-        *stmt_plan_of(w, b) = (stmt_plan){w->blocks.count, .lands = ref_of(b)};
+        const node *branch = b->node.reachable && falls_through(b) ? branch_of(f, b) : NULL;
+        *stmt_plan_of(w, b) = (stmt_plan){w->blocks.count, .lands = ref_of(b),
+                                          .test = branch && branch->arity ? ref_of(branch) : 0};
         vec_push(h, &w->blocks, b);
     }
     schedule(w);

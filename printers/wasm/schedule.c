@@ -30,18 +30,6 @@ typedef struct {
 
 /* ---- What is pushed ---- */
 
-static bool compares_with_zero(const stil_func *f, const node *a, int op)
-{
-    return a->kind == NODE_OP && a->op == op && operand(f, a, 1)->kind == NODE_LITERAL &&
-           !operand(f, a, 1)->bits;
-}
-
-bool is_zero_test(const writer *w, const node *a)
-{
-    return compares_with_zero(w->f, a, wasm_OP_eq_i32) ||
-           compares_with_zero(w->f, a, wasm_OP_eq_i64);
-}
-
 /* Any i32 serves as a condition. */
 static const node *condition(const writer *w, const node *var)
 {
@@ -69,27 +57,32 @@ value_span table_span(const stil_func *f, const node *stmt)
 
 const node *held_value(const writer *w, const block *b)
 {
-    const node *test = test_of(w->f, b);
+    const node *test = test_of(w, b);
     if (!test || test->kind != NODE_SWITCH)
         return NULL;
     const node *var = cond_of(w->f, test);
     return var->type == STIL_TYPE_I64 || !table_span(w->f, test).count ? source_of(w, var) : NULL;
 }
 
+static inline void list_in_order(writer *w, const node *user, uint32_t first, uint32_t end)
+{
+    ref *slots = operands_of(user);
+    w->operands.count = vec_reserve(&w->heap, &w->operands, (size_t)end + 1) ? end - first : 0;
+    for (uint32_t i = 0; i < w->operands.count; i++)
+        w->operands.at[i] = source_of(w, var_in(w->f, &slots[first + i]));
+}
+
 /* Lists what an assignment, or the end of a block, takes from the stack. */
-static void list_operands(writer *w, const node *user)
+static inline void list_operands(writer *w, const node *user)
 {
     const stil_func *f = w->f;
-    const node *test = user->kind == NODE_BLOCK ? test_of(f, (const block *)user) : NULL;
     bool is_op = user->kind == NODE_OP, is_select = is_op && user->op == wasm_OP_select;
     bool tests = is_select || (is_op && user->op == wasm_OP_not_bool) || is_zero_test(w, user);
-    uint32_t count = tests && !is_select ? 1 : num_operands(user);
-    uint32_t first_is_last = tests || user->kind == NODE_CALL_INDIRECT;
-    w->operands.count = 0;
-    for (uint32_t i = first_is_last; i < count; i++)
-        vec_push(&w->heap, &w->operands, source_of(w, operand(f, user, i)));
+    bool first_is_last = tests || user->kind == NODE_CALL_INDIRECT;
+    list_in_order(w, user, first_is_last, tests && !is_select ? 1 : num_operands(user));
     if (first_is_last)
         vec_push(&w->heap, &w->operands, (tests ? condition : source_of)(w, operand(f, user, 0)));
+    const node *test = user->kind == NODE_BLOCK ? test_of(w, (const block *)user) : NULL;
     if (test && !held_value(w, (const block *)user))
         vec_push(&w->heap, &w->operands,
                  (test->kind == NODE_SWITCH ? source_of : condition)(w, cond_of(f, test)));
@@ -105,7 +98,7 @@ static void find_sources(const writer *w, ref list)
             plan_of(w, a)->source = ref_of(source_of(w, operand(w->f, a, 0)));
 }
 
-static bool is_needed(const writer *w, const node *a)
+static inline bool is_needed(const writer *w, const node *a)
 {
     for (uint32_t i = 0; i < num_results(a); i++)
         if (plan_of(w, result(w->f, a, i))->uses)
@@ -145,7 +138,7 @@ static void count_uses(writer *w)
 
 /* ---- The steps ---- */
 
-static uint32_t insert(scheduler *s, uint32_t after, step_kind kind, const node *n)
+static inline uint32_t insert(scheduler *s, uint32_t after, step_kind kind, const node *n)
 {
     if (!vec_push(&s->w->heap, &s->links, (link){{kind, ref_of(n)}, s->links.at[after].next}))
         return after;
@@ -161,7 +154,7 @@ static pending_value *pending_of(const scheduler *s, const node *var)
                                                                        : NULL;
 }
 
-static void push_operands(scheduler *s, uint32_t after, uint32_t from, uint32_t to)
+static inline void push_operands(scheduler *s, uint32_t after, uint32_t from, uint32_t to)
 {
     for (uint32_t i = from; i < to; i++) {
         const node *var = s->w->operands.at[i];
@@ -235,6 +228,9 @@ static void schedule_assign(scheduler *s, const node *a)
 static void schedule_block(scheduler *s, const block *b)
 {
     writer *w = s->w;
+    stmt_plan_of(w, b)->first = stmt_plan_of(w, b)->end = w->steps.count;
+    if (!b->node.first && !b->node.arity && !test_of(w, b))
+        return;
     s->links.count = s->pending.count = s->tail = 0;
     if (!vec_push(&w->heap, &s->links, (link){0}))
         return;
@@ -242,7 +238,6 @@ static void schedule_block(scheduler *s, const block *b)
         if (is_needed(w, a))
             schedule_assign(s, a);
     take_operands(s, &b->node);
-    stmt_plan_of(w, b)->first = w->steps.count;
     for (uint32_t i = s->links.at[0].next; i; i = s->links.at[i].next)
         if (s->links.at[i].step.kind != STEP_NONE)
             vec_push(&w->heap, &w->steps, s->links.at[i].step);

@@ -2,11 +2,13 @@
  *
  * A value's *life* is the sorted ranges of points in which it is live.  A phi's life is merged with
  * its operand's wherever they do not overlap, which saves the copy.  A sweep then reuses the local
- * of each life that has ended.  Exact lives can be quadratic, so they have a budget; beyond it, a
- * life is one range that covers it, and nothing more is merged.
+ * of each life that has ended.  A life that meets no phi need not be exact, and is one range that
+ * covers it.  Exact lives can be quadratic, so they have a budget; beyond it, nothing more is
+ * merged.
  */
 #include <stdlib.h>
 
+#include "il/analysis/forest.h"
 #include "printers/wasm/writer.h"
 
 enum { BUDGET_FOR_EACH_USE = 400 };
@@ -24,6 +26,7 @@ typedef struct {
     uint32_t slot;         /* counted from 1 */
     uint32_t next_due;
     ref var;
+    bool meets_phi;
 } life;
 
 typedef struct {
@@ -32,8 +35,14 @@ typedef struct {
 
 typedef struct {
     uint32_t life, until; /* the last that is live here, and up to where */
-    uint32_t loop_end;    /* the point after the outermost loop around it, or 0 */
+    uint32_t start, end;  /* its points */
+    uint32_t first_pred;  /* in `preds`; the next block's is where they end */
+    uint32_t loop;        /* the innermost around it, or 0 */
 } block_marks;
+
+typedef struct {
+    uint32_t head, after; /* the numbers of its first block, and of the one that follows it */
+} loop_extent;
 
 typedef struct {
     writer *w;
@@ -42,20 +51,12 @@ typedef struct {
     VEC(value_use) uses;
     VEC(range) ranges;
     block_marks *marks;
+    index_vec preds;
+    VEC(loop_extent) loops;
+    forest loop_tree; /* its root, 0, is the function */
     index_vec found;
     int64_t budget;
 } allocator;
-
-/* A block has a point for its phis, one for each step, and one for its edges. */
-static uint32_t start_of(const allocator *s, uint32_t number)
-{
-    return stmt_plan_of(s->w, s->w->blocks.at[number])->first + 2 * number;
-}
-
-static uint32_t end_of(const allocator *s, uint32_t number)
-{
-    return stmt_plan_of(s->w, s->w->blocks.at[number])->end + 2 * number + 2;
-}
 
 /* ---- Finding lives ---- */
 
@@ -66,11 +67,38 @@ static void note_birth(allocator *s, const node *var, uint32_t home, uint32_t po
         plan_of(s->w, var)->life = s->lives.count - 1;
 }
 
-static void note_use(allocator *s, const node *var, uint32_t number, uint32_t point)
+static inline void note_use(allocator *s, ref var, uint32_t number, uint32_t point)
 {
-    life *l = &s->lives.at[plan_of(s->w, var)->life];
+    life *l = &s->lives.at[s->w->values.at[var].life];
     if (l != s->lives.at && vec_push(s->heap, &s->uses, (value_use){number, point, l->last_use}))
         l->last_use = s->uses.count - 1;
+}
+
+static uint32_t add_loop(allocator *s, uint32_t outer, loop_extent extent)
+{
+    bool added = vec_push(s->heap, &s->loops, extent) && forest_add(s->heap, &s->loop_tree, outer);
+    return added ? s->loop_tree.count - 1 : outer;
+}
+
+/* A block has a point for its phis, one for each step, and one for its edges. */
+static void place_block(allocator *s, uint32_t number)
+{
+    const writer *w = s->w;
+    const block *b = w->blocks.at[number];
+    const node *headed = loop_headed_by(w->f, b);
+    uint32_t loop = number ? s->marks[number - 1].loop : 0;
+    if (s->loops.at[loop].after == number)
+        loop = s->loop_tree.at[loop].parent;
+    if (headed)
+        loop = add_loop(s, loop,
+                        (loop_extent){number, stmt_plan_of(w, next_of(w->f, headed))->number});
+    s->marks[number] = (block_marks){.start = stmt_plan_of(w, b)->first + 2 * number,
+                                     .end = stmt_plan_of(w, b)->end + 2 * number + 2,
+                                     .first_pred = s->preds.count,
+                                     .loop = loop};
+    for (uint32_t k = 0; k < b->num_preds; k++)
+        vec_push(s->heap, &s->preds, stmt_plan_of(w, block_at(w->f, preds_of(b)[k]))->number);
+    s->marks[number + 1].first_pred = s->preds.count;
 }
 
 static void survey_block(allocator *s, uint32_t number)
@@ -78,28 +106,30 @@ static void survey_block(allocator *s, uint32_t number)
     writer *w = s->w;
     const block *b = w->blocks.at[number];
     const stmt_plan *plan = stmt_plan_of(w, b);
-    const node *loop = loop_headed_by(w->f, b), *held = held_value(w, b);
-    if (number > 0 && s->marks[number - 1].loop_end > start_of(s, number))
-        s->marks[number].loop_end = s->marks[number - 1].loop_end;
-    else if (loop)
-        s->marks[number].loop_end = start_of(s, stmt_plan_of(w, next_of(w->f, loop))->number);
-    EACH_NODE (phi, w->f, b->phis)
-        if (plan_of(w, phi)->uses)
-            note_birth(s, phi, number, start_of(s, number));
+    const block_marks here = s->marks[number];
+    const node *held = held_value(w, b);
+    EACH_NODE (phi, w->f, b->phis) {
+        if (plan_of(w, phi)->uses) {
+            note_birth(s, phi, number, here.start);
+            vec_top(&s->lives).meets_phi = true;
+        }
+    }
     for (uint32_t i = plan->first; i < plan->end; i++) {
-        step here = w->steps.at[i];
-        if (here.kind == STEP_PUSH)
-            note_use(s, node_at(w->f, here.node), number, i + 2 * number + 1);
-        else if (here.kind == STEP_SET || here.kind == STEP_TEE)
-            note_birth(s, node_at(w->f, here.node), number, i + 2 * number + 1);
+        step next = w->steps.at[i];
+        if (next.kind == STEP_PUSH)
+            note_use(s, next.node, number, i + 2 * number + 1);
+        else if (next.kind == STEP_SET || next.kind == STEP_TEE)
+            note_birth(s, node_at(w->f, next.node), number, i + 2 * number + 1);
     }
     if (held)
-        note_use(s, held, number, end_of(s, number));
-    EACH_NEEDED_PHI (phi, w, b)
-        note_use(s, incoming(w, phi, b), number, end_of(s, number));
+        note_use(s, ref_of(held), number, here.end);
+    EACH_NEEDED_PHI (phi, w, b) {
+        note_use(s, ref_of(incoming(w, phi, b)), number, here.end);
+        s->lives.at[plan_of(w, incoming(w, phi, b))->life].meets_phi = true;
+    }
 }
 
-static void mark_live(allocator *s, uint32_t index, uint32_t number, uint32_t until)
+static inline void mark_live(allocator *s, uint32_t index, uint32_t number, uint32_t until)
 {
     block_marks *marks = &s->marks[number];
     if (marks->life != index)
@@ -130,7 +160,7 @@ static void sort_found(allocator *s, uint32_t index)
             *found++ = number;
 }
 
-static void add_range(allocator *s, life *l, range r)
+static inline void add_range(allocator *s, life *l, range r)
 {
     if (l->count && vec_top(&s->ranges).to == r.from)
         vec_top(&s->ranges).to = r.to;
@@ -138,36 +168,41 @@ static void add_range(allocator *s, life *l, range r)
         l->room = l->count += vec_push(s->heap, &s->ranges, r);
 }
 
+/* A value must last through each loop that holds a use of it, but not its definition.  Its last use
+ * is in the last of those, or after it. */
+static range cover(const allocator *s, const life *l)
+{
+    const value_use last = s->uses.at[l->last_use];
+    uint32_t loop = s->marks[last.block].loop;
+    if (!l->last_use || !loop || s->loops.at[loop].head <= l->home)
+        return (range){l->birth, last.point > l->birth ? last.point : l->birth + 1};
+    for (forest_node n; s->loops.at[(n = s->loop_tree.at[loop]).parent].head > l->home;)
+        loop = s->loops.at[n.leap].head > l->home ? n.leap : n.parent;
+    return (range){l->birth, s->marks[s->loops.at[loop].after].start};
+}
+
 static void trace(allocator *s, uint32_t index)
 {
     life *l = &s->lives.at[index];
     l->first = s->ranges.count;
+    if (!l->meets_phi || s->budget < 0) {
+        add_range(s, l, cover(s, l));
+        return;
+    }
     s->found.count = 0;
     mark_live(s, index, l->home, l->birth + 1);
     for (uint32_t u = l->last_use; u; u = s->uses.at[u].previous)
         mark_live(s, index, s->uses.at[u].block, s->uses.at[u].point);
-    if (s->budget < 0) {
-        range cover = {l->birth, s->marks[l->home].until};
-        for (uint32_t i = 1; i < s->found.count; i++) {
-            block_marks marks = s->marks[s->found.at[i]];
-            uint32_t last = marks.loop_end ? marks.loop_end : marks.until;
-            cover.to = last > cover.to ? last : cover.to;
-        }
-        add_range(s, l, cover);
-        return;
-    }
     for (uint32_t i = 1; i < s->found.count; i++) {
-        const block *b = s->w->blocks.at[s->found.at[i]];
-        s->budget -= b->num_preds;
-        for (uint32_t k = 0; k < b->num_preds; k++) {
-            uint32_t pred = stmt_plan_of(s->w, block_at(s->w->f, preds_of(b)[k]))->number;
-            mark_live(s, index, pred, end_of(s, pred));
-        }
+        const block_marks *marks = &s->marks[s->found.at[i]];
+        s->budget -= marks[1].first_pred - marks->first_pred;
+        for (uint32_t k = marks->first_pred; k < marks[1].first_pred; k++)
+            mark_live(s, index, s->preds.at[k], s->marks[s->preds.at[k]].end);
     }
     sort_found(s, index);
     for (uint32_t i = 0; i < s->found.count; i++) {
-        uint32_t number = s->found.at[i];
-        add_range(s, l, (range){i ? start_of(s, number) : l->birth, s->marks[number].until});
+        const block_marks *marks = &s->marks[s->found.at[i]];
+        add_range(s, l, (range){i ? marks->start : l->birth, marks->until});
     }
 }
 
@@ -323,8 +358,12 @@ static void allocate(allocator *s)
         plan_of(w, local)->slot = w->slot_forms.count;
         vec_push(s->heap, &w->slot_forms, (char)form_of(type_of(w->f, local)));
     }
-    for (uint32_t n = 0; n < w->blocks.count; n++)
+    for (uint32_t n = 0; n < w->blocks.count; n++) {
+        place_block(s, n);
         survey_block(s, n);
+    }
+    if (heap_exhausted(s->heap))
+        return;
     s->budget = BUDGET_FOR_EACH_USE * ((int64_t)s->uses.count + w->blocks.count);
     for (uint32_t i = 1; i < s->lives.count; i++)
         trace(s, i);
@@ -332,7 +371,7 @@ static void allocate(allocator *s)
         EACH_NEEDED_PHI (phi, w, w->blocks.at[n])
             try_merging(s, life_of(s, phi), life_of(s, incoming(w, phi, w->blocks.at[n])));
     }
-    uint32_t points = end_of(s, w->blocks.count - 1) + 1;
+    uint32_t points = s->marks[w->blocks.count - 1].end + 1;
     due_lives *due = heap_zeroed(s->heap, points, sizeof *due);
     if (!heap_exhausted(s->heap))
         sweep(s, due, points);
@@ -344,11 +383,15 @@ static void allocate(allocator *s)
 void assign_slots(writer *w)
 {
     heap *h = &w->heap;
-    allocator s = {w, h, .marks = heap_zeroed(h, w->blocks.count, sizeof *s.marks)};
-    if (s.marks && vec_resize(h, &s.lives, 1) && vec_resize(h, &s.uses, 1) &&
+    allocator s = {w, h, .marks = heap_zeroed(h, w->blocks.count + 1, sizeof *s.marks)};
+    add_loop(&s, 0, (loop_extent){0, UINT32_MAX});
+    if (!heap_exhausted(h) && vec_resize(h, &s.lives, 1) && vec_resize(h, &s.uses, 1) &&
         vec_reserve(h, &s.found, w->blocks.count))
         allocate(&s);
     heap_free(h, s.marks);
+    vec_free(h, &s.preds);
+    vec_free(h, &s.loops);
+    vec_free(h, &s.loop_tree);
     vec_free(h, &s.lives);
     vec_free(h, &s.uses);
     vec_free(h, &s.ranges);

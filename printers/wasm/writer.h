@@ -33,8 +33,9 @@ typedef struct {
 typedef struct {
     uint32_t number;     /* in tree order */
     uint32_t first, end; /* its steps */
-    ref lands;           /* the first block from here on that does something */
-    uint32_t depth;      /* of the label that leads here */
+    ref test;
+    ref lands;      /* the first block from here on that does something */
+    uint32_t depth; /* of the label that leads here */
     bool needs_label;
     bool is_bare;      /* it does nothing but jump */
     bool is_silent;    /* its jump goes where control would fall anyway */
@@ -110,10 +111,9 @@ static inline const node *source_of(const writer *w, const node *var)
 }
 
 /* The statement whose test the block makes, or NULL. */
-static inline const node *test_of(const stil_func *f, const block *b)
+static inline const node *test_of(const writer *w, const block *b)
 {
-    const node *branch = b->node.reachable && falls_through(b) ? branch_of(f, b) : NULL;
-    return branch && branch->arity ? branch : NULL;
+    return node_or_null(w->f, stmt_plan_of(w, b)->test);
 }
 
 /* The phis that a block's jump gives values to, other than those that nothing needs. */
@@ -154,8 +154,18 @@ uint32_t index_in(const writer *w, index_space space, const symbol *s, stil_node
 
 /* ---- schedule.c and slots.c ---- */
 
+static inline bool compares_with_zero(const stil_func *f, const node *a, int op)
+{
+    return a->kind == NODE_OP && a->op == op && operand(f, a, 1)->kind == NODE_LITERAL &&
+           !operand(f, a, 1)->bits;
+}
+
 /* Whether the assignment compares its first operand with an integer 0 for equality. */
-bool is_zero_test(const writer *w, const node *a);
+static inline bool is_zero_test(const writer *w, const node *a)
+{
+    return compares_with_zero(w->f, a, wasm_OP_eq_i32) ||
+           compares_with_zero(w->f, a, wasm_OP_eq_i64);
+}
 
 /* The values that a br_table can cover, or a count of 0 if it is better done without. */
 typedef struct {
