@@ -11,7 +11,7 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 MANDIR ?= $(PREFIX)/share/man
-CFLAGS ?= -O2
+CFLAGS ?= -O2 -g1
 OBJCOPY ?= objcopy
 LLVM_CONFIG ?= llvm-config-19
 
@@ -79,17 +79,22 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
 
 # Where -O2 is asked for, only the code that every node passes through gets it.  The rest is built
-# for size, which is also quicker to compile.
-HOT_SOURCES := $(addprefix il/,assign.c block.c edges.c erase.c func.c heap.c literal.c locals.c map.c notes.c \
-		pool.c rhs.c stmt.c tree.c verify.c verify_graph.c run/execute.c) \
+# for size, which is also quicker to compile.  The tables for unwinding the stack go with the
+# debugging information, where `strip` can take them.
+HOT_SOURCES := $(addprefix il/,edges.c erase.c func.c heap.c literal.c map.c pool.c rhs.c tree.c \
+		verify.c verify_graph.c run/execute.c) \
 	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
-	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/assignments.c text/quick.c text/words.c) \
+	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/quick.c text/words.c) \
 	$(addprefix builders/wasm/,build.c decode.c validate.c) \
-	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c simplify.c ssaify.c) \
+	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c) \
 	$(addprefix printers/,text/code.c text/names.c) \
 	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
+if_supported = $(shell $(CC) -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null && echo $1)
+FOR_SIZE := $(or $(call if_supported,-Oz),-Os)
+COMPACT := -fno-asynchronous-unwind-tables $(call if_supported,-malign-data=abi) \
+	$(call if_supported,-falign-jumps=1)
 $(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition \
-	$(if $(filter $(HOT_SOURCES),$<),,$(if $(filter -O2,$(CFLAGS)),-Os))
+	$(if $(filter -O2,$(CFLAGS)),$(COMPACT) $(if $(filter $(HOT_SOURCES),$<),,$(FOR_SIZE)))
 $(BUILD)/obj/printers/html/view.o: $(filter-out %.c,$(wildcard printers/html/*))
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)

@@ -22,6 +22,16 @@ blame blame_node(const stil_node *handle)
                    n && n->erased ? func_of(n)->origin : (stil_pos){0}};
 }
 
+blame blame_func(stil_func *f)
+{
+    return (blame){f->symbol.module, f, NULL, f->origin};
+}
+
+blame blame_inner(const void *n)
+{
+    return blame_node(handle_of(n));
+}
+
 static STIL_PRINTF(2, 0) const char *word(stil_module *m, const char *format, va_list args)
 {
     char text[MAX_MESSAGE];

@@ -543,15 +543,8 @@ stil_node *handle_of(const node *n);
 /* For messages: "a block", "an assignment". */
 const char *describe_kind(stil_node_kind kind);
 
-static inline blame blame_func(stil_func *f)
-{
-    return (blame){f->symbol.module, f, NULL, f->origin};
-}
-
-static inline blame blame_inner(const void *n)
-{
-    return blame_node(handle_of(n));
-}
+blame blame_func(stil_func *f);
+blame blame_inner(const void *n);
 
 /* The node of a handle that should be a `kind` of this function and not erased.  Otherwise they
  * report it, as `what`, and return NULL. */

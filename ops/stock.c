@@ -1,12 +1,14 @@
 /* stock.c - the ILs and passes that come with the library. */
 #include <stil/bril.h>
-#include <stil/closure.h>
-#include <stil/image.h>
-#include <stil/tensor.h>
 #include <stil/wasm.h>
 
 #include "il/registry.h"
 #include "passes/passes.h"
+
+/* Their headers would bring every constructor too, which takes long to compile. */
+const stil_il *tensor_il(void);
+const stil_il *image_il(void);
+const stil_il *closure_il(void);
 
 bool stil_register_stock(stil_registry *registry)
 {

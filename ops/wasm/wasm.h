@@ -1,15 +1,28 @@
-/* wasm.h - the IL `wasm`, typed, and the lowering to it. */
+/* wasm.h - the opcodes and types of the IL `wasm`, and the lowering to it. */
 #ifndef OPS_WASM_H
 #define OPS_WASM_H
 
+#include <string.h>
+
+#include <stil/functor/macros.h>
 #include <stil/stil.h>
 #include <stil/wasm.h>
 
-#define STIL_IL wasm
 #define STIL_TABLE_1 <stil/ops/int.def>
 #define STIL_TABLE_2 <stil/ops/float.def>
 #define STIL_TABLE_3 "ops/wasm/wasm.def"
-#include <stil/functor.h>
+/* The first reading takes in the tables' plain C, which cannot stand in an enum. */
+#include <stil/functor/read.h>
+enum {
+#define STIL_OP(name, ...) wasm_OP_##name,
+#include <stil/functor/read.h>
+    NUM_WASM_OPS
+};
+#undef STIL_TABLE_1
+#undef STIL_TABLE_2
+#undef STIL_TABLE_3
+
+enum { wasm_TYPE_funcref = STIL_TYPE_DECLARED, wasm_TYPE_externref };
 
 /* The places of the items' attributes. */
 enum { LIMIT_LEAST, LIMIT_MOST, TABLE_ELEMENT };
