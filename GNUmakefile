@@ -156,7 +156,7 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-programs: all $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver scaling)
+programs: all $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
@@ -191,9 +191,16 @@ $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
+$(BUILD)/bench/stil_driver: $(call objects,tests/bench/stil_driver.c tests/bench/collector_time.c) $(BUILD)/libstil.a
+	$(LINK) -Wl,--wrap=GC_malloc_atomic_uncollectable,--wrap=GC_free
+
+$(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
+	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
+
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
 		$(BUILD)/npm/installed
-	@sh tests/bench/run.sh $(BUILD)/bench
+	@$(SETTINGS) bash tests/bench/workload.sh
+	@$(SETTINGS) bash tests/bench/process.sh
 	@$(BUILD)/bench/scaling
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh

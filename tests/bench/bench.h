@@ -13,7 +13,10 @@
 
 #include "workload.h"
 
-static double bench_events, bench_base_kb, bench_started, bench_written;
+/* The time that stil's driver has spent in the collector (collector_time.c). */
+double collector_ns(void);
+
+static double bench_events, bench_base_kb, bench_started, bench_written, bench_total_ns;
 static const char *bench_skip = "";
 
 static inline double bench_now_ns(void)
@@ -73,6 +76,7 @@ static inline bool bench_begin(const char *phase)
 static inline void bench_end(const char *phase)
 {
     double ns = bench_now_ns() - bench_started;
+    bench_total_ns += ns;
     double kb = bench_proc("/proc/self/status", "VmHWM:") - bench_base_kb;
     double written = bench_proc("/proc/self/io", "wchar:") - bench_written;
     fprintf(stderr, "phase %s %.2f %.1f %.1f\n", phase, ns / bench_events, kb * 1024 / bench_events,
@@ -81,6 +85,13 @@ static inline void bench_end(const char *phase)
 
 /* Times the statement that follows as the named phase. */
 #define PHASE(name) for (bool on_ = bench_begin(name); on_; on_ = false, bench_end(name))
+
+/* Conditional branches and returns count as operations, and plain jumps do not. */
+static inline void bench_report_size(const char *when, double operations, double phis)
+{
+    fprintf(stderr, "size %s operations/event %.3f phis/event %.3f\n", when,
+            operations / bench_events, phis / bench_events);
+}
 
 static inline void bench_require(bool ok, const char *what)
 {

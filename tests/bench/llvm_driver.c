@@ -2,6 +2,9 @@
  *
  * cc -O2 llvm_driver.c -o llvm_driver $(llvm-config-19 --cflags --ldflags --libs)
  */
+#include <signal.h>
+#include <unistd.h>
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
@@ -117,15 +120,22 @@ static void run_passes(LLVMModuleRef module, const char *passes)
 /* Untimed: shows how much IR there is. */
 static void report_size(LLVMModuleRef module, const char *when)
 {
-    double all = 0, phis = 0;
+    double operations = 0, phis = 0;
     for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
         for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))
             for (LLVMValueRef i = LLVMGetFirstInstruction(b); i; i = LLVMGetNextInstruction(i)) {
-                all++;
-                phis += LLVMGetInstructionOpcode(i) == LLVMPHI;
+                LLVMOpcode opcode = LLVMGetInstructionOpcode(i);
+                phis += opcode == LLVMPHI;
+                operations += opcode == LLVMBr ? LLVMIsConditional(i) : opcode != LLVMPHI;
             }
-    fprintf(stderr, "size %s nodes/event %.3f phis/event %.3f\n", when, all / bench_events,
-            phis / bench_events);
+    bench_report_size(when, operations, phis);
+}
+
+static void give_up(int signal_number)
+{
+    static const char report[] = "capped 1\n";
+    (void)signal_number;
+    _exit(write(STDERR_FILENO, report, sizeof report - 1) < 0);
 }
 
 static void read_back(LLVMModuleRef module)
@@ -169,6 +179,9 @@ int main(int argc, char **argv)
         bench_require(!LLVMPrintModuleToFile(module, "/dev/null", &error), "print");
     if (bench_wants("read"))
         read_back(module);
+    const char *limit = getenv("CLEAN_LIMIT"); /* in seconds */
+    signal(SIGALRM, give_up);
+    alarm(limit ? (unsigned)atoi(limit) : 0);
     PHASE ("clean")
         run_passes(module, "sccp,early-cse,adce,simplifycfg");
     report_size(module, "clean");

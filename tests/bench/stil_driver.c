@@ -58,20 +58,19 @@ static void build_body(base_func f, const wl_event *e, size_t variables)
     bench_require(base_finish(b), "build");
 }
 
-/* Untimed.  As in LLVM, each block's exit counts as an instruction. */
 static void report_size(const stil_module *module, const char *when)
 {
-    double all = 0, phis = 0;
+    double operations = 0, phis = 0;
     for (stil_func *f = stil_first_func(module); f; f = stil_next_func(f)) {
-        for (stil_block *b = stil_first_block(f); b; b = stil_following_block(b), all++) {
+        for (stil_block *b = stil_first_block(f); b; b = stil_following_block(b)) {
             for (stil_assign *a = stil_first_phi(b); a; a = stil_next_assign(a))
                 phis++;
             for (stil_assign *a = stil_first_assign(b); a; a = stil_next_assign(a))
-                all++;
+                operations++;
+            operations += stil_num_succs(b) != 1;
         }
     }
-    fprintf(stderr, "size %s nodes/event %.3f phis/event %.3f\n", when, (all + phis) / bench_events,
-            phis / bench_events);
+    bench_report_size(when, operations, phis);
 }
 
 static void read_back(const stil_module *module)
@@ -85,9 +84,9 @@ static void read_back(const stil_module *module)
     free(text);
 }
 
-static stil_module *build(wl_workload w)
+static stil_module *build(wl_workload w, unsigned threads)
 {
-    stil_module *module = stil_new_module(base_il(), NULL);
+    stil_module *module = stil_new_module(base_il(), &(stil_module_options){.threads = threads});
     const stil_type *types[WL_MAX_VARS];
     for (size_t v = 0; v < w.variables; v++)
         types[v] = STIL_I64;
@@ -107,9 +106,10 @@ int main(int argc, char **argv)
     FILE *nowhere = fopen("/dev/null", "w");
     wl_workload w = bench_setup(argc, argv);
     stil_module *module = NULL;
+    const double collector_before = collector_ns();
 
     PHASE ("build")
-        module = build(w);
+        module = build(w, 1);
     report_size(module, "ssa");
     PHASE ("verify")
         bench_require(stil_verify(module), "verify");
@@ -119,7 +119,14 @@ int main(int argc, char **argv)
         read_back(module);
     PHASE ("clean")
         bench_require(stil_optimize(module, NULL), "clean");
+    fprintf(stderr, "collector %.2f\n", 100 * (collector_ns() - collector_before) / bench_total_ns);
     report_size(module, "clean");
+    if (w.functions > 1 && bench_wants("threads")) {
+        module = build(w, 2);
+        bench_require(stil_verify(module), "verify");
+        PHASE ("threads")
+            bench_require(stil_optimize(module, NULL), "threads");
+    }
     free(w.events);
     return 0;
 }

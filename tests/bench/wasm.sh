@@ -1,45 +1,44 @@
 #!/usr/bin/env bash
 # Whole processes on two real WebAssembly programs, beside Binaryen's wasm-opt.
-. tests/support/tap.sh
+. tests/bench/rounds.sh
 
 WASM_OPT=${WASM_OPT:-wasm-opt}
-RUNS=${RUNS:-3}
-LIMIT=${LIMIT:-60} # seconds
 
-# measure LABEL COMMAND...: the run with the median wall time.
-measure() {
-    local label=$1 run status
+# timed WHO COMMAND...: what has been stopped once is not tried again.
+timed() {
+    local who=$1 spent
     shift
-    : >"$work/times"
-    for ((run = 0; run < RUNS; run++)); do
-        env time -q -a -o "$work/times" -f '%e %U %S %M' timeout "$LIMIT" "$@" -o "$work/out.wasm" 2>"$work/log"
-        status=$?
-        if [ "$status" = 124 ]; then
-            tail -n 1 "$work/times" | awk -v label="$label" '
-                { printf "  %-34s not ended after %.0f s (%.0f s of CPU), and %.0f MiB\n", label, $1, $2 + $3, $4 / 1024 }'
-            return
-        elif [ "$status" != 0 ]; then
-            printf '  %-34s failed: %s\n' "$label" "$(head -n 1 "$work/log")"
-            return
-        fi
-    done
-    sort -g "$work/times" | awk -v label="$label" -v middle=$(((RUNS + 1) / 2)) '
-        NR == middle { printf "  %-34s %8.2f %8.2f %8.0f\n", label, $1, $2 + $3, $4 / 1024 }'
+    grep -q "^$who stopped" "$log" && return
+    spent=$(seconds env time -q -o "$work/peak" -f %M timeout "$LIMIT" "$@" "$program" -o "$work/out.wasm" 2>"$work/errors")
+    case $? in
+    0) ;;
+    124) spent=$LIMIT && echo "$who stopped" >>"$log" ;;
+    *) cat "$work/errors" >&2 && exit 1 ;;
+    esac
+    printf '%s\n' "$who time $spent" "$who peak $(cat "$work/peak")" >>"$log"
 }
 
-binaryen() {
-    local threads
-    for threads in 1 2; do
-        BINARYEN_CORES=$threads measure "wasm-opt${1:+ $1}, on $threads" "$WASM_OPT" "$program" "$@" \
-            --enable-bulk-memory --enable-sign-ext --enable-nontrapping-float-to-int --enable-mutable-globals
-    done
+# compare LABEL OURS THEIRS
+compare() {
+    row "$1$(grep -q "^$3 stopped" "$log" && echo ', stopped')" "$(median "$2" time)" "$(median "$3" time)"
+    row '  peak memory (MiB)' $(($(median "$2" peak) / 1024)) $(($(median "$3" peak) / 1024))
 }
 
+export BINARYEN_CORES=1
+binaryen=("$WASM_OPT" --enable-bulk-memory --enable-sign-ext --enable-nontrapping-float-to-int --enable-mutable-globals)
 for program in "$BUILD"/npm/node_modules/{sql.js/dist/sql-wasm,esbuild-wasm/esbuild}.wasm; do
-    printf '\n%-36s %8s %8s %8s\n' "${program##*/}" 'wall s' 'CPU s' MiB
-    measure stil "$stil" opt "$program" --emit wasm
-    binaryen
-    measure 'stil --locals -p ssaify' "$stil" opt "$program" --locals -p ssaify --emit wasm
-    binaryen --ssa
-    measure 'stil -O' "$stil" opt "$program" -O --emit wasm
+    : >"$log"
+    for ((round = 0; round < ROUNDS; round++)); do
+        timed plain "$stil" opt --emit wasm
+        timed peer "${binaryen[@]}"
+        timed ssaify "$stil" opt -p ssaify --emit wasm
+        timed peer-ssa "${binaryen[@]}" --ssa
+        timed one "$stil" opt -O --emit wasm
+        timed two "$stil" opt -O -j 2 --emit wasm
+    done
+    heading "${program##*/}, beside $("$WASM_OPT" --version); seconds" stil wasm-opt
+    compare 'read and write' plain peer
+    compare '-p ssaify, and --ssa' ssaify peer-ssa
+    compare '-O, and only read and write' one peer
+    row '-O on two threads, and on one' "$(median two time)" "$(median one time)"
 done
