@@ -31,7 +31,7 @@ stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
 
 static void give_back(stil_func *f, workspace *work)
 {
-    enum { MOST_KEPT = 4096 }; /* nodes; a larger function's workspace is not worth holding */
+    enum { MOST_KEPT = 1 << 16 }; /* nodes; a larger function's workspace is not worth holding */
     if (f->next_ref <= MOST_KEPT)
         work = atomic_exchange(&f->symbol.module->spare_builder, work);
     if (work) {

@@ -241,18 +241,22 @@ static bool verify_block(verifier *v, const block *b, dominator_range here)
 /* Notes what each slot holds, in the order of memory. */
 static void survey_slots(const verifier *v)
 {
-    const stil_func *f = v->f;
-    for (ref base = 0; base < v->end; base += PAGE_SLOTS) {
-        const node *slots = node_at(f, base);
-        uint32_t count = v->end - base < PAGE_SLOTS ? v->end - base : PAGE_SLOTS;
-        for (uint32_t i = 1; i < count; i += 1 + (slots[i].kind == NODE_BLOCK)) {
+    finding *found = v->found;
+    uint8_t *places = v->places;
+    for (ref base = 0, end = v->end; base < end; base += PAGE_SLOTS) {
+        const node *slots = node_at(v->f, base);
+        uint32_t count = end - base < PAGE_SLOTS ? end - base : PAGE_SLOTS;
+        /* The first slot is the page's header, and the one after a block is the rest of it. */
+        for (uint32_t i = 0, starts_node = false; i < count; i++) {
             const node *n = &slots[i];
-            bool is_own_var = is_var(n) & !n->retired;
-            bool is_anywhere = n->kind == NODE_PARAM || n->kind == NODE_LITERAL;
-            v->places[base + i] = OUTSIDE;
-            v->found[base + i] = (finding){is_own_var ? n->uses : 0,
-                                           is_own_var & !n->erased ? n->type : 0,
-                                           {0, is_anywhere ? UINT32_MAX : 0}};
+            unsigned kind = starts_node ? n->kind : NODE_UNUSED;
+            bool is_own_var = kind >= NODE_COPY && kind <= NODE_UNDEFINED && n->type && !n->retired;
+            bool is_anywhere = kind == NODE_PARAM || kind == NODE_LITERAL;
+            places[base + i] = starts_node ? OUTSIDE : NO_NODE;
+            found[base + i] = (finding){is_own_var ? n->uses : 0,
+                                        is_own_var && !n->erased ? n->type : 0,
+                                        {0, is_anywhere ? UINT32_MAX : 0}};
+            starts_node = kind != NODE_BLOCK;
         }
     }
 }
@@ -308,7 +312,7 @@ static void verify_func(stil_func *f, void *unused)
     }
     heap *h = heap_of(f);
     verifier v = {f, f->symbol.module->ops, il_of(f)->num_ops, f->next_ref,
-                  .found = heap_zeroed(h, f->next_ref, sizeof(finding) + 1)};
+                  .found = heap_alloc(h, f->next_ref * (sizeof(finding) + 1))};
     if (v.found && vec_reserve(h, &v.vars, 1)) {
         v.places = (uint8_t *)(v.found + v.end);
         verify_body(&v);

@@ -58,6 +58,12 @@ static NEVER_INLINE void spell_op(printer *p, const node *a)
         put_attrs(p, op_attr_fields(op), attrs_of(a));
 }
 
+/* What goes before an item of a list that follows a word. */
+static inline void put_separator(printer *p, uint32_t index)
+{
+    put_padded(p, index ? ", " : "  ", index ? 2 : 1, 2);
+}
+
 /* Prints an operand that is a var with a short name, and returns whether it is. */
 static ALWAYS_INLINE bool put_known(printer *p, ref operand)
 {
@@ -82,7 +88,7 @@ static NEVER_INLINE void spell_operand(printer *p, const node *a, uint32_t index
 }
 
 /* The operands from `first` up to `end`. */
-static ALWAYS_INLINE void put_operands(printer *p, const node *a, uint32_t first, uint32_t end)
+static void put_operands(printer *p, const node *a, uint32_t first, uint32_t end)
 {
     for (uint32_t i = first; i < end; i++) {
         if (i > first)
@@ -98,9 +104,11 @@ static inline void put_op(printer *p, const node *a)
         put_snippet(p, &p->ops.at[a->op].spelling);
     else
         spell_op(p, a);
-    if (num_operands(a))
-        put(p, " ");
-    put_operands(p, a, 0, num_operands(a));
+    for (uint32_t i = 0, count = num_operands(a); i < count; i++) {
+        put_separator(p, i);
+        if (!put_known(p, operands_of(a)[i]))
+            spell_operand(p, a, i);
+    }
 }
 
 static void put_target(printer *p, const char *word, const node *a)
@@ -137,9 +145,7 @@ static void put_phi(printer *p, const node *phi)
     put_colored(p, COLOR_KEYWORD, "phi");
     for (uint32_t i = 0; i < p->entries.count; i++) {
         phi_entry entry = p->entries.at[i];
-        if (i > 0)
-            put(p, ",");
-        put(p, " ");
+        put_separator(p, i);
         put_name(p, &entry.pred->node);
         put(p, " ");
         if (entry.slot >= num_operands(phi))
