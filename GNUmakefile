@@ -223,7 +223,11 @@ lint: $(TIDIED)
 format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
+API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass lower \
+	table registry text view backend run bril wasm)
+
 docs: $(BUILD)/stil
+	awk -f doc/api.awk $(API_HEADERS) >doc/api.md
 	for il in base tensor image closure wasm; do $< ops $$il -o doc/ops/$$il.md || exit; done
 
 # ---- Installing ----

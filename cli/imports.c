@@ -63,5 +63,5 @@ void bind_imports(stil_module *module, stil_context *context)
     for (size_t i = 0; i < COUNT_OF(offered); i++)
         if (strcmp(stil_type_name(stil_type_of(stil_find_func(module, offered[i].name))),
                    offered[i].type) == 0)
-            stil_bind_func(context, offered[i].name, offered[i].func, NULL);
+            stil_supply_func(context, offered[i].name, offered[i].func, NULL);
 }

@@ -114,7 +114,7 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     entry = stil_find_func(module, stil_name(entry));
     if (!stil_body(entry))
         return complain(EXIT_BAD_INPUT, "the passes have removed the function to run");
-    stil_program *program = stil_prepare(module);
+    stil_program *program = stil_new_program(module);
     if (!program)
         return show_diagnostics(module);
     stil_context *context = stil_new_context(program, &limits);

@@ -31,7 +31,7 @@ int main(void)
     shade_func fade = build_fade(module);
 
     /* Any mistake so far is a diagnostic, so this is the one place to check. */
-    stil_program *program = stil_prepare(module);
+    stil_program *program = stil_new_program(module);
     stil_print_diagnostics(stderr, module, 0);
     stil_print(stdout, module, 0);
 

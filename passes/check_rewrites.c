@@ -205,7 +205,7 @@ static bool compare_sides(stil_module *log, instance *in, unsigned swept, size_t
     size_t sweeps = 1;
     for (unsigned i = 0; i < swept && i < in->num_params; i++)
         sweeps *= NUM_EDGES;
-    stil_program *program = stil_prepare(in->m);
+    stil_program *program = stil_new_program(in->m);
     /* A context each, since a result lasts only until the next run. */
     stil_context *first = stil_new_context(program, NULL),
                  *second = stil_new_context(program, NULL);

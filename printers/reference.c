@@ -90,8 +90,9 @@ bool stil_print_reference(FILE *file, const stil_il *il)
     fprintf(file, "# The IL `%s`\n", il->name);
     if (il->parent)
         fprintf(file, "\nIt has all of the IL `%s`, and what follows.\n", il->parent->name);
-    if (stil_lower_il(il))
-        fprintf(file, "%sIt lowers to `%s`.\n", il->parent ? "" : "\n", stil_lower_il(il)->name);
+    if (stil_lowering_target(il))
+        fprintf(file, "%sIt lowers to `%s`.\n", il->parent ? "" : "\n",
+                stil_lowering_target(il)->name);
     fputs(il->num_types ? "\n## Types\n\n| Type | Meaning |\n|---|---|\n" : "", file);
     for (size_t i = 0; i < il->num_types; i++) {
         fprintf(file, "| `%s` | ", il->types[i]->name);

@@ -95,10 +95,10 @@ static int32_t step(void *state)
 
 int interpret(stil_module *m, int argc, char **argv)
 {
-    stil_program *program = stil_prepare(module = m);
+    stil_program *program = stil_new_program(module = m);
     context = stil_new_context(program, NULL);
     for (size_t i = 0; i < NUM_SERVICES; i++)
-        stil_bind_func(context, services[i], serve, (void *)&services[i]);
+        stil_supply_func(context, services[i], serve, (void *)&services[i]);
     int status = strands_main(argc, argv, setup, create, step, false);
     stil_context_release(context);
     stil_program_release(program);

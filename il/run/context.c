@@ -141,7 +141,7 @@ static const prepared_symbol *find_import(const stil_context *c, const char *nam
     return s && s->imported ? s : NULL;
 }
 
-bool stil_bind_func(stil_context *context, const char *name, stil_host_func func, void *user)
+bool stil_supply_func(stil_context *context, const char *name, stil_host_func func, void *user)
 {
     const prepared_symbol *s = find_import(context, name, NODE_FUNC);
     if (s)
@@ -149,7 +149,7 @@ bool stil_bind_func(stil_context *context, const char *name, stil_host_func func
     return s;
 }
 
-bool stil_bind_data(stil_context *context, const char *name, void *bytes)
+bool stil_supply_data(stil_context *context, const char *name, void *bytes)
 {
     const prepared_symbol *s = find_import(context, name, NODE_DATA);
     if (!s)

@@ -42,7 +42,7 @@ static bool prepare(stil_program *p)
     return true;
 }
 
-stil_program *stil_prepare(stil_module *module)
+stil_program *stil_new_program(stil_module *module)
 {
     if (!ensure_sound(module))
         return NULL;

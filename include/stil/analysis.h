@@ -27,6 +27,7 @@ enum {
     STIL_ALL_ANALYSES = 0xffffff
 };
 
+/* Drops what has been worked out about one function, or about all. */
 void stil_invalidate(stil_node *module_or_func, stil_analyses analyses);
 
 /* ---- Dominators.  A reachable block dominates itself; the others take no part. ---- */
@@ -48,6 +49,7 @@ stil_block *stil_common_dominator(const stil_block *a, const stil_block *b);
 stil_stmt *stil_loop_of(const stil_block *block);
 size_t stil_loop_depth(const stil_block *block);
 
+/* The loop directly around a loop, or NULL; and whether a block is anywhere in one. */
 stil_stmt *stil_outer_loop(const stil_stmt *loop);
 bool stil_loop_holds(const stil_stmt *loop, const stil_block *block);
 
@@ -59,39 +61,36 @@ typedef struct {
     size_t index;
 } stil_use;
 
+/* Unlike stil_use_count, this leaves out uses by nodes that are not in the body. */
 size_t stil_num_uses(const stil_var *var);
 stil_use stil_use_at(const stil_var *var, size_t index);
 
-/* ---- Liveness ----
- *
- * Whether a use of the var can be reached from the block's start, or end, without passing its
+/* ---- Liveness ---- */
+
+/* Whether a use of the var can be reached from the block's start, or end, without passing its
  * definition.  A phi uses its operand on the edge, and defines its var within its block.  Literals
  * are never live.  The first question about a var takes time in proportion to its life. */
-
 bool stil_is_live_in(const stil_var *var, const stil_block *block);
 bool stil_is_live_out(const stil_var *var, const stil_block *block);
 
-/* ---- Reaching writes ----
- *
- * The writes whose value a read of a local may see, with NULL for the local's initial value.  It
- * stores at most `room` of them, in no promised order, and returns how many there are. */
+/* ---- Reaching writes ---- */
 
+/* The writes whose value a read of a local may see, with NULL for the local's initial value.  It
+ * stores at most `room` of them, in no promised order, and returns how many there are. */
 size_t stil_reaching_writes(const stil_assign *read, stil_assign **writes, size_t room);
 
-/* ---- Effects ----
- *
- * What a call of a function may do, through all that it calls; or what an assignment may.  One that
- * may not end, having a loop or recursion, counts as STIL_MAY_TRAP. */
+/* ---- Effects ---- */
 
+/* What a call of a function may do, through all that it calls; or what an assignment may.  One that
+ * may not end, having a loop or recursion, counts as STIL_MAY_TRAP. */
 stil_traits stil_effects_of(const stil_node *func_or_assign);
 
-/* ---- Nesting, for back ends ----
- *
- * Whether the var can be computed where it is used, as part of an expression.  It then has one use,
+/* ---- Nesting, for back ends ---- */
+
+/* Whether the var can be computed where it is used, as part of an expression.  It then has one use,
  * in its own block or by that block's exit, test or outgoing edge; it cannot trap or write; and
  * nothing between writes what it reads, however many of the vars around it nest too.  Expressions
  * stay small, so a back end can recurse on them. */
-
 bool stil_may_nest(const stil_var *var);
 
 /* ---- Data flow over a lattice of the user's ---- */

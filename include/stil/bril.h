@@ -6,6 +6,7 @@
 
 STIL_BEGIN_API
 
+/* The IL's descriptor. */
 const stil_il *bril_il(void);
 
 /* Reads the core language and its float, memory, char and bitcast extensions into verified SSA.

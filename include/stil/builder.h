@@ -41,6 +41,7 @@ stil_builder *stil_new_cursor(stil_func *func);
 void stil_cursor_at_end(stil_builder *cursor, stil_block *block);
 void stil_cursor_before(stil_builder *cursor, stil_assign *assign);
 
+/* Where the builder stands. */
 stil_func *stil_builder_func(const stil_builder *builder);
 stil_block *stil_current_block(const stil_builder *builder);
 
@@ -49,6 +50,7 @@ void stil_at(stil_builder *builder, stil_pos position);
 
 /* ---- Literals ---- */
 
+/* The function's one var for the value.  Nothing is added to the block. */
 stil_var *stil_bool(stil_builder *builder, bool value);
 stil_var *stil_i32(stil_builder *builder, int32_t value);
 stil_var *stil_i64(stil_builder *builder, int64_t value);
@@ -66,6 +68,7 @@ stil_assign *stil_emit(stil_builder *builder, int opcode, const stil_attr *attrs
 stil_assign *stil_emit_rhs(stil_builder *builder, const stil_rhs *rhs, stil_var *const *more,
                            size_t num_more);
 
+/* A new var with the same value. */
 stil_var *stil_copy(stil_builder *builder, stil_var *var);
 
 /* A tuple or tensor of `type`; if that is NULL, the tuple of these elements. */
@@ -80,6 +83,7 @@ stil_assign *stil_call_indirect(stil_builder *builder, stil_var *callee, stil_va
                                 size_t count);
 stil_var *stil_func_value(stil_builder *builder, stil_func *func);
 
+/* A read and a write of a global. */
 stil_var *stil_get_global(stil_builder *builder, stil_global *global);
 void stil_set_global(stil_builder *builder, stil_global *global, stil_var *var);
 
@@ -92,15 +96,21 @@ void stil_set_global(stil_builder *builder, stil_global *global, stil_var *var);
 stil_local *stil_declare(stil_builder *builder, const char *name, stil_var *initial);
 stil_local *stil_declare_unwritten(stil_builder *builder, const char *name, const stil_type *type);
 
+/* What the local holds here, and a write of a var of its type. */
 stil_var *stil_get(stil_builder *builder, stil_local *local);
 void stil_set(stil_builder *builder, stil_local *local, stil_var *var);
 
 /* ---- Exits ---- */
 
+/* These end the current block: with one result, or with any number. */
 void stil_return(stil_builder *builder, stil_var *var);
 void stil_return_values(stil_builder *builder, stil_var *const *vars, size_t count);
+
+/* These also end a method's strand, which keeps these values, or is dropped. */
 void stil_stabilize(stil_builder *builder, stil_var *const *vars, size_t count);
 void stil_die(stil_builder *builder);
+
+/* Stops the program. */
 void stil_trap(stil_builder *builder, stil_trap_code code);
 
 /* ---- Structured control ----
@@ -110,9 +120,11 @@ void stil_trap(stil_builder *builder, stil_trap_code code);
  *     scope ... end                       while BODY end                until an exit leaves it
  */
 
+/* Opens the arm that runs if the bool `cond` is true, and goes on to the other. */
 stil_stmt *stil_if(stil_builder *builder, stil_var *cond);
 void stil_else(stil_builder *builder);
 
+/* Opens a loop's header, and ends that with the test of whether to run the body. */
 stil_stmt *stil_while(stil_builder *builder);
 void stil_do(stil_builder *builder, stil_var *cond);
 
@@ -121,8 +133,10 @@ stil_stmt *stil_switch(stil_builder *builder, stil_var *value);
 void stil_case(stil_builder *builder, const int64_t *values, size_t count);
 void stil_default(stil_builder *builder);
 
+/* Opens a statement that is only there for a break to leave. */
 stil_stmt *stil_scope(stil_builder *builder);
 
+/* Closes the statement that was opened last. */
 void stil_end(stil_builder *builder);
 
 /* The target is an open loop or scope.  A continue goes to the start of the loop's header. */
@@ -134,11 +148,13 @@ stil_stmt *stil_current_loop(const stil_builder *builder);
 
 /* ---- Labels and jumps ---- */
 
+/* A label that jumps can name before it is placed.  `name` may be NULL. */
 stil_label *stil_new_label(stil_builder *builder, const char *name);
 
 /* Begins the label's block.  If the current block has not ended, it runs on into this one. */
 void stil_place(stil_builder *builder, stil_label *label);
 
+/* These end the current block. */
 void stil_goto(stil_builder *builder, stil_label *label);
 void stil_branch(stil_builder *builder, stil_var *cond, stil_label *then, stil_label *otherwise);
 

@@ -6,6 +6,11 @@
  *  - A call that fails adds a diagnostic to the module and returns NULL, the poison handle.  Every
  *    call accepts poison quietly, so a front end checks once, with stil_verify.
  *  - One thread at a time uses a function.  Different functions may be used on different threads.
+ *
+ * Names follow one pattern.  stil_new_X makes an X; if that can be freed on its own, stil_X_release
+ * does so.  stil_set_X changes what stil_X, or stil_X_of, reads.  stil_num_Xs counts what has an
+ * index, and stil_first_X and stil_next_X walk a list.  Structs that you fill in begin as zeros,
+ * and their `reserved` fields stay so: later versions give those meanings.
  */
 #ifndef STIL_CORE_H
 #define STIL_CORE_H

@@ -40,6 +40,7 @@ typedef struct {
     const stil_type *type;                /* CONS; NULL for the tuple of the operands */
     size_t index;                         /* ELEMENT */
     const stil_type *const *result_types; /* OP: one for each result, if any is left open */
+    uint64_t reserved[2];
 } stil_rhs;
 
 /* Checks the types and makes an assignment that is in no block yet.  It defines the vars in
@@ -64,6 +65,7 @@ void stil_set_phi_operand(stil_assign *phi, stil_block *pred, stil_var *var);
 
 /* ---- Blocks ---- */
 
+/* An empty block that falls through, and is in no statement yet. */
 stil_block *stil_new_block(stil_func *func, const char *name);
 
 /* Sets how control leaves a block: STIL_EXIT_FALL, or RETURN, STABILIZE or DIE with their vars. */
@@ -86,6 +88,7 @@ void stil_merge_next_block(stil_block *block);
  * Each part is used once.  The constructors flatten SEQs, which uses them up, and add the blocks
  * that the invariants call for.  A part that is NULL is empty. */
 
+/* A block as a statement; statements in a row; and a choice that is made at the end of `pre`. */
 stil_stmt *stil_mk_block(stil_block *block);
 stil_stmt *stil_mk_seq(stil_func *func, stil_stmt *const *stmts, size_t count);
 stil_stmt *stil_mk_if(stil_block *pre, stil_var *cond, stil_stmt *then, stil_stmt *otherwise);

@@ -18,8 +18,11 @@ STIL_BEGIN_API
  *     if(c) ... else_with(a) ... end_with(b)      c ? a : b
  */
 
+/* These open the part that runs only if `left` does not decide. */
 void stil_and_then(stil_builder *builder, stil_var *left);
 void stil_or_else(stil_builder *builder, stil_var *left);
+
+/* These end an arm with its value.  The second closes the statement, and returns the whole's. */
 void stil_else_with(stil_builder *builder, stil_var *value);
 stil_var *stil_end_with(stil_builder *builder, stil_var *value);
 
@@ -30,6 +33,8 @@ stil_var *stil_end_with(stil_builder *builder, stil_var *value);
  *     range(from, to, by) BODY end
  */
 
+/* These open a loop, and begin its step.  A break or continue can name what the first two return.
+ */
 stil_stmt *stil_for(stil_builder *builder);
 stil_stmt *stil_do_while(stil_builder *builder);
 void stil_step(stil_builder *builder);
@@ -92,6 +97,7 @@ const stil_type *stil_binding_type(const stil_binding *binding);
  * binding is hoisted. */
 void stil_define(stil_builder *builder, stil_binding *binding, stil_var *value);
 
+/* A read and a write of the variable, which may be an outer function's. */
 stil_var *stil_get_binding(stil_builder *builder, stil_binding *binding);
 void stil_set_binding(stil_builder *builder, stil_binding *binding, stil_var *value);
 
@@ -114,6 +120,7 @@ stil_builder *stil_build_nested_gotos(stil_builder *outer, const char *name,
 /* Finishes such a function, and makes its closure where the outer builder stands. */
 stil_var *stil_finish_nested(stil_builder *nested);
 
+/* `args` are those of the signature, without the closure itself. */
 stil_assign *stil_call_closure(stil_builder *builder, stil_var *closure, stil_var *const *args,
                                size_t count);
 

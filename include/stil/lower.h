@@ -64,7 +64,7 @@ stil_node *stil_symbol_part(stil_expansion *x, const stil_node *symbol, size_t i
 stil_module *stil_translate(stil_module *module, const stil_lowering *lowering);
 
 /* The IL that this one lowers to, or NULL. */
-const stil_il *stil_lower_il(const stil_il *il);
+const stil_il *stil_lowering_target(const stil_il *il);
 
 /* Takes a module one step down its IL's chain, in place.  Its old symbols are erased, so find them
  * again by name.  Returns false, and changes nothing, at the end of the chain or after an error. */

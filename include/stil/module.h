@@ -22,6 +22,7 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
 /* Frees the module, which ends the life of every handle into it. */
 void stil_module_release(stil_module *module);
 
+/* What the module was made with, or has been lowered to. */
 const stil_il *stil_module_il(const stil_module *module);
 unsigned stil_module_pointer_bits(const stil_module *module);
 
@@ -74,13 +75,16 @@ stil_func *stil_next_func(const stil_func *func);
 /* The traits of an imported function; STIL_EFFECTS for any other. */
 stil_traits stil_func_traits(const stil_func *func);
 
+/* The value that a global starts as. */
 stil_value stil_global_initial(const stil_global *global);
 
-const void *stil_data_bytes(const stil_data *data); /* NULL for zeros */
+/* What a data object was made with.  Its bytes are NULL if they are zeros. */
+const void *stil_data_bytes(const stil_data *data);
 size_t stil_data_size(const stil_data *data);
 size_t stil_data_alignment(const stil_data *data);
 bool stil_data_is_constant(const stil_data *data);
 
+/* The name of an item's kind, and one attribute for each field of that. */
 const char *stil_item_kind(const stil_item *item);
 const stil_attr *stil_item_attrs(const stil_item *item);
 

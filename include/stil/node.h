@@ -20,6 +20,7 @@ typedef enum {
     STIL_NODE_LOCAL
 } stil_node_kind;
 
+/* What a handle is.  NULL is poison. */
 stil_node_kind stil_node_kind_of(const stil_node *node);
 
 /* What the node belongs to.  A module and a function belong to themselves. */

@@ -1,6 +1,6 @@
 /* run.h - the interpreter, which runs any IL whose operators have a meaning.
  *
- * Prepare a module once.  Any number of threads may then run the program, each in a context of
+ * Make a program of a module once.  Any number of threads may then run it, each in a context of
  * its own, which holds the globals, the data objects and the stack.  Release the contexts before
  * their program, and that before its module.
  *
@@ -18,7 +18,7 @@ STIL_BEGIN_API
 typedef struct stil_program stil_program;
 
 /* Verifies and translates a module; NULL if it has diagnostics.  Later edits do not show. */
-stil_program *stil_prepare(stil_module *module);
+stil_program *stil_new_program(stil_module *module);
 void stil_program_release(stil_program *program);
 
 /* Zero is the default of every field. */
@@ -67,9 +67,9 @@ uint64_t stil_steps_run(const stil_context *context);
 typedef stil_trap_code (*stil_host_func)(stil_context *context, void *user, const stil_value *args,
                                          stil_value *results);
 
-/* These fail if the module imports no such symbol.  Using one that is not bound is a trap. */
-bool stil_bind_func(stil_context *context, const char *name, stil_host_func func, void *user);
-bool stil_bind_data(stil_context *context, const char *name, void *bytes);
+/* These fail if the module imports no such symbol.  Using one that is not supplied is a trap. */
+bool stil_supply_func(stil_context *context, const char *name, stil_host_func func, void *user);
+bool stil_supply_data(stil_context *context, const char *name, void *bytes);
 
 /* Globals, imported ones too, which start as zero bytes.  These fail if there is no such global. */
 bool stil_read_global(stil_context *context, const stil_global *global, stil_value *value);
@@ -103,17 +103,22 @@ uint64_t stil_stack_slot(stil_context *context, size_t size, size_t alignment);
 void *stil_context_alloc(stil_context *context, size_t size);
 void stil_context_free(stil_context *context, void *bytes);
 
+/* Where operators print. */
 FILE *stil_context_output(const stil_context *context);
+
+/* The pointer width of the module that is running. */
 unsigned stil_context_pointer_bits(const stil_context *context);
 
 /* The position of the operation that is running. */
 stil_pos stil_context_position(const stil_context *context);
 
-/* State that an IL keeps for each context, such as a heap.  The address of this is its key. */
+/* State that an IL keeps for each context, such as a heap.  The address of this is its key.  Zero
+ * is the default of every field. */
 typedef struct {
     size_t size;
     /* May be NULL.  stil_run_exit_checks calls it; it may say where the fault began. */
     stil_trap_code (*at_exit)(stil_context *context, void *state, stil_pos *position);
+    uint64_t reserved[6];
 } stil_state_desc;
 
 /* The context's instance of the state, which starts as zero bytes; NULL if memory has run out. */

@@ -37,6 +37,7 @@ typedef struct {
     uint64_t reserved[6];
 } stil_print_options;
 
+/* stil_print, with options. */
 bool stil_print_with(FILE *file, const stil_node *node, const stil_print_options *options);
 
 /* For a debugger: prints on standard error, with use counts and edges. */

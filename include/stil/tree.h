@@ -27,8 +27,10 @@ STIL_BEGIN_API
 
 /* ---- Functions ---- */
 
+/* The SEQ that is all of the function; NULL if it has none yet, or is imported. */
 stil_stmt *stil_body(const stil_func *func);
 
+/* Parameters are vars that no assignment defines. */
 size_t stil_num_params(const stil_func *func);
 stil_var *stil_param(const stil_func *func, size_t index);
 
@@ -51,6 +53,7 @@ typedef enum {
     STIL_STMT_SCOPE
 } stil_stmt_kind;
 
+/* 0 for poison. */
 stil_stmt_kind stil_stmt_kind_of(const stil_stmt *stmt);
 
 /* The children of a SEQ are its statements, and those of a compound statement are its SEQs: then
@@ -86,6 +89,7 @@ typedef struct {
     const stil_stmt *root;
 } stil_walk;
 
+/* A walk that is entering `root`, and its next step.  After it has left `root`, `stmt` is NULL. */
 stil_walk stil_walk_from(const stil_stmt *root);
 void stil_walk_next(stil_walk *walk);
 
@@ -94,6 +98,7 @@ void stil_walk_next(stil_walk *walk);
 /* The IF or SWITCH whose `pre` block it is, or else its BLOCK statement. */
 stil_stmt *stil_block_parent(const stil_block *block);
 
+/* Whether control can come to the block from the entry of a body. */
 bool stil_is_reachable(const stil_block *block);
 
 /* Predecessors come in no promised order. */
@@ -146,6 +151,7 @@ typedef enum {
     STIL_RHS_PHI
 } stil_rhs_kind;
 
+/* What an assignment does, and the block that holds it, if any does yet. */
 stil_rhs_kind stil_rhs_kind_of(const stil_assign *assign);
 stil_block *stil_block_of(const stil_assign *assign);
 
@@ -160,6 +166,7 @@ const stil_attr *stil_attrs(const stil_assign *assign);
 /* The function of a CALL or FUNC, or the local or global of a GET or SET. */
 stil_node *stil_target(const stil_assign *assign);
 
+/* Which element an ELEMENT takes. */
 size_t stil_element_index(const stil_assign *assign);
 
 /* The value that a phi takes when control comes from `pred`. */
@@ -179,12 +186,16 @@ bool stil_fold(const stil_assign *assign, stil_var **results);
 
 /* ---- Vars ---- */
 
+/* Whether two handles mean one var, as they may once either has been replaced. */
 bool stil_same_var(const stil_var *a, const stil_var *b);
+
+/* How many operands are this var, in constant time. */
 size_t stil_use_count(const stil_var *var);
 
 /* NULL for a parameter, a literal, or a var that nothing defines yet. */
 stil_assign *stil_def(const stil_var *var);
 
+/* A literal is a var that needs no assignment.  The value of any other var is zeros. */
 bool stil_is_literal(const stil_var *var);
 stil_value stil_literal_value(const stil_var *var);
 

@@ -43,9 +43,11 @@ typedef struct {
     int64_t integer;
 } stil_type_arg;
 
+/* The type of these elements together.  There may be none. */
 const stil_type *stil_tuple_type(stil_module *module, const stil_type *const *elements,
                                  size_t count);
 
+/* A signature, which is also the type of a function as a value. */
 const stil_type *stil_func_type(stil_module *module, const stil_type *const *params,
                                 size_t num_params, const stil_type *const *results,
                                 size_t num_results);
@@ -60,6 +62,7 @@ const stil_type *stil_method_type(stil_module *module, const stil_type *const *p
 const stil_type *stil_declared_type(stil_module *module, const char *name,
                                     const stil_type_arg *args, size_t count);
 
+/* Which constructor made the type. */
 stil_type_kind stil_type_kind_of(const stil_type *type);
 
 /* The type as the text form spells it. */

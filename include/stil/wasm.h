@@ -8,6 +8,7 @@
 
 STIL_BEGIN_API
 
+/* The IL's descriptor. */
 const stil_il *wasm_il(void);
 
 /* Validates a binary and reads it into SSA form, or into locals form if `flags` has

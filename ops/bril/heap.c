@@ -74,7 +74,7 @@ static stil_trap_code check_for_leaks(stil_context *context, void *state, stil_p
                  : STIL_NO_TRAP;
 }
 
-static const stil_state_desc heap_desc = {sizeof(bril_heap), check_for_leaks};
+static const stil_state_desc heap_desc = {.size = sizeof(bril_heap), .at_exit = check_for_leaks};
 
 /* The number of an unused entry, or 0. */
 static uint32_t take_number(stil_context *context, bril_heap *heap)

@@ -15,7 +15,7 @@ typedef struct {
     int64_t offset;
 } record;
 
-bool stil_closure_lower_type(stil_expansion *x)
+bool stil_stock_closure_lower_type(stil_expansion *x)
 {
     stil_yield_type(x, STIL_PTR, NULL);
     return true;
@@ -129,7 +129,7 @@ static void make_record(stil_expansion *x, stil_node *code)
     stil_yield(x, r.start);
 }
 
-bool stil_closure_lower_op(stil_expansion *x)
+bool stil_stock_closure_lower_op(stil_expansion *x)
 {
     closure_ops ops;
     find_closure_ops(stil_module_il(x->source), &ops);

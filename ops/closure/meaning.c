@@ -56,12 +56,12 @@ static stil_trap_code no_cell(const stil_eval *e)
     return stil_fail(e->context, STIL_TRAP_BAD_ACCESS, "a cell is used that was never made");
 }
 
-stil_trap_code stil_new_cell_eval(const stil_eval *e)
+stil_trap_code stil_stock_new_cell_eval(const stil_eval *e)
 {
     return make(e, 0);
 }
 
-stil_trap_code stil_read_cell_eval(const stil_eval *e)
+stil_trap_code stil_stock_read_cell_eval(const stil_eval *e)
 {
     const object *cell = find(e);
     if (cell)
@@ -69,7 +69,7 @@ stil_trap_code stil_read_cell_eval(const stil_eval *e)
     return cell ? STIL_NO_TRAP : no_cell(e);
 }
 
-stil_trap_code stil_write_cell_eval(const stil_eval *e)
+stil_trap_code stil_stock_write_cell_eval(const stil_eval *e)
 {
     object *cell = find(e);
     if (cell)
@@ -77,12 +77,12 @@ stil_trap_code stil_write_cell_eval(const stil_eval *e)
     return cell ? STIL_NO_TRAP : no_cell(e);
 }
 
-stil_trap_code stil_make_closure_eval(const stil_eval *e)
+stil_trap_code stil_stock_make_closure_eval(const stil_eval *e)
 {
     return make(e, stil_address_of(e->context, e->site->attrs[0].symbol));
 }
 
-stil_trap_code stil_captures_eval(const stil_eval *e)
+stil_trap_code stil_stock_captures_eval(const stil_eval *e)
 {
     const object *closure = find(e);
     const stil_type *tuple = e->site->types[1];
@@ -99,7 +99,7 @@ stil_trap_code stil_captures_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_closure_code_eval(const stil_eval *e)
+stil_trap_code stil_stock_closure_code_eval(const stil_eval *e)
 {
     const object *closure = find(e);
     if (!closure)
@@ -108,7 +108,7 @@ stil_trap_code stil_closure_code_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_clobber_eval(const stil_eval *e)
+stil_trap_code stil_stock_clobber_eval(const stil_eval *e)
 {
     (void)e;
     return STIL_NO_TRAP;

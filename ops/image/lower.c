@@ -9,7 +9,7 @@ static size_t num_axes(const stil_type *type)
     return (size_t)stil_type_arg_at(type, 0).integer;
 }
 
-bool stil_image_lower(stil_expansion *x)
+bool stil_stock_image_lower(stil_expansion *x)
 {
     static const char *const names[] = {"width", "height", "depth"};
     stil_yield_type(x, STIL_PTR, "texels");
@@ -29,7 +29,7 @@ static const stil_type *image_of(const stil_expansion *x)
     return stil_type_of(stil_operand(x->assign, 0));
 }
 
-bool stil_make_image_lower(stil_expansion *x)
+bool stil_stock_make_image_lower(stil_expansion *x)
 {
     bool unpacked = is_unpacked(x, stil_attrs(x->assign)[0].type);
     for (size_t i = 0; unpacked && i < x->num_inputs; i++)
@@ -37,7 +37,7 @@ bool stil_make_image_lower(stil_expansion *x)
     return unpacked;
 }
 
-bool stil_image_size_lower(stil_expansion *x)
+bool stil_stock_image_size_lower(stil_expansion *x)
 {
     if (!is_unpacked(x, image_of(x)))
         return false;
@@ -85,32 +85,32 @@ static bool write_texel(stil_expansion *x, int64_t least, int64_t most)
     return true;
 }
 
-bool stil_read_float_lower(stil_expansion *x)
+bool stil_stock_read_float_lower(stil_expansion *x)
 {
     return read_texel(x, "load_f32");
 }
 
-bool stil_read_signed_lower(stil_expansion *x)
+bool stil_stock_read_signed_lower(stil_expansion *x)
 {
     return read_texel(x, "load32_i64");
 }
 
-bool stil_read_unsigned_lower(stil_expansion *x)
+bool stil_stock_read_unsigned_lower(stil_expansion *x)
 {
     return read_texel(x, "uload32_i64");
 }
 
-bool stil_write_float_lower(stil_expansion *x)
+bool stil_stock_write_float_lower(stil_expansion *x)
 {
     return write_texel(x, 0, 0);
 }
 
-bool stil_write_signed_lower(stil_expansion *x)
+bool stil_stock_write_signed_lower(stil_expansion *x)
 {
     return write_texel(x, INT32_MIN, INT32_MAX);
 }
 
-bool stil_write_unsigned_lower(stil_expansion *x)
+bool stil_stock_write_unsigned_lower(stil_expansion *x)
 {
     return write_texel(x, 0, UINT32_MAX);
 }

@@ -9,7 +9,7 @@
 
 /* ---- Types ---- */
 
-const char *stil_image_shape(stil_shape *shape)
+const char *stil_stock_image_shape(stil_shape *shape)
 {
     bool fits = shape->num_args == 1 && !shape->args[0].type && shape->args[0].integer >= 1 &&
                 shape->args[0].integer <= 3;
@@ -21,7 +21,7 @@ static size_t num_axes(const stil_type *type)
 {
     const stil_clause *shape =
         type->desc ? stil_find_clause(type->desc->clauses, STIL_CLAUSE_SHAPE) : NULL;
-    return shape && (stil_shape_rule)shape->function == stil_image_shape
+    return shape && (stil_shape_rule)shape->function == stil_stock_image_shape
                ? (size_t)type->args[0].integer
                : 0;
 }
@@ -44,32 +44,32 @@ static bool check_axes(stil_typing *t, const stil_type *image, size_t first, con
     return true;
 }
 
-bool stil_make_image_rule(stil_typing *t)
+bool stil_stock_make_image_rule(stil_typing *t)
 {
     t->results[0] = t->attrs[0].type;
     return check_image(t, t->results[0]) && check_axes(t, t->results[0], 1, "size");
 }
 
-bool stil_image_size_rule(stil_typing *t)
+bool stil_stock_image_size_rule(stil_typing *t)
 {
     return check_image(t, t->operands[0]) &&
            ((uint64_t)t->attrs[0].integer < num_axes(t->operands[0]) ||
             stil_reject(t, "%s has no axis %" PRId64, t->operands[0]->name, t->attrs[0].integer));
 }
 
-bool stil_read_image_rule(stil_typing *t)
+bool stil_stock_read_image_rule(stil_typing *t)
 {
     return check_axes(t, t->operands[0], 1, "coordinate");
 }
 
-bool stil_write_image_rule(stil_typing *t)
+bool stil_stock_write_image_rule(stil_typing *t)
 {
     return check_axes(t, t->operands[0], 2, "coordinate");
 }
 
 /* ---- Meanings ---- */
 
-stil_trap_code stil_make_image_eval(const stil_eval *e)
+stil_trap_code stil_stock_make_image_eval(const stil_eval *e)
 {
     stil_image image = {*(const uint64_t *)STIL_OPERAND(e, 0), {0}};
     for (uint32_t i = 1; i < e->site->num_operands; i++)
@@ -78,7 +78,7 @@ stil_trap_code stil_make_image_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_image_size_eval(const stil_eval *e)
+stil_trap_code stil_stock_image_size_eval(const stil_eval *e)
 {
     *(int32_t *)STIL_RESULT(e, 0) =
         ((const stil_image *)STIL_OPERAND(e, 0))->sizes[e->site->attrs[0].integer];
@@ -119,32 +119,32 @@ static stil_trap_code write_integer(const stil_eval *e, int64_t least, int64_t m
     return access_texel(e, &texel, true);
 }
 
-stil_trap_code stil_read_float_eval(const stil_eval *e)
+stil_trap_code stil_stock_read_float_eval(const stil_eval *e)
 {
     return access_texel(e, STIL_RESULT(e, 0), false);
 }
 
-stil_trap_code stil_read_signed_eval(const stil_eval *e)
+stil_trap_code stil_stock_read_signed_eval(const stil_eval *e)
 {
     return read_integer(e, true);
 }
 
-stil_trap_code stil_read_unsigned_eval(const stil_eval *e)
+stil_trap_code stil_stock_read_unsigned_eval(const stil_eval *e)
 {
     return read_integer(e, false);
 }
 
-stil_trap_code stil_write_float_eval(const stil_eval *e)
+stil_trap_code stil_stock_write_float_eval(const stil_eval *e)
 {
     return access_texel(e, (void *)STIL_OPERAND(e, 1), true);
 }
 
-stil_trap_code stil_write_signed_eval(const stil_eval *e)
+stil_trap_code stil_stock_write_signed_eval(const stil_eval *e)
 {
     return write_integer(e, INT32_MIN, INT32_MAX);
 }
 
-stil_trap_code stil_write_unsigned_eval(const stil_eval *e)
+stil_trap_code stil_stock_write_unsigned_eval(const stil_eval *e)
 {
     return write_integer(e, 0, UINT32_MAX);
 }

@@ -57,7 +57,7 @@ static stil_trap_code find_slice(const stil_eval *e, unsigned place, size_t *off
                            whole->name, index);
 }
 
-stil_trap_code stil_index_eval(const stil_eval *e)
+stil_trap_code stil_stock_index_eval(const stil_eval *e)
 {
     size_t offset, size;
     stil_trap_code trap = find_slice(e, 1, &offset, &size);
@@ -66,7 +66,7 @@ stil_trap_code stil_index_eval(const stil_eval *e)
     return trap;
 }
 
-stil_trap_code stil_insert_eval(const stil_eval *e)
+stil_trap_code stil_stock_insert_eval(const stil_eval *e)
 {
     size_t offset, size;
     stil_trap_code trap = find_slice(e, 2, &offset, &size);
@@ -77,7 +77,7 @@ stil_trap_code stil_insert_eval(const stil_eval *e)
     return trap;
 }
 
-stil_trap_code stil_transpose_eval(const stil_eval *e)
+stil_trap_code stil_stock_transpose_eval(const stil_eval *e)
 {
     size_t rows = axis_size(e->site->types[0], 0), columns = axis_size(e->site->types[0], 1);
     for (size_t i = 0; i < rows * columns; i++)
@@ -94,17 +94,17 @@ static stil_trap_code each_pair(const stil_eval *e, char op)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_add_tensor_eval(const stil_eval *e)
+stil_trap_code stil_stock_add_tensor_eval(const stil_eval *e)
 {
     return each_pair(e, '+');
 }
 
-stil_trap_code stil_sub_tensor_eval(const stil_eval *e)
+stil_trap_code stil_stock_sub_tensor_eval(const stil_eval *e)
 {
     return each_pair(e, '-');
 }
 
-stil_trap_code stil_neg_tensor_eval(const stil_eval *e)
+stil_trap_code stil_stock_neg_tensor_eval(const stil_eval *e)
 {
     const stil_type *scalar = scalar_of(e->site->types[0]);
     bool is_float = scalar == STIL_F32 || scalar == STIL_F64;
@@ -117,7 +117,7 @@ stil_trap_code stil_neg_tensor_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_cross_eval(const stil_eval *e)
+stil_trap_code stil_stock_cross_eval(const stil_eval *e)
 {
     for (size_t i = 0; i < 3; i++) {
         size_t j = (i + 1) % 3, k = (i + 2) % 3;
@@ -128,7 +128,7 @@ stil_trap_code stil_cross_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_outer_eval(const stil_eval *e)
+stil_trap_code stil_stock_outer_eval(const stil_eval *e)
 {
     size_t columns = count_of(e, 1);
     for (size_t i = 0; i < count_of(e, 0) * columns; i++)
@@ -136,7 +136,7 @@ stil_trap_code stil_outer_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_matmul_eval(const stil_eval *e)
+stil_trap_code stil_stock_matmul_eval(const stil_eval *e)
 {
     size_t inner = axis_size(e->site->types[1], 0), columns = count_of(e, 1) / inner;
     for (size_t i = 0; i < count_of(e, 2); i++) {
@@ -151,7 +151,7 @@ stil_trap_code stil_matmul_eval(const stil_eval *e)
     return STIL_NO_TRAP;
 }
 
-stil_trap_code stil_norm_eval(const stil_eval *e)
+stil_trap_code stil_stock_norm_eval(const stil_eval *e)
 {
     stil_value sum = {0};
     for (size_t i = 0; i < count_of(e, 0); i++)

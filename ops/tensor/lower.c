@@ -52,7 +52,7 @@ static stil_var *choose(stil_expansion *x, stil_var *index, size_t slice, stil_v
                 elsewhere);
 }
 
-bool stil_index_lower(stil_expansion *x)
+bool stil_stock_index_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -68,7 +68,7 @@ bool stil_index_lower(stil_expansion *x)
     return true;
 }
 
-bool stil_insert_lower(stil_expansion *x)
+bool stil_stock_insert_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -83,7 +83,7 @@ bool stil_insert_lower(stil_expansion *x)
     return true;
 }
 
-bool stil_transpose_lower(stil_expansion *x)
+bool stil_stock_transpose_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -108,22 +108,22 @@ static bool each_scalar(stil_expansion *x, const char *name)
     return true;
 }
 
-bool stil_add_tensor_lower(stil_expansion *x)
+bool stil_stock_add_tensor_lower(stil_expansion *x)
 {
     return each_scalar(x, "add");
 }
 
-bool stil_sub_tensor_lower(stil_expansion *x)
+bool stil_stock_sub_tensor_lower(stil_expansion *x)
 {
     return each_scalar(x, "sub");
 }
 
-bool stil_neg_tensor_lower(stil_expansion *x)
+bool stil_stock_neg_tensor_lower(stil_expansion *x)
 {
     return each_scalar(x, "neg");
 }
 
-bool stil_cross_lower(stil_expansion *x)
+bool stil_stock_cross_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -142,7 +142,7 @@ static bool has_room(stil_expansion *x)
            stil_ok(x->module);
 }
 
-bool stil_outer_lower(stil_expansion *x)
+bool stil_stock_outer_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -162,7 +162,7 @@ static stil_var *sum_of_products(stil_expansion *x, stil_var *const *a, stil_var
     return sum;
 }
 
-bool stil_matmul_lower(stil_expansion *x)
+bool stil_stock_matmul_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;
@@ -175,7 +175,7 @@ bool stil_matmul_lower(stil_expansion *x)
     return true;
 }
 
-bool stil_norm_lower(stil_expansion *x)
+bool stil_stock_norm_lower(stil_expansion *x)
 {
     if (!is_unrolled(x))
         return false;

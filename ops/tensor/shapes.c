@@ -5,7 +5,7 @@
 
 enum { MAX_RANK = 8 };
 
-const char *stil_tensor_shape(stil_shape *shape)
+const char *stil_stock_tensor_shape(stil_shape *shape)
 {
     const char *expected = "expected a scalar type, and then one to eight sizes above 0";
     const stil_type *scalar = shape->num_args ? shape->args[0].type : NULL;
@@ -80,12 +80,12 @@ static const stil_type *slice_type(stil_typing *t, bool is_constant)
     return NULL;
 }
 
-bool stil_index_rule(stil_typing *t)
+bool stil_stock_index_rule(stil_typing *t)
 {
     return (t->results[0] = slice_type(t, t->num_operands == 1));
 }
 
-bool stil_insert_rule(stil_typing *t)
+bool stil_stock_insert_rule(stil_typing *t)
 {
     const stil_type *slice = slice_type(t, t->num_operands == 2);
     t->results[0] = t->operands[0];
@@ -94,14 +94,14 @@ bool stil_insert_rule(stil_typing *t)
                                  slice->name, t->operands[1]->name));
 }
 
-bool stil_each_rule(stil_typing *t)
+bool stil_stock_each_rule(stil_typing *t)
 {
     t->results[0] = t->operands[0];
     return holds_numbers(t) && (t->operands[0] == t->operands[t->num_operands - 1] ||
                                 reject_shapes(t, "two of one shape"));
 }
 
-bool stil_scale_rule(stil_typing *t)
+bool stil_stock_scale_rule(stil_typing *t)
 {
     t->results[0] = t->operands[1];
     return t->operands[0] == scalar_of(t->operands[1])
@@ -109,7 +109,7 @@ bool stil_scale_rule(stil_typing *t)
                : reject_shapes(t, "a scalar and a tensor of such scalars");
 }
 
-bool stil_dot_rule(stil_typing *t)
+bool stil_stock_dot_rule(stil_typing *t)
 {
     t->results[0] = scalar_of(t->operands[0]);
     return holds_numbers(t) &&
@@ -117,20 +117,20 @@ bool stil_dot_rule(stil_typing *t)
             reject_shapes(t, "two vectors of one size"));
 }
 
-bool stil_cross_rule(stil_typing *t)
+bool stil_stock_cross_rule(stil_typing *t)
 {
     const stil_type *a = t->results[0] = t->operands[0];
     return holds_numbers(t) && ((a == t->operands[1] && rank_of(a) == 1 && num_scalars(a) == 3) ||
                                 reject_shapes(t, "two vectors of 3"));
 }
 
-bool stil_outer_rule(stil_typing *t)
+bool stil_stock_outer_rule(stil_typing *t)
 {
     return holds_numbers(t) &&
            (t->results[0] = shaped(t, axes_from(t->operands[0], 0), axes_from(t->operands[1], 0)));
 }
 
-bool stil_matmul_rule(stil_typing *t)
+bool stil_stock_matmul_rule(stil_typing *t)
 {
     const stil_type *a = t->operands[0], *b = t->operands[1];
     if (axis_size(a, rank_of(a) - 1) != axis_size(b, 0))
@@ -139,14 +139,14 @@ bool stil_matmul_rule(stil_typing *t)
            (t->results[0] = shaped(t, (axes){a, 0, rank_of(a) - 1}, axes_from(b, 1)));
 }
 
-bool stil_transpose_rule(stil_typing *t)
+bool stil_stock_transpose_rule(stil_typing *t)
 {
     const stil_type *a = t->operands[0];
     return rank_of(a) == 2 ? (t->results[0] = shaped(t, axes_from(a, 1), (axes){a, 0, 1})) != NULL
                            : reject_shapes(t, "a matrix");
 }
 
-bool stil_norm_rule(stil_typing *t)
+bool stil_stock_norm_rule(stil_typing *t)
 {
     const stil_type *scalar = t->results[0] = scalar_of(t->operands[0]);
     return scalar == STIL_F32 || scalar == STIL_F64 || reject_shapes(t, "floats");

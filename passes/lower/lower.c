@@ -2,7 +2,7 @@
 #include "il/verify.h"
 #include "passes/lower/lowerer.h"
 
-const stil_il *stil_lower_il(const stil_il *il)
+const stil_il *stil_lowering_target(const stil_il *il)
 {
     if (il && il->lowering)
         return il->lowering->target ? il->lowering->target() : NULL;
@@ -93,8 +93,8 @@ bool stil_lower(stil_module *module)
     stil_module_options options = options_of(module);
     options.max_bytes -=
         module->heap.bytes < options.max_bytes ? module->heap.bytes : options.max_bytes - 1;
-    stil_module *made =
-        translate_module(module, stil_lower_il(module->il), module->il->lowering, &options, NULL);
+    stil_module *made = translate_module(module, stil_lowering_target(module->il),
+                                         module->il->lowering, &options, NULL);
     if (stil_ok(made)) {
         replace_contents(module, made);
         return true;

@@ -39,7 +39,7 @@ static stil_module *lower_for(stil_module *module, const last_step *goal)
     const stil_module_options options = options_of(module);
     stil_module *m = module;
     for (int step = 0; step == 0 || stil_ok(m); step++) {
-        const stil_il *il = m->il, *next = stil_lower_il(il);
+        const stil_il *il = m->il, *next = stil_lowering_target(il);
         bool complete = is_complete(il, goal->has_meaning);
         bool last = complete || !next || next == il->parent || step == LONGEST_CHAIN;
         if (complete && step > 0)

@@ -45,11 +45,11 @@ static stil_module *lowered_copy(stil_module *module)
     static const stil_pass *const tidying[] = {&dce_pass};
     stil_module *m = module;
     for (int steps = 0;; steps++) {
-        bool is_last = !stil_lower_il(m->il) || m->il == wasm_il() || steps == LONGEST_CHAIN;
+        bool is_last = !stil_lowering_target(m->il) || m->il == wasm_il() || steps == LONGEST_CHAIN;
         bool is_foreign = m->il != wasm_il();
         const stil_module_options options = options_of(m);
         stil_module *made =
-            translate_module(m, is_last ? wasm_il() : stil_lower_il(m->il),
+            translate_module(m, is_last ? wasm_il() : stil_lowering_target(m->il),
                              is_last ? &lowering_to_wasm : m->il->lowering, &options, NULL);
         if (m != module)
             stil_module_release(m);

@@ -34,9 +34,9 @@ static void assert_prints_as_node(stil_module *m)
 {
     assert_verifies(m);
     FILE *file = open_scratch("from_stil", "w");
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
-    stil_bind_func(context, "emit", log_to, file);
+    stil_supply_func(context, "emit", log_to, file);
     for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f)) {
         for (size_t i = 0; stil_linkage_of(f) == STIL_EXPORTED && i < LENGTH(args); i++) {
             stil_value values[3] = {{args[i][0]}}, result;

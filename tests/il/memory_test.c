@@ -16,7 +16,7 @@ TEST(a_cap_on_bytes_gives_a_diagnostic_wherever_it_falls)
         stil_module *m = stil_read_text(registry, "text", text, strlen(text),
                                         &(stil_module_options){.max_bytes = cap});
         stil_clone_func(stil_find_func(m, "main"), "copy");
-        stil_program_release(stil_prepare(m));
+        stil_program_release(stil_new_program(m));
         assert_true(stil_module_bytes(m) <= cap);
         outcomes[stil_ok(m)]++;
         if (m && !stil_ok(m))

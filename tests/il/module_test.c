@@ -198,7 +198,7 @@ TEST(poison_is_accepted_everywhere)
     stil_annotate(f, "a", "b");
     stil_set_name(f, "g");
     assert_false(stil_finish(b) || stil_verify(f) || stil_ok(NULL) || stil_clone_func(f, "g"));
-    stil_context *context = stil_new_context(stil_prepare(NULL), NULL);
+    stil_context *context = stil_new_context(stil_new_program(NULL), NULL);
     assert_int_equal(stil_run(context, f, NULL, 0, NULL), STIL_TRAPPED);
     assert_prints(f, "<poison>\n");
 }

@@ -10,7 +10,7 @@ static stil_context *context;
 static void prepare(stil_module *module, stil_context_options options)
 {
     m = module;
-    program = stil_prepare(m);
+    program = stil_new_program(m);
     context = stil_new_context(program, &options);
     assert_non_null(context);
 }
@@ -229,16 +229,16 @@ TEST(the_host_supplies_imports)
     int64_t factor = 10;
     assert_trap("f", 1, STIL_TRAP_BAD_CALL, "does not supply the imported function @scale");
     assert_trap("g", 1, STIL_TRAP_BAD_ACCESS, "does not supply the imported data @table");
-    assert_false(stil_bind_func(context, "f", host_scale, NULL) ||
-                 stil_bind_data(context, "scale", &factor));
-    assert_true(stil_bind_func(context, "scale", host_scale, &factor) &&
-                stil_bind_data(context, "table", &factor));
+    assert_false(stil_supply_func(context, "f", host_scale, NULL) ||
+                 stil_supply_data(context, "scale", &factor));
+    assert_true(stil_supply_func(context, "scale", host_scale, &factor) &&
+                stil_supply_data(context, "table", &factor));
     assert_int_equal(value_of("f", 3), 33);
     assert_trap("f", -2, STIL_TRAP_USER + 1, "-2 is negative");
     assert_int_equal(stil_last_trap(context)->position.line, 5);
-    stil_bind_func(context, "scale", host_call_back, stil_find_func(m, "g"));
+    stil_supply_func(context, "scale", host_call_back, stil_find_func(m, "g"));
     assert_int_equal(value_of("f", 3), 13);
-    stil_bind_func(context, "scale", host_call_back, stil_find_func(m, "f"));
+    stil_supply_func(context, "scale", host_call_back, stil_find_func(m, "f"));
     assert_trap("f", 3, STIL_TRAP_STACK_OVERFLOW, "stack overflow");
     release();
 }
@@ -255,10 +255,10 @@ TEST(calls_from_the_host_share_the_limit_and_keep_their_place)
     prepare(read_base("import func @host(i64)\nfunc @f(%x: i64) { loop { call @host(%x) } }\n"
                       "func @spin(%x: i64) {\n loop { }\n}"),
             (stil_context_options){.max_steps = 1000000});
-    stil_bind_func(context, "host", host_call_back, stil_find_func(m, "spin"));
+    stil_supply_func(context, "host", host_call_back, stil_find_func(m, "spin"));
     assert_trap("f", 0, STIL_TRAP_STEP_LIMIT, "step limit");
     assert_int_equal(stil_last_trap(context)->position.line, 5);
-    stil_bind_func(context, "host", host_ignore, stil_find_func(m, "spin"));
+    stil_supply_func(context, "host", host_ignore, stil_find_func(m, "spin"));
     assert_trap("f", 0, STIL_TRAP_STEP_LIMIT, "step limit");
     assert_int_equal(stil_steps_run(context), 2);
     release();

@@ -26,7 +26,7 @@ int main()
     weights table = weights_new(f.raw);
     weights_set(table, terms[1].raw, 0.5);
 
-    stil_program *program = stil_prepare(module);
+    stil_program *program = stil_new_program(module);
     stil_context *context = stil_new_context(program, nullptr);
     stil_value value{};
     value.f64 = 2;

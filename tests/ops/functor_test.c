@@ -41,7 +41,7 @@ static stil_value finish_and_run(paint_var result, double arg)
     paint_finish(b);
     assert_verifies(m);
     assert_round_trip(m);
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     stil_value value;
     if (stil_run(context, f.raw, &(stil_value){.f64 = arg}, 1, &value) == STIL_TRAPPED)

@@ -53,7 +53,7 @@ TEST(a_host_passes_its_own_memory)
 {
     stil_module *m = read_with(NULL, "stil 1 image\nfunc @f(%i: image<2>) -> f32 { %r = read_float "
                                      "%i, i32 1, i32 1; return %r }");
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     float texels[] = {1, 2, 3, 4, 5, 6};
     stil_image image = {stil_allow_memory(context, texels, sizeof texels, false), {3, 2}};

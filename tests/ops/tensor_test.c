@@ -24,7 +24,7 @@ static void assert_gives(stil_module *m, const char *expected)
     assert_verifies(m);
     stil_func *g = stil_find_func(m, "g");
     stil_types types = stil_type_results(stil_type_of(g));
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     stil_value results[16];
     char found[200] = "", one[200];
@@ -316,7 +316,7 @@ static uint64_t behaviour_of(stil_module *m, uint64_t seed, unsigned *traps)
     assert_verifies(m);
     stil_func *entry = stil_find_func(m, "main");
     const stil_type *scalar = stil_type_results(stil_type_of(entry)).items[0];
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     behaviour seen = {0};
     for (int run = 0; run < 4; run++) {

@@ -87,7 +87,7 @@ for form in c llvm; do
 done
 
 dump_from_gdb() {
-    gdb -nx -batch -ex 'break stil_prepare' -ex run -ex 'call stil_dump(stil_first_func(module))' "$BUILD/examples/fade" 2>&1 |
+    gdb -nx -batch -ex 'break stil_new_program' -ex run -ex 'call stil_dump(stil_first_func(module))' "$BUILD/examples/fade" 2>&1 |
         grep -F '%level.2: f64 = lerp %level.1, 1.0, 0.25  # uses: 1'
 }
 if [[ ${cflags[*]} == *-g* && ${cflags[*]} != *sanitize* ]]; then

@@ -6,7 +6,7 @@
 
 static char *sample(void)
 {
-    FILE *file = fopen("tests/printers/every.stil", "rb");
+    FILE *file = fopen("tests/promise/text/every.stil", "rb");
     char *text = calloc(1, 1 << 14);
     assert_true(file && fread(text, 1, (1 << 14) - 1, file) > 0);
     fclose(file);

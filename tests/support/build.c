@@ -225,7 +225,7 @@ stil_trap_code host_emit(stil_context *context, void *user, const stil_value *ar
 void assert_behaves_as(stil_module *module, const random_program *p, uint64_t seed)
 {
     assert_verifies(module);
-    stil_program *program = stil_prepare(module);
+    stil_program *program = stil_new_program(module);
     uint64_t dice = seed;
     for (int attempt = 0; attempt < 6; attempt++) {
         int64_t args[NUM_PARAMS];
@@ -235,7 +235,7 @@ void assert_behaves_as(stil_module *module, const random_program *p, uint64_t se
         behaviour found = {0}, expected = evaluate_program(p, args);
         stil_context *context =
             stil_new_context(program, &(stil_context_options){.max_steps = 1 << 30});
-        stil_bind_func(context, "emit", host_emit, &found);
+        stil_supply_func(context, "emit", host_emit, &found);
         if (stil_run(context, stil_find_func(module, "main"), values, NUM_PARAMS, &result) ==
             STIL_TRAPPED)
             found.trap = stil_last_trap(context)->code;

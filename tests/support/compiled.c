@@ -65,10 +65,10 @@ static const char harness[] =
 static void interpret(stil_module *m, const int64_t (*args)[3], size_t count, FILE *expected,
                       FILE *calls)
 {
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     behaviour seen;
-    stil_bind_func(context, "emit", host_emit, &seen);
+    stil_supply_func(context, "emit", host_emit, &seen);
     for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f)) {
         if (stil_linkage_of(f) != STIL_EXPORTED)
             continue;

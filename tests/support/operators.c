@@ -27,7 +27,7 @@ answer apply_op(int opcode, const stil_value *args)
     stil_finish(b);
 
     answer got = {0};
-    stil_program *program = stil_prepare(m);
+    stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
     if (stil_run(context, f, args, op->num_operands, got.results) == STIL_TRAPPED)
         got.trap = stil_last_trap(context)->code;

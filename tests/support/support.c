@@ -174,7 +174,7 @@ typedef struct {
 static outcome run(stil_func *func, const int64_t *args, size_t count)
 {
     assert_verifies(stil_module_of(func));
-    stil_program *program = stil_prepare(stil_module_of(func));
+    stil_program *program = stil_new_program(stil_module_of(func));
     stil_context *context =
         stil_new_context(program, &(stil_context_options){.max_stack_bytes = 32 << 20});
     stil_value values[MAX_ARGS], result = {0};

@@ -41,7 +41,7 @@ STIL_PP_INLINE stil_assign *stil_pp_emit(stil_builder *b, int opcode, const stil
                                          stil_var *const *rest, size_t num_rest,
                                          const stil_type *const *types)
 {
-    const stil_rhs rhs = {STIL_RHS_OP, opcode, attrs, fixed, num_fixed, NULL, NULL, 0, types};
+    const stil_rhs rhs = {STIL_RHS_OP, opcode, attrs, fixed, num_fixed, NULL, NULL, 0, types, {0}};
     return stil_emit_rhs(b, &rhs, rest, num_rest);
 }
 

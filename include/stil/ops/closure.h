@@ -6,28 +6,28 @@
 
 STIL_BEGIN_API
 
-const char *stil_cell_shape(stil_shape *shape);
-const char *stil_closure_shape(stil_shape *shape);
-size_t stil_closure_format(char *text, const void *value);
-bool stil_closure_parse(const char *text, size_t length, void *value);
+const char *stil_stock_cell_shape(stil_shape *shape);
+const char *stil_stock_closure_shape(stil_shape *shape);
+size_t stil_stock_closure_format(char *text, const void *value);
+bool stil_stock_closure_parse(const char *text, size_t length, void *value);
 
-bool stil_new_cell_rule(stil_typing *t);
-bool stil_read_cell_rule(stil_typing *t);
-bool stil_write_cell_rule(stil_typing *t);
-bool stil_make_closure_rule(stil_typing *t);
-bool stil_captures_rule(stil_typing *t);
-bool stil_closure_code_rule(stil_typing *t);
+bool stil_stock_new_cell_rule(stil_typing *t);
+bool stil_stock_read_cell_rule(stil_typing *t);
+bool stil_stock_write_cell_rule(stil_typing *t);
+bool stil_stock_make_closure_rule(stil_typing *t);
+bool stil_stock_captures_rule(stil_typing *t);
+bool stil_stock_closure_code_rule(stil_typing *t);
 
-stil_trap_code stil_new_cell_eval(const stil_eval *e);
-stil_trap_code stil_read_cell_eval(const stil_eval *e);
-stil_trap_code stil_write_cell_eval(const stil_eval *e);
-stil_trap_code stil_make_closure_eval(const stil_eval *e);
-stil_trap_code stil_captures_eval(const stil_eval *e);
-stil_trap_code stil_closure_code_eval(const stil_eval *e);
-stil_trap_code stil_clobber_eval(const stil_eval *e);
+stil_trap_code stil_stock_new_cell_eval(const stil_eval *e);
+stil_trap_code stil_stock_read_cell_eval(const stil_eval *e);
+stil_trap_code stil_stock_write_cell_eval(const stil_eval *e);
+stil_trap_code stil_stock_make_closure_eval(const stil_eval *e);
+stil_trap_code stil_stock_captures_eval(const stil_eval *e);
+stil_trap_code stil_stock_closure_code_eval(const stil_eval *e);
+stil_trap_code stil_stock_clobber_eval(const stil_eval *e);
 
-bool stil_closure_lower_type(stil_expansion *x);
-bool stil_closure_lower_op(stil_expansion *x);
+bool stil_stock_closure_lower_type(stil_expansion *x);
+bool stil_stock_closure_lower_op(stil_expansion *x);
 
 STIL_END_API
 #endif

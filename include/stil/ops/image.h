@@ -14,31 +14,31 @@ typedef struct {
 
 /* ---- These are not for users ---- */
 
-const char *stil_image_shape(stil_shape *shape);
-bool stil_image_lower(stil_expansion *x);
+const char *stil_stock_image_shape(stil_shape *shape);
+bool stil_stock_image_lower(stil_expansion *x);
 
-bool stil_make_image_rule(stil_typing *t);
-bool stil_image_size_rule(stil_typing *t);
-bool stil_read_image_rule(stil_typing *t);
-bool stil_write_image_rule(stil_typing *t);
+bool stil_stock_make_image_rule(stil_typing *t);
+bool stil_stock_image_size_rule(stil_typing *t);
+bool stil_stock_read_image_rule(stil_typing *t);
+bool stil_stock_write_image_rule(stil_typing *t);
 
-stil_trap_code stil_make_image_eval(const stil_eval *e);
-stil_trap_code stil_image_size_eval(const stil_eval *e);
-stil_trap_code stil_read_float_eval(const stil_eval *e);
-stil_trap_code stil_read_signed_eval(const stil_eval *e);
-stil_trap_code stil_read_unsigned_eval(const stil_eval *e);
-stil_trap_code stil_write_float_eval(const stil_eval *e);
-stil_trap_code stil_write_signed_eval(const stil_eval *e);
-stil_trap_code stil_write_unsigned_eval(const stil_eval *e);
+stil_trap_code stil_stock_make_image_eval(const stil_eval *e);
+stil_trap_code stil_stock_image_size_eval(const stil_eval *e);
+stil_trap_code stil_stock_read_float_eval(const stil_eval *e);
+stil_trap_code stil_stock_read_signed_eval(const stil_eval *e);
+stil_trap_code stil_stock_read_unsigned_eval(const stil_eval *e);
+stil_trap_code stil_stock_write_float_eval(const stil_eval *e);
+stil_trap_code stil_stock_write_signed_eval(const stil_eval *e);
+stil_trap_code stil_stock_write_unsigned_eval(const stil_eval *e);
 
-bool stil_make_image_lower(stil_expansion *x);
-bool stil_image_size_lower(stil_expansion *x);
-bool stil_read_float_lower(stil_expansion *x);
-bool stil_read_signed_lower(stil_expansion *x);
-bool stil_read_unsigned_lower(stil_expansion *x);
-bool stil_write_float_lower(stil_expansion *x);
-bool stil_write_signed_lower(stil_expansion *x);
-bool stil_write_unsigned_lower(stil_expansion *x);
+bool stil_stock_make_image_lower(stil_expansion *x);
+bool stil_stock_image_size_lower(stil_expansion *x);
+bool stil_stock_read_float_lower(stil_expansion *x);
+bool stil_stock_read_signed_lower(stil_expansion *x);
+bool stil_stock_read_unsigned_lower(stil_expansion *x);
+bool stil_stock_write_float_lower(stil_expansion *x);
+bool stil_stock_write_signed_lower(stil_expansion *x);
+bool stil_stock_write_unsigned_lower(stil_expansion *x);
 
 STIL_END_API
 #endif

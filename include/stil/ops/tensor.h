@@ -6,40 +6,40 @@
 
 STIL_BEGIN_API
 
-const char *stil_tensor_shape(stil_shape *shape);
+const char *stil_stock_tensor_shape(stil_shape *shape);
 
-bool stil_index_rule(stil_typing *t);
-bool stil_insert_rule(stil_typing *t);
-bool stil_each_rule(stil_typing *t);
-bool stil_scale_rule(stil_typing *t);
-bool stil_dot_rule(stil_typing *t);
-bool stil_cross_rule(stil_typing *t);
-bool stil_outer_rule(stil_typing *t);
-bool stil_matmul_rule(stil_typing *t);
-bool stil_transpose_rule(stil_typing *t);
-bool stil_norm_rule(stil_typing *t);
+bool stil_stock_index_rule(stil_typing *t);
+bool stil_stock_insert_rule(stil_typing *t);
+bool stil_stock_each_rule(stil_typing *t);
+bool stil_stock_scale_rule(stil_typing *t);
+bool stil_stock_dot_rule(stil_typing *t);
+bool stil_stock_cross_rule(stil_typing *t);
+bool stil_stock_outer_rule(stil_typing *t);
+bool stil_stock_matmul_rule(stil_typing *t);
+bool stil_stock_transpose_rule(stil_typing *t);
+bool stil_stock_norm_rule(stil_typing *t);
 
-stil_trap_code stil_index_eval(const stil_eval *e);
-stil_trap_code stil_insert_eval(const stil_eval *e);
-stil_trap_code stil_add_tensor_eval(const stil_eval *e);
-stil_trap_code stil_sub_tensor_eval(const stil_eval *e);
-stil_trap_code stil_neg_tensor_eval(const stil_eval *e);
-stil_trap_code stil_cross_eval(const stil_eval *e);
-stil_trap_code stil_outer_eval(const stil_eval *e);
-stil_trap_code stil_matmul_eval(const stil_eval *e);
-stil_trap_code stil_transpose_eval(const stil_eval *e);
-stil_trap_code stil_norm_eval(const stil_eval *e);
+stil_trap_code stil_stock_index_eval(const stil_eval *e);
+stil_trap_code stil_stock_insert_eval(const stil_eval *e);
+stil_trap_code stil_stock_add_tensor_eval(const stil_eval *e);
+stil_trap_code stil_stock_sub_tensor_eval(const stil_eval *e);
+stil_trap_code stil_stock_neg_tensor_eval(const stil_eval *e);
+stil_trap_code stil_stock_cross_eval(const stil_eval *e);
+stil_trap_code stil_stock_outer_eval(const stil_eval *e);
+stil_trap_code stil_stock_matmul_eval(const stil_eval *e);
+stil_trap_code stil_stock_transpose_eval(const stil_eval *e);
+stil_trap_code stil_stock_norm_eval(const stil_eval *e);
 
-bool stil_index_lower(stil_expansion *x);
-bool stil_insert_lower(stil_expansion *x);
-bool stil_add_tensor_lower(stil_expansion *x);
-bool stil_sub_tensor_lower(stil_expansion *x);
-bool stil_neg_tensor_lower(stil_expansion *x);
-bool stil_cross_lower(stil_expansion *x);
-bool stil_outer_lower(stil_expansion *x);
-bool stil_matmul_lower(stil_expansion *x);
-bool stil_transpose_lower(stil_expansion *x);
-bool stil_norm_lower(stil_expansion *x);
+bool stil_stock_index_lower(stil_expansion *x);
+bool stil_stock_insert_lower(stil_expansion *x);
+bool stil_stock_add_tensor_lower(stil_expansion *x);
+bool stil_stock_sub_tensor_lower(stil_expansion *x);
+bool stil_stock_neg_tensor_lower(stil_expansion *x);
+bool stil_stock_cross_lower(stil_expansion *x);
+bool stil_stock_outer_lower(stil_expansion *x);
+bool stil_stock_matmul_lower(stil_expansion *x);
+bool stil_stock_transpose_lower(stil_expansion *x);
+bool stil_stock_norm_lower(stil_expansion *x);
 
 STIL_END_API
 #endif
