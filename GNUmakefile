@@ -42,7 +42,7 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install bench lint format docs dist install uninstall clean setup help FORCE
+.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install bench lint format docs api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
@@ -54,6 +54,8 @@ help:
 # ---- Packages ----
 
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
+# Some builds of Node bring their own npm, and then conflict with Debian's.
+NPM := $(if $(shell command -v npm),,npm)
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
@@ -62,8 +64,8 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
 	$(if $(filter demo test bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
-	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs npm) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs npm binaryen time) \
+	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs $(NPM) binaryen time) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -87,7 +89,7 @@ HOT_SOURCES := $(addprefix il/,edges.c erase.c func.c heap.c literal.c map.c poo
 	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/quick.c text/words.c) \
 	$(addprefix builders/wasm/,build.c decode.c validate.c) \
 	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c) \
-	$(addprefix printers/,text/code.c text/names.c) \
+	$(addprefix printers/,text/assignments.c text/names.c) \
 	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
 if_supported = $(shell $(CC) -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null && echo $1)
 FOR_SIZE := $(or $(call if_supported,-Oz),-Os)
@@ -225,6 +227,9 @@ format: | $(AFTER_SETUP)
 
 API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass lower \
 	table registry text view backend run bril wasm)
+
+api-reference:
+	@awk -f doc/api.awk $(API_HEADERS)
 
 docs: $(BUILD)/stil
 	awk -f doc/api.awk $(API_HEADERS) >doc/api.md

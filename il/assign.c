@@ -139,6 +139,33 @@ void place_assign(const stil_func *f, block *b, node *anchor, node *a)
     list_insert(f, &b->node.first, ref_of(b), anchor, a);
 }
 
+node *insert_assign(stil_func *f, block *b, node *anchor, const stil_rhs *rhs)
+{
+    node *a = make_assign(f, rhs, NULL, 0);
+    if (a)
+        place_assign(f, b, anchor, a);
+    if (a && anchor)
+        set_position(a, position_of(anchor));
+    return a;
+}
+
+node *insert_op(stil_func *f, block *b, node *anchor, int opcode, node *x, node *y)
+{
+    stil_var *operands[] = {(stil_var *)x, (stil_var *)y};
+    const stil_rhs rhs = {STIL_RHS_OP, opcode, .operands = operands, .num_operands = y ? 2 : 1};
+    return x ? insert_assign(f, b, anchor, &rhs) : NULL;
+}
+
+node *insert_phi(stil_func *f, block *b, const stil_type *type, const node *like)
+{
+    node *phi = new_var(f, NODE_UNDEFINED, type);
+    if (!phi || !make_phi(f, phi, b))
+        return NULL;
+    set_name(phi, name_of(like));
+    list_insert(f, &b->phis, ref_of(b), node_or_null(f, b->phis), phi);
+    return phi;
+}
+
 static void checked_place(block *b, node *anchor, const stil_assign *assign)
 {
     stil_func *f = func_of(b);

@@ -3,32 +3,44 @@
 
 #include <string.h>
 
-bool find_closure_ops(const stil_il *il, closure_ops *ops)
+/* The opcode of the table's operator of this name, or -1.  A user's tables mostly come last. */
+static int find_op(const stil_il *il, const char *name)
 {
-    /* A user's tables mostly come last, and a table's operators stay in its order. */
-    int first = (int)il->num_ops;
-    while (--first >= 0 &&
-           (strcmp(il->ops[first]->name, "new_cell") != 0 || !il->ops[first]->table ||
-            !span_is(table_name(il->ops[first]->table), "closure"))) {
-    }
+    int opcode = (int)il->num_ops;
+    while (--opcode >= 0 && (strcmp(il->ops[opcode]->name, name) != 0 || !il->ops[opcode]->table ||
+                             !span_is(table_name(il->ops[opcode]->table), "closure")))
+        continue;
+    return opcode;
+}
+
+void study_closures(stil_module *m)
+{
+    const stil_il *il = m->il;
     int cell = find_declared_type(il, span_of("cell")),
         closure = find_declared_type(il, span_of("closure"));
-    *ops = (closure_ops){first,
-                         first + 1,
-                         first + 2,
-                         first + 3,
-                         first + 4,
-                         first + 5,
-                         first + 6,
-                         STIL_TYPE_DECLARED + (unsigned)cell,
-                         STIL_TYPE_DECLARED + (unsigned)closure};
-    return first >= 0 && cell >= 0 && closure >= 0 && (size_t)ops->clobber < il->num_ops &&
-           strcmp(il->ops[ops->clobber]->name, "clobber") == 0;
+    closure_ops *ops = &m->closures;
+    *ops = (closure_ops){.cell = STIL_TYPE_DECLARED + (unsigned)cell,
+                         .closure = STIL_TYPE_DECLARED + (unsigned)closure};
+    bool has_all = cell >= 0 && closure >= 0 && (ops->new_cell = find_op(il, "new_cell")) >= 0 &&
+                   (ops->read_cell = find_op(il, "read_cell")) >= 0 &&
+                   (ops->write_cell = find_op(il, "write_cell")) >= 0 &&
+                   (ops->make_closure = find_op(il, "make_closure")) >= 0 &&
+                   (ops->captures = find_op(il, "captures")) >= 0 &&
+                   (ops->closure_code = find_op(il, "closure_code")) >= 0 &&
+                   (ops->clobber = find_op(il, "clobber")) >= 0;
+    if (!has_all)
+        ops->new_cell = -1;
+}
+
+bool find_closure_ops(const stil_module *m, closure_ops *ops)
+{
+    *ops = m->closures;
+    return ops->new_cell >= 0;
 }
 
 bool need_closures(blame where, closure_ops *ops)
 {
-    if (find_closure_ops(where.module->il, ops))
+    if (find_closure_ops(where.module, ops))
         return true;
     return report(where, "closures need the table <stil/ops/closure.def>, which the IL %s lacks",
                   where.module->il->name);

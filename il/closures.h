@@ -5,13 +5,11 @@
 
 #include "il/module.h"
 
-typedef struct {
-    int new_cell, read_cell, write_cell, make_closure, captures, closure_code, clobber;
-    stil_type_kind cell, closure;
-} closure_ops;
+/* Fills in the module's `closures`. */
+void study_closures(stil_module *m);
 
-/* Whether the IL has the table.  The second reports it if not. */
-bool find_closure_ops(const stil_il *il, closure_ops *ops);
+/* Whether the module's IL has the table.  The second reports it if not. */
+bool find_closure_ops(const stil_module *m, closure_ops *ops);
 bool need_closures(blame where, closure_ops *ops);
 
 const stil_type *cell_type(stil_module *m, const stil_type *value);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "il/closures.h"
 #include "il/collector.h"
 #include "il/func.h"
 
@@ -41,6 +42,7 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
         stil_module_release(m);
         return NULL;
     }
+    study_closures(m);
     return m;
 }
 
@@ -78,6 +80,7 @@ void replace_contents(stil_module *m, stil_module *fresh)
     EXCHANGE(const stil_il *, m->il, fresh->il);
     EXCHANGE(const op_facts *, m->ops, fresh->ops);
     EXCHANGE(const struct rewrite_set *_Atomic *, m->rewrites, fresh->rewrites);
+    EXCHANGE(closure_ops, m->closures, fresh->closures);
     EXCHANGE(int, m->negation, fresh->negation);
     EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
     EXCHANGE(notes, m->notes, fresh->notes);

@@ -120,6 +120,12 @@ typedef struct {
     uint8_t num_attrs;
 } op_facts;
 
+/* Where closure.def lies in an IL; `new_cell` is -1 if it lacks the table. */
+typedef struct {
+    int new_cell, read_cell, write_cell, make_closure, captures, closure_code, clobber;
+    stil_type_kind cell, closure;
+} closure_ops;
+
 enum { MAX_THREADS = 256 };
 
 struct stil_module {
@@ -129,6 +135,7 @@ struct stil_module {
     const stil_il *il;
     const op_facts *ops; /* by opcode */
     int negation;        /* the opcode that has STIL_ROLE_NOT, or -1 */
+    closure_ops closures;
     notes notes;
     bool effects_known;
     stil_module *predecessor; /* what it held before it was lowered, kept for the old handles */

@@ -246,6 +246,16 @@ node *check_anchor(const stil_assign *handle);
 /* Places an assignment before `anchor`, or last if that is NULL. */
 void place_assign(const stil_func *f, block *b, node *anchor, node *a);
 
+/* Makes an assignment and places it, with the position of `anchor` if there is one. */
+node *insert_assign(stil_func *f, block *b, node *anchor, const stil_rhs *rhs);
+
+/* The same for an operator with no attributes, and one operand or two.  It passes a NULL `x`
+ * through. */
+node *insert_op(stil_func *f, block *b, node *anchor, int opcode, node *x, node *y);
+
+/* A new phi whose operands are empty, with the name of `like`.  It is first in its block. */
+node *insert_phi(stil_func *f, block *b, const stil_type *type, const node *like);
+
 /* Turns an undefined var into a phi with an empty operand for each predecessor of the block.  It
  * does not join the block's list. */
 bool make_phi(stil_func *f, node *var, const block *b);

@@ -223,7 +223,7 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
     if (!module)
         return false;
     step steps[COUNT_OF(for_closures) + COUNT_OF(usual)];
-    size_t count = find_closure_ops(module->il, &(closure_ops){0}) ? COUNT_OF(for_closures) : 0;
+    size_t count = find_closure_ops(module, &(closure_ops){0}) ? COUNT_OF(for_closures) : 0;
     for (size_t i = 0; i < count; i++)
         steps[i] = (step){.pass = for_closures[i]};
     memcpy(steps + count, usual, sizeof usual);

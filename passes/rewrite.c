@@ -176,12 +176,9 @@ static node *build(matcher *m)
             return NULL;
     const stil_type *type = t == m->rule->replacement ? type_of(f, m->root) : NULL;
     stil_rhs rhs = {STIL_RHS_OP, t->index, attrs, operands, t->num_operands, .result_types = &type};
-    node *a = make_assign(f, &rhs, NULL, 0);
-    if (a) {
-        place_assign(f, block_at(f, m->root->parent), m->root, a);
-        set_position(a, position_of(m->root));
+    node *a = insert_assign(f, block_at(f, m->root->parent), m->root, &rhs);
+    if (a)
         set_notes(a, (notes){NULL, notes_of(m->root).annotations});
-    }
     return a;
 }
 

@@ -66,13 +66,12 @@ static bool remove_negation(const simplifier *s, node *stmt)
 static bool invert(const simplifier *s, node *stmt)
 {
     stil_func *f = s->f;
-    stil_var *cond = (stil_var *)cond_of(f, stmt);
-    if (!flip(f, (node *)cond)) {
-        stil_rhs rhs = {STIL_RHS_OP, s->negation, .operands = &cond, .num_operands = 1};
-        node *negated = s->negation >= 0 ? make_assign(f, &rhs, NULL, 0) : NULL;
+    node *cond = cond_of(f, stmt);
+    if (!flip(f, cond)) {
+        block *pre = (block *)prev_of(f, stmt);
+        node *negated = s->negation >= 0 ? insert_op(f, pre, NULL, s->negation, cond, NULL) : NULL;
         if (!negated)
             return false;
-        place_assign(f, (block *)prev_of(f, stmt), NULL, negated);
         set_position(negated, position_of(stmt));
         set_cond(f, stmt, negated);
     }
@@ -182,16 +181,6 @@ static bool unwrap(const simplifier *s, node *stmt)
 
 /* ---- Short circuits ---- */
 
-static node *new_phi(stil_func *f, block *b, const node *like)
-{
-    node *phi = new_var(f, NODE_UNDEFINED, type_of(f, like));
-    if (!phi || !make_phi(f, phi, b))
-        return NULL;
-    set_name(phi, name_of(like));
-    list_insert(f, &b->phis, ref_of(b), node_or_null(f, b->phis), phi);
-    return phi;
-}
-
 /* Gives a join a second one after it, which `bypass` enters with the values that `like` brings. */
 static bool add_outer_join(stil_func *f, block *join, block *bypass, const block *like)
 {
@@ -202,7 +191,8 @@ static bool add_outer_join(stil_func *f, block *join, block *bypass, const block
     if (!add_jump(f, bypass, outer))
         return false;
     EACH_NODE (old, f, join->phis) {
-        node *inner = new_phi(f, join, old), *whole = inner ? new_phi(f, outer, old) : NULL;
+        node *inner = insert_phi(f, join, type_of(f, old), old);
+        node *whole = inner ? insert_phi(f, outer, type_of(f, old), old) : NULL;
         if (!whole)
             return false;
         for (uint32_t i = 0; i < join->num_preds; i++)

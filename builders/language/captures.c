@@ -31,30 +31,24 @@ static node *holder(view *v)
 
 static node *insert(stil_func *f, block *b, node *anchor, stil_rhs rhs)
 {
-    node *a = make_assign(f, &rhs, NULL, 0);
-    if (a) {
-        place_assign(f, b, anchor, a);
-        set_position(a, anchor ? position_of(anchor) : f->symbol.position);
-    }
+    node *a = insert_assign(f, b, anchor, &rhs);
+    if (a && !anchor)
+        set_position(a, f->symbol.position);
     return a;
-}
-
-static node *insert_op(stil_func *f, node *anchor, int opcode, node *x, node *y)
-{
-    stil_var *operands[] = {(stil_var *)x, (stil_var *)y};
-    return insert(f, block_at(f, anchor->parent), anchor,
-                  (stil_rhs){STIL_RHS_OP, opcode, .operands = operands, .num_operands = y ? 2 : 1});
 }
 
 static void convert(const settler *s, stil_func *f, node *a, node *cell, bool creates)
 {
     block *b = block_at(f, a->parent);
     if (creates) {
-        add_set(f, b, a, cell, insert_op(f, a, s->ops.new_cell, operand(f, a, 0), NULL));
+        add_set(f, b, a, cell,
+                insert_op(f, block_at(f, a->parent), a, s->ops.new_cell, operand(f, a, 0), NULL));
     } else if (a->kind == NODE_SET_LOCAL) {
-        insert_op(f, a, s->ops.write_cell, add_get(f, b, a, cell), operand(f, a, 0));
+        insert_op(f, block_at(f, a->parent), a, s->ops.write_cell, add_get(f, b, a, cell),
+                  operand(f, a, 0));
     } else {
-        node *value = insert_op(f, a, s->ops.read_cell, add_get(f, b, a, cell), NULL);
+        node *value =
+            insert_op(f, block_at(f, a->parent), a, s->ops.read_cell, add_get(f, b, a, cell), NULL);
         if (!value)
             return;
         replace_result(f, a, 0, value);
@@ -147,7 +141,7 @@ static void give_captures(settler *s, const unit *u)
 void settle_captures(family *fam)
 {
     settler s = {.heap = fam->heap};
-    if (!find_closure_ops(fam->all.at[0]->held.il, &s.ops))
+    if (!find_closure_ops(fam->all.at[0]->held.f->symbol.module, &s.ops))
         return;
     for (uint32_t i = 0; i < fam->all.count && !heap_exhausted(s.heap); i++) {
         const unit *u = fam->all.at[i];

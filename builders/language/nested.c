@@ -117,7 +117,7 @@ stil_var *stil_finish_nested(stil_builder *nested)
         return report(blame_func(nested->f), "@%s is not a nested function", stil_name(nested->f));
     stil_finish(nested);
     closure_ops ops;
-    find_closure_ops(nested->il, &ops);
+    find_closure_ops(nested->f->symbol.module, &ops);
     u->closure = assign_node(
         stil_emit(u->outer->builder, ops.make_closure, &(stil_attr){.symbol = nested->f}, NULL, 0));
     for (uint32_t i = 0; i < u->views.count; i++) {

@@ -132,7 +132,7 @@ static void make_record(stil_expansion *x, stil_node *code)
 bool stil_stock_closure_lower_op(stil_expansion *x)
 {
     closure_ops ops;
-    find_closure_ops(stil_module_il(x->source), &ops);
+    find_closure_ops(x->source, &ops);
     int opcode = stil_opcode(x->assign);
     if (opcode == ops.new_cell || opcode == ops.make_closure) {
         make_record(x, opcode == ops.new_cell

@@ -6,11 +6,9 @@ enum { MOST_ROUNDS = 4 };
 
 static bool replace(stil_func *f, node *old, const stil_rhs *rhs)
 {
-    node *a = make_assign(f, rhs, NULL, 0);
+    node *a = insert_assign(f, block_at(f, old->parent), old, rhs);
     if (!a)
         return false;
-    place_assign(f, block_at(f, old->parent), old, a);
-    set_position(a, position_of(old));
     set_notes(a, notes_of(old));
     for (uint32_t i = 0; i < num_results(old); i++)
         replace_result(f, old, i, result(f, a, i));
@@ -155,7 +153,7 @@ static bool run(stil_module *m, void *user)
 {
     (void)user;
     cell_pass p = {.heap = &m->heap};
-    if (!find_closure_ops(m->il, &p.ops) ||
+    if (!find_closure_ops(m, &p.ops) ||
         !(p.summaries = heap_zeroed(p.heap, m->num_symbols, sizeof(summary))))
         return false;
     find_effects(m);

@@ -44,32 +44,18 @@ static void join_on_edge(const cell_pass *p, member *all, const block *from)
     }
 }
 
-static node *add_op(stil_func *f, block *b, node *anchor, int opcode, node *x)
-{
-    stil_var *operand = (stil_var *)x;
-    node *a = x ? make_assign(
-                      f, &(stil_rhs){STIL_RHS_OP, opcode, .operands = &operand, .num_operands = 1},
-                      NULL, 0)
-                : NULL;
-    if (a)
-        place_assign(f, b, anchor, a);
-    return a;
-}
-
 static void move_value(const cell_pass *p, node *phi)
 {
     stil_func *f = p->f;
     block *b = block_at(f, phi->parent);
-    node *value = new_var(f, NODE_UNDEFINED, type_of(f, phi)->args[0].type);
-    if (!value || !make_phi(f, value, b))
+    node *value = insert_phi(f, b, type_of(f, phi)->args[0].type, phi);
+    if (!value)
         return;
-    list_append(f, &b->phis, ref_of(b), value);
-    set_name(value, name_of(phi));
-    node *cell = add_op(f, b, node_or_null(f, b->node.first), p->ops.new_cell, value);
+    node *cell = insert_op(f, b, node_or_null(f, b->node.first), p->ops.new_cell, value, NULL);
     for (uint32_t i = 0; i < b->num_preds; i++)
-        set_operand(
-            f, value, i,
-            add_op(f, block_at(f, preds_of(b)[i]), NULL, p->ops.read_cell, operand(f, phi, i)));
+        set_operand(f, value, i,
+                    insert_op(f, block_at(f, preds_of(b)[i]), NULL, p->ops.read_cell,
+                              operand(f, phi, i), NULL));
     if (cell) {
         replace_result(f, phi, 0, cell);
         erase_assign(f, phi);

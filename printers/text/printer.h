@@ -102,6 +102,16 @@ static inline void put(printer *p, const char *text)
     put_span(p, text, strlen(text));
 }
 
+enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
+
+static inline void begin_line(printer *p)
+{
+    static const char spaces[2 * MAX_INDENT + 1] =
+        "                                                                ";
+    put_padded(p, spaces, 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT),
+               sizeof spaces - 1);
+}
+
 sink sink_of(printer *p);
 
 /* ---- Colours and comments (comments.c) ---- */
@@ -186,13 +196,14 @@ bool is_omitted(const printer *p, const node *arm);
 /* The block by which a phi names a predecessor: for an omitted arm, the one that enters it. */
 const block *shown_pred(const printer *p, const block *pred);
 
-/* ---- Code (code.c) ---- */
+/* ---- Code (assignments.c and statements.c) ---- */
 
 /* Leaves the predecessors of a block in `entries`, in tree order. */
 void sort_preds(printer *p, const block *b);
 
 void put_exit(printer *p, const block *b);
 void put_assign(printer *p, const node *a);
+void put_assigns(printer *p, const block *b);
 void put_stmt(printer *p, node *root);
 void put_local(printer *p, const node *local);
 void put_operand(printer *p, const node *var, const stil_type *expected);

@@ -16,7 +16,7 @@ static stil_trap_code complain_of_odd_tally(stil_context *context, void *state, 
 
 static const stil_state_desc tally_desc = {.size = sizeof(tally), .at_exit = complain_of_odd_tally};
 
-/* Counts its calls, says so, and returns a stack slot that holds the first byte of @seed. */
+/* Counts its calls, says so, and adds the first byte of @seed to what a new stack slot holds. */
 static stil_trap_code visit(stil_context *context, void *seed, const stil_value *args,
                             stil_value *results)
 {
@@ -26,21 +26,21 @@ static stil_trap_code visit(stil_context *context, void *seed, const stil_value 
     t->last_call = stil_context_position(context);
     fprintf(stil_context_output(context), "call %d, %u bits;", (int)t->calls,
             stil_context_pointer_bits(context));
-    results[0].address = stil_stack_slot(context, 8, 8);
+    uint64_t slot = stil_stack_slot(context, 8, 8);
     const unsigned char *from = stil_access(context, stil_address_of(context, seed), 1, false);
-    int64_t *to = stil_access(context, results[0].address, sizeof *to, true);
+    int64_t *to = stil_access(context, slot, sizeof *to, true);
     if (!from || !to)
         return STIL_TRAP_BAD_ACCESS;
-    *to = *from;
+    results[0].i64 = *to + *from;
+    *to = 1;
     return STIL_NO_TRAP;
 }
 
 static const char visitor[] = "stil 1 base ptr32\n"
                               "const data @seed = \"*\"\n"
-                              "import func @visit() -> ptr\n"
+                              "import func @visit() -> i64\n"
                               "func @f() -> i64 {\n"
-                              "  %p = call @visit()\n"
-                              "  %x = load_i64 %p\n"
+                              "  %x = call @visit()\n"
                               "  return %x\n"
                               "}\n";
 

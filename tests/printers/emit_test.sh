@@ -3,6 +3,7 @@
 . tests/support/tap.sh
 
 read -ra cflags <<<"${CFLAGS:--O2}"
+read -ra libs <<<"${LIBS:--lgc -lm -pthread}"
 gcd=examples/gcd.stil
 
 body_in_c() {
@@ -87,7 +88,8 @@ for form in c llvm; do
 done
 
 dump_from_gdb() {
-    gdb -nx -batch -ex 'break stil_new_program' -ex run -ex 'call stil_dump(stil_first_func(module))' "$BUILD/examples/fade" 2>&1 |
+    "${CC:-cc}" -g -Iinclude -iquote examples examples/fade.c "$BUILD/libstil.a" "${libs[@]}" -o "$work/fade" || return
+    gdb -nx -batch -ex 'break stil_new_program' -ex run -ex up -ex 'call stil_dump(fade.raw)' "$work/fade" 2>&1 |
         grep -F '%level.2: f64 = lerp %level.1, 1.0, 0.25  # uses: 1'
 }
 if [[ ${cflags[*]} == *-g* && ${cflags[*]} != *sanitize* ]]; then
