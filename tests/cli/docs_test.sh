@@ -68,6 +68,8 @@ END
 }
 check 'names, closures and what is desugared' prints 44 builds_with_closures
 
+check 'the API reference is that of the headers' cmp doc/api.md <(MAKEFLAGS='' make -s api-reference)
+
 readme_shows_the_demo() {
     [[ $("$BUILD/examples/fade" | sed 's/^  //') == *"$(listing README.md 4)"* ]]
 }

@@ -49,6 +49,12 @@ fails() {
     [[ $status == $expected ]] && grep -Eq -- "$pattern" "$work/stderr"
 }
 
+# listing_with PAGE WORDS: the first block of code on a page that has those words.
+listing_with() {
+    awk -v words="$2" '/^```/ { if (index(text, words)) { printf "%s", text; found = 1; exit } text = ""; inside = !inside; next }
+        inside { text = text $0 "\n" } END { exit !found }' "$1"
+}
+
 # Sets `args` to those on the ARGS line of a Bril program.
 read_bril_args() {
     read -ra args < <(sed -n 's/\r//g; s/^# \{0,1\}ARGS://p' "$1" | head -n 1) || args=()

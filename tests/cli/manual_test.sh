@@ -1,0 +1,173 @@
+#!/usr/bin/env bash
+# The commands in the manual work as they stand, and so do the listings that are not whole functions.
+. tests/support/tap.sh
+
+read -ra cflags <<<"${CFLAGS:--O2}"
+read -ra libs <<<"${LIBS:--lgc -lm -pthread}"
+top=$PWD
+
+# The commands run in a folder that looks like the top of the tree, with stil as if installed.
+mkdir "$work/top" "$work/bin"
+cp -r examples examples/complex/* "$work/top"
+ln -s "$BUILD" "$work/top/build"
+cp examples/gcd.stil "$work/top/FILE"
+cp tests/cli/sample.spec "$work/top/mid.spec"
+"$stil" opt examples/gcd.stil --emit wasm -o "$work/top/app.wasm"
+ln -s "$stil" "$work/bin/stil"
+printf '#!/bin/sh\necho -I%s/include\n' "$top" >"$work/bin/pkg-config"
+chmod +x "$work/bin/pkg-config"
+
+# runs PAGE WORDS: the listing that has those words, but for what would build or test all of stil.
+runs() {
+    listing_with "$1" "$2" | grep -v '^make setup' >"$work/commands" &&
+        (cd "$work/top" && MAKEFLAGS='' PATH=$work/bin:$PATH bash -eo pipefail "$work/commands")
+}
+
+# compiles NAME FLAG...: C from standard input, with the headers on its path.
+compiles() {
+    "${CC:-cc}" "${cflags[@]}" -Iinclude -iquote "$work/top" -x c - -x none "${@:2}" -o "$work/top/$1"
+}
+
+plugin_with() {
+    cat >"$work/top/mine.def"
+    compiles mine.so -shared -fPIC <<END
+#include <stil/base.h>
+$1
+#define STIL_IL mine
+#define STIL_WITH_BASE
+#define STIL_TABLE_1 "mine.def"
+#define STIL_IMPLEMENT
+#include <stil/functor.h>
+STIL_PLUGIN(registry) { stil_register_il(registry, mine_il()); $2 }
+END
+}
+
+check 'the README' runs README.md 'stil run'
+check 'back ends' runs doc/backends.md c-header
+check 'the page' runs doc/debugging.md 'emit html'
+check 'graphs' runs doc/debugging.md 'emit dot'
+check 'passes' runs doc/passes.md 'stil opt'
+check 'a plug-in' runs doc/plugins.md complex.so
+check 'a spec file' runs doc/plugins.md 'stil gen'
+check 'the example compiler' runs doc/strands.md strandc
+check 'writing WebAssembly' runs doc/wasm.md gcd.stil
+check 'reading WebAssembly' runs doc/wasm.md 'stil check'
+
+shows_its_c() {
+    [[ $("$stil" opt examples/gcd.stil -O --emit c) == *"$(listing_with doc/backends.md 'int64_t gcd')"* ]]
+}
+check 'the C that is shown' shows_its_c
+
+reads_spec() {
+    listing_with doc/plugins.md 'Splat :' >"$work/shown.spec" && "$stil" gen "$work/shown.spec" -o "$work/shown"
+}
+check 'the spec that is shown' reads_spec
+
+rules_hold() {
+    listing_with doc/rules.md STIL_REWRITE | plugin_with '
+        static bool is_power_of_two(int64_t k) { return k > 0 && !(k & (k - 1)); }
+        static int log2_of(int64_t k) { return __builtin_ctzll(k); }' &&
+        runs doc/rules.md 'stil rules'
+}
+check 'rewrite rules' rules_hold
+
+wrong_rule_is_shown() {
+    echo 'STIL_REWRITE(add_zero, add_f64(x, 0.0), x, NONE)' | plugin_with &&
+        "$stil" rules --load "$work/top/mine.so" 2>&1 |
+        grep -F "$(listing_with doc/rules.md add_zero | cut -d : -f 3-)"
+}
+check 'a rule that is wrong' wrong_rule_is_shown
+
+tables_load() {
+    for words in STIL_PRELUDE STIL_OP STIL_TYPE STIL_ITEM; do
+        listing_with doc/tables.md $words
+    done | plugin_with 'static const char *vector_shape(stil_shape *shape) { return shape ? NULL : ""; }' &&
+        "$stil" ops --load "$work/top/mine.so" | grep -c '`gamma<\|`vector`\|`palette<' | grep -x 3
+}
+check 'the entries of tables' tables_load
+
+shrinks() {
+    cp examples/gcd.stil "$work/top/big.stil"
+    plugin_with '
+        static bool fail(stil_func *f, void *user) { stil_error(f, (stil_pos){0}, "no"); return user; }
+        static const stil_pass hoist = {.name = "hoist", .run_func = fail};' \
+        'stil_register_pass(registry, &hoist);' </dev/null &&
+        runs doc/debugging.md 'stil reduce' && ! grep while "$work/top/big.reduced.stil"
+}
+check 'shrinking' shrinks
+
+# Each fragment stands in a scope that has the names that it takes for granted.
+fragments_run() {
+    compiles fragments "$BUILD/libstil.a" "${libs[@]}" <<END && "$work/top/fragments"
+#include <stil/closure.h>
+$(listing_with doc/il.md STIL_PROPERTY | head -n 1)
+$(listing_with doc/passes.md run_func | sed -n '1,/^ .*run_func/ { s/\.\.\.;/bool changed = !func \&\& user;/; p; }')
+int main(void)
+{
+    static const char text[] = "stil 1 base\nfunc @f(%x: i64) -> i64 { %y = neg_i64 %x; return %y }";
+    stil_registry *registry = stil_new_registry();
+    stil_register_stock(registry);
+    stil_module *module = stil_read_text(registry, "f", text, sizeof text - 1, NULL);
+    stil_func *f = stil_first_func(module);
+    stil_block *b = stil_first_block(f), *idom = b;
+    FILE *file = fopen("/dev/null", "w");
+    int seen = 0;
+    $(listing_with doc/il.md stil_walk_from | sed 's/\.\.\./seen++;/')
+    $(listing_with doc/il.md STIL_PROPERTY | tail -n +2)
+    seen += depths_get(table, b);
+    $(listing_with doc/passes.md run_func | tail -n 2)
+    $(listing_with doc/passes.md stil_optimize)
+    $(listing_with doc/debugging.md stil_new_view)
+    $(listing_with doc/languages.md allocator)
+    bool ok = stil_ok(module) && seen == 6;
+    stil_module_release(module);
+    {
+        module = stil_new_module(closure_il(), NULL);
+        const stil_type *word = STIL_I32, *signature = stil_func_type(module, &word, 1, NULL, 0);
+        closure_func parse = closure_func_from(stil_import_func(
+            module, "parse", stil_throwing_type(module, signature, word), STIL_EFFECTS));
+        closure_builder b = closure_build(closure_new_func(module, "f", signature), 0);
+        closure_var text = closure_i32(b, 1);
+        $(listing_with doc/languages.md closure_may_throw | sed 's/\.\.\./(void)error;/')
+        ok = closure_finish(b) && stil_verify(module) && ok;
+        stil_module_release(module);
+    }
+    stil_registry_release(registry);
+    return fclose(file) != 0 || !ok;
+}
+END
+}
+check 'walking, properties, passes, views and exceptions' fragments_run
+
+lowers() {
+    compiles complex.so -shared -fPIC <<END &&
+#include <stil/base.h>
+#define STIL_LOWERING cplx_to_base
+$(listing_with doc/plugins.md STIL_PLUGIN)
+$(listing_with doc/lowering.md split_type)
+END
+        printf 'stil 1 cplx\nfunc @f(%%z: complex) -> complex { %%w = conj %%z; return %%w }' |
+        prints $'1.0\n-2.0' "$stil" run --load "$work/top/complex.so" -p lower - -- 1 2
+}
+check 'a lowering' lowers
+
+specialises() {
+    listing_with doc/lowering.md UNSPECIALIZED | plugin_with '
+        typedef int32_t handle;
+        #define read evaluate_read
+        static const char *axes(stil_shape *shape) { return shape ? NULL : ""; }
+        static stil_trap_code read(const stil_eval *eval) { return !eval; }' &&
+        printf 'stil 1 mine\nfunc @f(%%i: image<2>) -> i64 { %%x = read_signed %%i; return %%x }' |
+        "$stil" opt --load "$work/top/mine.so" -p specialize - | grep 'iimage<2>'
+}
+check 'specialising' specialises
+
+# The recipes of CONTRIBUTING.md, as a plug-in.
+extends() {
+    listing_with CONTRIBUTING.md STIL_OP | plugin_with "$(listing_with CONTRIBUTING.md stil_pass)" \
+        'stil_register_pass(registry, &drop_copies_pass);' &&
+        printf 'stil 1 mine\nfunc @f(%%x: i64) -> i64 { %%y: i64 = %%x; %%z = double_i64 %%y; return %%z }' |
+        prints $'executed: 1\n42' bash -c "'$stil' run --load '$work/top/mine.so' -p drop-copies --count - -- 21 2>&1 | sort -r"
+}
+check 'an operator and a pass' extends
+finish
