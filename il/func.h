@@ -16,6 +16,7 @@
 #include <stil/edit.h>
 
 #include "il/module.h"
+#include "il/sanitizer.h"
 
 typedef uint32_t ref; /* 0 is no node */
 typedef VEC(ref) ref_vec;
@@ -136,8 +137,9 @@ struct stil_func {
     struct cached *analyses; /* one for each kind, or NULL */
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
-    unsigned news; /* see passes/passes.h */
-    bool is_sound; /* it is known to verify, and only stock passes have changed it since */
+    unsigned news;      /* see passes/passes.h */
+    uint32_t last_step; /* how far it came in a stage: see passes/pipeline.c */
+    bool is_sound;      /* it is known to verify, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
     bool building;   /* a builder owns the body */
@@ -252,7 +254,7 @@ static inline node *new_node(stil_func *f, node_kind kind)
 {
     if (f->next_ref % PAGE_SLOTS == 0 && !add_page(f))
         return NULL;
-    node *n = node_at(f, f->next_ref++);
+    node *n = allow_bytes(node_at(f, f->next_ref++), sizeof *n);
     *n = (node){.kind = (uint8_t)kind};
     return n;
 }

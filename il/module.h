@@ -137,9 +137,11 @@ struct stil_module {
     int negation;        /* the opcode that has STIL_ROLE_NOT, or -1 */
     closure_ops closures;
     notes notes;
-    bool effects_known;
-    stil_module *predecessor; /* what it held before it was lowered, kept for the old handles */
-    stil_module *successor;   /* in such a one: the module that its errors go to */
+    atomic_bool effects_known;
+    bool effects_are_in_use;   /* by concurrent passes, and so stay known until those have ended */
+    atomic_bool items_changed; /* since any function was verified; type rules may look at them */
+    stil_module *predecessor;  /* what it held before it was lowered, kept for the old handles */
+    stil_module *successor;    /* in such a one: the module that its errors go to */
     heap heap;
     pool bytes, pages;
 

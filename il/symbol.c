@@ -253,8 +253,11 @@ stil_item *stil_new_item(stil_module *module, const char *name, const char *kind
 
 void stil_set_item_attrs(stil_item *item, const stil_attr *attrs)
 {
-    if (item && check_attrs(blame_node(item), item_attr_fields(item->desc), attrs))
-        item->attrs = copy_attrs(item->symbol.module, item_attr_fields(item->desc), attrs);
+    if (!item || !check_attrs(blame_node(item), item_attr_fields(item->desc), attrs))
+        return;
+    if (item->attrs)
+        item->symbol.module->items_changed = true;
+    item->attrs = copy_attrs(item->symbol.module, item_attr_fields(item->desc), attrs);
 }
 
 const char *stil_item_kind(const stil_item *item)

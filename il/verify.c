@@ -336,6 +336,9 @@ bool verify_module(stil_module *m, void (*visit)(stil_func *f, void *unused))
     /* After a failure outside any function, their faults may be no more than its echoes. */
     if (m->diagnostics.count)
         return false;
+    if (atomic_exchange(&m->items_changed, false))
+        for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+            f->is_sound = false;
     for_each_body(m, visit, NULL);
     EACH_SYMBOL (s, m) {
         const stil_item *item = (const stil_item *)s;

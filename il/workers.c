@@ -26,7 +26,9 @@ static void *take_jobs(void *argument)
     heap_spares spares;
     keep_spares(c->work->heap_of ? c->work->heap_of(self->number, c->work->with) : c->heap,
                 &spares);
-    for (size_t turn; (turn = c->next++) < c->work->count;)
+    /* Relaxed, so that a race detector does not take the jobs to be in any order. */
+    for (size_t turn;
+         (turn = atomic_fetch_add_explicit(&c->next, 1, memory_order_relaxed)) < c->work->count;)
         c->work->run(c->order ? c->order[turn] : turn, self->number, c->work->with);
     free_spares(&spares);
     return NULL;

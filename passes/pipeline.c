@@ -56,6 +56,7 @@ static void run_on_func(stil_func *f, void *with)
     stage *s = with;
     for (const step *at = s->steps; at < s->steps + s->count && is_func_ok(f); at++) {
         const stil_pass *pass = at->pass;
+        f->last_step = (uint32_t)(at - s->steps);
         if ((at->after && !(f->news & at->after)) || !pass->run_func(f, pass->user))
             continue;
         /* The effects belong to the module, and are dropped once, when every function is done. */
@@ -72,6 +73,18 @@ static void run_on_func(stil_func *f, void *with)
         summary_of(f);
 }
 
+/* One pass after another, nothing would have run after the first that failed. */
+static void forget_later_failures(stil_module *m)
+{
+    uint32_t first = UINT32_MAX;
+    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        if (f->diagnostics.count && f->last_step < first)
+            first = f->last_step;
+    for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        if (f->diagnostics.count && f->last_step > first)
+            f->diagnostics = (diagnostics){0};
+}
+
 /* Only the last pass can have a part for the whole module. */
 static bool run_stage(stil_module *m, const step *steps, size_t count, bool is_watched)
 {
@@ -79,7 +92,11 @@ static bool run_stage(stil_module *m, const step *steps, size_t count, bool is_w
     const stil_pass *last = steps[count - 1].pass;
     if (last->run_func && last->concurrent) {
         find_effects(m);
+        m->effects_are_in_use = true;
         for_each_body(m, run_on_func, &s);
+        m->effects_are_in_use = false;
+        if (m->failed)
+            forget_later_failures(m);
     } else if (last->run_func) {
         for (stil_func *f = stil_first_func(m); f && stil_ok(m); f = stil_next_func(f))
             if (f->body)

@@ -53,7 +53,7 @@ void *analysis_of(stil_func *f, const analysis *kind)
 void stil_invalidate(stil_node *module_or_func, stil_analyses analyses)
 {
     stil_module *m = stil_module_of(module_or_func);
-    if (m && (analyses & STIL_CALL_EFFECTS))
+    if (m && (analyses & STIL_CALL_EFFECTS) && !m->effects_are_in_use)
         m->effects_known = false;
     if (stil_func_of(module_or_func))
         drop(stil_func_of(module_or_func), analyses);

@@ -17,7 +17,8 @@ typedef struct stil_pass {
     void *user;
     bool repeats; /* it runs again until it changes nothing, and is observed after each change */
     /* `run_func` may run on several threads at once, and before earlier passes have come to other
-     * functions.  It edits only its function, and asks nothing of others but types and effects. */
+     * functions.  It edits and blames only its function, and asks nothing of others but types and
+     * effects, which stay as they are until the pass has ended. */
     bool concurrent;
     uint64_t reserved[6];
 } stil_pass;

@@ -183,24 +183,33 @@ static void build_graph(site *s)
     }
 }
 
-stil_module *build_program(const random_program *p, unsigned flags)
+stil_module *new_program_module(void)
+{
+    stil_module *m = stil_new_module(base_il(), NULL);
+    const stil_type *i64 = STIL_I64;
+    stil_import_func(m, "emit", stil_func_type(m, &i64, 1, NULL, 0), STIL_WRITES);
+    stil_new_global(m, "global", i64, NULL);
+    stil_new_data(m, "cell", NULL, 8, 8, false);
+    return m;
+}
+
+stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, const char *suffix)
 {
     static const char *const func_names[NUM_FUNCS] = {"leaf", "helper", "main"};
     static const char *const local_names[NUM_LOCALS] = {"a", "b", NULL, "d", "d", "f.1", "7"};
-    stil_module *m = stil_new_module(base_il(), NULL);
-    const stil_type *i64 = STIL_I64;
-    site s = {.emit = base_func_from(
-                  stil_import_func(m, "emit", stil_func_type(m, &i64, 1, NULL, 0), STIL_WRITES)),
-              .global = stil_new_global(m, "global", i64, NULL),
-              .cell = stil_new_data(m, "cell", NULL, 8, 8, false)};
+    site s = {.emit = base_func_from(stil_find_func(m, "emit")),
+              .global = stil_find_symbol(m, "global"),
+              .cell = stil_find_symbol(m, "cell")};
     for (unsigned i = 0; i < NUM_FUNCS; i++) {
+        char name[64];
+        snprintf(name, sizeof name, "%s%s", func_names[i], suffix);
         s.f = &p->funcs[i];
-        s.funcs[i] = base_func_from(new_int_func(m, func_names[i], NUM_PARAMS));
+        s.funcs[i] = base_func_from(new_int_func(m, name, NUM_PARAMS));
         s.b = (s.f->is_graph ? base_build_gotos : base_build)(s.funcs[i], flags);
         s.fuel = base_declare(s.b, "fuel", base_i64(s.b, FUEL));
         for (unsigned k = 0; k < NUM_LOCALS; k++)
             s.v[k] = k < NUM_PARAMS ? base_declare(s.b, local_names[k], base_param(s.funcs[i], k))
-                                    : base_declare_unwritten(s.b, local_names[k], i64);
+                                    : base_declare_unwritten(s.b, local_names[k], STIL_I64);
         if (s.f->is_graph) {
             build_graph(&s);
         } else {
@@ -211,6 +220,13 @@ stil_module *build_program(const random_program *p, unsigned flags)
         base_finish(s.b);
     }
     stil_set_linkage(s.funcs[NUM_FUNCS - 1].raw, STIL_EXPORTED);
+    return s.funcs[NUM_FUNCS - 1].raw;
+}
+
+stil_module *build_program(const random_program *p, unsigned flags)
+{
+    stil_module *m = new_program_module();
+    add_program(m, p, flags, "");
     return m;
 }
 

@@ -98,9 +98,9 @@ static inline bool writes_local(const part *p)
            p->kind != DO_STORE;
 }
 
-static inline const part *block_end(const random_func *f, unsigned block)
+static inline const part *block_end(const random_func *f, unsigned number)
 {
-    const part *p = &f->parts[f->blocks[block]];
+    const part *p = &f->parts[f->blocks[number]];
     while (p->next)
         p = &f->parts[p->next];
     return p;
@@ -112,10 +112,10 @@ static inline int num_targets(const part *end)
 }
 
 /* Whether the end of a block may close a cycle, and so burns fuel. */
-static inline bool jumps_back(const part *end, unsigned block)
+static inline bool jumps_back(const part *end, unsigned number)
 {
     for (int i = 0; i < num_targets(end); i++)
-        if (end->arms[i] <= block)
+        if (end->arms[i] <= number)
             return true;
     return false;
 }
@@ -128,6 +128,10 @@ behaviour evaluate_program(const random_program *p, const int64_t args[NUM_PARAM
 
 /* build.c.  The entry is @main.  Locals after the parameters start unwritten. */
 stil_module *build_program(const random_program *p, unsigned flags);
+
+/* The same in two steps, so that a module can have many.  Returns the entry, @mainSUFFIX. */
+stil_module *new_program_module(void);
+stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, const char *suffix);
 
 /* The import @emit, which adds to the behaviour that is its `user`. */
 stil_trap_code host_emit(stil_context *context, void *user, const stil_value *args,
