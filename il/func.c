@@ -50,8 +50,10 @@ bool add_page(stil_func *f)
         p = pool_alloc(&f->symbol.module->pages, (size_t)(spare + 1) * PAGE_BYTES);
         if (!p)
             return false;
+        forbid_bytes(p, (size_t)(spare + 1) * PAGE_BYTES);
         f->spare_pages = spare;
     }
+    allow_bytes(p, sizeof *p);
     *p = (page){.func = f, .base = f->num_pages * PAGE_SLOTS};
     f->pages[f->num_pages++] = p;
     f->next_ref = p->base + 1;
@@ -81,6 +83,7 @@ block *new_block(stil_func *f)
     block *b = (block *)new_stmt(f, NODE_BLOCK);
     if (b) {
         f->next_ref++;
+        allow_bytes(b, sizeof *b);
         memset(&b->node + 1, 0, sizeof(block) - sizeof(node));
     }
     return b;

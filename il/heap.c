@@ -5,6 +5,7 @@
 #include <sys/mman.h>
 
 #include "il/collector.h"
+#include "il/sanitizer.h"
 
 typedef struct chunk {
     _Alignas(16) struct chunk *next;
@@ -14,15 +15,6 @@ typedef struct chunk {
 
 /* Far beyond any machine, and small enough that sums of sizes cannot wrap. */
 #define NO_CAP (SIZE_MAX >> 16)
-
-/* A sanitizer must see each chunk end where it was asked to, and go when it is freed. */
-#if defined(__SANITIZE_ADDRESS__)
-enum { IS_SANITIZED = 1 };
-#elif defined(__has_feature)
-enum { IS_SANITIZED = __has_feature(address_sanitizer) };
-#else
-enum { IS_SANITIZED = 0 };
-#endif
 
 static _Thread_local heap_spares *thread_spares;
 
@@ -39,6 +31,7 @@ void heap_release(heap *h)
 {
     for (chunk *c = h->chunks, *next; c; c = next) {
         next = c->next;
+        allow_bytes(c, c->size);
         collector_free(c);
     }
     pthread_mutex_destroy(&h->lock);
@@ -149,7 +142,8 @@ void heap_free(heap *h, void *bytes)
 
 void keep_spares(heap *h, heap_spares *spares)
 {
-    /* Near a cap, rounding sizes up must not be what breaks it. */
+    /* A sanitizer must see each chunk end where it was asked to, and go when it is freed.  Near a
+     * cap, rounding sizes up must not be what breaks it. */
     bool is_worth_it = !IS_SANITIZED && h->max_bytes >> LARGEST_SPARE_LOG > 256;
     *spares = (heap_spares){is_worth_it ? h : NULL, .outer = thread_spares};
     thread_spares = spares;

@@ -1,6 +1,8 @@
 /* pool.c - slabs and arenas.  Both start small and grow with use, so little is left unused. */
 #include "il/pool.h"
 
+#include "il/sanitizer.h"
+
 enum {
     FIRST_SLAB = 4 << 10,
     LARGEST_SLAB = 8 * HUGE_PAGE,
@@ -21,7 +23,7 @@ void pool_release(pool *p)
 
 static char *aligned_chunk(heap *h, size_t size, size_t alignment)
 {
-    char *bytes = heap_alloc(h, size + alignment);
+    char *bytes = forbid_bytes(heap_alloc(h, size + alignment), size + alignment);
     return bytes ? bytes + (-(uintptr_t)bytes & (alignment - 1)) : NULL;
 }
 
@@ -50,8 +52,10 @@ void *pool_alloc(pool *p, size_t size)
     if (size > p->heap->max_bytes)
         return heap_alloc(p->heap, size);
     if (size > LARGEST_SHARE)
-        return aligned_chunk(p->heap, size, p->alignment);
-    size = round_up(size ? size : 1, p->alignment);
+        return allow_bytes(aligned_chunk(p->heap, size, p->alignment), size);
+    /* Between pages, a gap would take a whole page. */
+    const size_t wanted = size, gap = p->alignment <= SANITIZER_GAP ? SANITIZER_GAP : 0;
+    size = round_up(size ? size + gap : 1, p->alignment);
     char *bytes = NULL;
     pthread_mutex_lock(&p->lock);
     if (size > p->room)
@@ -62,18 +66,19 @@ void *pool_alloc(pool *p, size_t size)
         p->room -= size;
     }
     pthread_mutex_unlock(&p->lock);
-    return bytes;
+    return allow_bytes(bytes, wanted);
 }
 
 void *arena_alloc(arena *a, pool *from, size_t size)
 {
     uint32_t share = FIRST_SHARE + a->total / 4;
-    if (size > a->room && size > share / 2)
+    if (size + SANITIZER_GAP > a->room && size > share / 2)
         return pool_alloc(from, size);
-    size = round_up(size ? size : 1, 8);
+    const size_t wanted = size;
+    size = round_up(size ? size + SANITIZER_GAP : 1, 8);
     if (size > a->room) {
         share = (uint32_t)round_up(share, 16);
-        char *bytes = pool_alloc(from, share);
+        char *bytes = forbid_bytes(pool_alloc(from, share), share);
         if (!bytes)
             return NULL;
         a->next = bytes;
@@ -84,7 +89,7 @@ void *arena_alloc(arena *a, pool *from, size_t size)
     char *bytes = a->next;
     a->next += size;
     a->room -= (uint32_t)size;
-    return bytes;
+    return allow_bytes(bytes, wanted);
 }
 
 void pool_exchange(pool *a, pool *b)
