@@ -10,6 +10,7 @@ PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
 MANDIR ?= $(PREFIX)/share/man
 CFLAGS ?= -O2 -g1
 OBJCOPY ?= objcopy
@@ -42,11 +43,13 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
-.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install bench lint format docs api-reference dist install uninstall clean setup help FORCE
+.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
+	test-sanitized test-exhaustion test-races test-collecting coverage bench lint format docs api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
 	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs test-install'
+	@echo '          test-sanitized test-exhaustion test-races test-collecting coverage'
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
@@ -56,13 +59,15 @@ help:
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 # Some builds of Node bring their own npm, and then conflict with Debian's.
 NPM := $(if $(shell command -v npm),,npm)
+SUITE_GOALS := test test-sanitized test-exhaustion test-races test-collecting coverage
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter test,$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base) \
+	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
+		valgrind) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
-	$(if $(filter demo test bench lint,$(GOALS)),libpng-dev) \
+	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs $(NPM) binaryen time) \
@@ -158,13 +163,42 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
+$(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=collector_alloc,--wrap=collector_free,--wrap=pool_alloc \
+	-Wl,--wrap=arena_alloc,--wrap=add_symbol
+
 programs: all $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
+TEST_JOBS ?= 2
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
 	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
 test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o
-	@$(SETTINGS) prove -j2 --exec '' $(TESTS)
+	@$(SETTINGS) $(TEST_ENVIRONMENT) prove -j$(TEST_JOBS) --exec '' $(TESTS)
+
+SANITIZED := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+test-sanitized: | $(AFTER_SETUP)
+	@$(MAKE) BUILD=$(BUILD)/sanitized GC=none CFLAGS='$(SANITIZED)' test
+
+test-exhaustion: | $(AFTER_SETUP)
+	@$(MAKE) test-sanitized TESTS=$(BUILD)/sanitized/tests/il/exhaustion_test STIL_TEST_EFFORT=1000000
+
+$(BUILD)/tests/collect_often.so: tests/il/collect_often.c $(BUILD)/settings
+	@mkdir -p $(@D) && echo CC $< && $(COMPILE) -shared -fPIC $< -lgc -ldl -o $@
+
+test-collecting: $(BUILD)/tests/collect_often.so
+	@$(MAKE) TESTS='tests/il/collecting.sh $(TESTS)' TEST_ENVIRONMENT="LD_PRELOAD='$(abspath $<)'" test
+
+coverage: | $(AFTER_SETUP)
+	@rm -f $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.gcda))
+	@$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' test
+	@sh tests/support/coverage.sh $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.o))
+
+# ThreadSanitizer cannot start among addresses that are as random as newer kernels make them.
+THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test il/run_test) \
+	tests/cli/threads_test.sh
+test-races: | $(AFTER_SETUP)
+	@$(MAKE) BUILD=$(BUILD)/races GC=none CFLAGS='-O1 -g -fsanitize=thread' TESTS='$(THREADED_TESTS)' \
+		TEST_ENVIRONMENT='TSAN_OPTIONS=halt_on_error=1 setarch -R' test
 
 test-compiled: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/bril_*.sh)
@@ -251,12 +285,13 @@ install: all
 	ln -sf $(SONAME) '$(DESTDIR)$(LIBDIR)/libstil.so'
 	cd include && find stil -type f -exec install -D -m 644 {} '$(DESTDIR)$(INCLUDEDIR)/{}' ';'
 	install -m 644 doc/stil.1 '$(DESTDIR)$(MANDIR)/man1'
+	install -D -m 644 packaging/stil.supp '$(DESTDIR)$(DATADIR)/stil/stil.supp'
 	$(call install_template,pkgconfig,stil.pc)
 	$(call install_template,cmake/stil,stilConfig.cmake)
 	$(call install_template,cmake/stil,stilConfigVersion.cmake)
 
 uninstall:
-	rm -rf '$(DESTDIR)$(INCLUDEDIR)/stil' '$(DESTDIR)$(LIBDIR)/cmake/stil'
+	rm -rf '$(DESTDIR)$(INCLUDEDIR)/stil' '$(DESTDIR)$(LIBDIR)/cmake/stil' '$(DESTDIR)$(DATADIR)/stil'
 	rm -f '$(DESTDIR)$(BINDIR)/stil' '$(DESTDIR)$(MANDIR)/man1/stil.1' \
 		$(foreach f,libstil.a libstil.so $(SONAME) libstil.so.$(VERSION) pkgconfig/stil.pc,'$(DESTDIR)$(LIBDIR)/$f')
 

@@ -153,7 +153,10 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
             return false;
     }
     /* The rule has yet to see the types that it left to the caller. */
-    return !was_open || apply_rule(where, op, rhs, results);
+    bool ok = !was_open || apply_rule(where, op, rhs, results);
+    for (size_t i = 0; ok && was_open && i < op->num_results; i++)
+        ok = check_type(where, results->room[i]);
+    return ok;
 }
 
 /* ---- The other right-hand sides ---- */

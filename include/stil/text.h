@@ -25,7 +25,8 @@ enum {
 };
 
 /* Prints a module or any one node, which may be broken or half built.  A var prints as the
- * assignment that defines it.  Returns false if writing failed or memory ran out. */
+ * assignment that defines it.  Returns false if writing failed, or if memory runs out or has done
+ * so in the module. */
 bool stil_print(FILE *file, const stil_node *node, unsigned flags);
 
 /* Zero is the default of every field. */

@@ -154,7 +154,8 @@ void say_preludes(writer *w, buffer *out)
     for (size_t k = 0; k < COUNT_OF(ils); k++)
         for (size_t i = 0; ils[k] && i < ils[k]->num_preludes; i++)
             for (const char *at = ils[k]->preludes[i]; *(at += strspn(at, " "));)
-                vec_push(w->b.heap, &all, next_declaration(w, &at, NULL));
+                if (!vec_push(w->b.heap, &all, next_declaration(w, &at, NULL)))
+                    return;
     for (int functions = 0; functions < 2; functions++) {
         for (uint32_t i = all.count; i-- > 0;) {
             declaration *d = &all.at[i];

@@ -37,7 +37,9 @@ bool open_printer(printer *p, const stil_module *m, const stil_print_options *op
         options->comment || (p->flags & (STIL_PRINT_USES | STIL_PRINT_EDGES | STIL_PRINT_TYPES));
     p->shows_all = p->flags & STIL_PRINT_EDGES;
     heap_init(&p->heap, 0);
-    return vec_resize(&p->heap, &p->ops, m->il->num_ops);
+    /* An edit that ran out of memory may have stopped halfway. */
+    p->heap.exhausted = heap_exhausted(&m->heap);
+    return !p->heap.exhausted && vec_resize(&p->heap, &p->ops, m->il->num_ops);
 }
 
 bool close_printer(printer *p)

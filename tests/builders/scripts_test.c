@@ -57,8 +57,8 @@ TEST(stil_prints_what_node_does)
 {
     for (uint64_t round = 0; round < seeds_to_try(4); round++) {
         FILE *js = open_scratch("scripts.js", "w");
-        stil_module *m = write_scripts(round * PER_MODULE, PER_MODULE,
-                                       round % 4 == 3 ? STIL_KEEP_LOCALS : 0, js);
+        stil_module *m = new_script_module();
+        write_scripts(m, round * PER_MODULE, PER_MODULE, round % 4 == 3 ? STIL_KEEP_LOCALS : 0, js);
         ask_node(js, round * PER_MODULE);
         assert_prints_as_node(m);
         assert_round_trip(m);

@@ -50,6 +50,7 @@ check 'the library has a versioned name' grep -q 'soname: \[libstil\.so\.[0-9]' 
 check 'the shared library exports only the API' exports_only_the_api libstil.so -D
 check 'and so does the archive' exports_only_the_api libstil.a -g
 check 'the man page' cmp doc/stil.1 "$root/share/man/man1/stil.1"
+check "valgrind's suppressions" cmp packaging/stil.supp "$root/share/stil/stil.supp"
 check 'the example links to the shared library' fade_links shared 1
 check 'and to the archive' fade_links static 0
 check 'the example compiler links' compiler_links

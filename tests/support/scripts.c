@@ -574,11 +574,8 @@ static void script(writer *w, uint64_t seed)
     closure_finish(w->b);
 }
 
-stil_module *write_scripts(uint64_t first_seed, uint64_t count, unsigned flags, FILE *javascript)
+stil_module *new_script_module(void)
 {
-    fputs("let fuel, kept;\nconst callKept = (x) => kept(x);\n"
-          "function* range(i, to, by) { for (; by > 0 ? i < to : i > to; i += by) yield i; }\n",
-          javascript);
     stil_module *m =
         read_with(NULL, "stil 1 closure\n"
                         "import func @emit(i64)\n"
@@ -591,6 +588,15 @@ stil_module *write_scripts(uint64_t first_seed, uint64_t count, unsigned flags, 
                         "%code(%f, %x); return %r, %e, %thrown\n"
                         "}\n");
     assert_verifies(m);
+    return m;
+}
+
+void write_scripts(stil_module *m, uint64_t first_seed, uint64_t count, unsigned flags,
+                   FILE *javascript)
+{
+    fputs("let fuel, kept;\nconst callKept = (x) => kept(x);\n"
+          "function* range(i, to, by) { for (; by > 0 ? i < to : i > to; i += by) yield i; }\n",
+          javascript);
     const stil_type *i32 = STIL_I32,
                     *signature = stil_throwing_type(m, stil_func_type(m, &i32, 1, &i32, 1), i32);
     writer w = {0,
@@ -606,5 +612,4 @@ stil_module *write_scripts(uint64_t first_seed, uint64_t count, unsigned flags, 
                 .kept = stil_find_symbol(m, "kept")};
     for (uint64_t i = 0; i < count; i++)
         script(&w, first_seed + i);
-    return m;
 }

@@ -4,8 +4,11 @@
 
 #include "tests/support/support.h"
 
-/* A module with an exported function @script_SEED for each seed.  It takes three i64s, gives one,
- * and logs by the import @emit.  The file gets a JavaScript function of the same name. */
-stil_module *write_scripts(uint64_t first_seed, uint64_t count, unsigned flags, FILE *javascript);
+stil_module *new_script_module(void);
+
+/* Gives such a module an exported function @script_SEED for each seed.  It takes three i64s, gives
+ * one, and logs by the import @emit.  The file gets a JavaScript function of the same name. */
+void write_scripts(stil_module *m, uint64_t first_seed, uint64_t count, unsigned flags,
+                   FILE *javascript);
 
 #endif

@@ -1,0 +1,396 @@
+/* When any one allocation fails, a call says so, or else gives what it would have given.
+ *
+ * The linker sends the library's allocations here.  A sweep takes some tens of them from
+ * each step, evenly spread; `make test-exhaustion` takes them all.
+ */
+#include <stil/backend.h>
+#include <stil/bril.h>
+#include <stil/view.h>
+#include <stil/wasm.h>
+
+#include "il/func.h"
+#include "tests/support/programs.h"
+#include "tests/support/scripts.h"
+
+/* ---- Allocations that fail ---- */
+
+typedef struct {
+    stil_module_options options;
+    bool keeps_failing;
+    bool only_pages;
+    unsigned padding; /* unused nodes in each function, which move the ends of its pages */
+} shortage;
+
+static shortage current;
+static bool is_counting;
+static size_t first_failure;
+static atomic_size_t attempts, live_chunks;
+
+static bool must_fail(bool is_page)
+{
+    if (!is_counting || (current.only_pages && !is_page))
+        return false;
+    const size_t number = attempts++;
+    return number == first_failure || (number > first_failure && current.keeps_failing);
+}
+
+#define WRAPPED(result, name, ...)     \
+    result __real_##name(__VA_ARGS__); \
+    result __wrap_##name(__VA_ARGS__); \
+    result __wrap_##name(__VA_ARGS__)
+
+WRAPPED(void *, collector_alloc, size_t size)
+{
+    void *bytes = must_fail(false) ? NULL : __real_collector_alloc(size);
+    live_chunks += bytes != NULL;
+    return bytes;
+}
+
+WRAPPED(void, collector_free, void *bytes)
+{
+    live_chunks -= bytes != NULL;
+    __real_collector_free(bytes);
+}
+
+static void *refuse(const pool *p)
+{
+    p->heap->exhausted = true;
+    return NULL;
+}
+
+WRAPPED(void *, pool_alloc, pool *p, size_t size)
+{
+    return must_fail(p->alignment == PAGE_BYTES) ? refuse(p) : __real_pool_alloc(p, size);
+}
+
+WRAPPED(void *, arena_alloc, arena *a, pool *from, size_t size)
+{
+    return must_fail(false) ? refuse(from) : __real_arena_alloc(a, from, size);
+}
+
+WRAPPED(bool, add_symbol, symbol *s)
+{
+    for (unsigned i = 0; s->kind == NODE_FUNC && i < current.padding; i++)
+        if (!new_node((stil_func *)s, NODE_UNUSED))
+            return false;
+    return __real_add_symbol(s);
+}
+
+/* ---- The steps of a compilation.  Each returns whether it claims success. ---- */
+
+typedef struct {
+    const char *name;
+    char *bytes;
+    size_t length;
+} input;
+
+typedef struct {
+    const input *input;
+    const char *pass; /* for apply_pass */
+    stil_registry *registry;
+    stil_module *module;
+    FILE *output;
+    bool has_explained; /* a failure, other than by a diagnostic */
+} trial;
+
+static bool read_input(trial *t)
+{
+    const input *in = t->input;
+    const stil_module_options *options = &current.options;
+    t->module = in->bytes[0] == '@' ? stil_read_bril(in->name, in->bytes, in->length, options)
+                : in->bytes[0] == 0
+                    ? stil_read_wasm(in->name, in->bytes, in->length, 0, options)
+                    : stil_read_text(t->registry, in->name, in->bytes, in->length, options);
+    return stil_ok(t->module);
+}
+
+static void add_random_programs(stil_module *m)
+{
+    static random_program p;
+    generate_program(&p, 3, false);
+    add_program(m, &p, STIL_DEFAULT_UNWRITTEN | STIL_KEEP_LOCALS, "");
+    add_program(m, &p, STIL_DEFAULT_UNWRITTEN, "_ssa");
+    generate_program(&p, 5, true);
+    add_program(m, &p, STIL_DEFAULT_UNWRITTEN, "_gotos");
+}
+
+static bool build_programs(trial *t)
+{
+    add_random_programs(t->module = new_program_module());
+    return stil_ok(t->module);
+}
+
+static bool build_scripts(trial *t)
+{
+    is_counting = false;
+    t->module = new_script_module();
+    is_counting = true;
+    write_scripts(t->module, 1, 4, 0, t->output);
+    return stil_ok(t->module);
+}
+
+static bool verify(trial *t)
+{
+    return stil_verify(t->module);
+}
+
+static bool clone_funcs(trial *t)
+{
+    stil_func *f = stil_first_func(t->module);
+    while (f && !stil_body(f))
+        f = stil_next_func(f);
+    return stil_clone_func(f, "clone") && stil_ok(t->module);
+}
+
+static bool optimize(trial *t)
+{
+    return stil_optimize(t->module, NULL);
+}
+
+static bool apply_pass(trial *t)
+{
+    const stil_pass *pass = stil_find_pass(t->registry, t->pass);
+    return stil_run_passes(t->module, &pass, 1, NULL);
+}
+
+static bool write_c(trial *t)
+{
+    return stil_print_c(t->output, t->module, STIL_PRINT_POSITIONS);
+}
+
+static bool write_header(trial *t)
+{
+    return stil_print_c_header(t->output, t->module, 0);
+}
+
+static bool write_llvm(trial *t)
+{
+    return stil_print_llvm(t->output, t->module, STIL_PRINT_POSITIONS);
+}
+
+static bool write_wasm(trial *t)
+{
+    return stil_print_wasm(t->output, t->module, 0);
+}
+
+/* These take a constant module, so their result is all that they can say. */
+static bool write_views(trial *t)
+{
+    t->has_explained = true;
+    bool is_written = stil_print(t->output, t->module, STIL_PRINT_POSITIONS | STIL_PRINT_EDGES);
+    is_written &= stil_print_dot(t->output, t->module, 0);
+    stil_view *view = stil_new_view("view");
+    stil_view_add(view, t->module, "read");
+    is_written &= stil_print_html(t->output, view);
+    stil_view_release(view);
+    return is_written;
+}
+
+static bool interpret(trial *t)
+{
+    stil_program *program = stil_prepare(t->module);
+    stil_context *context = stil_new_context(program, &(stil_context_options){.output = t->output});
+    behaviour seen = {0};
+    stil_bind_func(context, "emit", host_emit, &seen);
+    bool has_memory = context;
+    for (stil_func *f = stil_first_func(t->module); f && has_memory; f = stil_next_func(f)) {
+        if (stil_linkage_of(f) != STIL_EXPORTED)
+            continue;
+        const stil_value args[NUM_PARAMS] = {{3}, {2}, {1}};
+        stil_value result = {0};
+        const bool has_trapped =
+            stil_run(context, f, args, stil_num_params(f), &result) == STIL_TRAPPED;
+        const stil_trap_code code = has_trapped ? stil_last_trap(context)->code : STIL_NO_TRAP;
+        has_memory = code != STIL_TRAP_OUT_OF_MEMORY && code != STIL_TRAP_STACK_OVERFLOW;
+        fprintf(t->output, "%u %lld %llu\n", code, (long long)result.i64,
+                (unsigned long long)seen.trace);
+    }
+    t->has_explained = program;
+    stil_context_release(context);
+    stil_program_release(program);
+    return has_memory;
+}
+
+/* ---- Sweeps ---- */
+
+typedef bool (*step)(trial *t);
+
+/* Returns what the step wrote, then the module; or no bytes if it failed as it should. */
+static input try_step(trial t, step take, size_t failure)
+{
+    input made = {0};
+    const size_t chunks_before = live_chunks;
+    if (t.input && take != read_input)
+        assert_true(read_input(&t));
+    t.output = open_memstream(&made.bytes, &made.length);
+    attempts = 0;
+    first_failure = failure;
+    is_counting = true;
+    const bool has_succeeded = take(&t);
+    is_counting = false;
+
+    const stil_diagnostic *first = stil_first_diagnostic(t.module);
+    if (!has_succeeded && t.module && !t.has_explained)
+        assert_string_equal(first ? first->message : "no diagnostic", "out of memory");
+    /* What is left must bear being looked at. */
+    stil_verify(t.module);
+    if (has_succeeded)
+        stil_print(t.output, t.module, 0);
+    else
+        write_views(&t);
+    stil_print_diagnostics(t.output, t.module, 0);
+    fclose(t.output);
+    stil_module_release(t.module);
+    assert_int_equal(live_chunks, chunks_before);
+    if (has_succeeded)
+        return made;
+    free(made.bytes);
+    return (input){0};
+}
+
+static void assert_same_output(input expected, input found, size_t failure)
+{
+    size_t same = 0;
+    while (same < expected.length && same < found.length &&
+           expected.bytes[same] == found.bytes[same])
+        same++;
+    if (same < expected.length || same < found.length)
+        fail_msg("allocation %zu failed in silence: expected \"%.200s\", found \"%.200s\"", failure,
+                 expected.bytes + same, found.bytes + same);
+}
+
+/* Fails about `most` of the step's allocations, one in each run.  Returns how many runs failed. */
+static size_t sweep_in(shortage how, trial t, step take, size_t most)
+{
+    current = how;
+    const input expected = try_step(t, take, SIZE_MAX);
+    assert_non_null(expected.bytes);
+    const size_t count = attempts, stride = count / most + 1;
+    size_t failed = 0;
+    for (size_t failure = how.padding % stride; failure < count; failure += stride) {
+        const input found = try_step(t, take, failure);
+        if (found.bytes)
+            assert_same_output(expected, found, failure);
+        failed += !found.bytes;
+        free(found.bytes);
+    }
+    free(expected.bytes);
+    current = (shortage){0};
+    return failed;
+}
+
+static void sweep(const input *in, step take, const char *pass)
+{
+    /* Under a cap, no thread keeps spare chunks, so more allocations reach the collector. */
+    static const stil_module_options capped = {.max_bytes = 200 << 20};
+    const size_t most = seeds_to_try(20);
+    const trial t = {in, pass, .registry = stil_new_registry()};
+    stil_register_stock(t.registry);
+    assert_true(sweep_in((shortage){.options = capped}, t, take, most) > 0);
+    sweep_in((shortage){.options.threads = 2, .padding = 7}, t, take, most);
+    sweep_in((shortage){.keeps_failing = true, .padding = 13}, t, take, most);
+    for (unsigned padding = 0; padding<PAGE_SLOTS - 1; padding += most> 20 ? 1 : 16)
+        sweep_in((shortage){.only_pages = true, .padding = padding}, t, take, most);
+    stil_registry_release(t.registry);
+}
+
+static input load(const char *path, const char *header)
+{
+    input in = {.name = path};
+    FILE *from = fopen(path, "r"), *to = open_memstream(&in.bytes, &in.length);
+    assert_non_null(from);
+    fputs(header, to);
+    for (int c; (c = getc(from)) != EOF;)
+        putc(c, to);
+    fclose(from);
+    fclose(to);
+    return in;
+}
+
+static input random_programs(bool (*print)(FILE *, stil_module *, unsigned))
+{
+    input in = {.name = "random"};
+    stil_module *m = new_program_module();
+    add_random_programs(m);
+    FILE *file = open_memstream(&in.bytes, &in.length);
+    assert_true(print ? print(file, m, 0) : stil_print(file, m, 0));
+    fclose(file);
+    stil_module_release(m);
+    return in;
+}
+
+static void sweep_compilation(input in, bool is_native)
+{
+    static const step anywhere[] = {read_input, verify,     clone_funcs,
+                                    optimize,   write_wasm, write_views},
+                      native[] = {write_c, write_header, write_llvm, interpret};
+    for (size_t i = 0; i < LENGTH(anywhere); i++)
+        sweep(&in, anywhere[i], NULL);
+    for (size_t i = 0; is_native && i < LENGTH(native); i++)
+        sweep(&in, native[i], NULL);
+    free(in.bytes);
+}
+
+TEST(building)
+{
+    sweep(NULL, build_programs, NULL);
+    sweep(NULL, build_scripts, NULL);
+}
+
+TEST(compiling_random_programs)
+{
+    sweep_compilation(random_programs(NULL), true);
+}
+
+TEST(compiling_every_construct)
+{
+    sweep_compilation(
+        load("tests/printers/constructs.txt", "stil 1 tensor\nimport func @emit(i64) writes\n"),
+        true);
+}
+
+TEST(compiling_closures)
+{
+    sweep_compilation(load("tests/passes/text/cells.stil", ""), true);
+}
+
+TEST(compiling_bril)
+{
+    static const char text[] =
+        "@main {\n"
+        "  n: int = const 3; one: int = const 1; p: ptr<int> = alloc n; more: bool = lt one n;\n"
+        "  br more .a .b;\n"
+        "  .a: n: int = call @less n;\n"
+        "  .b: store p n; half: float = const 0.5; print n half; more: bool = lt one n;\n"
+        "  br more .a .end;\n"
+        "  .end: n: int = load p; free p;\n"
+        "}\n"
+        "@less(n: int): int { one: int = const 1; n: int = sub n one; ret n; }\n";
+    sweep_compilation((input){"loop.bril", strdup(text), strlen(text)}, true);
+}
+
+TEST(compiling_a_binary)
+{
+    sweep_compilation(random_programs(stil_print_wasm), false);
+}
+
+TEST(each_pass)
+{
+    const input programs = random_programs(NULL);
+    stil_registry *registry = stil_new_registry();
+    stil_register_stock(registry);
+    for (size_t i = 0; stil_registry_pass(registry, i); i++) {
+        const char *name = stil_registry_pass(registry, i)->name;
+        char path[100];
+        snprintf(path, sizeof path, "tests/passes/text/%s.stil", name);
+        const input own = load(path, "");
+        sweep(&own, apply_pass, name);
+        sweep(&programs, apply_pass, name);
+        free(own.bytes);
+    }
+    stil_registry_release(registry);
+    free(programs.bytes);
+}
+
+RUN_TESTS(CASE(building), CASE(compiling_random_programs), CASE(compiling_every_construct),
+          CASE(compiling_closures), CASE(compiling_bril), CASE(compiling_a_binary), CASE(each_pass))
