@@ -1,11 +1,13 @@
 /* collector.c - the one file that talks to the Boehm collector.
  *
  * Chunks are pointer-free and uncollectable: the collector neither scans them nor takes them, so a
- * handle is good wherever its user keeps it, and a collection costs nothing per node.
+ * handle is good wherever its user keeps it, and a collection costs nothing per node.  Nor does
+ * it mind false pointers into them, so large ones draw no warning and need no ignore_off_page.
  */
 #include "il/collector.h"
 
 #include <pthread.h>
+#include <signal.h>
 #include <stdbool.h>
 
 #define GC_THREADS
@@ -22,6 +24,16 @@ static void unregister_thread(void *unused)
     GC_unregister_my_thread();
 }
 
+/* The collector aborts if it cannot stop a registered thread, and servers often block signals. */
+static void accept_signals(void)
+{
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, GC_get_suspend_signal());
+    sigaddset(&signals, GC_get_thr_restart_signal());
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+}
+
 static void start(void)
 {
     if (pthread_key_create(&registered_key, unregister_thread) != 0)
@@ -35,6 +47,7 @@ static void start(void)
         GC_set_markers_count(1);
         GC_set_handle_fork(1);
         GC_INIT();
+        accept_signals();
         pthread_setspecific(registered_key, &registered_key);
     }
     GC_allow_register_threads();
@@ -51,6 +64,7 @@ static bool register_thread(void)
     struct GC_stack_base stack;
     if (GC_get_stack_base(&stack) != GC_SUCCESS)
         return false;
+    accept_signals();
     if (GC_register_my_thread(&stack) == GC_SUCCESS)
         pthread_setspecific(registered_key, &registered_key);
     return true;

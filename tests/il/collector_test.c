@@ -1,9 +1,13 @@
 /* Living with the Boehm collector. */
+#include <pthread.h>
+#include <signal.h>
+
 #include "tests/support/programs.h"
 
 /* These are absent when the library is built with GC=none. */
 void GC_gcollect(void) __attribute__((weak));
 void *GC_malloc(size_t size) __attribute__((weak));
+size_t GC_get_gc_no(void) __attribute__((weak));
 size_t GC_get_heap_size(void) __attribute__((weak));
 
 static void *first_use(void *module)
@@ -22,6 +26,32 @@ TEST(the_first_thread_to_use_the_library_may_exit)
     GC_gcollect();
     assert_int_equal(run_ints(stil_first_func(m), ARGS(2)), 3);
     stil_module_release(m);
+}
+
+static void *use_with_signals_blocked(void *barrier)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, NULL);
+    stil_module_release(stil_new_module(base_il(), NULL));
+    pthread_barrier_wait(barrier);
+    pthread_barrier_wait(barrier);
+    return NULL;
+}
+
+TEST(a_thread_that_has_blocked_all_signals_can_be_stopped)
+{
+    pthread_barrier_t barrier;
+    pthread_t thread;
+    pthread_barrier_init(&barrier, NULL, 2);
+    assert_int_equal(pthread_create(&thread, NULL, use_with_signals_blocked, &barrier), 0);
+    pthread_barrier_wait(&barrier);
+    const size_t before = GC_get_gc_no();
+    GC_gcollect();
+    assert_true(GC_get_gc_no() > before);
+    pthread_barrier_wait(&barrier);
+    pthread_join(thread, NULL);
+    pthread_barrier_destroy(&barrier);
 }
 
 enum { HANDLES = 20000 };
@@ -82,5 +112,6 @@ TEST(released_modules_give_their_memory_back)
 
 RUN_TESTS_IF(GC_gcollect, "the library is built with GC=none",
              CASE(the_first_thread_to_use_the_library_may_exit),
+             CASE(a_thread_that_has_blocked_all_signals_can_be_stopped),
              CASE(handles_kept_only_in_malloc_memory_survive_collections),
              CASE(released_modules_give_their_memory_back))

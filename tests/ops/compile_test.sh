@@ -12,9 +12,15 @@ compile() {
 
 cxx_client() {
     "${CXX:-c++}" -std=c++17 "${cflags[@]}" -O0 "${strict[@]}" tests/ops/client.cpp "$BUILD/libstil.a" \
-        "${libs[@]}" -o "$work/client" && "$work/client"
+        "${libs[@]}" -o "$work/client" && "$work/client" "$work/powers.c"
 }
 check 'a C++17 client' prints '278 0.5 base' cxx_client
+powers_run() {
+    echo 'int main(void) { return powers(2) != -1 || powers(1) != 64; }' >>"$work/powers.c" &&
+        [ "$(grep -o ' \* ' "$work/powers.c" | wc -l)" -lt 100 ] &&
+        "${CC:-cc}" "$work/powers.c" -lm -o "$work/powers" && "$work/powers"
+}
+check 'which optimises, and writes C that runs' powers_run
 
 each_header_alone() {
     for header in include/stil/*.h; do
