@@ -41,18 +41,22 @@ CLI_OBJECTS := $(call objects,$(wildcard cli/*.c cli/*/*.c))
 SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
+FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
+fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
 .PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
-	test-sanitized test-exhaustion test-races test-collecting coverage bench lint format docs api-reference dist install uninstall clean setup help FORCE
+	test-sanitized test-exhaustion test-races test-collecting test-limits fuzz coverage bench \
+	lint format docs api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
 	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs test-install'
-	@echo '          test-sanitized test-exhaustion test-races test-collecting coverage'
+	@echo '          test-sanitized test-exhaustion test-races test-collecting test-limits fuzz coverage'
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
+	@echo '          FUZZERS=names FUZZ_SECONDS=600'
 
 # ---- Packages ----
 
@@ -70,6 +74,8 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
+	$(if $(filter test-limits,$(GOALS)),perl) \
+	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs $(NPM) binaryen time) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
@@ -166,13 +172,20 @@ $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJE
 $(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=collector_alloc,--wrap=collector_free,--wrap=pool_alloc \
 	-Wl,--wrap=arena_alloc,--wrap=add_symbol
 
-programs: all $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
+# Unless libFuzzer is linked, the main is one that replays files.
+FUZZ_SHARED := $(filter-out %_fuzzer.c $(if $(findstring -fsanitize=fuzzer,$(LDFLAGS)),%/replay.c),$(wildcard tests/fuzz/*.c tests/fuzz/*/*.c))
+$(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
+		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c signals.c spec.c)) $(BUILD)/libstil.a
+	$(LINK)
+
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
 
 TESTS ?= $(C_TESTS) $(SHELL_TESTS)
 TEST_JOBS ?= 2
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
 	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
-test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o
+test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o \
+		$(if $(filter tests/fuzz/%,$(TESTS)),$(call fuzzers,$(BUILD),$(FUZZ_TARGETS)))
 	@$(SETTINGS) $(TEST_ENVIRONMENT) prove -j$(TEST_JOBS) --exec '' $(TESTS)
 
 SANITIZED := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -208,6 +221,16 @@ test-html: $(BUILD)/stil
 
 test-wasm: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/wasm_spec_*.sh)
+
+test-limits: $(BUILD)/stil
+	@$(SETTINGS) prove --exec '' tests/cli/limits_slow.sh
+
+FUZZERS ?= $(FUZZ_TARGETS)
+FUZZ_SECONDS ?= 600
+fuzz: $(BUILD)/stil
+	@$(MAKE) BUILD=$(BUILD)/fuzz GC=none CC=clang LDFLAGS=-fsanitize=fuzzer $(call fuzzers,$(BUILD)/fuzz,$(FUZZERS)) \
+		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp'
+	@$(SETTINGS) tests/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZERS)
 
 # It builds stil twice more, with as many jobs as this make has.
 test-install: | $(AFTER_SETUP)

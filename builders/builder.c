@@ -1,6 +1,8 @@
 /* builder.c - starting and finishing builders, cursors, and exits. */
 #include "builders/builder.h"
 
+#include "builders/language/language.h"
+
 static stil_builder *new_builder(stil_func *f, builder_kind kind)
 {
     stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
@@ -65,11 +67,14 @@ bool stil_finish(stil_builder *b)
 {
     if (!is_ready(b, BUILDER_STRUCTURED | BUILDER_GOTOS))
         return false;
-    if (!b->language || !finish_with_names(b)) {
+    bool is_sound = true;
+    if (b->language && b->language->unit) {
+        is_sound = finish_with_names(b);
+    } else {
         finish_body(b);
         retire_builder(b);
     }
-    return !b->f->diagnostics.count && !heap_exhausted(b->heap);
+    return is_sound && !b->f->diagnostics.count && !heap_exhausted(b->heap);
 }
 
 bool check_builder(stil_builder *b, unsigned kinds)

@@ -100,7 +100,7 @@ void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *con
 bool begin_throwing(stil_builder *b);
 void finish_constructs(stil_builder *b);
 
-/* Does all of stil_finish if the builder has used names, and returns whether it had. */
+/* All of stil_finish for a builder that has used names.  False if a nested function has errors. */
 bool finish_with_names(stil_builder *b);
 
 /* ---- The goto builder (gotos/) ---- */

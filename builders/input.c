@@ -25,7 +25,7 @@ static bool looks_like_utf16(span text)
 bool open_input(input *in, stil_module *module, const char *name, span text)
 {
     text = strip_byte_order_mark(text);
-    bool unreadable = looks_like_utf16(text) || text.length > INT32_MAX;
+    bool unreadable = looks_like_utf16(text) || text.length > MAX_INPUT_SIZE;
     const stil_source *source = stil_new_source(
         module, name ? name : "<text>", unreadable ? "" : text.at, unreadable ? 0 : text.length);
     if (!source)
@@ -34,8 +34,8 @@ bool open_input(input *in, stil_module *module, const char *name, span text)
     *in = (input){module, source, {start, end, NULL, &module->heap}, {start, start, 1}};
     if (unreadable)
         return fail_at(in, start,
-                       text.length > INT32_MAX ? "the file is larger than 2 GiB"
-                                               : "the file is in UTF-16; save it as UTF-8");
+                       text.length > MAX_INPUT_SIZE ? INPUT_TOO_LARGE
+                                                    : "the file is in UTF-16; save it as UTF-8");
     for (char *at = start; (at = memchr(at, '\r', (size_t)(end - at))); at++)
         if (at[1] != '\n')
             *at = '\n';

@@ -4,6 +4,9 @@
 
 #include "il/func.h"
 
+enum { MAX_INPUT_SIZE = 1 << 30 }; /* of any reader */
+#define INPUT_TOO_LARGE "the file is larger than 1 GiB"
+
 /* A place whose line is known, from which others are found by counting. */
 typedef struct {
     const char *at, *line_start;

@@ -11,26 +11,33 @@
 
 #include "cli/cli.h"
 
+enum { MAX_FILE_SIZE = 1 << 30 };
+
 /* The file's bytes and a NUL, for the caller to free; NULL, with errno set, on failure. */
 static char *read_all(FILE *file, size_t *length)
 {
+    struct stat about;
+    bool fits = fstat(fileno(file), &about) != 0 || !S_ISREG(about.st_mode) ||
+                about.st_size <= MAX_FILE_SIZE;
     char *text = NULL;
     *length = 0;
-    for (size_t capacity = 1 << 16;; capacity *= 2) {
-        char *larger = capacity <= (size_t)1 << 31 ? realloc(text, capacity + 1) : NULL;
-        if (!larger) {
-            errno = capacity <= (size_t)1 << 31 ? ENOMEM : EFBIG;
+    for (size_t capacity = 1 << 16; fits; capacity *= 2) {
+        char *larger = realloc(text, capacity + 2);
+        if (!larger)
             break;
-        }
         text = larger;
-        *length += fread(text + *length, 1, capacity - *length, file);
+        /* One byte more shows whether the file goes on. */
+        *length += fread(text + *length, 1, capacity + 1 - *length, file);
         text[*length] = '\0';
         if (ferror(file))
             break;
-        if (*length < capacity)
+        if (*length <= capacity)
             return text;
+        fits = *length <= MAX_FILE_SIZE;
     }
+    int error = fits ? errno : EFBIG;
     free(text);
+    errno = error;
     return NULL;
 }
 
@@ -71,7 +78,10 @@ int read_input(const char *path, input_file *in)
     if (file && !piped)
         fclose(file);
     if (!in->text)
-        complain(EXIT_BAD_INPUT, "cannot read %s: %s", in->name, strerror(error));
+        complain(EXIT_BAD_INPUT, "cannot read %s: %s", in->name,
+                 error == EFBIG    ? "the file is larger than 1 GiB"
+                 : error == ENOMEM ? "out of memory"
+                                   : strerror(error));
     return in->text ? EXIT_DONE : EXIT_BAD_INPUT;
 }
 

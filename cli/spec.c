@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_OPS = UINT16_MAX };
+enum { MAX_OPS = UINT16_MAX, MAX_ITEMS = 256 };
 
 static const char blanks[] = " \t\f\v";
 static const char word_chars[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
@@ -70,16 +70,20 @@ static char *take_field(char **rest, char mark)
 
 /* ---- Attributes ---- */
 
-static void add_item(spec *s, char *name)
+static bool add_item(const reader *r, char *name)
 {
+    spec *s = r->spec;
     for (char *at = name; *at; at += name_char_length(at, at == name))
         if (!name_char_length(at, at == name))
             *at = '_';
     for (size_t i = 0; i < s->num_items; i++)
         if (strcmp(s->items[i].name, name) == 0)
-            return;
+            return true;
+    if (s->num_items == MAX_ITEMS)
+        return expected(r, name, "at most 256 attribute types that stil does not know");
     s->items[s->num_items++] =
         (stil_item_desc){name, "What an attribute of this type names.", 0, NULL};
+    return true;
 }
 
 static bool read_attr(const reader *r, char *type, stil_field *field)
@@ -95,9 +99,7 @@ static bool read_attr(const reader *r, char *type, stil_field *field)
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strcmp(type, known[i].name) == 0)
             field->kind = known[i].kind;
-    if (field->kind == STIL_ATTR_SYMBOL)
-        add_item(r->spec, type);
-    return true;
+    return field->kind != STIL_ATTR_SYMBOL || add_item(r, type);
 }
 
 static bool read_attrs(const reader *r, char *rest, spec_op *op)
@@ -198,19 +200,18 @@ static bool check_names(const spec *s)
 /* Copies the text with plain line feeds, and makes room for as much as it can define. */
 static bool open_spec(spec *s, const char *text, size_t length)
 {
-    size_t lines = 1, stars = 0, used = 0;
+    size_t lines = 1, used = 0;
     if (!(s->text = malloc(length + 1)))
         return false;
     for (size_t i = 0; i < length; i++) {
         if (text[i] != '\r' || i + 1 == length || text[i + 1] != '\n')
             s->text[used++] = (char)(text[i] == '\r' ? '\n' : text[i]);
         lines += text[i] == ':';
-        stars += text[i] == '*';
     }
     s->text[used] = '\0';
     lines = lines / 3 + 1;
     s->ops = calloc(lines <= MAX_OPS ? lines : MAX_OPS + 1, sizeof *s->ops);
-    s->items = calloc(lines + stars, sizeof *s->items);
+    s->items = calloc(MAX_ITEMS, sizeof *s->items);
     return s->ops && s->items;
 }
 

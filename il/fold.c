@@ -5,6 +5,9 @@
 
 enum { SMALL_COUNT = 8, SMALL_FRAME = 256 };
 
+/* On larger values, one product of matrices could hold up the compiler for seconds. */
+enum { LARGEST_FRAME = 64 << 10 };
+
 /* Lays the values out in a frame, and returns its size. */
 static uint64_t lay_out(const stil_type *const *types, uint32_t *offsets, size_t count)
 {
@@ -59,7 +62,7 @@ bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
 
     uint64_t size = lay_out(types, offsets, count);
     unsigned char *large =
-        size > SMALL_FRAME && size <= UINT32_MAX ? heap_zeroed(h, size, 1) : NULL;
+        size > SMALL_FRAME && size <= LARGEST_FRAME ? heap_zeroed(h, size, 1) : NULL;
     unsigned char *frame = size > SMALL_FRAME ? large : memset(small_frame, 0, size);
     const stil_site site = {attrs_of(a), types, offsets, operands, count - operands};
     bool folded = frame && run(f, a, &site, frame, args, results);

@@ -5,6 +5,7 @@
 #include "il/func.h"
 
 enum { MAX_ALIGNMENT = 1 << 16 };
+#define MAX_DATA_SIZE (UINT64_C(4) << 30)
 
 void *new_symbol(stil_module *m, node_kind kind, size_t size, const char *name)
 {
@@ -201,8 +202,9 @@ stil_data *stil_new_data(stil_module *module, const char *name, const void *byte
         return report(blame_module(module),
                       "expected an alignment that is a power of two up to %d, found %zu",
                       MAX_ALIGNMENT, alignment);
-    if (size > INT64_MAX)
-        return report(blame_module(module), "a data object cannot have %zu bytes", size);
+    if (size > MAX_DATA_SIZE)
+        return report(blame_module(module), "a data object may take at most 4 GiB, not %zu bytes",
+                      size);
     stil_data *data = new_symbol(module, NODE_DATA, sizeof *data, name);
     if (!data)
         return NULL;

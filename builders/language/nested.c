@@ -69,8 +69,10 @@ static void finish_unit(unit *u)
     *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
 }
 
-static void finish_family(family *fam)
+/* Returns whether all its functions are free of diagnostics. */
+static bool finish_family(family *fam)
 {
+    bool is_sound = true;
     if (!heap_exhausted(fam->heap))
         settle_captures(fam);
     for (uint32_t i = 0; i < fam->all.count; i++) {
@@ -84,6 +86,7 @@ static void finish_family(family *fam)
             remove_all_redundant_phis(b->f);
         }
         retire_builder(b);
+        is_sound &= !b->f->diagnostics.count;
         vec_free(fam->heap, &u->views);
         vec_free(fam->heap, &u->creations);
     }
@@ -93,19 +96,16 @@ static void finish_family(family *fam)
     vec_free(fam->heap, &fam->blocks);
     vec_free(fam->heap, &fam->open);
     vec_free(fam->heap, &fam->all);
+    return is_sound;
 }
 
 bool finish_with_names(stil_builder *b)
 {
     unit *u = b->language->unit;
-    if (!u)
-        return false;
     unit_of(b); /* reports a nested function that is still open */
     while (u->family->open.count > u->depth)
         finish_unit(vec_top(&u->family->open));
-    if (!u->outer)
-        finish_family(u->family);
-    return true;
+    return u->outer || finish_family(u->family);
 }
 
 stil_var *stil_finish_nested(stil_builder *nested)

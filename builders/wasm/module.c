@@ -1,10 +1,13 @@
 /* module.c - a WebAssembly binary, section by section. */
 #include <string.h>
 
+#include "builders/input.h"
 #include "builders/wasm/reader.h"
 
 static void read_header(reader *r)
 {
+    if (r->length > MAX_INPUT_SIZE)
+        refuse_input(r, INPUT_TOO_LARGE);
     if (r->length < 4 || memcmp(r->start, WASM_HEADER, 4) != 0) {
         size_t at = 0;
         while (at < r->length && r->start[at] && strchr(" \t\r\n", r->start[at]))

@@ -43,8 +43,8 @@ static void measure(const nester *n, const block *b, uint32_t *place)
 /* Marks an operand that the block computes as wanted at `place`; its turn decides. */
 static void want(const nester *n, const block *b, const node *var, uint32_t place)
 {
-    nesting *own = &n->all[ref_of(var)];
-    if (is_assign(var) && var->parent == ref_of(b) && own->size)
+    nesting *own = var ? &n->all[ref_of(var)] : NULL; /* a phi's operand may still be empty */
+    if (own && is_assign(var) && var->parent == ref_of(b) && own->size)
         *own = (nesting){place, own->size, true};
 }
 

@@ -33,7 +33,8 @@ enum {
 stil_builder *stil_build(stil_func *func, unsigned flags);
 stil_builder *stil_build_gotos(stil_func *func, unsigned flags);
 
-/* Completes the body.  Returns whether the function is free of diagnostics. */
+/* Completes the body.  Returns whether the function is free of diagnostics, and for an outermost
+ * one, whether those nested in it (language.h) are too. */
 bool stil_finish(stil_builder *builder);
 
 /* A cursor needs a place before it is used, and no finishing.  It keeps locals. */

@@ -181,7 +181,8 @@ bool stil_same_rhs(const stil_assign *a, const stil_assign *b);
 uint64_t stil_rhs_hash(const stil_assign *assign);
 
 /* If the assignment is an OP whose operands are literals, that touches no state and does not trap
- * on them, stores a literal for each of its results and returns true. */
+ * on them, stores a literal for each of its results and returns true.  Operands and results of
+ * more than 64 KiB in all are not folded. */
 bool stil_fold(const stil_assign *assign, stil_var **results);
 
 /* ---- Vars ---- */

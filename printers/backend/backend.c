@@ -55,13 +55,26 @@ static stil_module *lower_for(stil_module *module, const last_step *goal)
     return m;
 }
 
+/* The output defines the hook, so an import of that name can be nothing else. */
+static bool check_trap_hook(stil_module *m)
+{
+    symbol *hook = find_symbol(m, span_of("stil_on_trap"));
+    if (!hook || hook->linkage != STIL_IMPORTED || hook->kind == NODE_ITEM ||
+        (hook->kind == NODE_FUNC && strcmp(hook->type->name, "func(i32) -> ()") == 0))
+        return true;
+    return report(
+        blame_node(hook),
+        "@stil_on_trap is the hook for traps: import it as a function of one i32, with no result");
+}
+
 bool open_backend(backend *b, stil_module *module, const char *target,
                   bool (*has_meaning)(const stil_op_desc *))
 {
     static const stil_pass *const tidying[] = {&copy_prop_pass, &dce_pass};
     b->original = module;
     if (!ensure_sound(module) ||
-        !stil_ok(b->m = lower_for(module, &(last_step){target, has_meaning})))
+        !stil_ok(b->m = lower_for(module, &(last_step){target, has_meaning})) ||
+        !check_trap_hook(b->m))
         return false;
     b->heap = &b->m->heap;
     /* A module that exports no function has not said which are wanted, so all of them are. */

@@ -107,7 +107,7 @@ static void quote_imports(llvm_writer *w)
 static void write_module(llvm_writer *w, buffer *out)
 {
     const symbol *hook = find_symbol(w->b.m, span_of("stil_on_trap"));
-    if (hook && (hook->kind != NODE_FUNC || hook->linkage != STIL_IMPORTED))
+    if (hook && hook->linkage != STIL_IMPORTED)
         hook = NULL;
     name_symbols(&w->b);
     quote_imports(w);

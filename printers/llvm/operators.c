@@ -173,13 +173,18 @@ static void declare_once(llvm_writer *w, span name, const char *type)
     say(&w->declarations, "declare %.*s@%s%s\n", (int)(params - type), type, name.at, params);
 }
 
-/* The module may import it too, at a type of its own. */
+/* The module may import it too, at a type of its own, and even as a variable. */
 void say_c_function(llvm_writer *w, buffer *out, span name, const char *type)
 {
     const symbol *own = find_symbol(w->b.m, name);
-    if (own && own->linkage == STIL_IMPORTED && own->kind == NODE_FUNC) {
+    if (own && own->linkage == STIL_IMPORTED && own->kind != NODE_ITEM) {
         say_text(out, "bitcast (");
-        say_func_type(w, out, own->type);
+        if (own->kind == NODE_FUNC)
+            say_func_type(w, out, own->type);
+        else if (own->kind == NODE_DATA)
+            say(out, "[%zu x i8]", ((const stil_data *)own)->size);
+        else
+            say_text(out, memory_type(w, own->type));
         say(out, "* @%.*s to %s*)", SPAN_ARGS(name), type);
     } else {
         declare_once(w, name, type);

@@ -728,10 +728,21 @@ TEST(captures_that_fit_in_no_type)
         closure_get_binding(b, all[i]);
     unnest(outer, num(0));
     closure_return(b, x);
-    closure_finish(b);
+    assert_false(closure_finish(b));
     const stil_diagnostic *d = stil_next_diagnostic(stil_first_diagnostic(m));
     assert_non_null(strstr(d->message, "the 300 variables that it captures"));
     stil_module_release(m);
+}
+
+TEST(the_outermost_finish_fails_with_a_nested_function)
+{
+    closure_var x = begin();
+    closure_builder outer = nest(), middle = nest();
+    unnest(middle, closure_bool(b, true));
+    unnest(outer, num(0));
+    closure_return(b, x);
+    assert_false(closure_finish(b));
+    assert_error(m, "expected i64, found bool");
 }
 
 /* ---- Calls in any order, and with little memory, end in a sound module or in a diagnostic ---- */
@@ -894,4 +905,4 @@ RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_i
           CASE(a_goto_builder_has_nested_functions), CASE(depth_needs_no_stack),
           CASE(mistakes_with_names_have_both_positions), CASE(mistakes_with_constructs),
           CASE(mistakes_in_a_call_do_not_count_the_closure), CASE(captures_that_fit_in_no_type),
-          CASE(calls_in_any_order))
+          CASE(the_outermost_finish_fails_with_a_nested_function), CASE(calls_in_any_order))

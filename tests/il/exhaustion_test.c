@@ -188,10 +188,10 @@ static bool write_views(trial *t)
 
 static bool interpret(trial *t)
 {
-    stil_program *program = stil_prepare(t->module);
+    stil_program *program = stil_new_program(t->module);
     stil_context *context = stil_new_context(program, &(stil_context_options){.output = t->output});
     behaviour seen = {0};
-    stil_bind_func(context, "emit", host_emit, &seen);
+    stil_supply_func(context, "emit", host_emit, &seen);
     bool has_memory = context;
     for (stil_func *f = stil_first_func(t->module); f && has_memory; f = stil_next_func(f)) {
         if (stil_linkage_of(f) != STIL_EXPORTED)

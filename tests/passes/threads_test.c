@@ -298,7 +298,7 @@ static void *compile_own_module(void *argument)
     stil_print_c(file, m, 0);
     stil_print_llvm(file, m, 0);
     stil_print_wasm(file, m, 0);
-    stil_program_release(stil_prepare(m));
+    stil_program_release(stil_new_program(m));
     fclose(file);
     stil_module_release(m);
     free(input.bytes);

@@ -162,6 +162,20 @@ check 'in clang' prints '2 1.5' with_host c clang
 check 'and in LLVM IR' prints '2 1.5' with_host llvm clang
 check 'where printf is variadic' grep -qF 'call i32 (i8*, ...) bitcast' "$work/imports.ll"
 
+# beside_traps FORM DECLARATION USE: an import that gives %v, in a function that can trap and calls sin.
+beside_traps() {
+    local source=$work/beside.${1/llvm/ll}
+    printf 'stil 1 base\nimport %s\nfunc @f(%%x: i64, %%y: f64) -> (i64, f64) { %s; %%q = div_i64 %%v, %%x; %%s = sin_f64 %%y; return %%q, %%s }\n' "$2" "$3" |
+        "$stil" opt - --emit "$1" -o "$source" && clang -c "$source" -o "$work/beside.o"
+}
+for form in c llvm; do
+    check "$form: a global named exit" beside_traps $form 'global @exit: i64' '%v = get @exit'
+    check "$form: a function named abort" beside_traps $form 'func @abort(f64) -> i64' '%v = call @abort(%y)'
+    check "$form: data named sin" beside_traps $form 'data @sin align 8 size 8' '%p = address_of<@sin>; %v = load_i64 %p'
+    check "$form: the hook at another type" fails 1 ':2:[0-9]+: error: @stil_on_trap is the hook' \
+        beside_traps $form 'func @stil_on_trap() -> i64' '%v = call @stil_on_trap()'
+done
+
 header_for() {
     printf 'stil 1 base\nexport func @%s(%%f: %s, %%t: %s) { }\n' "$@" >"$work/$1.stil"
     "$stil" opt --emit c-header "$work/$1.stil"

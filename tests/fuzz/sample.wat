@@ -1,0 +1,30 @@
+;; Each kind of section and of control instruction.
+(module
+  (type $unary (func (param i32) (result i32)))
+  (import "env" "limit" (global $limit i32))
+  (memory (export "memory") 1 2)
+  (table $table 2 funcref)
+  (global $count (mut i64) (i64.const 0))
+  (elem (i32.const 0) $pick)
+  (elem $later func $sum)
+  (data (i32.const 8) "hello")
+  (data $spare "world")
+  (start $start)
+  (func $sum (export "sum") (param $n i32) (result i32) (local $total i32)
+    (block $done
+      (loop $next
+        (br_if $done (i32.eqz (local.get $n)))
+        (local.set $total (i32.add (local.get $total) (local.get $n)))
+        (br_if $next (local.tee $n (i32.sub (local.get $n) (i32.const 1))))))
+    (local.get $total))
+  (func $pick (param i32) (result i32)
+    (block (result i32)
+      (block (result i32) (br_table 0 1 2 (i32.const 7) (local.get 0)))
+      (if (param i32) (result i32) (local.get 0)
+        (then (call $sum))
+        (else (select (i32.const 1) (global.get $limit))))))
+  (func $start
+    (memory.init $spare (i32.const 0) (i32.const 0) (i32.const 5))
+    (table.init $table $later (i32.const 1) (i32.const 0) (i32.const 1))
+    (global.set $count (i64.trunc_sat_f64_s (f64.load offset=8 (i32.const 0))))
+    (i32.store8 (i32.const 1) (call_indirect (type $unary) (i32.const 3) (i32.const 1)))))
