@@ -60,7 +60,12 @@ static inline wl_workload bench_setup(int argc, char **argv)
 
 static inline bool bench_wants(const char *phase)
 {
-    return !strstr(bench_skip, phase);
+    /* The names are separated by commas. */
+    const size_t length = strlen(phase);
+    for (const char *at = bench_skip; (at = strstr(at, phase)); at++)
+        if ((at == bench_skip || at[-1] == ',') && (!at[length] || at[length] == ','))
+            return false;
+    return true;
 }
 
 /* Starts the clock, or returns false if the phase is to be skipped. */
