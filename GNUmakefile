@@ -97,13 +97,13 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 HOT_SOURCES := $(addprefix il/,edges.c erase.c func.c heap.c literal.c map.c pool.c rhs.c tree.c \
 		verify.c verify_graph.c run/execute.c) \
 	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
-	$(addprefix builders/,emit.c locals.c phis.c ssa.c structured.c text/quick.c text/words.c) \
+	$(addprefix builders/,emit.c locals.c phis.c ssa.c ssa_log.c structured.c text/quick.c text/words.c) \
 	$(addprefix builders/wasm/,build.c decode.c validate.c) \
 	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c) \
 	$(addprefix printers/,text/assignments.c text/names.c) \
 	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
 if_supported = $(shell $(CC) -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null && echo $1)
-FOR_SIZE := $(or $(call if_supported,-Oz),-Os)
+FOR_SIZE := $(or $(call if_supported,-Oz),-Os) $(call if_supported,-mstringop-strategy=libcall)
 COMPACT := -fno-asynchronous-unwind-tables $(call if_supported,-malign-data=abi) \
 	$(call if_supported,-falign-jumps=1)
 $(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition \

@@ -52,6 +52,7 @@ void finish_body(stil_builder *b)
         finish_structured(b);
     if (b->language)
         finish_constructs(b);
+    b->f->is_as_built = makes_ssa(b) && !b->language;
     give_back(b->f, b->work);
     b->work = NULL;
 }

@@ -36,11 +36,11 @@ bool open_input(input *in, stil_module *module, const char *name, span text)
         return fail_at(in, start,
                        text.length > MAX_INPUT_SIZE ? INPUT_TOO_LARGE
                                                     : "the file is in UTF-16; save it as UTF-8");
-    for (char *at = start; (at = memchr(at, '\r', (size_t)(end - at))); at++)
+    char *at = start;
+    for (; *(at += strcspn(at, "\r")); at++)
         if (at[1] != '\n')
             *at = '\n';
-    const char *nul = memchr(start, '\0', source->length);
-    return !nul || fail_at(in, nul, "the file is not text: it has a NUL byte");
+    return at == end || fail_at(in, at, "the file is not text: it has a NUL byte");
 }
 
 stil_pos locate(input *in, const char *at)

@@ -182,18 +182,25 @@ static bool has_two_sources(const stil_func *f, node *phi)
     return false;
 }
 
-bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
+static inline void unsettle_phi(node *phi)
 {
+    phi->open = true;
+    phi->parent = 0;
+}
+
+/* Every phi of the list is marked as not settled. */
+static bool remove_among_marked(stil_func *f, placed_phi *phis, uint32_t count)
+{
+    enum { LOOK_AHEAD = 32 };
     /* The second round sees what the first has settled further on, in the bodies of loops. */
     for (int round = 0; round < 2; round++) {
-        for (uint32_t i = 0; i < count; i++) {
-            node *phi = node_at(f, phis[i].var);
-            phi->open = true;
-            phi->parent = 0;
-        }
+        for (uint32_t i = 0; round > 0 && i < count; i++)
+            unsettle_phi(node_at(f, phis[i].var));
         uint32_t left = 0;
         for (uint32_t i = 0; i < count; i++) {
             node *phi = node_at(f, phis[i].var);
+            if (count - i > LOOK_AHEAD)
+                __builtin_prefetch(node_at(f, phis[i + LOOK_AHEAD].var));
             if (has_two_sources(f, phi)) {
                 phi->open = false;
                 phi->parent = phis[i].block;
@@ -211,14 +218,27 @@ bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
     return count && search_graph(f, phis, count);
 }
 
+bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        unsettle_phi(node_at(f, phis[i].var));
+    return remove_among_marked(f, phis, count);
+}
+
 bool remove_all_redundant_phis(stil_func *f)
 {
     VEC(placed_phi) phis = {0};
-    EACH_BLOCK (b, f)
-        EACH_NODE (phi, f, b->phis)
-            if (!phi->retired)
-                vec_push(heap_of(f), &phis, (placed_phi){ref_of(phi), phi->parent});
-    bool any = !heap_exhausted(heap_of(f)) && remove_redundant_phis(f, phis.at, phis.count);
+    if (!vec_reserve(heap_of(f), &phis, f->next_ref))
+        return false;
+    EACH_BLOCK (b, f) {
+        EACH_NODE (phi, f, b->phis) {
+            if (phi->retired)
+                continue;
+            phis.at[phis.count++] = (placed_phi){ref_of(phi), phi->parent};
+            unsettle_phi(phi);
+        }
+    }
+    bool any = remove_among_marked(f, phis.at, phis.count);
     vec_free(heap_of(f), &phis);
     return any;
 }

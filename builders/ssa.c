@@ -1,25 +1,16 @@
 /* ssa.c - SSA construction on demand, over the dominator tree.
  *
- * A write is only logged.  A read in block B looks up the last write before it, in block W:
+ * A write is only noted, and a read looks for the writes that matter to it, so nothing is done at a
+ * branch or a join, and only phis that a read needs are made.  A phi is handed out at once, and
+ * gets its operands, which are reads at the ends of its predecessors, when no loop is open.  Some
+ * then prove redundant, and are forwarded.
  *
- *  1. If a loop holds B but not W, and writes the local later or may still do so, the value is a
- *     phi at the head of the innermost such loop.
- *  2. If W dominates B, the value is what was written.
- *  3. Otherwise let J be the highest dominator of B that comes after W.  No write lies between J
- *     and B, so the value is the one that enters J: a phi, or what its only predecessor ends with.
- *
- * Each of these is a logarithmic search, however much code lies between, and only phis that a read
- * needs are made.  A phi is handed out at once, and gets its operands, which are reads at the ends
- * of its predecessors, when no loop is open.  Some then prove redundant, and are forwarded.
+ * While a set of the function's blocks fits in a word, looking takes a few operations on such sets
+ * (ssa.h).  After that it takes searches in a log (ssa_log.c).
  */
-#include "builders/ssa.h"
+#include "builders/ssa_log.h"
 
-#include <string.h>
-
-enum { FIRST_TABLE = 256 };
-
-/* In the table, marks the number of a block as meaning the value at its end, not a phi. */
-#define AT_END (UINT32_C(1) << 31)
+enum { MOST_LOCALS_WITH_CELLS = 1024 };
 
 void ssa_start(ssa *s, stil_func *f, unsigned mode)
 {
@@ -28,11 +19,11 @@ void ssa_start(ssa *s, stil_func *f, unsigned mode)
     s->mode = mode;
     s->order.tree.count = s->order.blocks.count = s->order.by_id.count = 0;
     s->loop_tree.count = s->loops.count = s->loop_of.count = 0;
-    s->pending.count = s->reads.count = s->known.count = 0;
-    s->now = s->loop = s->nesting = s->num_locals = s->num_known = 0;
-    s->has_unwritten = false;
-    vec_resize(s->heap, &s->known, FIRST_TABLE);
+    s->pending.count = s->reads.count = s->cells.count = 0;
+    s->now = s->loop = s->nesting = s->num_locals = 0;
+    s->has_unwritten = s->has_log = false;
     ssa_open_loop(s);
+    s->open_loops = 0;
 }
 
 void ssa_free(ssa *s)
@@ -45,6 +36,7 @@ void ssa_free(ssa *s)
     vec_free(h, &s->loops);
     vec_free(h, &s->loop_of);
     vec_free(h, &s->locals);
+    vec_free(h, &s->cells);
     vec_free(h, &s->pending);
     vec_free(h, &s->known);
     vec_free(h, &s->reads);
@@ -56,6 +48,11 @@ bool ssa_declare(ssa *s, node *local)
 {
     if (s->num_locals == s->locals.count && !vec_resize(s->heap, &s->locals, s->num_locals + 1))
         return false;
+    if (!s->has_log && s->num_locals == MOST_LOCALS_WITH_CELLS && !start_log(s))
+        return false;
+    if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->num_locals + 1))
+        return false;
+    s->cells.count += !s->has_log;
     local->index = s->num_locals++;
     ssa_local *l = &s->locals.at[local->index];
     *l = (ssa_local){
@@ -68,8 +65,24 @@ bool ssa_enter(ssa *s, const block *b)
 {
     if (!vec_push(s->heap, &s->loop_of, s->loop) || !order_add(&s->order, s->f, b))
         return false;
-    s->now = s->order.blocks.count - 1;
+    const uint32_t number = s->now = s->order.blocks.count - 1;
+    if (s->has_log || number >= BLOCKS_IN_SET)
+        return s->has_log || start_log(s);
+    ssa_sets *own = &s->sets[number];
+    *own = (ssa_sets){only(number), only(number)};
+    if (number)
+        own->dominators |= s->sets[s->order.tree.at[number].parent].dominators;
+    for (uint32_t i = 0; i < b->num_preds; i++) {
+        const block *pred = block_at(s->f, preds_of(b)[i]);
+        if (is_ordered(&s->order, pred))
+            own->ancestors |= s->sets[number_of(&s->order, pred)].ancestors;
+    }
     return true;
+}
+
+static block_set head_of(ssa_loop loop)
+{
+    return loop.head < BLOCKS_IN_SET ? only(loop.head) : 0;
 }
 
 bool ssa_open_loop(ssa *s)
@@ -78,6 +91,7 @@ bool ssa_open_loop(ssa *s)
         !forest_add(s->heap, &s->loop_tree, s->loop))
         return false;
     s->loop = s->loops.count - 1;
+    s->open_loops |= head_of(vec_top(&s->loops));
     return true;
 }
 
@@ -90,72 +104,20 @@ void ssa_set(ssa *s, uint32_t local, node *var)
     /* On a var, `queued` means that some local has held it. */
     l->has_copies |= var->queued || var->kind == NODE_PHI || var->kind >= NODE_LITERAL;
     var->queued = true;
-    if (s->nesting == 0) {
-        /* This block dominates all that is still to come. */
-        l->writes.count = 0;
-        l->horizon = s->now;
+    l->surely_written |= s->nesting == 0;
+    if (s->has_log) {
+        log_write(s, l);
+        return;
     }
-    if (l->writes.count > 0 && vec_top(&l->writes).block == s->now)
-        vec_top(&l->writes) = l->latest;
-    else
-        vec_push(s->heap, &l->writes, l->latest);
-    l->finger = l->writes.count;
+    l->written |= only(s->now);
+    l->looped |= s->open_loops;
+    s->cells.at[local].at[true][s->now] = ref_of(var);
 }
 
-/* ---- The phis that exist ---- */
+/* ---- Looking a value up ---- */
 
-static inline ssa_phi *probe(const ssa *s, uint32_t local, uint32_t number)
+ref ssa_new_phi(ssa *s, uint32_t local, uint32_t number)
 {
-    uint64_t near = (uint64_t)number * 5 + local * UINT64_C(8);
-    for (uint64_t attempt = 0, hash = 0;; attempt++) {
-        ssa_phi *entry = &s->known.at[slot_to_try(near, hash, attempt) & (s->known.count - 1)];
-        if (!entry->var || (entry->local == local && entry->block == number))
-            return entry;
-        hash = hash_mix(number, (uint64_t)local << 32);
-    }
-}
-
-static bool still_matters(const ssa *s, ssa_phi phi)
-{
-    return phi.var && (phi.block & ~AT_END) >= s->locals.at[phi.local].horizon;
-}
-
-/* Makes room in the table, first by dropping what no read can ask for again. */
-static NEVER_INLINE bool rebuild_table(ssa *s)
-{
-    ssa_phi *old = s->known.at;
-    uint32_t old_size = s->known.count, size = old_size;
-    s->num_known = 0;
-    for (uint32_t i = 0; i < old_size; i++)
-        s->num_known += still_matters(s, old[i]);
-    if (s->num_known > size / 4)
-        size *= 2;
-    ssa_phi *table = heap_zeroed(s->heap, size, sizeof *table);
-    if (!table) {
-        s->num_known = old_size;
-        return false;
-    }
-    s->known.at = table;
-    s->known.count = s->known.capacity = size;
-    for (uint32_t i = 0; i < old_size; i++)
-        if (still_matters(s, old[i]))
-            *probe(s, old[i].local, old[i].block) = old[i];
-    heap_free(s->heap, old);
-    return true;
-}
-
-static bool has_room(ssa *s)
-{
-    return s->num_known < s->known.count / 8 * 5 || rebuild_table(s);
-}
-
-static ref phi_at(ssa *s, uint32_t local, uint32_t number)
-{
-    if (!has_room(s))
-        return 0;
-    ssa_phi *entry = probe(s, local, number);
-    if (entry->var)
-        return entry->var;
     const node *declared = s->locals.at[local].local;
     node *var = new_node(s->f, NODE_UNDEFINED);
     if (!var || !vec_push(s->heap, &s->pending, (ssa_phi){ref_of(var), local, number}))
@@ -163,14 +125,10 @@ static ref phi_at(ssa *s, uint32_t local, uint32_t number)
     var->type = s->mode & SSA_DRY ? STIL_TYPE_BOOL : declared->type;
     if (name_of(declared))
         set_name(var, name_of(declared));
-    *entry = vec_top(&s->pending);
-    s->num_known++;
-    return entry->var;
+    return ref_of(var);
 }
 
-/* ---- Looking a value up ---- */
-
-static NEVER_INLINE ref unwritten(ssa *s, ssa_local *l)
+NEVER_INLINE ref ssa_unwritten(ssa *s, ssa_local *l)
 {
     if (l->unwritten)
         return l->unwritten;
@@ -184,125 +142,73 @@ static NEVER_INLINE ref unwritten(ssa *s, ssa_local *l)
     return l->unwritten;
 }
 
-/* The number of writes in blocks up to this one.  Searches come close together, so each gallops
- * from where the last one ended before it halves. */
-static ALWAYS_INLINE uint32_t writes_up_to(ssa_local *l, uint32_t number)
-{
-    const ssa_write *writes = l->writes.at;
-    uint32_t count = l->writes.count, low = l->finger, high = low;
-    for (uint32_t stride = 1; low > 0 && writes[low - 1].block > number; stride *= 2) {
-        high = low - 1;
-        low = low > stride ? low - stride : 0;
-    }
-    for (uint32_t stride = 1; high < count && writes[high].block <= number; stride *= 2) {
-        low = high + 1;
-        high = count - high > stride ? high + stride : count;
-    }
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (writes[middle].block <= number)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return l->finger = low;
-}
-
-/* The innermost loop around `loop`, or itself, that reaches as far as block `number`. */
-static ALWAYS_INLINE uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t number)
-{
-    while (s->loops.at[loop].end < number) {
-        forest_node n = s->loop_tree.at[loop];
-        loop = s->loops.at[n.leap].end < number ? n.leap : n.parent;
-    }
-    return loop;
-}
-
-/* One look at the log.  Returns false if the answer is
- * whatever an earlier block ends with, and then leaves that block in `*number`. */
-static ALWAYS_INLINE bool look_back(ssa *s, uint32_t local, uint32_t *number, ref *value)
-{
-    ssa_local *l = &s->locals.at[local];
-    uint32_t count = writes_up_to(l, *number);
-    ssa_write last = count ? l->writes.at[count - 1] : (ssa_write){0};
-    *value = last.var;
-    if (last.var && last.block == *number)
-        return true;
-
-    uint32_t next = count < l->writes.count ? l->writes.at[count].block : UINT32_MAX;
-    uint32_t head = s->loops.at[loop_reaching(s, s->loop_of.at[*number], next)].head;
-    if (head > last.block || !last.var) {
-        *value = head > last.block ? phi_at(s, local, head) : unwritten(s, l);
-        return true;
-    }
-    uint32_t join = forest_highest_above(&s->order.tree, *number, last.block);
-    *number = s->order.tree.at[join].parent;
-    if (*number == last.block)
-        return true;
-    if (block_at(s->f, s->order.blocks.at[join])->num_preds == 1)
-        return false;
-    *value = phi_at(s, local, join);
-    return true;
-}
-
-/* Goes on past writes in arms that do not lead here.  There may be many, as in a row of guards, so
- * the answer is noted for each block on the way. */
-static NEVER_INLINE ref look_far_back(ssa *s, uint32_t local, uint32_t number)
-{
-    ref value = 0;
-    s->passed.count = 0;
-    while (!(value = probe(s, local, AT_END | number)->var) &&
-           vec_push(s->heap, &s->passed, number) && !look_back(s, local, &number, &value))
-        continue;
-    for (uint32_t i = 0; value && i < s->passed.count && has_room(s); i++) {
-        *probe(s, local, AT_END | s->passed.at[i]) =
-            (ssa_phi){value, local, AT_END | s->passed.at[i]};
-        s->num_known++;
-    }
-    return value;
-}
-
 /* The value of a local at the end of a block, or 0 if memory has run out. */
-static ref value_in(ssa *s, uint32_t local, uint32_t number)
+static ALWAYS_INLINE ref value_in(ssa *s, uint32_t local, uint32_t number)
 {
-    ref value = 0;
-    for (int looks = 0; looks < 3; looks++)
-        if (look_back(s, local, &number, &value))
-            return value;
-    return look_far_back(s, local, number);
+    if (s->has_log)
+        return value_in_log(s, local, number);
+    ssa_local *l = &s->locals.at[local];
+    if (!sources_of(s, l, number))
+        return ssa_unwritten(s, l);
+    const ssa_origin from = origin_in(s, l, number);
+    if (is_made(l, from))
+        return s->cells.at[local].at[from.is_write][from.block];
+    l->merged |= only(from.block);
+    return s->cells.at[local].at[false][from.block] = ssa_new_phi(s, local, from.block);
 }
 
 /* ---- Completing phis ---- */
 
-static bool loop_writes(ssa_local *l, ssa_loop loop)
+static bool is_in_vain(ssa *s, ssa_phi phi)
 {
-    uint32_t before = writes_up_to(l, loop.head - 1);
-    return before < l->writes.count && l->writes.at[before].block <= loop.end;
+    ssa_local *l = &s->locals.at[phi.local];
+    ssa_loop loop = s->loops.at[s->loop_of.at[phi.block]];
+    return loop.head == phi.block &&
+           !(s->has_log ? log_has_write_in(l, loop) : l->looped & only(loop.head));
+}
+
+/* Replaces the phis at the heads of loops that turned out not to write their locals. */
+static void drop_vain_phis(ssa *s)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < s->pending.count; i++) {
+        const ssa_phi phi = s->pending.at[i];
+        ref outer =
+            is_in_vain(s, phi) ? value_in(s, phi.local, s->order.tree.at[phi.block].parent) : 0;
+        if (outer)
+            forward_var(node_at(s->f, phi.var), resolve(s->f, node_at(s->f, outer)));
+        else
+            s->pending.at[kept++] = phi;
+    }
+    s->pending.count = kept;
+}
+
+static ALWAYS_INLINE bool fill_operand(ssa *s, ref *slot, uint32_t local, ref pred)
+{
+    if (!(*slot = value_in(s, local, number_of(&s->order, block_at(s->f, pred)))))
+        return false;
+    var_in(s->f, slot)->uses++;
+    return true;
 }
 
 static bool fill_phi(ssa *s, ssa_phi phi)
 {
     stil_func *f = s->f;
     node *var = node_at(f, phi.var);
-    const block *b = block_at(f, s->order.blocks.at[phi.block]);
-    ssa_loop loop = s->loops.at[s->loop_of.at[phi.block]];
-    if (loop.head == phi.block && !loop_writes(&s->locals.at[phi.local], loop)) {
-        ref outer = value_in(s, phi.local, s->order.tree.at[phi.block].parent);
-        if (outer)
-            forward_var(var, resolve(f, node_at(f, outer)));
-        return outer;
-    }
-    if (!vec_push(s->heap, &s->batch, (placed_phi){phi.var, ref_of(b)}) || !make_phi(f, var, b))
+    const ref parent = s->order.blocks.at[phi.block];
+    block *b = block_at(f, parent);
+    if (!vec_push(s->heap, &s->batch, (placed_phi){phi.var, parent}) || !make_phi(f, var, b))
         return false;
-    var->parent = ref_of(b);
-    s->needs_search |= s->locals.at[phi.local].has_copies;
-    for (uint32_t i = 0; i < b->num_preds; i++) {
-        ref value = value_in(s, phi.local, number_of(&s->order, block_at(f, preds_of(b)[i])));
-        if (!value)
+    list_append(f, &b->phis, parent, var);
+    ref *slots = operands_of(var);
+    const ref *preds = preds_of(b);
+    for (uint32_t i = 0, count = b->num_preds; i < count; i++)
+        if (!fill_operand(s, &slots[i], phi.local, preds[i]))
             return false;
-        resolve(f, node_at(f, value))->uses++;
-        operands_of(var)[i] = value;
-    }
+    /* Going by its first two operands, it may merge only one var. */
+    const bool looks_trivial =
+        b->num_preds < 2 || (slots[0] == slots[1]) | (slots[0] == phi.var) | (slots[1] == phi.var);
+    s->needs_search |= looks_trivial | s->locals.at[phi.local].has_copies;
     return true;
 }
 
@@ -321,15 +227,6 @@ static void check_read(ssa *s, ssa_read read)
         report_unwritten(s, read.local, read.position);
 }
 
-/* Whether, going by its first two operands, it may merge only one var. */
-static bool looks_trivial(const stil_func *f, const node *phi)
-{
-    if (num_operands(phi) < 2)
-        return true;
-    const node *a = operand(f, phi, 0), *b = operand(f, phi, 1);
-    return a == b || a == phi || b == phi;
-}
-
 /* Completes the pending phis.  No loop is open, so every write that they depend on is known. */
 static void settle(ssa *s)
 {
@@ -340,12 +237,6 @@ static void settle(ssa *s)
         if (!fill_phi(s, s->pending.at[i]))
             break;
     s->pending.count = 0;
-    for (uint32_t i = 0; i < s->batch.count; i++) {
-        node *phi = node_at(f, s->batch.at[i].var);
-        if (phi->parent)
-            list_append(f, &block_at(f, phi->parent)->phis, phi->parent, phi);
-        s->needs_search = s->needs_search || looks_trivial(f, phi);
-    }
     if (heap_exhausted(s->heap))
         return;
     /* Where every write brings a new var, any redundant set of phis has a trivial member (Braun et
@@ -360,21 +251,24 @@ static void settle(ssa *s)
 void ssa_close_loop(ssa *s)
 {
     s->loops.at[s->loop].end = s->now;
+    s->open_loops &= ~head_of(s->loops.at[s->loop]);
     s->loop = s->loop_tree.at[s->loop].parent;
-    if (s->loop == 0)
+    if (s->loop == 0) {
+        drop_vain_phis(s);
         settle(s);
+    }
 }
 
 node *ssa_find(ssa *s, uint32_t local)
 {
+    ssa_local *l = &s->locals.at[local];
+    if (l->latest.block == s->now)
+        return resolve(s->f, node_at(s->f, l->latest.var));
     ref found = value_in(s, local, s->now);
     if (!found)
         return NULL;
-    ssa_local *l = &s->locals.at[local];
     l->latest = (ssa_write){s->now, found};
-    /* A local whose first write dominates everything cannot be read too early. */
-    bool surely_written = l->writes.count && l->writes.at[0].block == l->horizon;
-    if ((s->mode & SSA_STRICT) && !surely_written && !l->lenient)
+    if ((s->mode & SSA_STRICT) && !l->surely_written && !l->lenient)
         vec_push(s->heap, &s->reads, (ssa_read){found, local, s->f->origin});
     if (s->loop == 0 && (s->pending.count || s->reads.count))
         settle(s);

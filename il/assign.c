@@ -199,15 +199,6 @@ void stil_insert_before(stil_assign *handle, stil_assign *assign)
         checked_place(block_at(func_of(anchor), anchor->parent), anchor, assign);
 }
 
-bool make_phi(stil_func *f, node *var, const block *b)
-{
-    var->kind = NODE_PHI;
-    if (make_operands(f, var, b->num_preds))
-        return true;
-    var->kind = NODE_UNDEFINED;
-    return false;
-}
-
 stil_assign *stil_add_phi(stil_block *handle, stil_var *var)
 {
     block *b = (block *)check_edit(handle, STIL_NODE_BLOCK, "the block");

@@ -60,14 +60,6 @@ bool add_page(stil_func *f)
     return true;
 }
 
-void prefetch_func(const stil_func *f)
-{
-    enum { CACHE_LINE = 64, MOST_PAGES = 2048 };
-    for (uint32_t i = 0; f->num_pages <= MOST_PAGES && i < f->num_pages; i++)
-        for (size_t offset = 0; offset < PAGE_BYTES; offset += CACHE_LINE)
-            __builtin_prefetch((const char *)f->pages[i] + offset);
-}
-
 node *new_stmt(stil_func *f, node_kind kind)
 {
     node *n = new_node(f, kind);

@@ -112,6 +112,7 @@ _Static_assert(sizeof(node) == 32 && sizeof(block) == 64 && sizeof(page) == 32, 
 /* See analysis/summary.h. */
 typedef struct {
     bool is_current;
+    bool has_copies;            /* or takes elements */
     stil_traits effects;        /* other than through direct calls */
     size_t size;                /* in nodes, roughly */
     VEC(stil_func *) callees;   /* one for each direct call, in tree order */
@@ -131,14 +132,15 @@ struct stil_func {
     uint32_t spare_pages; /* these follow the last page in memory */
     arena arena;
 
-    ref *literals; /* a hash set */
-    uint32_t num_literals, literals_capacity;
+    ref *literals; /* a hash set, whose buckets are linked by `next` */
+    uint32_t num_literals, num_buckets;
 
     struct cached *analyses; /* one for each kind, or NULL */
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
     unsigned news;      /* see passes/passes.h */
     uint32_t last_step; /* how far it came in a stage: see passes/pipeline.c */
+    bool is_as_built;   /* in SSA form, by a builder, which leaves no phi redundant */
     bool is_sound;      /* it is known to verify, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
@@ -259,9 +261,20 @@ static inline node *new_node(stil_func *f, node_kind kind)
     return n;
 }
 
-/* Has the processor fetch a function that fits its cache all at once, before a walk would wait for
- * each node in turn. */
-void prefetch_func(const stil_func *f);
+/* Nodes lie roughly in tree order, and one function after another, but not so neatly that the
+ * processor sees what to fetch.  So walks ask, at each block, for about a block's worth of what
+ * lies some pages on, or back.  No address faults. */
+static inline void prefetch_pages_on(const void *n, intptr_t pages)
+{
+    enum { CACHE_LINE = 64, LINES = 8 };
+    const uintptr_t start = (uintptr_t)n + (uintptr_t)(pages * PAGE_BYTES);
+#pragma GCC unroll 8
+    for (uintptr_t i = 0; i < LINES; i++)
+        __builtin_prefetch(
+            (const void *)(start + i * CACHE_LINE)); /* NOLINT(performance-no-int-to-ptr) */
+}
+
+enum { AHEAD = 12 };
 
 node *new_stmt(stil_func *f, node_kind kind);
 block *new_block(stil_func *f);

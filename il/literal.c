@@ -11,22 +11,12 @@ typedef struct {
     size_t size;
 } literal_key;
 
-/* Its entry in the set, or the free one where it would go. */
-static inline ref *probe(const stil_func *f, literal_key key)
+static inline ref *bucket_of(const stil_func *f, literal_key key)
 {
-    /* Mixing twice spreads floats, which differ in their high bits. */
-    uint64_t hash = key.bytes ? hash_bytes(0, key.bytes, key.size) : hash_mix(0, key.bits);
-    hash = hash_mix(hash, key.type);
-    for (uint64_t attempt = 0;; attempt++) {
-        ref *entry =
-            &f->literals[slot_to_try(key.bits, hash, attempt) & (f->literals_capacity - 1)];
-        if (!*entry)
-            return entry;
-        const node *n = node_at(f, *entry);
-        if (n->type == key.type &&
-            (key.bytes ? memcmp(n->bytes, key.bytes, key.size) == 0 : n->bits == key.bits))
-            return entry;
-    }
+    /* Mixing twice spreads floats, which differ in their high bits.  Integers that are close stay
+     * so, which the cache likes. */
+    uint64_t hash = key.bytes ? hash_bytes(0, key.bytes, key.size) : hash_mix(0, key.bits >> 4);
+    return &f->literals[(hash_mix(hash, key.type) + key.bits) & (f->num_buckets - 1)];
 }
 
 static literal_key key_of(const stil_type *type, const void *bytes)
@@ -39,22 +29,26 @@ static literal_key key_of(const stil_type *type, const void *bytes)
     return key;
 }
 
-static bool grow(stil_func *f)
+/* Outgrown buckets stay in the arena, so they grow seldom, and by long strides. */
+enum { FIRST_BUCKETS = 8, MOST_IN_BUCKET = 4, GROWTH = 8 };
+
+static NEVER_INLINE bool grow(stil_func *f)
 {
     const ref *old = f->literals;
-    uint32_t old_capacity = f->literals_capacity;
-    /* Outgrown sets stay in the arena, so small ones grow in long strides. */
-    uint32_t capacity = old_capacity == 0 ? 8 : old_capacity * (old_capacity < 64 ? 8 : 2);
-    ref *set = func_alloc(f, capacity * sizeof *set);
-    if (!set)
+    uint32_t old_count = f->num_buckets, count = old_count ? old_count * GROWTH : FIRST_BUCKETS;
+    ref *buckets = func_alloc(f, count * sizeof *buckets);
+    if (!buckets)
         return false;
-    f->literals = memset(set, 0, capacity * sizeof *set);
-    f->literals_capacity = capacity;
-    for (uint32_t i = 0; i < old_capacity; i++) {
-        if (old[i]) {
-            const node *n = node_at(f, old[i]);
+    f->literals = memset(buckets, 0, count * sizeof *buckets);
+    f->num_buckets = count;
+    for (uint32_t i = 0; i < old_count; i++) {
+        for (ref r = old[i], next; r; r = next) {
+            node *n = node_at(f, r);
             const stil_type *type = type_of(f, n);
-            *probe(f, key_of(type, literal_bytes(type, n))) = old[i];
+            ref *bucket = bucket_of(f, key_of(type, literal_bytes(type, n)));
+            next = n->next;
+            n->next = *bucket;
+            *bucket = r;
         }
     }
     return true;
@@ -62,11 +56,13 @@ static bool grow(stil_func *f)
 
 static inline node *intern(stil_func *f, literal_key key)
 {
-    if (f->num_literals >= f->literals_capacity / 4 * 3 && !grow(f))
+    if (f->num_literals / MOST_IN_BUCKET == f->num_buckets && !grow(f))
         return NULL;
-    ref *entry = probe(f, key);
-    if (*entry)
-        return node_at(f, *entry);
+    ref *bucket = bucket_of(f, key);
+    EACH_NODE (n, f, *bucket)
+        if (n->type == key.type &&
+            (key.bytes ? memcmp(n->bytes, key.bytes, key.size) == 0 : n->bits == key.bits))
+            return n;
 
     const void *copy = key.bytes ? module_copy(f->symbol.module, key.bytes, key.size) : NULL;
     node *n = copy || !key.bytes ? new_node(f, NODE_LITERAL) : NULL;
@@ -77,7 +73,8 @@ static inline node *intern(stil_func *f, literal_key key)
         n->bytes = copy;
     else
         n->bits = key.bits;
-    *entry = ref_of(n);
+    n->next = *bucket;
+    *bucket = ref_of(n);
     f->num_literals++;
     return n;
 }

@@ -147,9 +147,13 @@ const stil_source *stil_new_source(stil_module *module, const char *name, const 
     stil_source *source = pool_alloc(&module->bytes, sizeof *source);
     if (!source)
         return NULL;
-    *source =
-        (stil_source){module, module_copy(module, name, strlen(name)),
-                      text ? module_copy(module, text, length) : NULL, text ? length : 0, NULL};
+    char *copy =
+        text ? pool_alloc(&module->bytes, length < SIZE_MAX / 2 ? length + SOURCE_PADDING : length)
+             : NULL;
+    if (copy)
+        memset((char *)memcpy(copy, text, length) + length, 0, SOURCE_PADDING);
+    *source = (stil_source){module, module_copy(module, name, strlen(name)), copy,
+                            copy ? length : 0, NULL};
     pthread_mutex_lock(&module->lock);
     source->next = module->sources;
     module->sources = source;

@@ -72,10 +72,12 @@ typedef struct {
     atomic_uint count;
 } diagnostics;
 
+enum { SOURCE_PADDING = 16 }; /* so that a reader can look at a word or two at once */
+
 struct stil_source {
     const stil_module *module;
     const char *name;
-    const char *text; /* NULL, or followed by a NUL */
+    const char *text; /* NULL, or followed by NULs */
     size_t length;
     struct stil_source *next;
 };

@@ -6,7 +6,8 @@
 enum {
     FIRST_SLAB = 4 << 10,
     LARGEST_SLAB = 8 * HUGE_PAGE,
-    FIRST_SHARE = 128,
+    SMALL_ALIGNMENT = 16,
+    FIRST_SHARE = 64,
     LARGEST_SHARE = 64 << 10
 };
 
@@ -29,7 +30,10 @@ static char *aligned_chunk(heap *h, size_t size, size_t alignment)
 
 static void new_slab(pool *p, size_t at_least)
 {
-    size_t size = p->total < LARGEST_SLAB ? p->total : LARGEST_SLAB;
+    /* The last huge page is half unused on average, which only the pool of nodes is worth. */
+    size_t size = p->alignment > SMALL_ALIGNMENT ? p->total : p->total / 4;
+    if (size > LARGEST_SLAB)
+        size = LARGEST_SLAB;
     /* Near the heap's cap, a slab that is mostly spare must not be what breaks it. */
     size_t share_of_cap = p->heap->max_bytes / 16;
     if (size > share_of_cap)

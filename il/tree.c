@@ -69,6 +69,7 @@ block *derive_jump(const stil_func *f, const block *b)
 block *following_block(const stil_func *f, const block *b)
 {
     const node *n = &b->node;
+    prefetch_pages_on(b, AHEAD);
     do {
         for (; !n->next; n = node_at(f, n->parent))
             if (!n->parent)

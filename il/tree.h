@@ -258,7 +258,14 @@ node *insert_phi(stil_func *f, block *b, const stil_type *type, const node *like
 
 /* Turns an undefined var into a phi with an empty operand for each predecessor of the block.  It
  * does not join the block's list. */
-bool make_phi(stil_func *f, node *var, const block *b);
+static inline bool make_phi(stil_func *f, node *var, const block *b)
+{
+    var->kind = NODE_PHI;
+    if (make_operands(f, var, b->num_preds))
+        return true;
+    var->kind = NODE_UNDEFINED;
+    return false;
+}
 
 /* Checks and sets an exit that takes vars, and leaves the edges alone. */
 bool set_exit(stil_func *f, block *b, stil_exit_kind kind, stil_var *const *vars, size_t count);

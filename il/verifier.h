@@ -18,9 +18,9 @@ typedef struct {
     const op_facts *ops;
     size_t num_ops;
     ref end;
-    finding *found;  /* by ref */
-    uint8_t *places; /* by ref: a slot_place */
-    ref_vec blocks;  /* all, in tree order */
+    finding *found;   /* by ref */
+    uint16_t *places; /* by ref: a slot_place; a store of a byte could alias anything */
+    ref_vec blocks;   /* all, in tree order */
     dominators dominators;
     index_vec ranks; /* of the predecessors of the block in hand */
     VEC(stil_var *) vars;
@@ -31,8 +31,8 @@ static inline bool is_node(const verifier *v, ref r)
     return r < v->end && v->places[r] != NO_NODE;
 }
 
-/* Checks the links of the statements, and then the edges (verify_graph.c).  It trusts no ref until
- * it has checked it, and stops at the first fault. */
+/* Checks the links of the statements, and then the edges, and orders the blocks for `dominators`
+ * (verify_graph.c).  It trusts no ref until it has checked it, and stops at the first fault. */
 bool verify_graph(verifier *v);
 
 /* ---- Lists ---- */

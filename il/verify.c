@@ -119,6 +119,7 @@ static void verify_phis(verifier *v, const block *b)
 {
     const stil_func *f = v->f;
     uint32_t count = b->num_preds;
+    prefetch_pages_on(b, AHEAD);
     if (!vec_reserve(heap_of(f), &v->ranks, count))
         return;
     for (uint32_t i = 0; i < count; i++)
@@ -214,6 +215,7 @@ static void verify_way_out(verifier *v, const block *b, uint32_t rank)
 static bool verify_block(verifier *v, const block *b, dominator_range here)
 {
     const node *parent = &b->node, *n = NULL;
+    prefetch_pages_on(b, AHEAD);
     ref last = 0;
     for (ref r = b->phis; r; last = r, r = n->next) {
         if (!(n = verify_link(v, parent, last, r)) || !verify_kind(parent, n, n->kind == NODE_PHI))
@@ -241,22 +243,29 @@ static bool verify_block(verifier *v, const block *b, dominator_range here)
 /* Notes what each slot holds, in the order of memory. */
 static void survey_slots(const verifier *v)
 {
+    /* Kinds follow each other in no order that a branch could predict. */
+    const uint32_t vars = (2U << NODE_UNDEFINED) - (1U << NODE_COPY);
+    const uint32_t anywhere = 1U << NODE_PARAM | 1U << NODE_LITERAL;
     finding *found = v->found;
-    uint8_t *places = v->places;
+    uint16_t *places = v->places;
+    memset(places, 0, v->end * sizeof *places);
+    memset(found, 0, v->end * sizeof *found);
     for (ref base = 0, end = v->end; base < end; base += PAGE_SLOTS) {
         const node *slots = node_at(v->f, base);
-        uint32_t count = end - base < PAGE_SLOTS ? end - base : PAGE_SLOTS;
-        /* The first slot is the page's header, and the one after a block is the rest of it. */
-        for (uint32_t i = 0, starts_node = false; i < count; i++) {
+        const uint32_t count = end - base < PAGE_SLOTS ? end - base : PAGE_SLOTS;
+        /* The first slot is the page's header. */
+        for (uint32_t i = 1; i < count; i++) {
             const node *n = &slots[i];
-            unsigned kind = starts_node ? n->kind : NODE_UNUSED;
-            bool is_own_var = kind >= NODE_COPY && kind <= NODE_UNDEFINED && n->type && !n->retired;
-            bool is_anywhere = kind == NODE_PARAM || kind == NODE_LITERAL;
-            places[base + i] = starts_node ? OUTSIDE : NO_NODE;
-            found[base + i] = (finding){is_own_var ? n->uses : 0,
-                                        is_own_var && !n->erased ? n->type : 0,
-                                        {0, is_anywhere ? UINT32_MAX : 0}};
-            starts_node = kind != NODE_BLOCK;
+            finding *own = &found[base + i];
+            const uint32_t if_var = -(vars >> n->kind % 32 & 1);
+            places[base + i] = OUTSIDE;
+            own->reach.size = -(anywhere >> n->kind % 32 & 1);
+            if (n->kind == NODE_BLOCK) {
+                i++;
+            } else if (!n->retired) {
+                own->count = n->uses & if_var;
+                own->type = n->erased ? 0 : n->type & if_var;
+            }
         }
     }
 }
@@ -274,7 +283,7 @@ static void verify_use_counts(verifier *v)
             return;
     for (ref r = 0; r < v->end && is_func_ok(f); r++) {
         const node *var = node_at(f, r);
-        if (v->found[r].count)
+        if (v->found[r].count && is_var(var))
             report(blame_inner(var), "%s has a use count of %u, and %u uses", label_of(f, var).text,
                    var->uses, var->uses - v->found[r].count);
     }
@@ -285,7 +294,7 @@ static void verify_body(verifier *v)
     stil_func *f = v->f;
     const dominators *d = &v->dominators;
     survey_slots(v);
-    if (!verify_graph(v) || !find_dominators(&v->dominators, f))
+    if (!verify_graph(v) || !rank_dominators(&v->dominators, f))
         return;
     for (uint32_t i = 0; i < num_blocks(d); i++)
         if (!verify_block(v, numbered_block(d, i), d->ranges.at[i]))
@@ -312,9 +321,9 @@ static void verify_func(stil_func *f, void *unused)
     }
     heap *h = heap_of(f);
     verifier v = {f, f->symbol.module->ops, il_of(f)->num_ops, f->next_ref,
-                  .found = heap_alloc(h, f->next_ref * (sizeof(finding) + 1))};
+                  .found = heap_alloc(h, f->next_ref * (sizeof(finding) + sizeof *v.places))};
     if (v.found && vec_reserve(h, &v.vars, 1)) {
-        v.places = (uint8_t *)(v.found + v.end);
+        v.places = (uint16_t *)(v.found + v.end);
         verify_body(&v);
     }
     heap_free(h, v.found);

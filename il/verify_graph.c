@@ -64,6 +64,7 @@ static bool verify_tree(verifier *v, node *body)
             v->found[ref_of(n)].count = !w.leaving;
         if (w.leaving)
             continue;
+        prefetch_pages_on(n, AHEAD);
         if (!n->attached)
             return report(blame_inner(n), "a statement of the body is not marked as one");
         if (!(n->kind == NODE_BLOCK ? vec_push(heap_of(f), &v->blocks, ref_of(n))
@@ -136,6 +137,8 @@ static bool verify_edges(verifier *v, const node *body)
             return report(blame_inner(b),
                           "the block has a predecessor that the tree does not give it");
         v->found[ref_of(b)].count = 0;
+        if (b->node.reachable && !order_add(&v->dominators.order, f, b))
+            return false;
     }
     return true;
 }

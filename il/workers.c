@@ -74,7 +74,6 @@ static void visit_body(size_t job, unsigned number, void *with)
 {
     (void)number;
     const body_visits *v = with;
-    prefetch_func(v->funcs.at[job]);
     v->visit(v->funcs.at[job], v->with);
 }
 

@@ -64,6 +64,7 @@ static void mark(marker *m)
         vec_push(heap_of(f), &m->blocks, ref_of(b));
     while (m->blocks.count > 0) {
         const block *b = block_at(f, vec_pop(&m->blocks));
+        prefetch_pages_on(b, -AHEAD);
         const node *branch = b->node.arity ? NULL : branch_of(f, b);
         need_inputs(m, branch ? branch : &b->node);
         mark_list(m, b->node.first);

@@ -166,6 +166,7 @@ static void number_block(numberer *n, uint32_t in_block)
 {
     const stil_func *f = n->f;
     const block *b = numbered_block(n->d, in_block);
+    prefetch_pages_on(b, AHEAD);
     epochs written = {0}; /* in this block, so far */
     EACH_NODE (phi, f, b->phis)
         if (may_have_equal(f, phi))

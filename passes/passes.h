@@ -28,7 +28,9 @@ enum {
     INLINED = 1 << 4,
     IMPROVED = 1 << 5,
     MOVED = 1 << 6,
-    THINNED_AT_LAST = 1 << 7
+    THINNED_AT_LAST = 1 << 7,
+    UNTIDY = 1 << 8, /* it may have copies or redundant phis */
+    REDUCED = 1 << 9 /* `rewrite` has found that a value is a literal, or another value */
 };
 
 bool register_stock_passes(stil_registry *registry);

@@ -61,7 +61,7 @@ static void run_on_func(stil_func *f, void *with)
             continue;
         /* The effects belong to the module, and are dropped once, when every function is done. */
         stil_invalidate(f, pass->invalidates & ~(stil_analyses)STIL_CALL_EFFECTS);
-        f->summary.is_current = false;
+        f->summary.is_current = f->is_as_built = false;
         f->news |= at->brings;
         raise_flag(&s->changed);
         if (pass->invalidates & STIL_CALL_EFFECTS)
@@ -157,8 +157,8 @@ static void prepare_func(stil_func *f, void *unused)
 {
     f->news = 0;
     verify_if_edited(f, unused);
-    if (is_func_ok(f))
-        summary_of(f);
+    if (is_func_ok(f) && (summary_of(f)->has_copies || !f->is_as_built))
+        f->news = UNTIDY;
 }
 
 static bool run_steps(stil_module *m, const step *steps, size_t count,
@@ -212,9 +212,9 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
     /* The first round makes functions their true size for the inliner.  Hoisting brings equal
      * operations together, so value numbering follows it.  In the second round, a pass runs
      * only where something has happened since that can give it more to do. */
-    enum { AGAIN = REWRITTEN | RESHAPED | INLINED, CHANGED = INLINED | IMPROVED | MOVED };
-    static const step usual[] = {{&enter_ssa_pass, 0, 0},
-                                 {&copy_prop_pass, 0, 0},
+    enum { AGAIN = REDUCED | RESHAPED | INLINED, CHANGED = INLINED | IMPROVED | MOVED };
+    static const step usual[] = {{&enter_ssa_pass, 0, UNTIDY},
+                                 {&copy_prop_pass, UNTIDY, 0},
                                  {&sccp_pass, 0, 0},
                                  {&licm_pass, 0, 0},
                                  {&gvn_pass, 0, NUMBERED},
@@ -226,9 +226,9 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
                                  {&copy_prop_pass, AGAIN, IMPROVED},
                                  {&sccp_pass, AGAIN, IMPROVED},
                                  {&simplify_pass, RESHAPED | CHANGED, IMPROVED},
-                                 {&gvn_pass, AGAIN, IMPROVED},
+                                 {&gvn_pass, REWRITTEN | AGAIN, IMPROVED},
                                  {&rewrite_pass, RESHAPED | CHANGED, MOVED},
-                                 {&licm_pass, NUMBERED | AGAIN | CHANGED, MOVED},
+                                 {&licm_pass, NUMBERED | REWRITTEN | AGAIN | CHANGED, MOVED},
                                  {&gvn_pass, MOVED, 0},
                                  {&dce_code_pass, CHANGED, 0},
                                  {&simplify_pass, CHANGED, THINNED_AT_LAST},
@@ -242,7 +242,7 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
     step steps[COUNT_OF(for_closures) + COUNT_OF(usual)];
     size_t count = find_closure_ops(module, &(closure_ops){0}) ? COUNT_OF(for_closures) : 0;
     for (size_t i = 0; i < count; i++)
-        steps[i] = (step){.pass = for_closures[i]};
+        steps[i] = (step){for_closures[i], 0, UNTIDY};
     memcpy(steps + count, usual, sizeof usual);
     return run_steps(module, steps, count + COUNT_OF(usual), options);
 }

@@ -4,9 +4,12 @@
 bool list_compounds(stil_func *f, ref_vec *list)
 {
     list->count = 0;
-    EACH_WALK (w, f, node_at(f, f->body))
+    EACH_WALK (w, f, node_at(f, f->body)) {
+        if (w.at->kind == NODE_BLOCK)
+            prefetch_pages_on(w.at, AHEAD);
         if (is_compound(w.at) && !w.leaving && !vec_push(heap_of(f), list, ref_of(w.at)))
             return false;
+    }
     return true;
 }
 

@@ -177,9 +177,12 @@ static node *build(matcher *m)
     const stil_type *type = t == m->rule->replacement ? type_of(f, m->root) : NULL;
     stil_rhs rhs = {STIL_RHS_OP, t->index, attrs, operands, t->num_operands, .result_types = &type};
     node *a = insert_assign(f, block_at(f, m->root->parent), m->root, &rhs);
-    if (a)
+    node *value = a && a->type ? folded(f, a) : NULL;
+    if (value)
+        erase_assign(f, a);
+    else if (a)
         set_notes(a, (notes){NULL, notes_of(m->root).annotations});
-    return a;
+    return value ? value : a;
 }
 
 /* NULL after a diagnostic, which points at the assignment and at the rule. */
@@ -203,8 +206,10 @@ static node *build_replacement(matcher *m)
     return NULL;
 }
 
-static void replace(const stil_func *f, node *a, node *var)
+static void replace(stil_func *f, node *a, node *var)
 {
+    if (var->kind != NODE_OP || var->uses)
+        f->news |= REDUCED;
     replace_result(f, a, 0, var);
     erase_assign(f, a);
 }
@@ -294,7 +299,9 @@ static bool run(stil_func *f, void *user)
     (void)user;
     const ref first_new = f->next_ref;
     size_t shared = (size_t)first_new * SHARED_FUEL + 1000, own = 0;
+    const unsigned earlier = f->news;
     bool changed = false;
+    f->news = 0;
     EACH_BLOCK (b, f) {
         for (node *a = node_or_null(f, b->node.first); a && is_func_ok(f);) {
             own = ref_of(a) < first_new ? OWN_FUEL : own;
@@ -309,8 +316,9 @@ static bool run(stil_func *f, void *user)
             a = next;
         }
     }
-    if (changed && is_func_ok(f))
+    if ((f->news & REDUCED) && is_func_ok(f))
         remove_all_redundant_phis(f);
+    f->news |= earlier;
     return changed;
 }
 

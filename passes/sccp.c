@@ -193,6 +193,7 @@ static void take_branch(solver *s, const block *b, const node *stmt)
 
 static void visit_block(solver *s, const block *b)
 {
+    prefetch_pages_on(b, AHEAD);
     EACH_NODE (a, s->f, b->node.first)
         evaluate(s, a);
     const node *branch = falls_through(b) ? branch_of(s->f, b) : NULL;

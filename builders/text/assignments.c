@@ -188,7 +188,7 @@ static bool read_phi(reader *r, const char *start)
         phi_operand o = {.phi = phi};
         if (!read_name(r, '^', &o.label) ||
             (peek(r) == '%' ? !read_name(r, '%', &o.name)
-                            : !(o.literal = read_literal(r, stated_type(r)))) ||
+                            : !(o.var = read_literal(r, stated_type(r)))) ||
             !vec_push(r->heap, &r->phi_operands, o))
             return false;
     } while (accept_comma(r));
@@ -208,17 +208,13 @@ static const block *pred_meant(const stil_func *f, const block *named, ref join)
     return omitted->node.open && omitted->jump == join ? omitted : NULL;
 }
 
-/* The phis of a block mostly list the same labels, so `model` may have looked this one up. */
-static bool complete_operand(reader *r, phi_operand *o, const phi_operand *model)
+static bool complete_operand(reader *r, phi_operand *o)
 {
     stil_func *f = r->f;
-    bool is_known = model->pred && model->phi->parent == o->phi->parent &&
-                    model->label.length == o->label.length &&
-                    memcmp(model->label.at, o->label.at, o->label.length) == 0;
-    const block *named =
-        is_known ? model->pred
-                 : (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
-    node *var = o->literal ? o->literal : look_up_var(r, o->name, "is not defined");
+    const block *named = (o - o->same_label)->pred;
+    if (!named)
+        named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
+    node *var = o->var ? o->var : look_up_var(r, o->name, "is not defined");
     if (!named || !var)
         return false;
     if (o->phi->erased || !named->node.reachable)
@@ -236,12 +232,9 @@ static bool complete_operand(reader *r, phi_operand *o, const phi_operand *model
 
 bool complete_phis(reader *r)
 {
-    for (uint32_t i = 0; i < r->phi_operands.count; i++) {
-        phi_operand *o = &r->phi_operands.at[i];
-        uint32_t width = num_operands(o->phi);
-        if (!complete_operand(r, o, width <= i ? o - width : o))
+    for (uint32_t i = 0; i < r->phi_operands.count; i++)
+        if (!complete_operand(r, &r->phi_operands.at[i]))
             return false;
-    }
     return true;
 }
 

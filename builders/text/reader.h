@@ -14,8 +14,9 @@
 typedef struct {
     node *phi;
     span label, name;
-    node *literal;     /* if it has no name */
-    const block *pred; /* once it is known */
+    node *var;           /* a literal, or what the name meant if it was defined by then */
+    const block *pred;   /* once it is known */
+    uint32_t same_label; /* how far back an operand of this block is known to have it; or 0 */
 } phi_operand;
 
 typedef struct {
@@ -169,6 +170,10 @@ bool read_local(reader *r);
 
 /* Returns whether it has read any, and reports nothing (quick.c). */
 bool read_quick_lines(reader *r);
+
+/* Takes parameters, but never the last, and returns how many.  They go into `types`, or else are
+ * defined. */
+size_t read_quick_params(reader *r, type_vec *types);
 
 /* Goes on in a new block if the current one has an exit. */
 bool reopen_block(reader *r);

@@ -109,7 +109,9 @@ bool define_var(reader *r, span name, node *var)
     size_t number = number_in(name);
     if (number >= r->number_limit)
         return define_name(r, &r->vars, name, var);
-    if (number >= r->numbered.count && !vec_resize(r->heap, &r->numbered, number + 256))
+    if (number >= r->numbered.count &&
+        !vec_resize(r->heap, &r->numbered,
+                    number + 256 < r->number_limit ? number + 256 : r->number_limit))
         return false;
     if (r->numbered.at[number])
         return fail_at(&r->in, name.at, "%.*s is defined twice", SPAN_ARGS(name));

@@ -39,12 +39,17 @@ void order_free(heap *h, block_order *order)
 
 bool find_dominators(dominators *d, stil_func *f)
 {
-    heap *h = heap_of(f);
-    d->func = f;
     d->order.tree.count = d->order.blocks.count = d->order.by_id.count = d->ranges.count = 0;
     EACH_BLOCK (b, f)
         if (b->node.reachable && !order_add(&d->order, f, b))
             return false;
+    return rank_dominators(d, f);
+}
+
+bool rank_dominators(dominators *d, stil_func *f)
+{
+    heap *h = heap_of(f);
+    d->func = f;
     uint32_t count = d->order.blocks.count;
     if (!vec_resize(h, &d->ranges, count) || !vec_resize(h, &d->by_rank, count))
         return false;

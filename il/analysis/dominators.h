@@ -40,6 +40,9 @@ typedef struct {
 
 /* Fills in `d`, which is zeroed or has been used before, for a function that has a body. */
 bool find_dominators(dominators *d, stil_func *f);
+
+/* The second half of that, for when `order` is complete. */
+bool rank_dominators(dominators *d, stil_func *f);
 void free_dominators(heap *h, dominators *d);
 
 /* The cached ones, or NULL. */

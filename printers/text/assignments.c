@@ -194,15 +194,24 @@ static NEVER_INLINE void put_results(printer *p, const node *a)
     }
 }
 
-static void put_line(printer *p, const node *a)
+static const snippet scalars[] = {[STIL_TYPE_BOOL] = {": bool = ", 9},
+                                  {": i32 = ", 8},
+                                  {": i64 = ", 8},
+                                  {": f32 = ", 8},
+                                  {": f64 = ", 8},
+                                  {": ptr = ", 8}};
+
+void put_indent(printer *p)
 {
-    static const snippet scalars[] = {[STIL_TYPE_BOOL] = {": bool = ", 9},
-                                      {": i32 = ", 8},
-                                      {": i64 = ", 8},
-                                      {": f32 = ", 8},
-                                      {": f64 = ", 8},
-                                      {": ptr = ", 8}};
-    begin_line(p);
+    if (p->used > sizeof p->buffer - 2 * (size_t)MAX_INDENT)
+        flush_printer(p);
+    memset(p->buffer + p->used, ' ', 2 * (size_t)MAX_INDENT);
+    p->used += indent_of(p);
+}
+
+static NEVER_INLINE void put_line(printer *p, const node *a)
+{
+    put_indent(p);
     if (a->type && a->type < COUNT_OF(scalars) && put_known(p, ref_of(a)))
         put_snippet(p, &scalars[a->type]);
     else
@@ -218,6 +227,82 @@ static void put_line(printer *p, const node *a)
     end_line(p, assign_handle(a), false);
 }
 
+/* ---- A short cut for the usual lines, which are made of snippets ----
+ *
+ * Each piece goes at `at`, and the result is the end of it.  A piece that is no snippet clears
+ * `*ok`, and the line is then written again the long way.
+ */
+
+enum { QUICK_LINE_ROOM = 2 * MAX_INDENT + 12 * sizeof(snippet) };
+
+static ALWAYS_INLINE char *add_snippet(char *at, const snippet *s, bool *ok)
+{
+    const size_t length = s->length;
+    memcpy(at, s, sizeof *s);
+    *ok &= length != 0;
+    return at + length;
+}
+
+static ALWAYS_INLINE char *add_mark(char *at, const char *mark)
+{
+    return (char *)memcpy(at, mark, strlen(mark)) +
+           strlen(mark); /* NOLINT(bugprone-not-null-terminated-result) */
+}
+
+/* `type` is the one that a literal need not state here. */
+static ALWAYS_INLINE char *add_operand(const printer *p, char *at, const ref *slot, uint32_t type,
+                                       bool *ok)
+{
+    if (*slot && !p->namings.at[*slot].spelling.length) {
+        const node *var = var_in(p->f, (ref *)slot);
+        if (var->kind == NODE_LITERAL && var->type == type && var->bits < DIGITS_LIMIT &&
+            (type == STIL_TYPE_I32 || type == STIL_TYPE_I64)) {
+            const digits d = digits_of((uint32_t)var->bits);
+            return (char *)memcpy(at, &d.text, sizeof d.text) + d.length;
+        }
+    }
+    return add_snippet(at, &p->namings.at[*slot].spelling, ok);
+}
+
+static ALWAYS_INLINE char *add_op(const printer *p, char *at, const node *a, bool *ok)
+{
+    const op_facts op = op_facts_of(p->f, a).arity ? op_facts_of(p->f, a) : (op_facts){0};
+    at = add_mark(add_snippet(at, &p->ops.at[a->op].spelling, ok), " ");
+    at = add_operand(p, at, &a->operands[0], op.first, ok);
+    return a->arity == 2 ? add_operand(p, add_mark(at, ", "), &a->operands[1], op.last, ok) : at;
+}
+
+static ALWAYS_INLINE char *add_entry(const printer *p, char *at, const node *phi, size_t index,
+                                     bool *ok)
+{
+    const phi_entry entry = p->entries.at[index];
+    at = add_snippet(at, &p->namings.at[ref_of(entry.pred)].spelling, ok);
+    return add_operand(p, add_mark(at, " "), &phi->operands[entry.slot], phi->type, ok);
+}
+
+static ALWAYS_INLINE bool put_quick_line(printer *p, const node *a, node_kind kind)
+{
+    const bool has_shape =
+        kind == NODE_OP ? a->arity == 1 || a->arity == 2 : a->arity == 2 && p->entries.count == 2;
+    if (!p->is_plain || a->kind != kind || !has_shape || a->type >= COUNT_OF(scalars) ||
+        notes_of(a).annotations)
+        return false;
+    if (p->used > sizeof p->buffer - QUICK_LINE_ROOM)
+        flush_printer(p);
+    bool ok = true;
+    char *at = (char *)memset(p->buffer + p->used, ' ', 2 * (size_t)MAX_INDENT) + indent_of(p);
+    at = add_snippet(at, &p->namings.at[ref_of(a)].spelling, &ok);
+    at = add_snippet(at, &scalars[a->type], &ok);
+    if (kind == NODE_OP)
+        at = add_op(p, at, a, &ok);
+    else
+        at = add_entry(p, add_mark(add_entry(p, add_mark(at, "phi "), a, 0, &ok), ", "), a, 1, &ok);
+    at = add_mark(at, "\n");
+    if (ok)
+        p->used = (size_t)(at - p->buffer);
+    return ok;
+}
+
 void put_assign(printer *p, const node *a)
 {
     if (a->kind == NODE_PHI && a->parent)
@@ -227,17 +312,20 @@ void put_assign(printer *p, const node *a)
 
 void put_assigns(printer *p, const block *b)
 {
+    prefetch_pages_on(b, AHEAD);
     if (b->phis)
         sort_preds(p, b);
     EACH_NODE (phi, p->f, b->phis)
-        put_line(p, phi);
+        if (!put_quick_line(p, phi, NODE_PHI))
+            put_line(p, phi);
     EACH_NODE (a, p->f, b->node.first)
-        put_line(p, a);
+        if (!put_quick_line(p, a, NODE_OP))
+            put_line(p, a);
 }
 
 void put_local(printer *p, const node *local)
 {
-    begin_line(p);
+    put_indent(p);
     put_colored(p, COLOR_KEYWORD, "local ");
     put_name(p, local);
     put(p, ": ");

@@ -80,7 +80,8 @@ void put_position(printer *p, stil_pos position, bool must_say)
 void put_notes(printer *p, const stil_node *handle, bool must_say)
 {
     put_annotations(p, handle);
-    put_position(p, stil_position(handle), must_say);
+    if (p->flags & STIL_PRINT_POSITIONS)
+        put_position(p, stil_position(handle), must_say);
 }
 
 /* ---- Symbols ---- */
@@ -93,7 +94,7 @@ void put_param(printer *p, const node *param, bool named)
     }
     put_colored(p, COLOR_TYPE, type_of(p->f, param)->name);
     /* A parameter that has been replaced has handed its handle on, and keeps no notes. */
-    if (!param->retired)
+    if (!param->retired && (!p->is_plain || notes_of(param).annotations))
         put_notes(p, param, false);
 }
 

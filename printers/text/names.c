@@ -74,14 +74,16 @@ static const char sigils[NUM_NAME_SPACES] = {'%', '$', '^', '\''};
 
 static ALWAYS_INLINE void add_number(snippet *s, size_t length, uint32_t number)
 {
-    for (uint32_t rest = number; length++, rest >= 10;)
-        rest /= 10;
-    if (length > sizeof s->text)
+    if (number >= DIGITS_LIMIT)
         return;
-    s->length = (uint8_t)length;
-    do
-        s->text[--length] = (char)('0' + number % 10);
-    while ((number /= 10) != 0);
+    const digits d = digits_of(number);
+    if (length + sizeof d.text <= sizeof s->text)
+        memcpy(s->text + length, &d.text, sizeof d.text);
+    else if (length + d.length <= sizeof s->text)
+        memcpy(s->text + length, &d.text, d.length);
+    else
+        return;
+    s->length = (uint8_t)(length + d.length);
 }
 
 /* What spell_name writes, if that is short and needs no quotes. */
@@ -140,9 +142,13 @@ void spell_name(printer *p, const node *n)
 
 static void name_results(printer *p, ref list)
 {
-    EACH_NODE (a, p->f, list)
-        for (uint32_t i = 0; i < num_results(a); i++)
-            give_name(p, result(p->f, a, i), NAMES_VAR);
+    EACH_NODE (a, p->f, list) {
+        if (a->type)
+            give_name(p, a, NAMES_VAR);
+        else
+            for (uint32_t i = 0; i < num_results(a); i++)
+                number_of(p, result(p->f, a, i));
+    }
 }
 
 static void label(printer *p, const node *n)
@@ -153,6 +159,7 @@ static void label(printer *p, const node *n)
 static void survey_block(printer *p, const block *b, ref innermost_loop)
 {
     const stil_func *f = p->f;
+    prefetch_pages_on(b, AHEAD);
     const node *prev = prev_of(f, &b->node), *next = next_of(f, &b->node);
     bool has_neighbour = (prev && prev->kind == NODE_BLOCK) || (next && next->kind == NODE_BLOCK);
     notes own = notes_of(b);
@@ -193,7 +200,6 @@ static bool name_tree(printer *p, node *root, uint32_t *order)
 
 bool name_func(printer *p, const stil_func *f, node *extra)
 {
-    prefetch_func(f);
     p->f = f;
     p->namings.count = p->order.count = 0;
     memset(p->num_unnamed, 0, sizeof p->num_unnamed);

@@ -19,6 +19,25 @@ typedef struct {
     uint8_t length; /* 0 if the text is not known, or needs more room */
 } snippet;
 
+/* A number below the limit, in decimal. */
+enum { DIGITS_LIMIT = 100000000 };
+typedef struct {
+    uint64_t text;
+    unsigned length;
+} digits;
+
+/* Splits it into halves, quarters and eighths in the lanes of one word, dividing by multiplying. */
+static ALWAYS_INLINE digits digits_of(uint32_t number)
+{
+    const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
+    const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
+    const uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
+    const uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
+    const uint64_t eighths = tens | (quarters - tens * 10) << 8;
+    const unsigned zeros = (unsigned)__builtin_ctzll(eighths | UINT64_C(1) << 56) / 8;
+    return (digits){(eighths | 0x3030303030303030) >> zeros * 8, 8 - zeros};
+}
+
 typedef struct {
     snippet spelling; /* with its sigil */
     unsigned
@@ -41,6 +60,7 @@ typedef struct printer {
     stil_print_options options;
     unsigned flags;
     bool has_remarks, in_comment;
+    bool is_plain;  /* lines go to `out` as they are, with no colour, remark or position */
     bool shows_all; /* every block has its label, and no arm is left out */
 
     /* If set, it is called in place of ending a line, with the node that the line is about. */
@@ -97,20 +117,19 @@ static inline void put_span(printer *p, const char *text, size_t length)
     }
 }
 
-static inline void put(printer *p, const char *text)
+static ALWAYS_INLINE void put(printer *p, const char *text)
 {
     put_span(p, text, strlen(text));
 }
 
 enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
 
-static inline void begin_line(printer *p)
+static inline size_t indent_of(const printer *p)
 {
-    static const char spaces[2 * MAX_INDENT + 1] =
-        "                                                                ";
-    put_padded(p, spaces, 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT),
-               sizeof spaces - 1);
+    return 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT);
 }
+
+void put_indent(printer *p);
 
 sink sink_of(printer *p);
 

@@ -10,7 +10,7 @@ static bool is_labelled(const printer *p, const node *n)
 
 void put_exit(printer *p, const block *b)
 {
-    begin_line(p);
+    put_indent(p);
     put_colored(p, COLOR_KEYWORD, keywords[WORD_BREAK + b->node.op - STIL_EXIT_BREAK]);
     if (has_target(b) && is_labelled(p, node_at(p->f, b->target))) {
         put(p, " ");
@@ -34,7 +34,7 @@ void put_exit(printer *p, const block *b)
 static void put_block(printer *p, const block *b)
 {
     if (is_labelled(p, &b->node)) {
-        begin_line(p);
+        put_indent(p);
         put_name(p, &b->node);
         put(p, ":");
         put_annotations(p, b);
@@ -56,7 +56,7 @@ static void put_cond(printer *p, const node *stmt)
 
 static void begin_compound(printer *p, const node *stmt)
 {
-    begin_line(p);
+    put_indent(p);
     if (is_labelled(p, stmt)) {
         put_name(p, stmt);
         put(p, ": ");
@@ -87,7 +87,7 @@ static void end_compound(printer *p, const node *stmt)
 {
     if (stmt->kind == NODE_SWITCH) {
         p->depth--;
-        begin_line(p);
+        put_indent(p);
         put(p, "}");
     } else if (stmt->kind == NODE_WHILE && stmt->arity && is_omitted(p, last_arm(p->f, stmt))) {
         put_colored(p, COLOR_KEYWORD, " while ");
@@ -100,7 +100,7 @@ static void begin_arm(printer *p, const node *stmt, const node *arm)
 {
     const node *before = prev_of(p->f, arm);
     if (stmt->kind == NODE_SWITCH) {
-        begin_line(p);
+        put_indent(p);
         put_colored(p, COLOR_KEYWORD, arm->cases ? "case " : "default");
         for (size_t i = 0; arm->cases && i < arm->cases->count; i++) {
             put(p, i ? ", " : "");
@@ -125,7 +125,7 @@ static void begin_arm(printer *p, const node *stmt, const node *arm)
 static void end_arm(printer *p, const node *stmt)
 {
     p->depth--;
-    begin_line(p);
+    put_indent(p);
     put(p, "}");
     if (stmt->kind == NODE_SWITCH)
         end_line(p, NULL, false);

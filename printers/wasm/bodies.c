@@ -16,7 +16,6 @@ static void write_job(size_t job, unsigned worker, void *with)
     if (!f->body || heap_exhausted(&w->heap))
         return;
     w->code.text.count = w->gaps.count = 0;
-    prefetch_func(f);
     put_body(w, f);
     w->bodies[job] = (written_body){copy_of(&w->heap, w->code.text.at, w->code.text.count),
                                     copy_of(&w->heap, w->gaps.at, w->gaps.count * sizeof(type_gap)),

@@ -9,7 +9,10 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "workload.h"
 
@@ -40,6 +43,21 @@ static inline double bench_proc(const char *path, const char *key)
     return value;
 }
 
+/* A hypervisor may take free memory away, and is then slow to give it back.  That is no cost of
+ * either driver, so a child touches as much as they need just before. */
+static inline void bench_warm_memory(size_t bytes)
+{
+    if (fork() == 0) {
+        char *memory =
+            mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        if (memory != MAP_FAILED && madvise(memory, bytes, MADV_HUGEPAGE) == 0)
+            for (size_t at = 0; at < bytes; at += 4096)
+                memory[at] = 1;
+        _exit(0);
+    }
+    wait(NULL);
+}
+
 /* Generates the workload, then takes the RSS baseline. */
 static inline wl_workload bench_setup(int argc, char **argv)
 {
@@ -54,6 +72,7 @@ static inline wl_workload bench_setup(int argc, char **argv)
     if (argc > 5)
         bench_skip = argv[5];
     bench_events = (double)(w.functions * w.length);
+    bench_warm_memory(w.functions * w.length * 1024);
     bench_base_kb = bench_proc("/proc/self/status", "VmRSS:");
     return w;
 }

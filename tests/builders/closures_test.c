@@ -65,13 +65,6 @@ TEST(what_is_never_reassigned_needs_no_cell)
     assert_gives(500, 1111);
 }
 
-static closure_var writer_of(const char *name)
-{
-    closure_builder outer = nest();
-    set(name, num(2));
-    return unnest(outer, num(0));
-}
-
 static closure_var caller_of(closure_var closure)
 {
     closure_open_names(b);
@@ -319,4 +312,12 @@ TEST(depth_needs_no_stack)
     on_small_stack(nest_deeply, NULL);
 }
 
-RUN_TESTS(CASE(a_closure_sees_later_writes), CASE(each_round_has_its_own_copy), CASE(a_definition_in_a_loop_changes_what_a_closure_sees), CASE(what_is_never_reassigned_needs_no_cell), CASE(values_are_forwarded_until_something_can_intervene), CASE(cells_go_once_their_closures_are_inlined), CASE(more_cells_than_fit_in_a_word), CASE(tuples_and_functions_are_captured_in_compiled_code), CASE(a_cell_is_captured_both_as_a_variable_and_as_a_value), CASE(captures_are_reached_other_than_through_parameter_0), CASE(a_goto_builder_has_nested_functions), CASE(depth_needs_no_stack))
+RUN_TESTS(CASE(a_closure_sees_later_writes), CASE(each_round_has_its_own_copy),
+          CASE(a_definition_in_a_loop_changes_what_a_closure_sees),
+          CASE(what_is_never_reassigned_needs_no_cell),
+          CASE(values_are_forwarded_until_something_can_intervene),
+          CASE(cells_go_once_their_closures_are_inlined), CASE(more_cells_than_fit_in_a_word),
+          CASE(tuples_and_functions_are_captured_in_compiled_code),
+          CASE(a_cell_is_captured_both_as_a_variable_and_as_a_value),
+          CASE(captures_are_reached_other_than_through_parameter_0),
+          CASE(a_goto_builder_has_nested_functions), CASE(depth_needs_no_stack))

@@ -179,4 +179,10 @@ TEST(a_switch_whose_default_runs_on_to_a_return_has_no_end)
     assert_gives(4, 1);
 }
 
-RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_its_finally), CASE(nested_finallies_stay_linear), CASE(a_finally_runs_before_die_and_stabilize_and_may_override_them), CASE(an_exit_that_a_finally_cancels_leaves_the_earlier_one_alone), CASE(an_uncaught_exception_is_a_trap), CASE(plain_uses_give_plain_statements), CASE(a_range_does_not_wrap_around), CASE(a_switch_whose_default_runs_on_to_a_return_has_no_end))
+RUN_TESTS(CASE(a_break_from_a_handler), CASE(a_throw_before_a_try_does_not_run_its_finally),
+          CASE(nested_finallies_stay_linear),
+          CASE(a_finally_runs_before_die_and_stabilize_and_may_override_them),
+          CASE(an_exit_that_a_finally_cancels_leaves_the_earlier_one_alone),
+          CASE(an_uncaught_exception_is_a_trap), CASE(plain_uses_give_plain_statements),
+          CASE(a_range_does_not_wrap_around),
+          CASE(a_switch_whose_default_runs_on_to_a_return_has_no_end))

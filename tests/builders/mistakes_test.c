@@ -281,4 +281,6 @@ TEST(calls_in_any_order)
     }
 }
 
-RUN_TESTS(CASE(mistakes_with_names_have_both_positions), CASE(mistakes_with_constructs), CASE(mistakes_in_a_call_do_not_count_the_closure), CASE(captures_that_fit_in_no_type), CASE(the_outermost_finish_fails_with_a_nested_function), CASE(calls_in_any_order))
+RUN_TESTS(CASE(mistakes_with_names_have_both_positions), CASE(mistakes_with_constructs),
+          CASE(mistakes_in_a_call_do_not_count_the_closure), CASE(captures_that_fit_in_no_type),
+          CASE(the_outermost_finish_fails_with_a_nested_function), CASE(calls_in_any_order))

@@ -108,4 +108,11 @@ static inline size_t count_in(const stil_node *node, const char *words)
     return count;
 }
 
+static inline closure_var writer_of(const char *name)
+{
+    closure_builder outer = nest();
+    set(name, num(2));
+    return unnest(outer, num(0));
+}
+
 #endif
