@@ -32,6 +32,7 @@ typedef struct {
     uint32_t *edge_copies; /* of a block: the first on its jump */
     ref *merge_locals;
     VEC(copy) copies;
+    bool has_locals; /* at the start */
     bool changed;
 } ssaifier;
 
@@ -125,7 +126,7 @@ static void rewrite_access(ssaifier *s, node *a)
 static void rewrite_block(ssaifier *s, block *b)
 {
     stil_func *f = s->f;
-    EACH_NODE (a, f, b->node.first)
+    EACH_NODE (a, f, s->has_locals ? b->node.first : 0)
         if (has_local(a) && !is_left_alone(s, a->operands[1]))
             rewrite_access(s, a);
     node *first = node_or_null(f, b->node.first);
@@ -181,15 +182,16 @@ static bool run(stil_func *f, void *user)
 {
     (void)user;
     heap *h = heap_of(f);
-    ssaifier s = {.f = f, .heap = h, .end = f->next_ref};
+    ssaifier s = {.f = f, .heap = h, .end = f->next_ref, .has_locals = f->locals};
     s.r = reaching_of(f);
-    s.facts = heap_zeroed(h, s.end, sizeof *s.facts);
-    s.targets = heap_zeroed(h, s.end, sizeof *s.targets);
+    s.facts = heap_zeroed(h, s.has_locals ? s.end : 0, sizeof *s.facts);
+    s.targets = heap_zeroed(h, s.has_locals ? s.end : 0, sizeof *s.targets);
     s.edge_copies = heap_zeroed(h, s.end, sizeof *s.edge_copies);
     s.merge_locals = heap_zeroed(h, s.r ? s.r->merges.count : 0, sizeof *s.merge_locals);
     if (s.r && vec_resize(h, &s.copies, 1) && !heap_exhausted(h)) {
-        plan(&s);
-        if (check_plan(&s))
+        if (s.has_locals)
+            plan(&s);
+        if (!s.has_locals || check_plan(&s))
             apply(&s);
         else
             report(blame_func(f), "ssaify leaves @%s as it is: its reaching writes are out of date",
