@@ -1,11 +1,20 @@
 /* Random structured programs and random goto graphs, against a direct evaluation of each. */
 #include "tests/support/programs.h"
 
+/* SSA construction changes its method at 64 blocks and at 1,024 locals.  This brings those into the
+ * middle of the program, or before it. */
+static void generate_at_any_size(random_program *p, uint64_t seed, bool as_graphs)
+{
+    generate_program(p, seed, as_graphs);
+    p->idle_ifs = seed % 3 ? 10 + roll(&seed, 14) : 0;
+    p->idle_locals = roll(&seed, 50) == 0 ? 1016 + roll(&seed, 10) : 0;
+}
+
 static void check_programs(bool as_graphs, unsigned flags, uint64_t count)
 {
     static random_program p;
     for (uint64_t seed = 0; seed < seeds_to_try(count); seed++) {
-        generate_program(&p, seed, as_graphs);
+        generate_at_any_size(&p, seed, as_graphs);
         stil_module *m = build_program(&p, flags | STIL_DEFAULT_UNWRITTEN);
         assert_behaves_as(m, &p, seed);
         for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f)) {
@@ -83,7 +92,7 @@ TEST(a_read_is_reported_exactly_when_no_write_reaches_it)
     static random_program p;
     unsigned outcomes[2] = {0};
     for (uint64_t seed = 0; seed < seeds_to_try(2000); seed++) {
-        generate_program(&p, seed, true);
+        generate_at_any_size(&p, seed, true);
         stil_module *m = build_program(&p, seed % 2 ? STIL_KEEP_LOCALS : 0);
         stil_func *f = stil_find_func(m, "leaf");
         for (unsigned i = 0; i < NUM_FUNCS; i++, f = stil_next_func(f)) {

@@ -193,6 +193,26 @@ stil_module *new_program_module(void)
     return m;
 }
 
+static void add_idle_parts(const site *s, base_func f, const random_program *p)
+{
+    for (unsigned i = 0; i < p->idle_locals; i++)
+        base_get(s->b, base_declare(s->b, NULL, base_param(f, 0)));
+    for (unsigned i = 0; i < p->idle_ifs; i++) {
+        base_var cond = base_op_lt_i64(s->b, base_param(f, 0), base_param(f, 1));
+        if (s->f->is_graph) {
+            base_label arm = base_new_label(s->b, NULL), join = base_new_label(s->b, NULL);
+            base_branch(s->b, cond, arm, join);
+            base_place(s->b, arm);
+            base_op_neg_i64(s->b, base_param(f, 0));
+            base_goto(s->b, join);
+            base_place(s->b, join);
+        } else {
+            base_if(s->b, cond);
+            base_end(s->b);
+        }
+    }
+}
+
 stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, const char *suffix)
 {
     static const char *const func_names[NUM_FUNCS] = {"leaf", "helper", "main"};
@@ -206,6 +226,7 @@ stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, 
         s.f = &p->funcs[i];
         s.funcs[i] = base_func_from(new_int_func(m, name, NUM_PARAMS));
         s.b = (s.f->is_graph ? base_build_gotos : base_build)(s.funcs[i], flags);
+        add_idle_parts(&s, s.funcs[i], p);
         s.fuel = base_declare(s.b, "fuel", base_i64(s.b, FUEL));
         for (unsigned k = 0; k < NUM_LOCALS; k++)
             s.v[k] = k < NUM_PARAMS ? base_declare(s.b, local_names[k], base_param(s.funcs[i], k))

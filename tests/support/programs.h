@@ -64,6 +64,7 @@ typedef struct {
 
 typedef struct {
     random_func funcs[NUM_FUNCS];
+    unsigned idle_ifs, idle_locals; /* these come first in each function, and change no result */
 } random_program;
 
 typedef struct {
