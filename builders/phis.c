@@ -227,18 +227,19 @@ bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
 
 bool remove_all_redundant_phis(stil_func *f)
 {
-    VEC(placed_phi) phis = {0};
-    if (!vec_reserve(heap_of(f), &phis, f->next_ref))
+    placed_phi *phis = heap_alloc(heap_of(f), f->next_ref * sizeof *phis);
+    uint32_t count = 0;
+    if (!phis)
         return false;
     EACH_BLOCK (b, f) {
         EACH_NODE (phi, f, b->phis) {
             if (phi->retired)
                 continue;
-            phis.at[phis.count++] = (placed_phi){ref_of(phi), phi->parent};
+            phis[count++] = (placed_phi){ref_of(phi), phi->parent};
             unsettle_phi(phi);
         }
     }
-    bool any = remove_among_marked(f, phis.at, phis.count);
-    vec_free(heap_of(f), &phis);
+    bool any = remove_among_marked(f, phis, count);
+    heap_free(heap_of(f), phis);
     return any;
 }

@@ -39,6 +39,18 @@ bool is_printable(span text, size_t *length)
     return whole && *at >= ' ' && *at != 0x7f && !(*at == 0xc2 && at[1] < 0xa0);
 }
 
+size_t plain_length(span text)
+{
+    size_t done = 0;
+    for (size_t length; done < text.length && is_name_char(text.at[done]); done += length) {
+        const char *at = text.at + done;
+        length = *at & 0x80 ? utf8_length(at, text.length - done) : 1;
+        if (!length || (at[0] == '\xc2' && at[1] == '\xa0'))
+            break;
+    }
+    return done;
+}
+
 void spell_integer(sink out, int64_t value)
 {
     char digits[20], *end = digits + sizeof digits, *at = end;

@@ -139,11 +139,7 @@ bool is_reserved_word(span word)
 
 static bool is_word(const char *name)
 {
-    if (!name || !*name || is_digit(*name) || *name == '.')
-        return false;
-    while (is_name_char(*name))
-        name++;
-    return !*name;
+    return name && *name && !is_digit(*name) && *name != '.' && !name[plain_length(span_of(name))];
 }
 
 static bool are_attrs(const stil_field *fields, size_t count)

@@ -129,6 +129,10 @@ static inline bool is_name_char(char c)
     return is_ascii_name_char(c) || (c & 0x80);
 }
 
+/* How much of the text is a name that needs no quotes.  It ends at a byte that is not UTF-8, and at
+ * a no-break space, so that an error can be about that. */
+size_t plain_length(span text);
+
 static inline bool is_digit(char c)
 {
     return c >= '0' && c <= '9';

@@ -9,18 +9,13 @@ bool fail_expecting_char(reader *r, char c)
     return fail_expecting(&r->in, quoted);
 }
 
-/* Stops at a byte that is not UTF-8 and at a no-break space, so that the error is about that. */
 static size_t word_length(const reader *r, const char *start)
 {
     const char *at = start;
     while (is_ascii_name_char(*at))
         at++;
-    while (is_name_char(*at)) {
-        size_t length = *at & 0x80 ? utf8_length(at, (size_t)(r->in.scan.end - at)) : 1;
-        if (!length || (at[0] == '\xc2' && at[1] == '\xa0'))
-            break;
-        at += length;
-    }
+    if (is_name_char(*at))
+        at += plain_length((span){at, (size_t)(r->in.scan.end - at)});
     return (size_t)(at - start);
 }
 

@@ -245,8 +245,8 @@ static ALWAYS_INLINE char *add_snippet(char *at, const snippet *s, bool *ok)
 
 static ALWAYS_INLINE char *add_mark(char *at, const char *mark)
 {
-    return (char *)memcpy(at, mark, strlen(mark)) +
-           strlen(mark); /* NOLINT(bugprone-not-null-terminated-result) */
+    const span text = span_of(mark);
+    return (char *)memcpy(at, text.at, text.length) + text.length;
 }
 
 /* `type` is the one that a literal need not state here. */

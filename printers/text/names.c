@@ -7,12 +7,7 @@
 
 static bool is_plain(span word)
 {
-    for (size_t i = 0, length; i < word.length; i += length) {
-        length = word.at[i] & 0x80 ? utf8_length(word.at + i, word.length - i) : 1;
-        if (!length || !is_name_char(word.at[i]))
-            return false;
-    }
-    return word.length > 0;
+    return word.length > 0 && plain_length(word) == word.length;
 }
 
 void put_word(printer *p, const char *word, bool takes_suffix)

@@ -50,7 +50,7 @@ static void branch(const wl_event *e, LLVMBasicBlockRef yes, LLVMBasicBlockRef n
 static void build_body(const wl_event *e, int variables)
 {
     static const LLVMOpcode opcode[] = {LLVMAdd, LLVMSub, LLVMMul, LLVMXor, LLVMAnd};
-    frame stack[WL_MAX_DEPTH + 1], *top = stack; /* stack[0] is unused */
+    frame stack[WL_MAX_DEPTH + 1] = {{WL_WHILE, NULL, NULL}}, *top = stack; /* stack[0] is unused */
 
     enter(new_block());
     for (int v = 0; v < variables; v++)
@@ -185,5 +185,6 @@ int main(int argc, char **argv)
     PHASE ("clean")
         run_passes(module, "sccp,early-cse,adce,simplifycfg");
     report_size(module, "clean");
+    free(w.events);
     return 0;
 }

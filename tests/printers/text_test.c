@@ -242,7 +242,24 @@ TEST(half_built_and_broken_code_prints)
     stil_module_release(m);
 }
 
-RUN_TESTS(CASE(every_construct_prints_as_it_was_read),
+TEST(any_byte_in_any_name_reads_back)
+{
+    for (unsigned code = 0x100; code < 0x400; code++) {
+        /* Alone, and as the end of a character of two bytes, such as a no-break space. */
+        const char name[] = {"a\xc2\xc3"[(code >> 8) - 1], (char)code, '\0'};
+        stil_module *m = stil_new_module(base_il(), NULL);
+        stil_func *f = new_int_func(m, name, 1);
+        stil_set_name(stil_param(f, 0), name);
+        stil_annotate(f, name, name);
+        stil_builder *b = stil_build(f, 0);
+        stil_return(b, stil_param(f, 0));
+        stil_finish(b);
+        assert_round_trip(m);
+        stil_module_release(m);
+    }
+}
+
+RUN_TESTS(CASE(any_byte_in_any_name_reads_back), CASE(every_construct_prints_as_it_was_read),
           CASE(line_ends_tabs_and_comments_make_no_difference), CASE(floats_keep_their_bits),
           CASE(a_front_end_may_write_locals_and_leave_types_out),
           CASE(an_error_shows_its_line_and_a_caret), CASE(bad_text_is_refused_with_its_place),
