@@ -20,7 +20,7 @@ void set_notes(void *n, notes value)
 
 void set_name(void *n, const char *name)
 {
-    set_notes(n, (notes){name, notes_of(n).annotations});
+    set_notes(n, (notes){name && *name ? name : NULL, notes_of(n).annotations});
 }
 
 void copy_name(void *n, const char *name)

@@ -6,13 +6,12 @@ hundred_times() {
     for _ in {1..100}; do "$@" || return; done
 }
 
-: >"$log"
 : >"$work/empty.ll"
 for ((round = 0; round < ROUNDS; round++)); do
-    echo "stil start $(seconds hundred_times "$BUILD/bench/small")" >>"$log"
-    echo "llvm start $(seconds hundred_times "${OPT:-opt-19}" -S "$work/empty.ll")" >>"$log"
-    echo "stil make $(MAKEFLAGS='' seconds make -j2 BUILD="$work/build$round")" >>"$log"
-done
+    echo "stil start $(seconds hundred_times "$BUILD/bench/small")"
+    echo "llvm start $(seconds hundred_times "${OPT:-opt-19}" -S "$work/empty.ll")"
+    echo "stil make $(MAKEFLAGS='' seconds make -j2 BUILD="$work/build$round")"
+done >"$log"
 heading 'A process that builds, optimises and emits a small function, and opt on an empty module' stil 'LLVM 19'
 row 'a hundred of each (s)' "$(median stil start)" "$(median llvm start)"
 echo

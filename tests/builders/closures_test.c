@@ -312,7 +312,17 @@ TEST(depth_needs_no_stack)
     on_small_stack(nest_deeply, NULL);
 }
 
-RUN_TESTS(CASE(a_closure_sees_later_writes), CASE(each_round_has_its_own_copy),
+TEST(an_empty_name_is_not_given_to_the_cell)
+{
+    let("", begin());
+    call(writer_of(""));
+    finish(get(""));
+    assert_round_trip(m);
+    assert_gives(5, 2);
+}
+
+RUN_TESTS(CASE(an_empty_name_is_not_given_to_the_cell), CASE(a_closure_sees_later_writes),
+          CASE(each_round_has_its_own_copy),
           CASE(a_definition_in_a_loop_changes_what_a_closure_sees),
           CASE(what_is_never_reassigned_needs_no_cell),
           CASE(values_are_forwarded_until_something_can_intervene),

@@ -82,7 +82,7 @@ tables_load() {
     for words in STIL_PRELUDE STIL_OP STIL_TYPE STIL_ITEM; do
         listing_with doc/tables.md $words
     done | plugin_with 'static const char *vector_shape(stil_shape *shape) { return shape ? NULL : ""; }' &&
-        "$stil" ops --load "$work/top/mine.so" | grep -c '`gamma<\|`vector`\|`palette<' | grep -x 3
+        "$stil" ops --load "$work/top/mine.so" | grep -c '^| .\(gamma<\|vector\|palette<\)' | grep -x 3
 }
 check 'the entries of tables' tables_load
 
