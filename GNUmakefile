@@ -31,7 +31,7 @@ WARNINGS := -Wall -Wextra -pedantic -Wshadow -Wstrict-prototypes -Wmissing-proto
 	$(if $(WERROR),-Werror)
 LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Iinclude -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(CFLAGS)
-LIBS := $(if $(filter boehm,$(GC)),-lgc) -lm -pthread
+LIBS := $(strip $(if $(filter boehm,$(GC)),-lgc) -lm -pthread)
 
 LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/collector.c), \
 	$(wildcard $(foreach d,ops il builders passes printers,$d/*.c $d/*/*.c)))
