@@ -3,11 +3,17 @@
 
 #include "builders/language/language.h"
 
+void reset_builder(stil_builder *b, stil_func *f, unsigned kind)
+{
+    *b = (stil_builder){NODE_BUILDER, (uint8_t)kind, .f = f,
+                        heap_of(f),   il_of(f),      f->symbol.module->ops};
+}
+
 static stil_builder *new_builder(stil_func *f, builder_kind kind)
 {
     stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
     if (b)
-        *b = (stil_builder){f, heap_of(f), il_of(f), f->symbol.module->ops, .kind = (uint8_t)kind};
+        reset_builder(b, f, kind);
     return b;
 }
 
@@ -59,7 +65,7 @@ void finish_body(stil_builder *b)
 
 void retire_builder(stil_builder *b)
 {
-    *b = (stil_builder){b->f, b->heap, b->il, b->ops, .kind = 0};
+    reset_builder(b, b->f, 0);
     b->f->building = false;
     b->f->origin = (stil_pos){0};
 }

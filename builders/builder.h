@@ -21,6 +21,9 @@ typedef struct {
 } workspace;
 
 struct stil_builder {
+    uint8_t tag;  /* NODE_BUILDER */
+    uint8_t kind; /* a builder_kind, or 0 once it has finished */
+    uint8_t flags;
     stil_func *f;
     const heap *heap;
     const stil_il *il;
@@ -31,9 +34,9 @@ struct stil_builder {
     struct graph *graph;       /* of a goto builder */
     struct language *language; /* once a call of language.h has been made */
     stil_pos position;
-    uint8_t kind; /* a builder_kind, or 0 once it has finished */
-    uint8_t flags;
 };
+
+_Static_assert(offsetof(stil_builder, f) == offsetof(builder_head, f), "builder layout");
 
 bool check_builder(stil_builder *b, unsigned kinds);
 
@@ -67,6 +70,9 @@ void after_exit(stil_builder *b);
 
 /* A return, stabilize or die as it stands, whatever constructs are open. */
 void exit_plainly(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count);
+
+/* Makes the builder a fresh one of this kind, or a finished one for 0. */
+void reset_builder(stil_builder *b, stil_func *f, unsigned kind);
 
 /* The two halves of stil_finish. */
 void finish_body(stil_builder *b);

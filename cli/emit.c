@@ -20,12 +20,22 @@ typedef enum {
 static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "llvm",
                                              "wasm", "dot", "html"};
 
+static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h",   ".ll",
+                                               ".wasm", ".dot", ".html"};
+
+static bool output_ends_in(const options *o, const char *ending)
+{
+    const char *dot = o->output ? strrchr(o->output, '.') : NULL;
+    return dot && strcmp(dot, ending) == 0;
+}
+
 static form form_of(const options *o)
 {
     form chosen = FORM_TEXT;
-    while (o->emit && chosen < NUM_FORMS && strcmp(o->emit, forms[chosen]) != 0)
+    while (chosen < NUM_FORMS &&
+           (o->emit ? strcmp(o->emit, forms[chosen]) != 0 : !output_ends_in(o, endings[chosen])))
         chosen++;
-    return chosen;
+    return chosen == NUM_FORMS && !o->emit ? FORM_TEXT : chosen;
 }
 
 int choose_output(options *o)
@@ -104,6 +114,9 @@ static int write_module(stil_module *module, const stil_view *view, const option
 
 int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o)
 {
+    if (!o->emit && output_ends_in(o, ".bril"))
+        return complain(EXIT_BAD_USAGE,
+                        "stil does not write Bril; name the output .stil, or say --emit text");
     stil_view *view = form_of(o) == FORM_HTML ? stil_new_view(o->operand) : NULL;
     stil_view_add(view, module, "input");
     int status = run_passes(registry, module, o, view);

@@ -31,7 +31,7 @@ static const option known_options[] = {
     {"-o", "OUT", COMMAND_OPT | COMMAND_OPS | COMMAND_GEN | COMMAND_REDUCE,
      offsetof(options, output), "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
-     "text (the default), c, c-header, llvm, wasm, dot or html"},
+     "text, c, c-header, llvm, wasm, dot or html; or as OUT ends"},
     {"--positions", NULL, COMMAND_OPT | COMMAND_REDUCE, offsetof(options, positions),
      "keep source positions in the text, or as #line in C"},
     {"--show", "WHAT,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, show),

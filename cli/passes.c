@@ -54,6 +54,12 @@ bool is_listed(const char *list, const char *name)
     return false;
 }
 
+static void print_after(const options *o, const stil_module *module, const char *name, bool changed)
+{
+    fprintf(stderr, "# after %s%s\n", name, changed ? "" : ", which changed nothing");
+    stil_print(stderr, module, o->flags | color_for(stderr));
+}
+
 static void watch(const stil_pass_report *report, void *user)
 {
     watcher *w = user;
@@ -66,11 +72,8 @@ static void watch(const stil_pass_report *report, void *user)
     w->times[i].runs++;
     w->times[i].changes += report->changed;
     w->times[i].seconds += report->seconds;
-    if (is_listed(w->o->print_after, "all") || is_listed(w->o->print_after, report->pass->name)) {
-        fprintf(stderr, "# after %s%s\n", report->pass->name,
-                report->changed ? "" : ", which changed nothing");
-        stil_print(stderr, report->module, w->o->flags | color_for(stderr));
-    }
+    if (is_listed(w->o->print_after, "all") || is_listed(w->o->print_after, report->pass->name))
+        print_after(w->o, report->module, report->pass->name, report->changed);
 }
 
 static void print_times(const watcher *w)
@@ -108,7 +111,11 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
             ok = stil_run_passes(module, passes, count, &pipeline);
             count = 0;
         }
-        ok = ok && (pass != &optimize || stil_optimize(module, &pipeline));
+        if (ok && pass == &optimize) {
+            ok = stil_optimize(module, &pipeline);
+            if (is_listed(o->print_after, optimize.name))
+                print_after(o, module, optimize.name, true);
+        }
     }
     free(passes);
     if (o->time_passes)

@@ -42,6 +42,8 @@ static STIL_PRINTF(2, 0) const char *word(stil_module *m, const char *format, va
 
 void *vreport(blame where, const char *format, va_list args)
 {
+    if (!where.module)
+        return NULL;
     if (where.module->successor)
         where = blame_module(where.module->successor);
     stil_module *m = where.module;
@@ -87,9 +89,19 @@ void *report_poison(blame where, const char *what)
     return NULL;
 }
 
+/* A builder stands for its function. */
+static stil_node *at_fault(stil_node *handle)
+{
+    stil_node *f = handle;
+    if (has_tag(handle, NODE_BUILDER))
+        memcpy(&f, (char *)handle + offsetof(builder_head, f), sizeof f);
+    return f;
+}
+
 void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
 {
-    if (!handle || !format)
+    handle = at_fault(handle);
+    if (!stil_module_of(handle) || !format)
         return;
     blame where = blame_node(handle);
     if (!is_known(position) && handle == where.func && where.func->building)
@@ -104,6 +116,7 @@ void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
 
 void stil_note(stil_node *handle, stil_pos position, const char *format, ...)
 {
+    handle = at_fault(handle);
     stil_module *m = stil_module_of(handle);
     stil_func *f = stil_func_of(handle);
     if (!m || !format)

@@ -184,12 +184,13 @@ stil_func *stil_import_func(stil_module *module, const char *name, const stil_ty
 
 stil_traits stil_func_traits(const stil_func *func)
 {
-    return func && func->symbol.linkage == STIL_IMPORTED ? func->traits : STIL_EFFECTS;
+    return has_tag(func, NODE_FUNC) && func->symbol.linkage == STIL_IMPORTED ? func->traits
+                                                                             : STIL_EFFECTS;
 }
 
 size_t stil_num_params(const stil_func *func)
 {
-    return func ? func->symbol.type->num_params : 0;
+    return has_tag(func, NODE_FUNC) ? func->symbol.type->num_params : 0;
 }
 
 stil_var *stil_param(const stil_func *func, size_t index)
@@ -208,7 +209,7 @@ stil_local *stil_new_local(stil_func *func, const char *name, const stil_type *t
 
 stil_local *stil_first_local(const stil_func *func)
 {
-    return func ? (stil_local *)node_or_null(func, func->locals) : NULL;
+    return has_tag(func, NODE_FUNC) ? (stil_local *)node_or_null(func, func->locals) : NULL;
 }
 
 stil_local *stil_next_local(const stil_local *local)

@@ -133,6 +133,12 @@ static inline bool is_assign_handle(const stil_node *handle)
     return (uintptr_t)handle & 1;
 }
 
+/* False for poison.  A symbol that has been looked up converts to any kind without a cast. */
+static inline bool has_tag(const stil_node *handle, node_kind tag)
+{
+    return handle && !is_assign_handle(handle) && *(const uint8_t *)handle == tag;
+}
+
 static inline node *assign_node(const stil_assign *handle)
 {
     return handle ? (node *)((const char *)handle - 1) : NULL;
@@ -172,6 +178,9 @@ static ALWAYS_INLINE node *check_var(stil_func *f, const stil_var *handle, const
 {
     return plain_var(f, handle) ? (node *)handle : check_node(f, handle, STIL_NODE_VAR, what);
 }
+
+/* Reports a handle that is neither a function nor poison. */
+bool check_func(const stil_func *f);
 
 /* Whether there is memory, and no builder is at work on the function.  Reports if not. */
 bool check_idle(stil_func *f);

@@ -23,6 +23,9 @@ stil_node_kind stil_node_kind_of(const stil_node *handle)
         return STIL_NODE_DATA;
     case NODE_ITEM:
         return STIL_NODE_ITEM;
+    case NODE_BUILDER:
+    case NODE_TYPE:
+        return STIL_NODE_POISON;
     case NODE_LOCAL:
         return STIL_NODE_LOCAL;
     case NODE_BLOCK:
@@ -51,8 +54,8 @@ node *inner_node(const stil_node *handle)
 
 symbol *symbol_node(const stil_node *handle)
 {
-    return handle && !is_assign_handle(handle) && tag_of(handle) > NODE_MODULE ? (symbol *)handle
-                                                                               : NULL;
+    const node_kind tag = handle && !is_assign_handle(handle) ? tag_of(handle) : NODE_UNUSED;
+    return tag >= NODE_FUNC && tag <= NODE_ITEM ? (symbol *)handle : NULL;
 }
 
 stil_node *handle_of(const node *n)
@@ -72,7 +75,7 @@ stil_module *stil_module_of(const stil_node *handle)
 {
     const node *n = inner_node(handle);
     const symbol *s = n ? &func_of(n)->symbol : symbol_node(handle);
-    return s ? s->module : (stil_module *)handle;
+    return s ? s->module : has_tag(handle, NODE_MODULE) ? (stil_module *)handle : NULL;
 }
 
 bool stil_is_erased(const stil_node *handle)
@@ -102,7 +105,7 @@ const stil_type *stil_type_of(const stil_node *handle)
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what)
 {
     stil_node_kind found = stil_node_kind_of(handle);
-    if (!handle)
+    if (found == STIL_NODE_POISON)
         return report_poison(blame_func(f), what);
     if (found != kind && !(kind == STIL_NODE_STMT && found == STIL_NODE_BLOCK))
         return report(blame_func(f), "%s: expected %s, found %s", what, describe_kind(kind),
@@ -117,19 +120,28 @@ node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, con
     return n;
 }
 
+bool check_func(const stil_func *f)
+{
+    if (f && !has_tag(f, NODE_FUNC))
+        report(blame_node(f), "expected a function, found %s", describe_kind(stil_node_kind_of(f)));
+    return has_tag(f, NODE_FUNC);
+}
+
 bool check_idle(stil_func *f)
 {
-    if (f && f->building)
+    if (!check_func(f))
+        return false;
+    if (f->building)
         report(blame_func(f), "@%s cannot be edited until its builder has finished",
                f->symbol.notes.name);
-    if (f && f->symbol.erased)
+    if (f->symbol.erased)
         return report(blame_module(f->symbol.module), "@%s has been erased", f->symbol.notes.name);
-    return f && !f->building && !heap_exhausted(heap_of(f));
+    return !f->building && !heap_exhausted(heap_of(f));
 }
 
 bool check_editable(stil_func *f)
 {
-    if (f)
+    if (has_tag(f, NODE_FUNC))
         f->is_sound = f->is_as_built = f->summary.is_current = false;
     return check_idle(f);
 }

@@ -44,8 +44,24 @@ typedef enum {
     NODE_FUNC,
     NODE_GLOBAL,
     NODE_DATA,
-    NODE_ITEM
+    NODE_ITEM,
+
+    /* These are no nodes, but are easily passed for one, and then count as poison. */
+    NODE_BUILDER,
+    NODE_TYPE
 } node_kind;
+
+/* Whether a user's struct has left its room for later fields alone. */
+#define LEAVES_RESERVED(options)                                               \
+    (memcmp((options)->reserved, (uint64_t[COUNT_OF((options)->reserved)]){0}, \
+            sizeof(options)->reserved) == 0)
+#define RESERVED_IS_SET "the options have a `reserved` field that is not zero"
+
+/* How a builder begins. */
+typedef struct {
+    uint8_t tag;
+    stil_func *f;
+} builder_head;
 
 /* Lists of annotations are never changed, so nodes can share them. */
 typedef struct {

@@ -20,7 +20,7 @@ static stil_stmt *statement_at(const stil_func *f, node *n)
 
 stil_stmt *stil_body(const stil_func *func)
 {
-    return func ? (stil_stmt *)node_or_null(func, func->body) : NULL;
+    return has_tag(func, NODE_FUNC) ? (stil_stmt *)node_or_null(func, func->body) : NULL;
 }
 
 stil_block *stil_first_block(const stil_func *func)

@@ -60,13 +60,13 @@ static bool takes_notes(const stil_node *handle, const char *what)
         report(n ? blame_func(func_of(n)) : blame_module(stil_module_of(handle)),
                "%s that has been erased cannot take %s", describe_kind(stil_node_kind_of(handle)),
                what);
-    return handle && !stil_is_erased(handle) && (!n || n->kind != NODE_LITERAL);
+    return stil_module_of(handle) && !stil_is_erased(handle) && (!n || n->kind != NODE_LITERAL);
 }
 
 const char *stil_name(const stil_node *handle)
 {
     const node *n = inner_node(handle);
-    return n ? name_of(n) : handle ? outer_notes(handle)->name : NULL;
+    return n ? name_of(n) : stil_module_of(handle) ? outer_notes(handle)->name : NULL;
 }
 
 void stil_set_name(stil_node *handle, const char *name)
@@ -113,9 +113,9 @@ static const annotations *annotations_of(const stil_node *handle)
 {
     static const annotations none;
     const node *n = holder_of(handle);
-    const annotations *list = n        ? notes_of(n).annotations
-                              : handle ? outer_notes(handle)->annotations
-                                       : NULL;
+    const annotations *list = n                        ? notes_of(n).annotations
+                              : stil_module_of(handle) ? outer_notes(handle)->annotations
+                                                       : NULL;
     return list ? list : &none;
 }
 

@@ -116,6 +116,8 @@ bool stil_register_pass(stil_registry *registry, const stil_pass *pass)
 {
     if (!pass || !pass->name || !*pass->name || strchr(pass->name, ','))
         return refuse(registry, "a pass needs a name, with no comma in it");
+    if (strcmp(pass->name, "optimize") == 0 || strcmp(pass->name, "all") == 0)
+        return refuse(registry, "in a list of passes, '%s' has a meaning already", pass->name);
     const stil_pass *known = stil_find_pass(registry, pass->name);
     if (known)
         return known == pass || refuse(registry, "there is a pass called %s already", pass->name);

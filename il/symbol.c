@@ -185,7 +185,8 @@ stil_global *stil_new_global(stil_module *module, const char *name, const stil_t
 
 stil_value stil_global_initial(const stil_global *global)
 {
-    return global ? value_at(global->symbol.type, global->initial) : (stil_value){0};
+    return has_tag(global, NODE_GLOBAL) ? value_at(global->symbol.type, global->initial)
+                                        : (stil_value){0};
 }
 
 bool is_alignment(uint64_t alignment)
@@ -217,22 +218,22 @@ stil_data *stil_new_data(stil_module *module, const char *name, const void *byte
 
 const void *stil_data_bytes(const stil_data *data)
 {
-    return data ? data->bytes : NULL;
+    return has_tag(data, NODE_DATA) ? data->bytes : NULL;
 }
 
 size_t stil_data_size(const stil_data *data)
 {
-    return data ? data->size : 0;
+    return has_tag(data, NODE_DATA) ? data->size : 0;
 }
 
 size_t stil_data_alignment(const stil_data *data)
 {
-    return data ? data->alignment : 0;
+    return has_tag(data, NODE_DATA) ? data->alignment : 0;
 }
 
 bool stil_data_is_constant(const stil_data *data)
 {
-    return data && data->constant;
+    return has_tag(data, NODE_DATA) && data->constant;
 }
 
 stil_item *stil_new_item(stil_module *module, const char *name, const char *kind,
@@ -255,7 +256,11 @@ stil_item *stil_new_item(stil_module *module, const char *name, const char *kind
 
 void stil_set_item_attrs(stil_item *item, const stil_attr *attrs)
 {
-    if (!item || !check_attrs(blame_node(item), item_attr_fields(item->desc), attrs))
+    if (item && !has_tag(item, NODE_ITEM))
+        report(blame_node(item), "expected an item, found %s",
+               describe_kind(stil_node_kind_of(item)));
+    if (!has_tag(item, NODE_ITEM) ||
+        !check_attrs(blame_node(item), item_attr_fields(item->desc), attrs))
         return;
     if (item->attrs)
         item->symbol.module->items_changed = true;
@@ -264,10 +269,10 @@ void stil_set_item_attrs(stil_item *item, const stil_attr *attrs)
 
 const char *stil_item_kind(const stil_item *item)
 {
-    return item ? item->desc->name : NULL;
+    return has_tag(item, NODE_ITEM) ? item->desc->name : NULL;
 }
 
 const stil_attr *stil_item_attrs(const stil_item *item)
 {
-    return item ? item->attrs : NULL;
+    return has_tag(item, NODE_ITEM) ? item->attrs : NULL;
 }

@@ -87,7 +87,7 @@ bool stil_expect_il(const stil_node *handle, const stil_il *il)
     return m;
 }
 
-void stil_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count)
+void stil_pp_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count)
 {
     if (!il || !parent || !ops)
         return;

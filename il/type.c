@@ -8,7 +8,8 @@
 enum { MAX_TYPE_NAME = 1 << 20 };
 
 #define SCALAR(kind_, name_, size_)  \
-    [kind_] = {.name = (name_),      \
+    [kind_] = {.tag = NODE_TYPE,     \
+               .name = (name_),      \
                .kind = (kind_),      \
                .id = (kind_),        \
                .size = (size_),      \
@@ -175,7 +176,9 @@ static void complete_tuple(draft *d, const void *with)
 
 const stil_type *tuple_type(stil_module *m, stil_types elements, const char **why)
 {
-    draft d = {.module = m, .type = {.kind = STIL_TYPE_TUPLE, .alignment = 1, .has_default = true}};
+    draft d = {
+        .module = m,
+        .type = {.tag = NODE_TYPE, .kind = STIL_TYPE_TUPLE, .alignment = 1, .has_default = true}};
     add_parts(&d, "tuple<", elements, ">");
     return intern(&d, complete_tuple, &elements, why);
 }
@@ -202,7 +205,9 @@ static void complete_func(draft *d, const void *with)
 const stil_type *func_type(stil_module *m, stil_type_kind kind, stil_types params,
                            stil_types results, const char **why)
 {
-    draft d = {.module = m, .type = {.kind = kind, .size = 8, .alignment = 8, .has_default = true}};
+    draft d = {
+        .module = m,
+        .type = {.tag = NODE_TYPE, .kind = kind, .size = 8, .alignment = 8, .has_default = true}};
     add_parts(&d, kind == STIL_TYPE_METHOD ? "method(" : "func(", params, ") -> ");
     add_parts(&d, results.count == 1 ? "" : "(", results, results.count == 1 ? "" : ")");
     return intern(&d, complete_func, (const stil_types[]){params, results}, why);
@@ -249,7 +254,9 @@ const stil_type *declared_type(stil_module *m, size_t index, const stil_type_arg
                                size_t count, const char **why)
 {
     const stil_type_desc *desc = m->il->types[index];
-    draft d = {.module = m, .type = {.kind = STIL_TYPE_DECLARED + (unsigned)index, .desc = desc}};
+    draft d = {
+        .module = m,
+        .type = {.tag = NODE_TYPE, .kind = STIL_TYPE_DECLARED + (unsigned)index, .desc = desc}};
     spell(&d, desc->name);
     for (size_t i = 0; i < count && !d.fault; i++) {
         spell(&d, i == 0 ? "<" : ", ");

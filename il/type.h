@@ -9,6 +9,7 @@
 enum { MAX_TYPE_DEPTH = 64, MAX_VALUE_SIZE = 16 << 20 };
 
 struct stil_type {
+    uint8_t tag; /* NODE_TYPE */
     const char *name;
     stil_type_kind kind;
     uint32_t id; /* a type that has no parameters has its kind as its id */

@@ -58,6 +58,8 @@ typedef struct {
 bool stil_reject(stil_typing *public, const char *format, ...)
 {
     typing *t = (typing *)public;
+    if (!t || !format)
+        return false;
     char text[1000];
     va_list args;
     va_start(args, format);

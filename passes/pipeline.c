@@ -165,6 +165,8 @@ static bool run_steps(stil_module *m, const step *steps, size_t count,
                       const stil_pipeline_options *options)
 {
     const stil_pipeline_options o = options ? *options : (stil_pipeline_options){0};
+    if (!LEAVES_RESERVED(&o))
+        return report(blame_module(m), RESERVED_IS_SET);
     const bool is_watched = o.observe || o.verify_each;
     stil_invalidate(m, STIL_ALL_ANALYSES);
     verify_module(m, prepare_func);

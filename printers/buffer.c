@@ -55,5 +55,6 @@ const char *take_text(buffer *b)
 bool write_buffer(FILE *file, const buffer *b)
 {
     return file && !heap_exhausted(b->heap) &&
-           (!b->text.count || fwrite(b->text.at, 1, b->text.count, file) == b->text.count);
+           (!b->text.count || fwrite(b->text.at, 1, b->text.count, file) == b->text.count) &&
+           fflush(file) == 0;
 }

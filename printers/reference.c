@@ -124,5 +124,5 @@ bool stil_print_reference(FILE *file, const stil_il *il)
               file);
     for (size_t i = 0; i < il->num_rewrites; i++)
         put_rewrite(file, il, il->rewrites[i]);
-    return !ferror(file);
+    return fflush(file) == 0 && !ferror(file);
 }

@@ -66,7 +66,7 @@ static void finish_unit(unit *u)
     if (b->kind == BUILDER_STRUCTURED)
         finish_body(b);
     u->held = *b;
-    *b = (stil_builder){b->f, b->heap, b->il, .kind = 0};
+    reset_builder(b, b->f, 0);
 }
 
 /* Returns whether all its functions are free of diagnostics. */

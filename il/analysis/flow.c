@@ -31,7 +31,7 @@ static void send(solver *s, stil_block *pred, stil_block *succ, const void *fact
 {
     stil_block *to = s->flow->backward ? pred : succ;
     char *into = is_ordered(&s->d->order, (block *)to) ? fact_of(s, to, false) : NULL;
-    if (into && s->flow->join(s->flow->user, pred, succ, fact, into)) {
+    if (into && s->flow->join(pred, succ, fact, into, s->flow->user)) {
         uint32_t turn = turn_of(s, number_of(&s->d->order, (block *)to));
         s->due[turn] = true;
         s->turn = turn < s->turn ? turn : s->turn;
@@ -44,7 +44,7 @@ static bool visit(solver *s, stil_block *b)
     char *to = fact_of(s, b, true);
     if (!from || !to)
         return false;
-    s->flow->transfer(s->flow->user, b, from, to);
+    s->flow->transfer(b, from, to, s->flow->user);
     if (s->flow->backward)
         for (size_t i = 0; i < stil_num_preds(b); i++)
             send(s, stil_pred(b, i), b, to);

@@ -23,7 +23,8 @@ static bool init_context(stil_context *c)
 
 stil_context *stil_new_context(const stil_program *program, const stil_context_options *options)
 {
-    stil_context *c = program ? collector_alloc(sizeof *c) : NULL;
+    stil_context *c =
+        program && (!options || LEAVES_RESERVED(options)) ? collector_alloc(sizeof *c) : NULL;
     if (!c)
         return NULL;
     memset(c, 0, sizeof *c);

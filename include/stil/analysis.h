@@ -103,11 +103,11 @@ typedef struct {
     void *user;
 
     /* Sets `to` to the fact on the far side of the block. */
-    void (*transfer)(void *user, stil_block *block, const void *from, void *to);
+    void (*transfer)(stil_block *block, const void *from, void *to, void *user);
 
     /* Raises `into` by a fact that comes along the edge from `pred` to `succ`, in the direction of
      * the flow.  Returns whether that changed it. */
-    bool (*join)(void *user, stil_block *pred, stil_block *succ, const void *fact, void *into);
+    bool (*join)(stil_block *pred, stil_block *succ, const void *fact, void *into, void *user);
     uint64_t reserved[6];
 } stil_flow;
 

@@ -8,9 +8,10 @@
  *  - One thread at a time uses a function.  Different functions may be used on different threads.
  *
  * Names follow one pattern.  stil_new_X makes an X; if that can be freed on its own, stil_X_release
- * does so.  stil_set_X changes what stil_X, or stil_X_of, reads.  stil_num_Xs counts what has an
- * index, and stil_first_X and stil_next_X walk a list.  Structs that you fill in begin as zeros,
- * and their `reserved` fields stay so: later versions give those meanings.
+ * does so.  stil_set_X changes what stil_X, or stil_X_of, reads; on a builder, it emits a write.
+ * stil_num_Xs counts what has an index, and stil_first_X and stil_next_X walk a list.  Structs that
+ * you fill in begin as zeros, and their `reserved` fields stay so: later versions give those
+ * meanings.
  */
 #ifndef STIL_CORE_H
 #define STIL_CORE_H
@@ -53,7 +54,8 @@ typedef struct stil_var stil_var;         /* assigned once; compare with stil_sa
 typedef struct stil_local stil_local;     /* assigned any number of times */
 typedef struct stil_context stil_context; /* a running program: see run.h */
 
-/* A module, symbol, statement, block, assignment, var or local.  Each converts without a cast. */
+/* A module, symbol, statement, block, assignment, var or local.  Each converts without a cast.
+ * Where a call reads a symbol of one kind, one of another is like poison. */
 typedef void stil_node;
 
 /* A place in a source.  Lines and columns count from 1, columns in bytes; 0 is "unknown". */

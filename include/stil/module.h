@@ -11,12 +11,13 @@ STIL_BEGIN_API
 /* Zero is the default of every field. */
 typedef struct {
     unsigned pointer_bits; /* 32, or 64 (the default) */
-    unsigned threads;      /* that reading, passes and writing may use: 1 (the default) to 256 */
+    unsigned threads;      /* for reading, passes and writing: by default 1; at most 256 are used */
     size_t max_bytes;      /* past this, the module reports that memory has run out */
     uint64_t reserved[6];
 } stil_module_options;
 
-/* `options` may be NULL.  Returns NULL only if there is no memory for the module itself. */
+/* `options` may be NULL.  Returns NULL only if there is no memory, within `max_bytes`, for the
+ * module itself. */
 stil_module *stil_new_module(const stil_il *il, const stil_module_options *options);
 
 /* Frees the module, which ends the life of every handle into it. */
@@ -101,7 +102,8 @@ typedef struct stil_diagnostic {
 } stil_diagnostic;
 
 /* Adds an error of the front end's own.  An unknown `position` stands for that of the node; for a
- * function that is being built, as in a lowering, for that of its builder. */
+ * function that is being built, as in a lowering, for that of its builder.  The builder itself may
+ * be given for that function. */
 void stil_error(stil_node *node, stil_pos position, const char *format, ...) STIL_PRINTF(3, 4);
 
 /* Gives a note to the last diagnostic of the node's function, or else of its module. */

@@ -30,7 +30,8 @@ typedef struct {
     uint64_t reserved[6];
 } stil_context_options;
 
-/* `options` may be NULL.  Returns NULL if memory has run out. */
+/* `options` may be NULL.  Returns NULL if memory has run out, or if their `reserved` is not zero.
+ */
 stil_context *stil_new_context(const stil_program *program, const stil_context_options *options);
 void stil_context_release(stil_context *context);
 

@@ -213,7 +213,7 @@ const stil_il *base_il(void);
 
 /* For the functor: makes `parent` the IL's own, and copies the first `count` of its operators to
  * `ops`.  If it has another number of them, the IL is left one that modules refuse. */
-void stil_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count);
+void stil_pp_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count);
 
 /* Tries each of the IL's own rewrite rules on edge values and on `trials` random ones, by running
  * both of its sides.  The result is an empty module, whose diagnostics are the counterexamples and

@@ -10,7 +10,8 @@
 STIL_BEGIN_API
 
 /* Reads and verifies a module, whose IL must be in the registry.  `name` is the file's name in
- * positions, and `options` may be NULL.  Bad input gives a module with diagnostics. */
+ * positions, and `options` may be NULL; the file itself gives the pointer width.  Bad input gives a
+ * module with diagnostics. */
 stil_module *stil_read_text(const stil_registry *registry, const char *name, const char *text,
                             size_t length, const stil_module_options *options);
 

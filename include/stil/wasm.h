@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include <stil/builder.h>
 #include <stil/module.h>
 
 STIL_BEGIN_API

@@ -207,5 +207,5 @@ bool stil_print_html(FILE *file, const stil_view *view)
         write_buffer(file, parts[i].json);
     }
     fprintf(file, "]}</script>\n<script>\n%s\n%s</script>\n", page_model, page_script);
-    return !ferror(file);
+    return fflush(file) == 0 && !ferror(file);
 }

@@ -94,7 +94,7 @@ bool stil_print_with(FILE *file, const stil_node *handle, const stil_print_optio
     else if (opened)
         put_module(&p, m);
     flush_printer(&p);
-    return close_printer(&p) && !ferror(file);
+    return close_printer(&p) && fflush(file) == 0 && !ferror(file);
 }
 
 bool stil_print(FILE *file, const stil_node *handle, unsigned flags)
@@ -119,5 +119,4 @@ char *stil_to_string(const stil_node *handle, unsigned flags)
 void stil_dump(const stil_node *handle)
 {
     stil_print(stderr, handle, STIL_PRINT_USES | STIL_PRINT_EDGES);
-    fflush(stderr);
 }

@@ -18,6 +18,14 @@ check '--version' prints "stil $(sed -n 's/.*define STIL_VERSION "\(.*\)"/\1/p' 
 check '--help' grep -q -- '--entry NAME' <("$stil" run --help)
 check 'check is silent' prints '' "$stil" check "$gcd"
 check 'opt prints what it read' cmp "$gcd" <("$stil" opt --emit text "$gcd")
+by_ending() {
+    "$stil" opt "$gcd" -o "$work/out.$1" && cmp "$work/out.$1" <("$stil" opt "$gcd" --emit "$2")
+}
+for pair in stil:text txt:text c:c h:c-header ll:llvm wasm:wasm dot:dot html:html; do
+    check "a file called .${pair%:*} gets ${pair#*:}" by_ending "${pair%:*}" "${pair#*:}"
+done
+check 'and one called .bril nothing' fails 2 'does not write Bril' "$stil" opt "$gcd" -o "$work/out.bril"
+check '--print-after optimize' fails 0 '^# after optimize$' "$stil" opt -O "$gcd" --print-after optimize
 check 'standard input' prints 21 "$stil" run - -- 1071 462 <"$gcd"
 check 'options before the file' prints $'-3\ntrue' "$stil" run --entry=divide "$work/several.stil" -- -7 2
 check 'main is the entry, and may call puts' prints hello "$stil" run "$work/several.stil"

@@ -52,7 +52,7 @@ static void add_operands(id_set *set, const stil_node *user)
         put(set, stil_operand(user, i), !stil_is_literal(stil_operand(user, i)));
 }
 
-static void live_through(void *user, stil_block *b, const void *from, void *to)
+static void live_through(stil_block *b, const void *from, void *to, void *user)
 {
     id_set *live = memcpy(to, from, sizeof *live);
     stil_stmt *own = stil_block_parent(b), *loop = stil_parent(stil_parent(own));
@@ -71,7 +71,7 @@ static void live_through(void *user, stil_block *b, const void *from, void *to)
         put(live, stil_param(user, i), false);
 }
 
-static bool live_along(void *user, stil_block *pred, stil_block *succ, const void *fact, void *into)
+static bool live_along(stil_block *pred, stil_block *succ, const void *fact, void *into, void *user)
 {
     (void)user;
     id_set live = *(const id_set *)fact;
@@ -124,7 +124,7 @@ static void pass_write(id_set *reaching, const stil_assign *write)
     put(reaching, stil_target(write), false);
 }
 
-static void reach_through(void *user, stil_block *b, const void *from, void *to)
+static void reach_through(stil_block *b, const void *from, void *to, void *user)
 {
     (void)user;
     memcpy(to, from, sizeof(id_set));
@@ -132,8 +132,8 @@ static void reach_through(void *user, stil_block *b, const void *from, void *to)
         pass_write(to, a);
 }
 
-static bool reach_along(void *user, stil_block *pred, stil_block *succ, const void *fact,
-                        void *into)
+static bool reach_along(stil_block *pred, stil_block *succ, const void *fact, void *into,
+                        void *user)
 {
     (void)user, (void)pred, (void)succ;
     return unite(fact, into);

@@ -64,7 +64,7 @@ TEST(an_il_that_miscounts_its_parent_is_refused)
 {
     const stil_op_desc *ops[1] = {NULL};
     stil_il il = {.version = STIL_IL_VERSION, .name = "stale", .ops = ops, .num_ops = 1};
-    stil_inherit(&il, base_il(), ops, 1);
+    stil_pp_inherit(&il, base_il(), ops, 1);
     assert_error(stil_new_module(&il, NULL), "compile it again");
 }
 

@@ -280,7 +280,7 @@ static void STIL_PP_NAME(_INHERIT)(void)
     memcpy(stil_ops + stil_inherited, stil_own->ops, stil_own->num_ops * sizeof *stil_ops);
     stil_own->ops = stil_ops;
     stil_own->num_ops += stil_inherited;
-    stil_inherit(stil_own, base_il(), stil_ops, stil_inherited);
+    stil_pp_inherit(stil_own, base_il(), stil_ops, stil_inherited);
 }
 #endif
 
