@@ -203,7 +203,8 @@ test-collecting: $(BUILD)/tests/collect_often.so
 
 coverage: | $(AFTER_SETUP)
 	@rm -f $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.gcda))
-	@$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' test
+	@$(MAKE) BUILD=$(BUILD)/coverage CC=gcc CFLAGS='-O0 --coverage' LDFLAGS=-Wl,--exclude-libs,libgcov.a \
+		TEST_ENVIRONMENT=GCOV_ERROR_FILE=/dev/null test
 	@sh tests/support/coverage.sh $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.o))
 
 # ThreadSanitizer cannot start among addresses that are as random as newer kernels make them.
