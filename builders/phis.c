@@ -227,7 +227,9 @@ bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
 
 bool remove_all_redundant_phis(stil_func *f)
 {
-    placed_phi *phis = heap_alloc(heap_of(f), f->next_ref * sizeof *phis);
+    /* Once memory has run out, a phi may lack operands. */
+    placed_phi *phis =
+        heap_exhausted(heap_of(f)) ? NULL : heap_alloc(heap_of(f), f->next_ref * sizeof *phis);
     uint32_t count = 0;
     if (!phis)
         return false;

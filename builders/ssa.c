@@ -153,8 +153,9 @@ static ALWAYS_INLINE ref value_in(ssa *s, uint32_t local, uint32_t number)
     const ssa_origin from = origin_in(s, l, number);
     if (is_made(l, from))
         return s->cells.at[local].at[from.is_write][from.block];
-    l->merged |= only(from.block);
-    return s->cells.at[local].at[false][from.block] = ssa_new_phi(s, local, from.block);
+    const ref phi = ssa_new_phi(s, local, from.block);
+    l->merged |= phi ? only(from.block) : 0;
+    return s->cells.at[local].at[false][from.block] = phi;
 }
 
 /* ---- Completing phis ---- */

@@ -6,6 +6,10 @@
 
 enum { LONGEST_CHAIN = 100 };
 
+/* An engine's memory for compiling grows as locals times blocks, and V8 gives up well within the
+ * format's limit. */
+enum { MOST_UNSHARED_LOCALS = 4000 };
+
 typedef struct {
     const writer *w;
     atomic_bool is_encodable;
@@ -19,7 +23,7 @@ static void survey_func(stil_func *f, void *with)
     bool fits = s->is_encodable;
     uint32_t num_locals = 0;
     EACH_NODE (local, f, f->locals)
-        fits &= ++num_locals < MOST_LOCALS / 2 && !is_func_type(type_of(f, local));
+        fits &= ++num_locals <= MOST_UNSHARED_LOCALS && !is_func_type(type_of(f, local));
     for (ref r = next_in_memory(f, 0); fits && r; r = next_in_memory(f, r)) {
         const node *a = node_at(f, r);
         fits = a->kind != NODE_OP || a->erased || can_encode(s->w, a->op);
