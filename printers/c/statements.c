@@ -5,6 +5,13 @@
 
 /* ---- Lines ---- */
 
+/* Deeper code lines up, so that a deep nest is not mostly blanks. */
+static int indent_for(size_t depth)
+{
+    enum { MAX_INDENT = 20 };
+    return 4 * (int)(depth < MAX_INDENT ? depth : MAX_INDENT);
+}
+
 void begin_line_at(writer *w, stil_pos position)
 {
     /* A line that has no position must not be taken for the next one of the source. */
@@ -21,7 +28,7 @@ void begin_line_at(writer *w, stil_pos position)
         w->line = position;
     }
     w->last_line = position;
-    say(&w->code, "%*s", (int)(4 * w->depth), "");
+    say(&w->code, "%*s", indent_for(w->depth), "");
 }
 
 void begin_line(writer *w, const node *at)
@@ -45,7 +52,7 @@ static void say_line(writer *w, const node *at, const char *text)
 /* It has no code, so it needs no place in the source. */
 static void close_braces(writer *w, const char *text)
 {
-    say(&w->code, "%*s%s", (int)(4 * --w->depth), "", text);
+    say(&w->code, "%*s%s", indent_for(--w->depth), "", text);
 }
 
 void say_stop(writer *w, buffer *out, stil_trap_code code)
@@ -73,7 +80,7 @@ static const char *label_for(const planner *p, const node *stmt, bool at_start)
 
 static void say_label(const planner *p, const node *stmt, bool at_start)
 {
-    say(&p->w->code, "%*s%s", (int)(4 * p->w->depth - 4), "", label_for(p, stmt, at_start));
+    say(&p->w->code, "%*s%s", indent_for(p->w->depth - 1), "", label_for(p, stmt, at_start));
     end_line(p->w, ":;");
 }
 
@@ -180,7 +187,7 @@ static void say_cases(const planner *p, const node *arm, bool is_flat)
     writer *w = p->w;
     const stil_type *type = type_of(p->f, cond_of(p->f, parent_of(p->f, arm)));
     for (size_t i = 0, count = arm->cases ? arm->cases->count : 1; i < count; i++) {
-        say(&w->code, "%*s%s", (int)(4 * w->depth), "", arm->cases ? "case " : "default");
+        say(&w->code, "%*s%s", indent_for(w->depth), "", arm->cases ? "case " : "default");
         if (arm->cases)
             say_initializer(w, &w->code, type, &arm->cases->at[i]);
         if (i + 1 < count)

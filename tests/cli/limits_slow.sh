@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# What must fit in 2 GiB of address space, and what must fill it and then fail cleanly.
+# What must fit in a capped address space, and what must fill it and then fail cleanly.
 # shellcheck disable=SC2016
 . tests/support/limits.sh
 
@@ -8,14 +8,9 @@ seconds=120
 check 'endless standard input' fails 1 '<stdin>: the file is larger than 1 GiB' capped check - < <(yes)
 
 ifs='"stil 1 base\nexport func \@f(%c: bool) {\n", "if %c {\n" x 1e6, "trap 300\n", "}\n" x 1e6, "}\n"'
-for form in text c llvm wasm; do
-    check "a million nested ifs, as $form" takes a.stil "$ifs" opt -O --emit $form
-done
+check 'a million nested ifs' takes a.stil "$ifs" opt -O
 check 'a million nested loops' takes a.stil \
     '"stil 1 base\nfunc \@f(%c: bool) {\n", "do {\n" x 1e6, "} while %c\n" x 1e6, "}\n"' opt -O
-check 'a million nested blocks of WebAssembly' takes a.wasm \
-    'wasm(1, "\1\x60\1\x7f\0", 3, "\1\0", 10, "\1" . sized("\0" . "\2\x40\x20\0\x0d\0" x 1e6 . "\x0b" x (1e6 + 1)))' opt --emit wasm
-check 'a million labels of Bril' takes a.bril '"\@f(c: bool) {\n", map({ ".l$_: br c .l" . ($_ + 1) . " .end;\n" } 0 .. 999999), ".l1000000: .end: }"'
 check 'many functions with the most locals' takes a.wasm \
     'wasm(1, "\1\x60\0\0", 3, sized("\0" x 1e5), 10, number(1e5) . sized("\1" . number(50000) . "\x7f\x0b") x 1e5)'
 check 'a spec with the most operators' takes a.spec 'map { "op$_ : kind" . $_ % 256 . " : 1 : 2\n" } 1 .. 65535' gen -o "$work/out"
@@ -31,4 +26,13 @@ if can_cap; then
 else
     skip 'a sanitizer does not run under a cap'
 fi
+
+# The back ends work on a copy, and the goto builder on a graph of its own.
+cap_kib=$((4 << 20))
+for form in c llvm wasm; do
+    check "a million nested ifs, as $form" takes a.stil "$ifs" opt -O --emit $form
+done
+check 'a million nested blocks of WebAssembly' takes a.wasm \
+    'wasm(1, "\1\x60\1\x7f\0", 3, "\1\0", 10, "\1" . sized("\0" . "\2\x40\x20\0\x0d\0" x 1e6 . "\x0b" x (1e6 + 1)))' opt --emit wasm
+check 'a million labels of Bril' takes a.bril '"\@f(c: bool) {\n", map({ ".l$_: br c .l" . ($_ + 1) . " .end;\n" } 0 .. 999999), ".l1000000: .end: }"'
 finish
