@@ -104,7 +104,7 @@ void stil_error(stil_node *handle, stil_pos position, const char *format, ...)
     if (!stil_module_of(handle) || !format)
         return;
     blame where = blame_node(handle);
-    if (!is_known(position) && handle == where.func && where.func->building)
+    if (!is_known(position) && where.func && handle == where.func && where.func->building)
         position = where.func->origin;
     if (!position.source || position.source->module == where.module)
         where.position = position;
