@@ -10,12 +10,12 @@ enum { MAX_TYPE_DEPTH = 64, MAX_VALUE_SIZE = 16 << 20 };
 
 struct stil_type {
     uint8_t tag; /* NODE_TYPE */
-    const char *name;
+    bool has_default;
+    uint16_t depth;
     stil_type_kind kind;
+    const char *name;
     uint32_t id; /* a type that has no parameters has its kind as its id */
     uint32_t size, alignment;
-    uint16_t depth;
-    bool has_default;
     const stil_module *module; /* NULL for a scalar */
 
     /* The elements of a tuple, or the parameters and then the results of a function.  A method's
