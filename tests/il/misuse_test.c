@@ -42,7 +42,7 @@ TEST(a_builder_or_a_type_is_no_node)
         assert_false(stil_module_of(n) || stil_func_of(n) || stil_type_of(n) || stil_name(n) ||
                      stil_annotation(n, "key") || stil_position(n).line || stil_id(n) ||
                      stil_is_erased(n) || stil_num_operands(n) || stil_next_symbol(n) ||
-                     stil_target(n) || stil_verify(n) || stil_new_property(n, STIL_NODE_VAR, 1));
+                     stil_verify(n) || stil_new_property(n, STIL_NODE_VAR, 1));
         char *text = stil_to_string(n, 0);
         assert_string_equal(text, "<poison>\n");
         free(text);
