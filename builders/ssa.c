@@ -23,7 +23,7 @@ void ssa_start(ssa *s, stil_func *f, unsigned mode)
     s->now = s->loop = s->nesting = s->num_locals = 0;
     s->has_unwritten = s->has_log = false;
     ssa_open_loop(s);
-    s->open_loops = 0;
+    s->open_loops = 0; /* that one stands for the function, and never goes round */
 }
 
 void ssa_free(ssa *s)

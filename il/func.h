@@ -179,8 +179,8 @@ static ALWAYS_INLINE node *check_var(stil_func *f, const stil_var *handle, const
     return plain_var(f, handle) ? (node *)handle : check_node(f, handle, STIL_NODE_VAR, what);
 }
 
-/* Reports a handle that is neither a function nor poison. */
-bool check_func(const stil_func *f);
+/* Whether the handle is of this kind.  If not, and it is not poison, that is reported. */
+bool check_kind(const stil_node *handle, stil_node_kind kind);
 
 /* Whether there is memory, and no builder is at work on the function.  Reports if not. */
 bool check_idle(stil_func *f);

@@ -120,16 +120,18 @@ node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, con
     return n;
 }
 
-bool check_func(const stil_func *f)
+bool check_kind(const stil_node *handle, stil_node_kind kind)
 {
-    if (f && !has_tag(f, NODE_FUNC))
-        report(blame_node(f), "expected a function, found %s", describe_kind(stil_node_kind_of(f)));
-    return has_tag(f, NODE_FUNC);
+    const stil_node_kind found = stil_node_kind_of(handle);
+    if (found != kind)
+        report(blame_node(handle), "expected %s, found %s", describe_kind(kind),
+               describe_kind(found));
+    return found == kind;
 }
 
 bool check_idle(stil_func *f)
 {
-    if (!check_func(f))
+    if (!check_kind(f, STIL_NODE_FUNC))
         return false;
     if (f->building)
         report(blame_func(f), "@%s cannot be edited until its builder has finished",

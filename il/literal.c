@@ -104,7 +104,7 @@ node *default_literal(stil_func *f, const stil_type *type)
 
 stil_var *stil_literal(stil_func *func, const stil_type *type, stil_value value)
 {
-    if (!check_func(func) || !check_type(blame_func(func), type))
+    if (!check_kind(func, STIL_NODE_FUNC) || !check_type(blame_func(func), type))
         return NULL;
     const void *bytes = value_bytes(type, &value);
     if (!bytes)
@@ -114,7 +114,7 @@ stil_var *stil_literal(stil_func *func, const stil_type *type, stil_value value)
 
 stil_var *stil_default_value(stil_func *func, const stil_type *type)
 {
-    if (!check_func(func) || !check_type(blame_func(func), type))
+    if (!check_kind(func, STIL_NODE_FUNC) || !check_type(blame_func(func), type))
         return NULL;
     if (!type->has_default)
         return report(blame_func(func), "the type %s has no default value", type->name);

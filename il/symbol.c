@@ -256,10 +256,7 @@ stil_item *stil_new_item(stil_module *module, const char *name, const char *kind
 
 void stil_set_item_attrs(stil_item *item, const stil_attr *attrs)
 {
-    if (item && !has_tag(item, NODE_ITEM))
-        report(blame_node(item), "expected an item, found %s",
-               describe_kind(stil_node_kind_of(item)));
-    if (!has_tag(item, NODE_ITEM) ||
+    if (!check_kind(item, STIL_NODE_ITEM) ||
         !check_attrs(blame_node(item), item_attr_fields(item->desc), attrs))
         return;
     if (item->attrs)

@@ -120,6 +120,7 @@ static const stil_type *add_draft(draft *d)
 {
     stil_module *m = d->module;
     d->type.module = m;
+    d->type.tag = NODE_TYPE;
     d->type.name = module_copy(m, d->name.at, d->name.count);
     stil_type *type = (stil_type *)module_copy(m, &d->type, sizeof d->type);
     if (!is_sound(d))
@@ -176,9 +177,7 @@ static void complete_tuple(draft *d, const void *with)
 
 const stil_type *tuple_type(stil_module *m, stil_types elements, const char **why)
 {
-    draft d = {
-        .module = m,
-        .type = {.tag = NODE_TYPE, .kind = STIL_TYPE_TUPLE, .alignment = 1, .has_default = true}};
+    draft d = {.module = m, .type = {.kind = STIL_TYPE_TUPLE, .alignment = 1, .has_default = true}};
     add_parts(&d, "tuple<", elements, ">");
     return intern(&d, complete_tuple, &elements, why);
 }
@@ -205,9 +204,7 @@ static void complete_func(draft *d, const void *with)
 const stil_type *func_type(stil_module *m, stil_type_kind kind, stil_types params,
                            stil_types results, const char **why)
 {
-    draft d = {
-        .module = m,
-        .type = {.tag = NODE_TYPE, .kind = kind, .size = 8, .alignment = 8, .has_default = true}};
+    draft d = {.module = m, .type = {.kind = kind, .size = 8, .alignment = 8, .has_default = true}};
     add_parts(&d, kind == STIL_TYPE_METHOD ? "method(" : "func(", params, ") -> ");
     add_parts(&d, results.count == 1 ? "" : "(", results, results.count == 1 ? "" : ")");
     return intern(&d, complete_func, (const stil_types[]){params, results}, why);
@@ -254,9 +251,7 @@ const stil_type *declared_type(stil_module *m, size_t index, const stil_type_arg
                                size_t count, const char **why)
 {
     const stil_type_desc *desc = m->il->types[index];
-    draft d = {
-        .module = m,
-        .type = {.tag = NODE_TYPE, .kind = STIL_TYPE_DECLARED + (unsigned)index, .desc = desc}};
+    draft d = {.module = m, .type = {.kind = STIL_TYPE_DECLARED + (unsigned)index, .desc = desc}};
     spell(&d, desc->name);
     for (size_t i = 0; i < count && !d.fault; i++) {
         spell(&d, i == 0 ? "<" : ", ");

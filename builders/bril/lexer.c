@@ -30,10 +30,8 @@ span bril_name(input *in, char sigil)
     const char *start = in->scan.at + (sigil != 0), *at = start;
     if ((sigil && first != sigil) || is_digit(*at) || *at == '.')
         return (span){in->scan.at, 0};
-    for (size_t length; (is_name_char(*at) || *at == '%') &&
-                        !(at[0] == '\xc2' && at[1] == '\xa0') &&
-                        (length = utf8_length(at, (size_t)(in->scan.end - at)));)
-        at += length;
+    while (*(at += plain_length((span){at, (size_t)(in->scan.end - at)})) == '%')
+        at++;
     if (at > start)
         in->scan.at = at;
     return (span){at > start ? start : in->scan.at, (size_t)(at - start)};

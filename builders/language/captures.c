@@ -41,14 +41,11 @@ static void convert(const settler *s, stil_func *f, node *a, node *cell, bool cr
 {
     block *b = block_at(f, a->parent);
     if (creates) {
-        add_set(f, b, a, cell,
-                insert_op(f, block_at(f, a->parent), a, s->ops.new_cell, operand(f, a, 0), NULL));
+        add_set(f, b, a, cell, insert_op(f, b, a, s->ops.new_cell, operand(f, a, 0), NULL));
     } else if (a->kind == NODE_SET_LOCAL) {
-        insert_op(f, block_at(f, a->parent), a, s->ops.write_cell, add_get(f, b, a, cell),
-                  operand(f, a, 0));
+        insert_op(f, b, a, s->ops.write_cell, add_get(f, b, a, cell), operand(f, a, 0));
     } else {
-        node *value =
-            insert_op(f, block_at(f, a->parent), a, s->ops.read_cell, add_get(f, b, a, cell), NULL);
+        node *value = insert_op(f, b, a, s->ops.read_cell, add_get(f, b, a, cell), NULL);
         if (!value)
             return;
         replace_result(f, a, 0, value);
