@@ -25,8 +25,7 @@ static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h",   ".ll",
 
 static bool output_ends_in(const options *o, const char *ending)
 {
-    const char *dot = o->output ? strrchr(o->output, '.') : NULL;
-    return dot && strcmp(dot, ending) == 0;
+    return o->output && has_ending(o->output, ending);
 }
 
 static form form_of(const options *o)

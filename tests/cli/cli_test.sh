@@ -21,7 +21,7 @@ check 'opt prints what it read' cmp "$gcd" <("$stil" opt --emit text "$gcd")
 by_ending() {
     "$stil" opt "$gcd" -o "$work/out.$1" && cmp "$work/out.$1" <("$stil" opt "$gcd" --emit "$2")
 }
-for pair in stil:text txt:text c:c h:c-header ll:llvm wasm:wasm dot:dot html:html; do
+for pair in stil:text txt:text c:c h:c-header ll:llvm wasm:wasm WASM:wasm dot:dot html:html; do
     check "a file called .${pair%:*} gets ${pair#*:}" by_ending "${pair%:*}" "${pair#*:}"
 done
 check 'and one called .bril nothing' fails 2 'does not write Bril' "$stil" opt "$gcd" -o "$work/out.bril"
