@@ -30,7 +30,7 @@ typedef struct {
     unsigned flags; /* for printing */
     bool optimize, verify_each, time_passes, positions, locals, count, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
-    const char *test, *timeout;
+    const char *test, *timeout, *stack_size;
     char **args; /* those after "--" */
     int num_args;
 } options;

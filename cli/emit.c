@@ -37,6 +37,14 @@ static form form_of(const options *o)
     return chosen == NUM_FORMS && !o->emit ? FORM_TEXT : chosen;
 }
 
+enum { LARGEST_STACK = 1 << 30 };
+
+static bool is_stack_size(const char *text)
+{
+    unsigned long long size = text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
+    return size >= 1 && size <= LARGEST_STACK;
+}
+
 int choose_output(options *o)
 {
     static const struct {
@@ -54,6 +62,10 @@ int choose_output(options *o)
     if (o->color && !is_listed("auto,always,never", o->color))
         return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
                         o->color);
+    if (o->stack_size && !is_stack_size(o->stack_size))
+        return complain(EXIT_BAD_USAGE,
+                        "--stack-size takes a number of bytes from 1 to %d, not '%s'",
+                        LARGEST_STACK, o->stack_size);
     o->flags = o->positions ? STIL_PRINT_POSITIONS : 0;
     for (const char *word = o->show; word;
          word = strchr(word, ',') ? strchr(word, ',') + 1 : NULL) {
@@ -116,6 +128,8 @@ int optimize_and_emit(const stil_registry *registry, stil_module *module, const 
     if (!o->emit && output_ends_in(o, ".bril"))
         return complain(EXIT_BAD_USAGE,
                         "stil does not write Bril; name the output .stil, or say --emit text");
+    if (o->stack_size)
+        stil_annotate(module, "stack_size", o->stack_size);
     stil_view *view = form_of(o) == FORM_HTML ? stil_new_view(o->operand) : NULL;
     stil_view_add(view, module, "input");
     int status = run_passes(registry, module, o, view);

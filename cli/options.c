@@ -34,6 +34,8 @@ static const option known_options[] = {
      "text, c, c-header, llvm, wasm, dot or html; or as OUT ends"},
     {"--positions", NULL, COMMAND_OPT | COMMAND_REDUCE, offsetof(options, positions),
      "keep source positions in the text, or as #line in C"},
+    {"--stack-size", "BYTES", COMMAND_OPT, offsetof(options, stack_size),
+     "the size of WebAssembly's stack; by default 1048576"},
     {"--show", "WHAT,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, show),
      "in the text: uses, edges, types, positions, ids"},
     {"--color", "WHEN", ANY_COMMAND, offsetof(options, color),

@@ -18,8 +18,9 @@ const stil_il *wasm_il(void);
 stil_module *stil_read_wasm(const char *name, const void *bytes, size_t length, unsigned flags,
                             const stil_module_options *options);
 
-/* Writes a module of `wasm`, or of any IL that lowers to `base`, as stil_print_c does.  No flag
- * has a meaning yet. */
+/* Writes a module of `wasm`, or of any IL that lowers to `base`, as stil_print_c does.  The
+ * latter gets a stack of 1 MiB, or of as many bytes as the module's annotation "stack_size" says.
+ * `flags` is 0. */
 bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags);
 
 STIL_END_API

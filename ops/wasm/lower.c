@@ -62,55 +62,48 @@ static bool expand_tuple_access(stil_expansion *x, const node *a)
     return true;
 }
 
-/* ---- Calls ---- */
-
-static void yield_results(stil_expansion *x, const stil_assign *made)
-{
-    for (size_t i = 0; i < stil_num_results(made); i++)
-        stil_yield(x, stil_result(made, i));
-}
-
-/* Methods and functions alike are called for all that they yield. */
-static bool expand_indirect_call(stil_expansion *x)
-{
-    heap *h = &x->module->heap;
-    VEC(const stil_type *) types = {0};
-    size_t num_params = x->num_inputs - 1;
-    for (size_t i = 1; i < x->num_inputs; i++)
-        vec_push(h, &types, stil_type_of(x->inputs[i]));
-    stil_types results = call_results(stil_type_of(stil_operand(x->assign, 0)));
-    for (size_t i = 0; i < results.count; i++) {
-        stil_types parts = stil_type_parts(x, results.items[i]);
-        vec_extend(h, &types, parts.items, parts.count);
-    }
-    if (vec_reserve(h, &types, 1) && !heap_exhausted(h)) {
-        const stil_type *type = stil_func_type(x->module, types.at, num_params,
-                                               types.at + num_params, types.count - num_params);
-        stil_rhs rhs = {
-            STIL_RHS_OP, wasm_OP_callee,       &(stil_attr){.symbol = function_table(x)}, x->inputs,
-            1,           .result_types = &type};
-        stil_var *callee = stil_result(stil_emit_rhs(x->builder, &rhs, NULL, 0), 0);
-        yield_results(x, stil_call_indirect(x->builder, callee, x->inputs + 1, num_params));
-    }
-    vec_free(h, &types);
-    return true;
-}
+/* ---- Functions of <math.h> ---- */
 
 static const char *op_name(const stil_expansion *x)
 {
     return x->source->il->ops[stil_opcode(x->assign)]->name;
 }
 
-/* A function of <math.h> is imported under its name in C. */
+/* The host has one function of a name, so the module's own import of that name must be the same
+ * function.  Exports are apart from imports, and any other symbol can keep its name. */
+static stil_func *import_math(stil_expansion *x, const char *name, const stil_type *type)
+{
+    symbol *rival = stil_find_symbol(x->module, name);
+    if (!rival)
+        return stil_import_func(x->module, name, type, STIL_EFFECTS);
+    if (rival->linkage != STIL_IMPORTED) {
+        stil_func *made = stil_import_func(x->module, unused_symbol_name(x->module, name, "math"),
+                                           type, STIL_EFFECTS);
+        stil_new_item(x->module, unused_symbol_name(x->module, name, "import"), "imports",
+                      (stil_attr[]){{.string = name}, {.symbol = made}, {.string = "env"}});
+        return made;
+    }
+    if (rival->type == type && !(stil_func_traits((stil_func *)rival) & STIL_EFFECTS))
+        return (stil_func *)rival;
+    stil_error(x->builder, (stil_pos){0},
+               "%s needs the import env.%s, which the module imports too; rename @%s, or declare "
+               "it as a pure %s if it is the same function",
+               op_name(x), name, name, stil_type_name(type));
+    return NULL;
+}
+
+/* Each is imported under its name in C. */
 static bool expand_math(stil_expansion *x)
 {
-    const stil_type *type = stil_type_of(x->inputs[0]), *types[] = {type, type, type};
-    char name[32];
-    snprintf(name, sizeof name, "%.*s%s", (int)strcspn(op_name(x), "_"), op_name(x),
-             type == STIL_F32 ? "f" : "");
-    stil_func *f = import_c_function(x->module, name,
-                                     stil_func_type(x->module, types, x->num_inputs, types, 1));
-    yield_results(x, stil_call(x->builder, f, x->inputs, x->num_inputs));
+    stil_func **import = &((layout *)x->state)->math_imports[stil_opcode(x->assign)];
+    if (!*import) {
+        const stil_type *type = stil_type_of(x->inputs[0]), *types[] = {type, type, type};
+        char name[32];
+        snprintf(name, sizeof name, "%.*s%s", (int)strcspn(op_name(x), "_"), op_name(x),
+                 type == STIL_F32 ? "f" : "");
+        *import = import_math(x, name, stil_func_type(x->module, types, x->num_inputs, types, 1));
+    }
+    stil_yield(x, stil_result(stil_call(x->builder, *import, x->inputs, x->num_inputs), 0));
     return true;
 }
 
@@ -214,7 +207,9 @@ static bool expand_assign(stil_expansion *x)
     const stil_il *il = x->source->il;
     const node *a = assign_node(x->assign);
     if (!l->expanders) {
-        l->expanders = heap_zeroed(&x->module->heap, il->num_ops, sizeof *l->expanders);
+        l->math_imports = heap_zeroed(&x->module->heap, il->num_ops, sizeof(stil_func *));
+        if (l->math_imports)
+            l->expanders = heap_zeroed(&x->module->heap, il->num_ops, sizeof *l->expanders);
         for (size_t i = 0; l->expanders && i < il->num_ops; i++)
             l->expanders[i] = expander_for(il->ops[i]);
     }
@@ -222,11 +217,17 @@ static bool expand_assign(stil_expansion *x)
         return l->expanders && l->expanders[a->op] && l->expanders[a->op](x);
     if (a->kind == NODE_CONS || a->kind == NODE_ELEMENT)
         return expand_tuple_access(x, a);
-    if (a->kind == NODE_FUNC_VALUE && is_foreign(x)) {
+    if (!is_foreign(x))
+        return false;
+    if (a->kind == NODE_FUNC_VALUE) {
         stil_yield(x, address_of_symbol(x, a->spill->symbol));
         return true;
     }
-    return a->kind == NODE_CALL_INDIRECT && is_foreign(x) && expand_indirect_call(x);
+    if (a->kind == NODE_CALL && a->spill->symbol->linkage == STIL_IMPORTED)
+        return expand_import_call(x, a->spill->symbol);
+    if (a->kind == NODE_GET_GLOBAL && a->spill->symbol->linkage != STIL_INTERNAL)
+        return expand_shared_read(x, a->spill->symbol);
+    return a->kind == NODE_CALL_INDIRECT && expand_indirect_call(x);
 }
 
 static void finish(stil_expansion *x)

@@ -106,7 +106,7 @@ END
 check 'math is imported' prints 3 after "$work/host.stil" 'e.root(9)'
 check 'data is exported' prints 104,105 evaluates "$work/out.wasm" 'new Uint8Array(e.memory.buffer, e.text.value, 2)'
 check 'slots are aligned' prints 0 evaluates "$work/out.wasm" 'e.aligned() % 4096'
-check 'the stack has an end' fails 1 'RuntimeError.*out of bounds' evaluates "$work/out.wasm" 'e.endless()'
+check 'the stack has an end' fails 1 'RuntimeError.*unreachable' evaluates "$work/out.wasm" 'e.endless()'
 check 'a load needs a memory' fails 1 ':2:.*needs a memory' "$stil" opt - --emit wasm \
     <<<$'stil 1 wasm\nfunc @f() { %x = load_i32<0> 0 }'
 

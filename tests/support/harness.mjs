@@ -32,8 +32,6 @@ for (const line of read('expected')) {
             throw error;
         codes = error.message === 'unreachable' ? [exports.stil_trap.value]
             : CODES.find(([pattern]) => pattern.test(error.message))?.[1] ?? [error.message];
-        if (stack)
-            exports.__stack_pointer.value = stack;
     }
     const found = codes.map(code => `${name} ${index}: ${hex(result)} ${code} ${hex(trace)}`);
     if (!found.includes(line) || exports.__stack_pointer?.value !== stack) {
