@@ -20,8 +20,10 @@ static void play_access(stil_builder *b, node *a)
     stil_func *f = b->f;
     node *local = local_of(f, a);
     stil_at(b, position_of(a));
-    if (!makes_ssa(b)) {
-        if (adopt_local(b, local))
+    /* The local of a binding stays until it is known which are captured (language/names.h). */
+    const bool is_deferred = local->prev && local->open;
+    if (is_deferred || !makes_ssa(b)) {
+        if (!is_deferred && adopt_local(b, local))
             note_access(b, local, a->kind == NODE_SET_LOCAL);
         place_assign(f, b->current, NULL, a);
         return;

@@ -61,7 +61,7 @@ static void make_cells(const settler *s, const unit *u)
         view *v = u->views.at[i];
         if (is_cell(v->binding) && cell_local(v))
             cells[ref_of(v->local)] = ref_of(v->cell);
-        if (v->cell && v->local->prev)
+        if (v->cell)
             erase_local(f, v->local);
     }
     for (uint32_t i = 0; cells && i < u->creations.count; i++) {

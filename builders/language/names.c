@@ -36,7 +36,8 @@ unit *open_unit(family *fam, stil_builder *b)
                 b,
                 fam->open.count,
                 fam->blocks.count,
-                .first_hoisted = fam->hoisted.count};
+                .first_hoisted = fam->hoisted.count,
+                .has_gotos = b->kind == BUILDER_GOTOS};
     open_block(fam);
     if (!vec_push(fam->heap, &fam->all, u) || !vec_push(fam->heap, &fam->open, u))
         return NULL;
@@ -98,15 +99,12 @@ block *entry_of(const stil_builder *b)
                                     : first_block(b->f, node_at(b->f, b->f->body));
 }
 
-/* The goto builder makes SSA of its locals itself, and lists only those that it is to keep. */
+/* It is `open`, so no builder asks whether a write reaches its reads. */
 static node *local_for(const view *v, const stil_type *type)
 {
-    const stil_builder *b = v->unit->held.f ? &v->unit->held : v->unit->builder;
-    bool is_listed = b->kind == BUILDER_STRUCTURED || (b->flags & STIL_KEEP_LOCALS);
-    node *local = !type       ? NULL
-                  : is_listed ? new_local(b->f, type)
-                              : new_var(b->f, NODE_LOCAL, type);
+    node *local = type ? new_local(v->unit->builder->f, type) : NULL;
     if (local) {
+        local->open = true;
         set_name(local, v->binding->name);
         set_position(local, v->binding->position);
     }
@@ -166,13 +164,11 @@ static node *placed(const stil_builder *b, node *a)
     return a;
 }
 
-static node *create(unit *u, const view *v, node *value, bool at_entry)
+/* Begins a variable before `anchor`, or else at the end of the block. */
+static node *create(const view *v, block *where, node *anchor, node *value)
 {
-    stil_builder *b = u->builder;
-    block *where = at_entry ? entry_of(b) : b->current;
-    node *write =
-        placed(b, add_set(b->f, where, at_entry ? node_or_null(b->f, where->node.first) : NULL,
-                          v->local, value));
+    unit *u = v->unit;
+    node *write = placed(u->builder, add_set(u->builder->f, where, anchor, v->local, value));
     return write && vec_push(u->family->heap, &u->creations, ref_of(write)) ? write : NULL;
 }
 
@@ -226,13 +222,65 @@ stil_binding *stil_bind(stil_builder *b, const char *name, const stil_type *type
     if (!add_view(u, made) || !(is_hoisted ? vec_push(fam->heap, &fam->hoisted, made)
                                            : vec_push(fam->heap, &fam->visible, made)))
         return NULL;
-    made->creation = create(u, made->view, default_literal(b->f, type), is_hoisted);
+    node *initial = default_literal(b->f, type);
+    if (is_hoisted)
+        create(made->view, entry_of(b), node_or_null(b->f, entry_of(b)->node.first), initial);
+    else
+        made->creation = create(made->view, b->current, NULL, initial);
     return entry->pointer = made;
 }
 
 const stil_type *stil_binding_type(const stil_binding *binding)
 {
     return binding ? binding->type : NULL;
+}
+
+/* ---- Types with no default ---- */
+
+/* Gives a binding its `has_value`, which begins false where the binding itself begins. */
+static void watch(stil_binding *binding)
+{
+    unit *owner = binding->owner;
+    stil_func *f = owner->builder->f;
+    if (binding->type->has_default || binding->has_value || !binding->creation)
+        return;
+    stil_binding *flag = func_alloc(f, sizeof *flag);
+    if (!flag)
+        return;
+    *flag = (stil_binding){"has_value", STIL_BOOL,          STIL_LET,       binding->position,
+                           owner,       .is_defined = true, .changes = true};
+    if (add_view(owner, flag) && create(flag->view, block_at(f, binding->creation->parent),
+                                        binding->creation, default_literal(f, STIL_BOOL)))
+        binding->has_value = flag;
+}
+
+/* There is no value that such a variable could hold in the meantime, so a use that comes too soon
+ * traps. */
+static void require_value(stil_builder *b, const stil_binding *binding)
+{
+    const view *flag = binding->has_value ? view_of(b->language->unit, binding->has_value) : NULL;
+    if (!flag)
+        return;
+    stil_var *has_value = (stil_var *)placed(b, add_get(b->f, b->current, NULL, flag->local));
+    if (b->kind == BUILDER_GOTOS) {
+        stil_label *fine = stil_new_label(b, NULL), *too_soon = stil_new_label(b, NULL);
+        stil_branch(b, has_value, fine, too_soon);
+        stil_place(b, too_soon);
+        stil_trap(b, STIL_TRAP_BAD_ACCESS);
+        stil_place(b, fine);
+    } else {
+        stil_if(b, has_value);
+        stil_else(b);
+        stil_trap(b, STIL_TRAP_BAD_ACCESS);
+        stil_end(b);
+    }
+}
+
+static void note_value(stil_builder *b, const stil_binding *binding)
+{
+    const view *flag = binding->has_value ? view_of(b->language->unit, binding->has_value) : NULL;
+    if (flag)
+        placed(b, add_set(b->f, b->current, NULL, flag->local, (node *)stil_bool(b, true)));
 }
 
 /* ---- Using ---- */
@@ -254,6 +302,8 @@ static view *use(stil_builder *b, stil_binding *binding)
     view *v = u ? view_of(u, binding) : NULL;
     if (v && !v->outer && !binding->is_defined && binding->kind != STIL_HOISTED)
         return complain(b, binding, "is used before its definition");
+    if (v && !binding->is_defined)
+        watch(binding);
     return v;
 }
 
@@ -279,12 +329,19 @@ void stil_define(stil_builder *b, stil_binding *binding, stil_var *value)
         set_operand(b->f, binding->creation, 0, var);
     else
         placed(b, add_set(b->f, b->current, NULL, v->local, var));
+    /* A definition in the block of the `bind` cannot be skipped. */
+    if (binding->creation && binding->creation->parent != ref_of(b->current))
+        watch(binding);
+    note_value(b, binding);
 }
 
 stil_var *stil_get_binding(stil_builder *b, stil_binding *binding)
 {
     const view *v = use(b, binding);
-    return v ? (stil_var *)placed(b, add_get(b->f, b->current, NULL, v->local)) : NULL;
+    if (!v)
+        return NULL;
+    require_value(b, binding);
+    return (stil_var *)placed(b, add_get(b->f, b->current, NULL, v->local));
 }
 
 static view *use_to_change(stil_builder *b, stil_binding *binding)
@@ -300,17 +357,27 @@ static view *use_to_change(stil_builder *b, stil_binding *binding)
 void stil_set_binding(stil_builder *b, stil_binding *binding, stil_var *value)
 {
     const view *v = use_to_change(b, binding);
-    if (v)
-        placed(b, add_set(b->f, b->current, NULL, v->local, checked_value(b, binding, value)));
+    if (!v)
+        return;
+    placed(b, add_set(b->f, b->current, NULL, v->local, checked_value(b, binding, value)));
+    note_value(b, binding);
+}
+
+static void renew(stil_builder *b, const view *v)
+{
+    create(v, b->current, NULL, placed(b, add_get(b->f, b->current, NULL, v->local)));
 }
 
 void stil_renew(stil_builder *b, stil_binding *binding)
 {
     const view *v = use(b, binding);
-    if (v && v->outer)
+    if (v && v->outer) {
         complain(b, binding, "belongs to an outer function, which must renew it");
-    else if (v)
-        create(v->unit, v, placed(b, add_get(b->f, b->current, NULL, v->local)), false);
+    } else if (v) {
+        renew(b, v);
+        if (binding->has_value)
+            renew(b, binding->has_value->view);
+    }
 }
 
 /* ---- Cells in the open ---- */
@@ -325,7 +392,10 @@ static stil_var *expose(stil_builder *b, view *v)
 
 stil_var *stil_cell_of(stil_builder *b, stil_binding *binding)
 {
-    return expose(b, use_to_change(b, binding));
+    view *v = use_to_change(b, binding);
+    if (v)
+        require_value(b, binding);
+    return expose(b, v);
 }
 
 static void clobber(stil_builder *b, stil_var *const *cells, size_t count)

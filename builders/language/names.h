@@ -27,7 +27,12 @@ struct stil_binding {
     view *view;      /* the innermost so far; NULL once it is out of sight */
     uint64_t serial; /* when it was last bound */
     const void *run; /* code that does not repeat without binding it anew: see current_run */
-    node *creation;
+    node *creation;  /* the write that its `bind` made; NULL if control cannot skip that */
+    block *fork;     /* where control may turn off, to come to a use without it (skips.c) */
+
+    /* A hidden bool, for a type with no default: whether the variable has been given a value.  It
+     * is made only if a use may come before that. */
+    stil_binding *has_value;
 
     bool is_defined, is_captured;
     bool changes;        /* after a closure may have seen it */
@@ -45,6 +50,7 @@ typedef struct unit {
     VEC(view *) views; /* of its own bindings, and of those that it captures */
     ref_vec creations; /* the writes that begin a variable */
     node *closure;     /* in the outer function */
+    bool has_gotos;
     stil_builder held; /* its builder as it was finished */
 } unit;
 
@@ -74,6 +80,9 @@ node *cell_local(view *v);
 
 /* The block that the function begins with. */
 block *entry_of(const stil_builder *b);
+
+/* Deals with the uses that can be reached without their `bind`, in a whole family (skips.c). */
+void settle_skips(family *fam);
 
 /* Settles what each binding is, in all the functions of a family (captures.c). */
 void settle_captures(family *fam);

@@ -58,13 +58,11 @@ stil_builder *stil_build_nested_gotos(stil_builder *outer, const char *name,
 
 /* ---- Finishing ---- */
 
-/* A goto builder waits for the outermost function, since it makes SSA of all its locals at once. */
 static void finish_unit(unit *u)
 {
     stil_builder *b = u->builder;
     close_unit(u);
-    if (b->kind == BUILDER_STRUCTURED)
-        finish_body(b);
+    finish_body(b);
     u->held = *b;
     reset_builder(b, b->f, 0);
 }
@@ -74,14 +72,14 @@ static bool finish_family(family *fam)
 {
     bool is_sound = true;
     if (!heap_exhausted(fam->heap))
+        settle_skips(fam);
+    if (!heap_exhausted(fam->heap))
         settle_captures(fam);
     for (uint32_t i = 0; i < fam->all.count; i++) {
         unit *u = fam->all.at[i];
         stil_builder *b = u->builder;
         *b = u->held;
-        if (b->kind == BUILDER_GOTOS) {
-            finish_body(b);
-        } else if (!(b->flags & STIL_KEEP_LOCALS) && !heap_exhausted(fam->heap)) {
+        if (!(b->flags & STIL_KEEP_LOCALS) && !heap_exhausted(fam->heap)) {
             promote_locals(b->f, 0);
             remove_all_redundant_phis(b->f);
         }

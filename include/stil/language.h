@@ -85,7 +85,8 @@ typedef enum {
 void stil_open_names(stil_builder *builder);
 void stil_close_names(stil_builder *builder);
 
-/* Makes the name mean a new variable from here on. */
+/* Makes the name mean a new variable from here on.  A use that control can reach without coming by
+ * here finds the type's default, or is a diagnostic. */
 stil_binding *stil_bind(stil_builder *builder, const char *name, const stil_type *type,
                         stil_binding_kind kind);
 
