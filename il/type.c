@@ -79,6 +79,7 @@ static void add_part(draft *d, size_t index, const stil_type *part)
     if (index > 0)
         spell(d, ", ");
     spell(d, part->name);
+    d->type.is_unsettled |= part->is_unsettled;
     if (d->type.depth <= part->depth)
         d->type.depth = (uint16_t)(part->depth + 1);
     if (d->type.depth > MAX_TYPE_DEPTH)
@@ -230,6 +231,7 @@ static void complete_declared(draft *d, const void *with)
     t->size = (uint32_t)t->desc->size;
     t->alignment = (uint32_t)t->desc->alignment;
     t->has_default = !given || given->data;
+    t->is_unsettled |= stil_find_clause(t->desc->clauses, STIL_CLAUSE_FORM) != NULL;
     if (shape.element) {
         if (shape.num_elements > MAX_VALUE_SIZE || shape.element->depth >= MAX_TYPE_DEPTH) {
             d->fault = "it has too many elements";

@@ -16,6 +16,9 @@ struct stil_type {
     const char *name;
     uint32_t id; /* a type that has no parameters has its kind as its id */
     uint32_t size, alignment;
+    /* It is unspecialised, or has such a type in it.  Two equal values of it may yet get different
+     * types, so passes must not merge them, or put them in one local. */
+    bool is_unsettled;
     const stil_module *module; /* NULL for a scalar */
 
     /* The elements of a tuple, or the parameters and then the results of a function.  A method's

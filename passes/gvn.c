@@ -102,6 +102,19 @@ static bool has_retired_result(const stil_func *f, const node *a)
     return false;
 }
 
+/* Whether its results may be specialised to other types than those of an equal assignment.  What is
+ * read from a variable, or taken from one, has the type of that. */
+static bool may_specialize_apart(const stil_func *f, const node *a)
+{
+    if (a->kind == NODE_GET_LOCAL || a->kind == NODE_GET_GLOBAL ||
+        (a->kind == NODE_ELEMENT && operand(f, a, 0)->kind != NODE_LITERAL))
+        return false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        if (type_of(f, result(f, a, i))->is_unsettled)
+            return true;
+    return false;
+}
+
 static NEVER_INLINE bool is_same(const numberer *n, const node *a, ref other, ref epoch)
 {
     return (!n->epoch_of || n->epoch_of[other] == epoch) && same_rhs(n->f, node_at(n->f, other), a);
@@ -112,7 +125,7 @@ static NEVER_INLINE bool replace_by(numberer *n, node *a, const node *equal)
 {
     const stil_func *f = n->f;
     const block_order *order = &n->d->order;
-    if (has_retired_result(f, equal) ||
+    if (has_retired_result(f, equal) || may_specialize_apart(f, a) ||
         !dominates(n->d, number_of(order, block_at(f, equal->parent)),
                    number_of(order, block_at(f, a->parent))))
         return false;

@@ -99,8 +99,9 @@ static uint32_t take_free(sharer *s, const node *var)
 static void offer(sharer *s, uint32_t index)
 {
     cell *c = &s->cells.at[index];
-    if (!c->holders && !c->listed && !c->reserved) {
-        uint32_t *first = &s->free_list[node_at(s->f, c->local)->type];
+    const node *local = node_at(s->f, c->local);
+    if (!c->holders && !c->listed && !c->reserved && !type_of(s->f, local)->is_unsettled) {
+        uint32_t *first = &s->free_list[local->type];
         c->next_free = *first;
         c->listed = true;
         *first = index;

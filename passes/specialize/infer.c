@@ -258,6 +258,59 @@ static void constrain_op(inferrer *in, const node *a)
     unify_pieces(in);
 }
 
+/* ---- Closures.  An attribute names their function, which so has one type in the module. ---- */
+
+/* The node's own slots, from `at` on, are those of what the closures of `code` hold. */
+static void constrain_captures(const inferrer *in, const stil_node *code, uint32_t at,
+                               uint32_t count)
+{
+    slot_graph *g = in->g;
+    symbol_slots *known = &g->symbols[stil_id(code)];
+    if (!known->num_captures && vec_extend(g->heap, &g->site_slots, in->own.at + at, count)) {
+        known->first_capture = g->site_slots.count - count;
+        known->num_captures = count;
+    }
+    for (uint32_t i = 0; count == known->num_captures && i < count; i++) {
+        uint32_t own = in->own.at[at + i], other = g->site_slots.at[known->first_capture + i];
+        class_of(g, own)->shared = true;
+        if (g->slots.at[own].open == g->slots.at[other].open)
+            unify(g, other, own);
+    }
+}
+
+/* Returns false for any other operator.  The type of a closure's function has the closure's slots
+ * twice: in its first parameter, and in the rest. */
+static bool constrain_closure_op(const inferrer *in, const node *a)
+{
+    const slot_graph *g = in->g;
+    const closure_ops *ops = &g->m->closures;
+    if (ops->new_cell < 0 ||
+        (a->op != ops->make_closure && a->op != ops->closure_code && a->op != ops->captures))
+        return false;
+    const uint32_t at = in->starts.at[num_operands(a)], count = in->own.count - at;
+    if (a->op == ops->make_closure) {
+        const stil_node *code = attrs_of(a)[0].symbol;
+        const uint32_t signature = g->symbols[stil_id(code)].first_slot;
+        unify_row(in, at, count, signature);
+        unify_row(in, at, count, signature + count);
+        for (uint32_t i = 0; i < count; i++)
+            class_of(g, signature + i)->shared = true;
+        constrain_captures(in, code, 0, at);
+    } else if (a->op == ops->closure_code) {
+        for (uint32_t i = 0; i < count; i++)
+            unify(g, in->own.at[i], in->own.at[at + i]);
+    } else {
+        const node *closure = operand(in->f, a, 0);
+        if (closure->kind == NODE_OP && closure->op == ops->make_closure)
+            constrain_captures(in, attrs_of(closure)[0].symbol, at, count);
+        else if (closure->kind == NODE_PARAM && closure == param_at(in->f, 0))
+            constrain_captures(in, in->f, at, count);
+    }
+    return true;
+}
+
+/* ---- Any node ---- */
+
 static void add_site(inferrer *in, const node *a)
 {
     slot_graph *g = in->g;
@@ -281,6 +334,8 @@ static void constrain(void *with, node *n)
         unify_row(in, 0, count, g->symbols[s->id].first_slot + count_slots(g, s->type) - count);
         return;
     }
+    if (n->kind == NODE_OP && constrain_closure_op(in, n))
+        return;
     const stil_type *whole = type_of(in->f, n->kind == NODE_ELEMENT ? operand(in->f, n, 0) : n);
     if (n->kind == NODE_CALL || n->kind == NODE_FUNC_VALUE) {
         add_site(in, n);

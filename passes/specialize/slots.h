@@ -30,7 +30,8 @@ typedef struct {
     uint32_t first_slot; /* of its type, or of an item's attributes */
     uint32_t body_slot;  /* the first of a function's body */
     uint32_t first_site, end_site, first_call;
-    bool is_referenced; /* by an attribute, which cannot say at what type */
+    uint32_t first_capture, num_captures; /* in `site_slots`: what its closures hold, if known */
+    bool is_referenced;                   /* by an attribute, which cannot say at what type */
 } symbol_slots;
 
 typedef struct {
