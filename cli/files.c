@@ -47,7 +47,8 @@ bool has_ending(const char *path, const char *ending)
     return length >= strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }
 
-/* By the name, or failing that by how the text begins. */
+/* By the name, or failing that by how the text begins.  Its JSON form counts too, which the reader
+ * has a hint for. */
 static bool is_bril(const char *path, const char *text)
 {
     if (has_ending(path, ".bril") || has_ending(path, ".stil"))
@@ -55,7 +56,7 @@ static bool is_bril(const char *path, const char *text)
     text += strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     while (*(text += strspn(text, " \t\r\n")) == '#')
         text += strcspn(text, "\r\n");
-    return *text == '@';
+    return *text == '@' || *text == '{';
 }
 
 /* Its text form too, which the reader has a hint for. */

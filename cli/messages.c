@@ -24,13 +24,21 @@ unsigned color_for(FILE *file)
 
 int complain(int status, const char *format, ...)
 {
-    char message[1000];
+    /* All of a long path or argument is shown, since the reason comes after it. */
+    char brief[1000];
     va_list args;
     va_start(args, format);
-    vsnprintf(message, sizeof message, format, args);
+    const int length = vsnprintf(brief, sizeof brief, format, args);
     va_end(args);
+    char *whole = length >= (int)sizeof brief ? malloc((size_t)length + 1) : NULL;
+    if (whole) {
+        va_start(args, format);
+        vsnprintf(whole, (size_t)length + 1, format, args);
+        va_end(args);
+    }
     fputs("stil: ", stderr);
-    stil_print_error(stderr, (stil_pos){0}, message, color_for(stderr));
+    stil_print_error(stderr, (stil_pos){0}, whole ? whole : brief, color_for(stderr));
+    free(whole);
     if (status == EXIT_BAD_USAGE)
         fputs("Try 'stil --help'.\n", stderr);
     return status;

@@ -8,7 +8,10 @@ static bool check_symbol(blame where, const stil_node *handle)
     const symbol *s = symbol_node(handle);
     if (!handle)
         return report_poison(where, "the symbol of an attribute");
-    if (!s || s->module != where.module || s->erased)
+    if (s && s->module != where.module)
+        return report(where, "an attribute refers to @%s of %s", s->notes.name,
+                      describe_home(s->module, where.module));
+    if (!s || s->erased)
         return report(where, "an attribute refers to something that is no symbol of this module");
     return true;
 }

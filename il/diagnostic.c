@@ -1,9 +1,7 @@
 /* diagnostic.c - collecting errors.  A function keeps its own, so that threads do not mix them. */
-#include <stdio.h>
-
 #include "il/tree.h"
 
-enum { MAX_DIAGNOSTICS = 100, MAX_MESSAGE = 2000 };
+enum { MAX_DIAGNOSTICS = 100 };
 
 /* The nearest known position: the node's, or else that of something around it. */
 static stil_pos nearest_position(const node *n)
@@ -35,8 +33,7 @@ blame blame_inner(const void *n)
 static STIL_PRINTF(2, 0) const char *word(stil_module *m, const char *format, va_list args)
 {
     char text[MAX_MESSAGE];
-    if (vsnprintf(text, sizeof text, format, args) < 0)
-        text[0] = '\0';
+    format_message(text, sizeof text, format, args);
     return module_copy(m, text, span_of(text).length);
 }
 
@@ -87,6 +84,12 @@ void *report_poison(blame where, const char *what)
     if (where.module->diagnostics.count == 0 && (!where.func || !where.func->diagnostics.count))
         report(where, "%s is missing (NULL)", what);
     return NULL;
+}
+
+const char *describe_home(const stil_module *home, const stil_module *user)
+{
+    return home->successor == user ? "this module as it was before it was lowered"
+                                   : "another module";
 }
 
 /* A builder stands for its function. */

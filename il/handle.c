@@ -102,6 +102,18 @@ const stil_type *stil_type_of(const stil_node *handle)
     return s ? s->type : NULL;
 }
 
+/* The two may have the same name, if they are in different modules or one is no longer in any. */
+static void *report_stranger(stil_func *f, const stil_func *owner, const char *what)
+{
+    const stil_module *home = owner->symbol.module;
+    const char *name = owner->symbol.notes.name;
+    if (home != f->symbol.module)
+        return report(blame_func(f), "%s belongs to @%s of %s", what, name,
+                      describe_home(home, f->symbol.module));
+    return report(blame_func(f), "%s belongs to %s@%s, not to @%s", what,
+                  owner->symbol.erased ? "the erased function " : "", name, f->symbol.notes.name);
+}
+
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what)
 {
     stil_node_kind found = stil_node_kind_of(handle);
@@ -112,8 +124,7 @@ node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, con
                       describe_kind(found));
     const stil_func *owner = stil_func_of(handle);
     if (owner != f)
-        return report(blame_func(f), "%s belongs to @%s, not to @%s", what,
-                      owner->symbol.notes.name, f->symbol.notes.name);
+        return report_stranger(f, owner, what);
     node *n = inner_node(handle);
     if (n->erased)
         return report(blame_func(f), "%s has been erased", what);

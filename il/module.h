@@ -7,6 +7,7 @@
 #include <stil/module.h>
 #include <stil/node.h>
 
+#include "il/message.h"
 #include "il/pool.h"
 #include "il/type.h"
 
@@ -247,6 +248,9 @@ static inline void *as_poison(const void *reported)
 
 /* Reports that `what` is NULL, unless an earlier failure may have made it poison. */
 void *report_poison(blame where, const char *what);
+
+/* Words for the module that something belongs to, which is not the one where it is used. */
+const char *describe_home(const stil_module *home, const stil_module *user);
 
 blame blame_node(const stil_node *handle);
 

@@ -30,7 +30,7 @@ bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *form
     char text[1500];
     va_list args;
     va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
+    format_message(text, sizeof text, format, args);
     va_end(args);
     return report((blame){.module = m, .position = rule_position(m, desc)}, "the rule %s: %s",
                   desc->name, text);

@@ -37,7 +37,7 @@ static STIL_PRINTF(2, 3) bool refuse(stil_registry *registry, const char *format
     va_list args;
     va_start(args, format);
     if (registry && registry->refusals++ == 0)
-        vsnprintf(registry->error, sizeof registry->error, format, args);
+        format_message(registry->error, sizeof registry->error, format, args);
     va_end(args);
     return false;
 }

@@ -39,7 +39,8 @@ bool check_type(blame where, const stil_type *type)
     if (!type)
         return report_poison(where, "a type");
     if (type->module && type->module != where.module)
-        return report(where, "the type %s belongs to another module", type->name);
+        return report(where, "the type %s belongs to %s", type->name,
+                      describe_home(type->module, where.module));
     return true;
 }
 

@@ -60,10 +60,10 @@ bool stil_reject(stil_typing *public, const char *format, ...)
     typing *t = (typing *)public;
     if (!t || !format)
         return false;
-    char text[1000];
+    char text[MAX_MESSAGE];
     va_list args;
     va_start(args, format);
-    vsnprintf(text, sizeof text, format, args);
+    format_message(text, sizeof text, format, args);
     va_end(args);
     t->rejected = true;
     return report(t->where, "%s: %s", t->op->name, text);
@@ -206,7 +206,8 @@ static const symbol *check_symbol(blame where, const stil_node *target, stil_nod
         return report(where, "expected %s, found %s", describe_kind(kind),
                       describe_kind(stil_node_kind_of(target)));
     if (stil_module_of(target) != where.module)
-        return report(where, "@%s belongs to another module", stil_name(target));
+        return report(where, "@%s belongs to %s", stil_name(target),
+                      describe_home(stil_module_of(target), where.module));
     if (stil_is_erased(target))
         return report(where, "@%s has been erased", stil_name(target));
     return target;

@@ -86,9 +86,8 @@ static bool refuse_declaration(input *in)
                        *word.at == 's' ? "struct" : "import");
     in->scan.at = word.at;
     if (*word.at == '{')
-        return fail_at(
-            in, word.at,
-            "this looks like Bril's JSON form; only the text form, which bril2txt writes, is read");
+        return fail_at(in, word.at,
+                       "this looks like Bril's JSON form; convert it to text with bril2txt");
     return fail_expecting(in, "a function, such as '@main'");
 }
 

@@ -57,4 +57,7 @@ printf 'from "a.bril" import @f;\n' >"$work/import.bril"
 check 'imports are refused' fails 1 'import extension' "$stil" check "$work/import.bril"
 printf '{"functions": []}' >"$work/json.bril"
 check 'JSON is refused' fails 1 'JSON form' "$stil" check "$work/json.bril"
+printf '\n{\n  "functions": []\n}' >"$work/program.json"
+check 'under any name' fails 1 'JSON form.*bril2txt' "$stil" check "$work/program.json"
+check 'or none' fails 1 'JSON form.*bril2txt' "$stil" run - <"$work/program.json"
 finish
