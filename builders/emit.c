@@ -100,6 +100,8 @@ stil_assign *stil_emit_rhs(stil_builder *b, const stil_rhs *rhs, stil_var *const
         return NULL;
     if (!rhs)
         return report(blame_func(b->f), "the right-hand side is missing (NULL)");
+    if (!LEAVES_RESERVED(rhs))
+        return report(blame_func(b->f), RESERVED_IS_SET(stil_rhs));
     if (b->kind != BUILDER_CURSOR &&
         (rhs->kind == STIL_RHS_GET_LOCAL || rhs->kind == STIL_RHS_SET_LOCAL))
         return report(blame_func(b->f), "this builder takes locals through stil_get and stil_set");

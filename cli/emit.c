@@ -94,11 +94,11 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
 {
     switch (form_of(o)) {
     case FORM_C:
-        return stil_print_c(file, module, o->flags);
+        return stil_print_c(file, module, o->flags & STIL_PRINT_POSITIONS);
     case FORM_HEADER:
-        return stil_print_c_header(file, module, o->flags);
+        return stil_print_c_header(file, module, 0);
     case FORM_LLVM:
-        return stil_print_llvm(file, module, o->flags);
+        return stil_print_llvm(file, module, 0);
     case FORM_WASM:
         return write_wasm(file, module);
     case FORM_DOT:

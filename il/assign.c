@@ -121,6 +121,8 @@ stil_assign *stil_new_assign(stil_func *func, const stil_rhs *rhs, stil_var *con
         return NULL;
     if (!rhs)
         return report(blame_func(func), "the right-hand side is missing (NULL)");
+    if (!LEAVES_RESERVED(rhs))
+        return report(blame_func(func), RESERVED_IS_SET(stil_rhs));
     return assign_handle(make_assign(func, rhs, results, num_results));
 }
 

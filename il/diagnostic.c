@@ -86,6 +86,11 @@ void *report_poison(blame where, const char *what)
     return NULL;
 }
 
+bool check_flags(blame where, const char *call, unsigned flags, unsigned known)
+{
+    return !(flags & ~known) || report(where, UNKNOWN_FLAGS, call, flags & ~known);
+}
+
 const char *describe_home(const stil_module *home, const stil_module *user)
 {
     return home->successor == user ? "this module as it was before it was lowered"

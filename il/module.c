@@ -38,7 +38,7 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
         report(blame_module(m), "expected a pointer width of 32 or 64, found %u",
                options->pointer_bits);
     if (!LEAVES_RESERVED(options))
-        report(blame_module(m), RESERVED_IS_SET);
+        report(blame_module(m), RESERVED_IS_SET(stil_module_options));
     m->il = check_il(m, il) ? il : &no_il;
     if (!init_types(m) || !study_ops(m)) {
         stil_module_release(m);

@@ -56,7 +56,7 @@ typedef enum {
 #define LEAVES_RESERVED(options)                                               \
     (memcmp((options)->reserved, (uint64_t[COUNT_OF((options)->reserved)]){0}, \
             sizeof(options)->reserved) == 0)
-#define RESERVED_IS_SET "the options have a `reserved` field that is not zero"
+#define RESERVED_IS_SET(type) "the field `reserved` of a " #type " is not zero"
 
 /* How a builder begins. */
 typedef struct {
@@ -245,6 +245,10 @@ static inline void *as_poison(const void *reported)
     (void)reported;
     return NULL;
 }
+
+/* Whether `flags` has only the `known` bits; if not, that is reported of the call. */
+bool check_flags(blame where, const char *call, unsigned flags, unsigned known);
+#define UNKNOWN_FLAGS "%s does not know the flags %#x"
 
 /* Reports that `what` is NULL, unless an earlier failure may have made it poison. */
 void *report_poison(blame where, const char *what);

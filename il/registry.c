@@ -118,6 +118,8 @@ bool stil_register_pass(stil_registry *registry, const stil_pass *pass)
         return refuse(registry, "a pass needs a name, with no comma in it");
     if (strcmp(pass->name, "optimize") == 0 || strcmp(pass->name, "all") == 0)
         return refuse(registry, "in a list of passes, '%s' has a meaning already", pass->name);
+    if (!LEAVES_RESERVED(pass))
+        return refuse(registry, "the pass '%s': " RESERVED_IS_SET(stil_pass), pass->name);
     const stil_pass *known = stil_find_pass(registry, pass->name);
     if (known)
         return known == pass || refuse(registry, "there is a pass called %s already", pass->name);

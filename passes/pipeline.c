@@ -166,7 +166,7 @@ static bool run_steps(stil_module *m, const step *steps, size_t count,
 {
     const stil_pipeline_options o = options ? *options : (stil_pipeline_options){0};
     if (!LEAVES_RESERVED(&o))
-        return report(blame_module(m), RESERVED_IS_SET);
+        return report(blame_module(m), RESERVED_IS_SET(stil_pipeline_options));
     const bool is_watched = o.observe || o.verify_each;
     stil_invalidate(m, STIL_ALL_ANALYSES);
     verify_module(m, prepare_func);
@@ -193,10 +193,14 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
 {
     if (!module)
         return false;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < count; i++) {
         if (!passes || !passes[i] || !passes[i]->name)
             return report(blame_module(module), "pass %zu is missing (NULL), or has no name",
                           i + 1);
+        if (!LEAVES_RESERVED(passes[i]))
+            return report(blame_module(module), "the pass '%s': " RESERVED_IS_SET(stil_pass),
+                          passes[i]->name);
+    }
     /* Not in the module's heap, which a lowering exchanges for another. */
     heap own;
     heap_init(&own, 0);

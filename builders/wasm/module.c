@@ -77,7 +77,7 @@ stil_module *stil_read_wasm(const char *name, const void *bytes, size_t length, 
                             const stil_module_options *options)
 {
     stil_module *m = stil_new_module(wasm_il(), options);
-    if (!stil_ok(m))
+    if (!stil_ok(m) || !check_flags(blame_module(m), "stil_read_wasm", flags, STIL_KEEP_LOCALS))
         return m;
     const uint8_t *start = bytes ? bytes : "";
     length = bytes ? length : 0;
@@ -89,7 +89,7 @@ stil_module *stil_read_wasm(const char *name, const void *bytes, size_t length, 
                 .m = m,
                 .heap = &m->heap,
                 .source = stil_new_source(m, name ? name : "<wasm>", NULL, 0),
-                .flags = flags & STIL_KEEP_LOCALS,
+                .flags = flags,
                 .funcref = stil_declared_type(m, "funcref", NULL, 0),
                 .externref = stil_declared_type(m, "externref", NULL, 0)};
     /* Its producer has inlined what pays, and it is made to be downloaded. */

@@ -82,6 +82,8 @@ stil_property *stil_solve(stil_func *func, const stil_flow *flow)
     if (!flow || !flow->transfer || !flow->join || flow->size > MAX_VALUE_SIZE)
         return report(blame_func(func),
                       "a flow needs a transfer, a join, and facts of at most 16 MiB");
+    if (!LEAVES_RESERVED(flow))
+        return report(blame_func(func), RESERVED_IS_SET(stil_flow));
     s.facts = stil_new_property(func, STIL_NODE_BLOCK, 2 * flow->size);
     s.due = heap_zeroed(heap_of(func), num_blocks(s.d), sizeof *s.due);
     bool solved = s.facts && s.due && solve(&s);

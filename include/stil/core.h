@@ -11,7 +11,7 @@
  * does so.  stil_set_X changes what stil_X, or stil_X_of, reads; on a builder, it emits a write.
  * stil_num_Xs counts what has an index, and stil_first_X and stil_next_X walk a list.  Structs that
  * you fill in begin as zeros, and their `reserved` fields stay so: later versions give those
- * meanings.
+ * meanings.  One that is not zero is an error, as is a flag that a call does not know.
  */
 #ifndef STIL_CORE_H
 #define STIL_CORE_H
