@@ -216,7 +216,7 @@ stil_pos stil_context_position(const stil_context *context)
 
 void *stil_context_state(stil_context *context, const stil_state_desc *desc)
 {
-    if (!context || !desc)
+    if (!context || !desc || !LEAVES_RESERVED(desc))
         return NULL;
     for (uint32_t i = 0; i < context->states.count; i++)
         if (context->states.at[i].desc == desc)

@@ -122,7 +122,8 @@ typedef struct {
     uint64_t reserved[6];
 } stil_state_desc;
 
-/* The context's instance of the state, which starts as zero bytes; NULL if memory has run out. */
+/* The context's instance of the state, which starts as zero bytes; NULL if memory has run out, or
+ * if `reserved` is not zero. */
 void *stil_context_state(stil_context *context, const stil_state_desc *desc);
 
 STIL_END_API
