@@ -160,7 +160,7 @@ bool stil_print_dot(FILE *file, const stil_node *module_or_func, unsigned flags)
 {
     const stil_module *m = stil_module_of(module_or_func);
     const stil_func *only = stil_func_of(module_or_func);
-    if (!m)
+    if (!m || !check_flags(blame_node(module_or_func), "stil_print_dot", flags, ALL_PRINT_FLAGS))
         return false;
     grapher g = {.depth = 0};
     bool opened =

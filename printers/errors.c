@@ -138,16 +138,27 @@ static void put_context(FILE *file, const stil_diagnostic *d, unsigned flags)
     close_printer(&p);
 }
 
+/* The calls below have no way to fail, so a mistake in their flags is one more error to show. */
+static void show_unknown_flags(FILE *file, const char *call, unsigned flags)
+{
+    char text[100];
+    snprintf(text, sizeof text, UNKNOWN_FLAGS, call, flags & ~(unsigned)ALL_PRINT_FLAGS);
+    if (file && (flags & ~(unsigned)ALL_PRINT_FLAGS))
+        put_message(file, (stil_pos){0}, false, NULL, text, 0);
+}
+
 void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags)
 {
+    show_unknown_flags(file, "stil_print_error", flags);
     if (file && message)
         put_message(file, position, false, NULL, message, flags);
 }
 
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags)
 {
-    if (!module)
-        stil_print_error(file, (stil_pos){0}, "out of memory", flags);
+    show_unknown_flags(file, "stil_print_diagnostics", flags);
+    if (!module && file)
+        put_message(file, (stil_pos){0}, false, NULL, "out of memory", flags);
     int contexts = 0; /* each costs as much as printing its function */
     for (const stil_diagnostic *d = stil_first_diagnostic(module); file && d;
          d = stil_next_diagnostic(d)) {

@@ -15,7 +15,8 @@ STIL_BEGIN_API
 stil_module *stil_read_text(const stil_registry *registry, const char *name, const char *text,
                             size_t length, const stil_module_options *options);
 
-/* The `flags` of the calls below are a set of these bits. */
+/* The `flags` of the calls below are a set of these bits.  Any other is an error: a diagnostic of
+ * the module, with nothing printed, or from the calls that print errors, one more error. */
 enum {
     STIL_PRINT_POSITIONS = 1 << 0, /* source positions, in a form that is read back */
     STIL_PRINT_COLOR = 1 << 1,     /* a terminal's colours */

@@ -81,6 +81,10 @@ static void put_inner(printer *p, node *n)
 bool stil_print_with(FILE *file, const stil_node *handle, const stil_print_options *options)
 {
     const stil_module *m = stil_module_of(handle);
+    if (options && !LEAVES_RESERVED(options))
+        return report(blame_node(handle), RESERVED_IS_SET(stil_print_options));
+    if (options && !check_flags(blame_node(handle), "stil_print", options->flags, ALL_PRINT_FLAGS))
+        return false;
     if (!file || !m)
         return file && fputs("<poison>\n", file) >= 0;
     printer p;

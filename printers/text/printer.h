@@ -10,6 +10,8 @@
 #include "il/syntax.h"
 #include "printers/buffer.h"
 
+enum { ALL_PRINT_FLAGS = 2 * STIL_PRINT_IDS - 1 };
+
 /* Each sigil has names of its own. */
 typedef enum { NAMES_VAR, NAMES_LOCAL, NAMES_BLOCK, NAMES_TARGET, NUM_NAME_SPACES } name_space;
 
