@@ -91,10 +91,8 @@ static const char *const steps[] = {
     "%n# = call @make(); $l# = %n#; if %c { $l# = %vA }; %v# = get $l#",
     "%k# = new_cell %vA; if %c { write_cell %k#, %vB }; %v# = read_cell %k#",
     "do { %v# = make_image<image<1>> %p, i32 1 } while %never",
-    "if %c { ^a#: %x# = call @make() } else { ^b#: %y# = call @make() }\n"
-    "%v#: image<1> = phi ^a# %x#, ^b# %y#",
-    "'out#: scope { loop { %n# = call @make(); $l# = %n#; if %c { break 'out# } } }\n"
-    "%v# = get $l#"};
+    "if %c { ^a#: %x# = call @make() } else { ^b#: }; %v#: image<1> = phi ^a# %x#, ^b# %vB",
+    "'o#: scope { loop { %n# = call @make(); $l# = %n#; if %c { break 'o# } } }; %v# = get $l#"};
 
 static void add_step(char *text, const char *pattern, uint32_t own, uint32_t a, uint32_t b)
 {
