@@ -81,7 +81,7 @@ void format_message(char *text, size_t size, const char *format, va_list args)
     va_end(again);
 }
 
-void print_message(char *text, size_t size, const char *format, ...)
+void write_message(char *text, size_t size, const char *format, ...)
 {
     va_list args;
     va_start(args, format);

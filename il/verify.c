@@ -15,9 +15,9 @@ static var_label label_of(const stil_func *f, const node *var)
 {
     var_label label;
     if (name_of(var))
-        print_message(label.text, sizeof label.text, "%%%s", name_of(var));
+        write_message(label.text, sizeof label.text, "%%%s", name_of(var));
     else
-        print_message(label.text, sizeof label.text, "a var of type %s", type_of(f, var)->name);
+        write_message(label.text, sizeof label.text, "a var of type %s", type_of(f, var)->name);
     return label;
 }
 
