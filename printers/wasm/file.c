@@ -78,8 +78,8 @@ static bool write_module(writer *w, FILE *file)
 
 bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
 {
-    (void)flags;
-    if (!file || !ensure_sound(module))
+    if (!check_flags(blame_module(module), "stil_print_wasm", flags, 0) || !file ||
+        !ensure_sound(module))
         return false;
     writer w = {0};
     heap_init(&w.heap, module->heap.max_bytes);

@@ -54,7 +54,10 @@ TEST(a_printer_takes_its_own_flags_and_no_others)
     static const struct {
         bool (*print)(FILE *, stil_module *, unsigned);
         unsigned known;
-    } printers[] = {{print_text, FOR_TEXT}, {print_string, FOR_TEXT}, {print_dot, FOR_TEXT}};
+    } printers[] = {{print_text, FOR_TEXT},
+                    {print_string, FOR_TEXT},
+                    {print_dot, FOR_TEXT},
+                    {stil_print_wasm, 0}};
     for (size_t i = 0; i < LENGTH(printers); i++) {
         for (unsigned flag = 1; flag; flag <<= 1) {
             stil_module *m = sample();
