@@ -348,7 +348,11 @@ bool verify_module(stil_module *m, void (*visit)(stil_func *f, void *unused))
     if (atomic_exchange(&m->items_changed, false))
         for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
             f->is_sound = false;
+    /* Whatever failed in one function, a reader or a front end, may have left the rest unmade. */
+    bool had_failed = !stil_ok(m);
     for_each_body(m, visit, NULL);
+    if (had_failed)
+        return false;
     EACH_SYMBOL (s, m) {
         const stil_item *item = (const stil_item *)s;
         if (s->kind == NODE_FUNC && !((stil_func *)s)->body)
