@@ -14,13 +14,19 @@ const char *const trait_words[NUM_TRAITS] = {"commutative", "may_trap", "reads",
 const char *const attr_kind_names[] = {"int",    "double", "bool",  "string", "type",
                                        "symbol", "ints",   "types", "symbols"};
 
-bool needs_op_word(const stil_il *il, const char *op_name)
+op_name_kind kind_of_op_name(const stil_il *il, const char *op_name)
 {
-    for (size_t i = 0; i < NUM_WORDS; i++)
-        if (strcmp(op_name, keywords[i]) == 0)
-            return true;
     span name = span_of(op_name);
-    return is_reserved_word(name) || find_scalar_type(name) || find_declared_type(il, name) >= 0;
+    for (size_t i = 0; i < NUM_WORDS; i++)
+        if (span_is(name, keywords[i]))
+            return NAME_OF_KEYWORD;
+    if (is_literal_word(name))
+        return NAME_OF_KEYWORD;
+    if (span_is(name, "at") || span_is(name, "not"))
+        return NAME_OF_PARTICLE;
+    bool is_type =
+        is_reserved_word(name) || find_scalar_type(name) || find_declared_type(il, name) >= 0;
+    return is_type ? NAME_OF_TYPE : NAME_OF_ITS_OWN;
 }
 
 const char *block_role(const stil_func *f, const node *b)

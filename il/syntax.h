@@ -6,8 +6,7 @@
 
 enum { TEXT_VERSION = 1 };
 
-/* The words that begin a statement or a right-hand side.  An operator of such a name, or of one
- * that could begin a literal, is written after the word `op`. */
+/* The words that begin a statement or a right-hand side. */
 typedef enum {
     WORD_IF,
     WORD_WHILE,
@@ -51,7 +50,15 @@ static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
     return kind == STIL_ATTR_INT ? STIL_I64 : kind == STIL_ATTR_DOUBLE ? STIL_F64 : STIL_BOOL;
 }
 
-bool needs_op_word(const stil_il *il, const char *op_name);
+/* What else an operator's name means, and so when the printer puts the word `op` before it. */
+typedef enum {
+    NAME_OF_ITS_OWN,
+    NAME_OF_PARTICLE, /* `at` or `not`, which begin nothing: never */
+    NAME_OF_TYPE,     /* if its only operand is a literal, which might be one of that type */
+    NAME_OF_KEYWORD   /* or that of a literal: always */
+} op_name_kind;
+
+op_name_kind kind_of_op_name(const stil_il *il, const char *op_name);
 
 /* What to call a block that has no name: after the part that it plays. */
 const char *block_role(const stil_func *f, const node *b);

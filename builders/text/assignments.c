@@ -303,12 +303,15 @@ bool read_assignment(reader *r)
     const char *start = here(r);
     if (!reopen_block(r) || !read_destinations(r))
         return false;
-    if (accept_word(r, "phi"))
+    int homonym = homonym_meant(r);
+    if (homonym < 0 && accept_word(r, "phi"))
         return read_phi(r, start);
     stil_rhs rhs = {0};
     stil_attr attrs[STIL_FIELDS_MAX];
     r->operands.count = 0;
-    if (!read_rhs(r, &rhs, attrs))
+    if (homonym >= 0)
+        r->in.scan.at += peek_word(r).length;
+    if (!(homonym >= 0 ? read_op(r, &rhs, attrs, homonym) : read_rhs(r, &rhs, attrs)))
         return false;
     if (!at_end_of_operands(r))
         return fail_expecting(&r->in, "',' or the end of the line");

@@ -226,12 +226,11 @@ static bool list_words(reader *r)
     const stil_il *il = r->in.module->il;
     for (size_t i = 0; i < NUM_WORDS + il->num_ops; i++) {
         const char *word = i < NUM_WORDS ? keywords[i] : il->ops[i - NUM_WORDS]->name;
-        if (i >= NUM_WORDS && needs_op_word(il, word))
-            continue;
-        map_entry *entry = map_insert(r->heap, &r->words, span_of(word));
+        bool is_second = i >= NUM_WORDS && kind_of_op_name(il, word) != NAME_OF_ITS_OWN;
+        map_entry *entry = map_insert(r->heap, is_second ? &r->homonyms : &r->words, span_of(word));
         if (!entry)
             return false;
-        entry->number = i;
+        entry->number = is_second ? i - NUM_WORDS : i;
     }
     return true;
 }
@@ -290,7 +289,8 @@ static const stil_il *read_header(reader *r, const stil_registry *registry, unsi
 
 static void free_reader(reader *r)
 {
-    map *const maps[] = {&r->sources, &r->words, &r->vars, &r->locals, &r->labels, &r->targets};
+    map *const maps[] = {&r->sources, &r->words,  &r->homonyms, &r->vars,
+                         &r->locals,  &r->labels, &r->targets};
     for (size_t i = 0; i < COUNT_OF(maps); i++)
         map_free(r->heap, maps[i]);
     vec_free(r->heap, &r->text);

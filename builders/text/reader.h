@@ -24,7 +24,8 @@ typedef struct {
     heap *heap;
     char_vec text, bytes; /* room for a string, and for a value */
     map sources;
-    map words; /* a keyword, or NUM_WORDS plus an opcode */
+    map words;    /* a keyword, or NUM_WORDS plus an opcode */
+    map homonyms; /* the opcodes that `words` lacks, since their names mean something else too */
 
     /* The function in hand.  The keys of the maps are names as they stand in the text. */
     stil_func *f;
@@ -141,6 +142,15 @@ static ALWAYS_INLINE node *find_var(const reader *r, span name)
     const map_entry *entry = map_find(&r->vars, name);
     return entry ? entry->pointer : NULL;
 }
+
+/* ---- Operators whose names mean something else too (homonyms.c) ---- */
+
+/* The opcode, if the next word names such an operator and means it here; or else -1.  The
+ * statement's destinations have been read. */
+int homonym_meant(reader *r);
+
+/* Whether the text begins with `at` and a position. */
+bool starts_position(const char *at);
 
 /* ---- Types and values (values.c) ---- */
 

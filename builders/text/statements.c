@@ -255,7 +255,8 @@ static bool read_statement(reader *r)
     keyword key = known && known->number < NUM_WORDS ? (keyword)known->number : NUM_WORDS;
     if (key > WORD_SCOPE && name.at)
         return fail_expecting(&r->in, "a loop or a scope");
-    if (key > WORD_LOCAL || (key > WORD_SCOPE && key < WORD_BREAK))
+    r->destinations.count = 0;
+    if (key > WORD_LOCAL || (key > WORD_SCOPE && key < WORD_BREAK) || homonym_meant(r) >= 0)
         return read_assignment(r) && expect_end_of_line(r);
     r->in.scan.at += word.length;
     if (key == WORD_LOCAL)

@@ -279,7 +279,9 @@ bool read_notes(reader *r, stil_node *handle)
         if (!expect(r, ']'))
             return false;
     }
-    if (!accept_word(r, "at"))
+    /* After a label or a brace, the word may begin a statement. */
+    if (peek(r) != 'a' || (!starts_position(here(r)) && map_find(&r->homonyms, span_of("at"))) ||
+        !accept_word(r, "at"))
         return true;
     stil_pos position = {0};
     if (!accept_word(r, "nowhere")) {

@@ -34,12 +34,15 @@ static NEVER_INLINE void spell_op(printer *p, const node *a)
     op_naming *known = &p->ops.at[a->op];
     span name = span_of(op->name);
     if (!known->is_studied)
-        *known = (op_naming){.is_studied = true, needs_op_word(p->il, op->name)};
-    if (!known->needs_op_word && !op->num_attrs && name.length <= sizeof known->spelling.text) {
+        *known = (op_naming){.is_studied = true, (uint8_t)kind_of_op_name(p->il, op->name)};
+    if (known->kind < NAME_OF_TYPE && !op->num_attrs &&
+        name.length <= sizeof known->spelling.text) {
         memcpy(known->spelling.text, name.at, name.length);
         known->spelling.length = (uint8_t)name.length;
     }
-    if (known->needs_op_word)
+    if (known->kind == NAME_OF_KEYWORD ||
+        (known->kind == NAME_OF_TYPE && num_operands(a) == 1 && operand(p->f, a, 0) &&
+         operand(p->f, a, 0)->kind == NODE_LITERAL))
         put(p, "op ");
     put_span(p, name.at, name.length);
     if (op->num_attrs)

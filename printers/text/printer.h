@@ -49,7 +49,8 @@ typedef struct {
 
 typedef struct {
     snippet spelling;
-    bool is_studied, needs_op_word;
+    bool is_studied;
+    uint8_t kind; /* an op_name_kind */
 } op_naming;
 
 typedef struct {
