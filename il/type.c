@@ -14,7 +14,8 @@ enum { MAX_TYPE_NAME = 1 << 20 };
                .id = (kind_),        \
                .size = (size_),      \
                .alignment = (size_), \
-               .has_default = true}
+               .has_default = true,  \
+               .holds_pointers = (kind_) == STIL_TYPE_PTR}
 
 static const stil_type scalars[] = {
     SCALAR(STIL_TYPE_BOOL, "bool", 1), SCALAR(STIL_TYPE_I32, "i32", 4),
@@ -82,7 +83,7 @@ static void add_part(draft *d, size_t index, const stil_type *part)
     spell(d, part->name);
     d->type.is_unsettled |= part->is_unsettled;
     if (d->type.depth <= part->depth)
-        d->type.depth = (uint16_t)(part->depth + 1);
+        d->type.depth = (uint8_t)(part->depth + 1);
     if (d->type.depth > MAX_TYPE_DEPTH)
         d->fault = "types must nest at most 64 deep";
 }
@@ -170,6 +171,7 @@ static void complete_tuple(draft *d, const void *with)
         size += element->size;
         t->alignment = t->alignment > element->alignment ? t->alignment : element->alignment;
         t->has_default &= element->has_default;
+        t->holds_pointers |= element->holds_pointers;
     }
     set_size(d, round_up(size, t->alignment));
     t->parts = (void *)module_copy(d->module, elements->items, elements->count * sizeof(void *));
@@ -243,8 +245,9 @@ static void complete_declared(draft *d, const void *with)
         t->num_elements = (uint32_t)shape.num_elements;
         t->alignment = shape.element->alignment;
         t->has_default &= shape.element->has_default;
+        t->holds_pointers = shape.element->holds_pointers;
         if (t->depth <= shape.element->depth)
-            t->depth = (uint16_t)(shape.element->depth + 1);
+            t->depth = (uint8_t)(shape.element->depth + 1);
     }
     t->args = (void *)module_copy(d->module, shape.args, shape.num_args * sizeof *shape.args);
     t->num_args = (uint32_t)shape.num_args;

@@ -11,7 +11,8 @@ enum { MAX_TYPE_DEPTH = 64, MAX_VALUE_SIZE = 16 << 20 };
 struct stil_type {
     uint8_t tag; /* NODE_TYPE */
     bool has_default;
-    uint16_t depth;
+    bool holds_pointers; /* it is a ptr, or has one among its elements at any depth */
+    uint8_t depth;
     stil_type_kind kind;
     const char *name;
     uint32_t id; /* a type that has no parameters has its kind as its id */

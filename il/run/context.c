@@ -180,8 +180,10 @@ bool stil_write_global(stil_context *context, const stil_global *global, stil_va
 {
     char *bytes = global_bytes(context, global);
     const void *source = bytes ? value_bytes(global->symbol.type, &value) : NULL;
-    if (source)
+    if (source) {
         memmove(bytes, source, global->symbol.type->size);
+        adopt_pointers(context, global->symbol.type, bytes);
+    }
     return source;
 }
 

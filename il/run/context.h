@@ -2,7 +2,9 @@
 #ifndef IL_RUN_CONTEXT_H
 #define IL_RUN_CONTEXT_H
 
-#include "il/run/program.h"
+#include "il/run/origins.h"
+
+typedef struct stray stray;
 
 /* Memory that the program may touch. */
 typedef struct {
@@ -10,6 +12,7 @@ typedef struct {
     char *bytes;
     bool writable;
     bool from_host;
+    stray **strays; /* NULL until one is stored here */
 } region;
 
 typedef VEC(region) region_vec; /* sorted by address */
@@ -51,7 +54,8 @@ struct stil_context {
     const stil_program *program;
     heap heap;
     stil_context_options options;
-    stil_eval eval; /* the operation that is running */
+    stil_eval eval;     /* the operation that is running */
+    bool origins_given; /* its evaluator has set those of the results */
     uint64_t steps;
     uint64_t laps;      /* a loop may be empty of steps, and must still meet the limit */
     uint64_t last_step; /* the limit of the host's outermost call */
@@ -62,6 +66,7 @@ struct stil_context {
     VEC(il_state) states;
     VEC(region_vec) groups; /* all regions but the slots, in order; no group is empty */
     region_vec slots;
+    uint32_t end_of_slots_with_strays; /* no slot from this one on holds any */
     uint64_t next_host_address, next_slot_address;
 
     VEC(segment) segments;
@@ -85,7 +90,33 @@ static inline void forget_trap(stil_context *c)
 void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *func,
                  stil_pos position);
 
+/* ---- Pointers in memory (strays.c).  A `place` is an address within the region. ---- */
+
+/* Notes that a pointer has been stored.  False if memory has run out. */
+bool remember_pointer(stil_context *c, region *r, uint64_t place, pointer stored);
+
+/* The pointer whose address has been loaded. */
+pointer recall_pointer(const stil_context *c, const region *r, uint64_t place, uint64_t address);
+
+/* These note that bytes, at least one, are written over or copied. */
+void forget_pointers(const stil_context *c, const region *r, uint64_t place, uint64_t size);
+bool copy_pointers(stil_context *c, region *to, uint64_t place, const region *from, uint64_t source,
+                   uint64_t size);
+
+/* For a region that goes, and for the slots from `first` on. */
+void free_strays(stil_context *c, const region *r);
+void free_strays_of_slots(stil_context *c, uint32_t first);
+
 /* ---- Memory (memory.c) ---- */
+
+/* Whether an address is within the region, or just past it. */
+static inline bool lies_in(const region *r, uint64_t address)
+{
+    return address - r->address <= r->size;
+}
+
+/* The region that an address lies in, or NULL; where two meet, the later one. */
+region *object_at(const stil_context *c, uint64_t address);
 
 /* Gives the context its data objects. */
 bool map_data(stil_context *c);
@@ -110,6 +141,8 @@ static inline void *push_stack(stil_context *c, size_t size)
 
 static inline void pop_stack(stil_context *c, stack_mark mark)
 {
+    if (c->end_of_slots_with_strays > mark.num_slots)
+        free_strays_of_slots(c, mark.num_slots);
     c->top = mark;
     c->slots.count = mark.num_slots;
 }

@@ -16,6 +16,8 @@ static inline void copy_value(void *to, const void *from, uint32_t size)
 {
     if (size == 8)
         memcpy(to, from, 8);
+    else if (size == 16)
+        memcpy(to, from, 16);
     else
         memmove(to, from, size);
 }
@@ -26,6 +28,15 @@ static unsigned char *push_frame(stil_context *c, const prepared_symbol *func)
     if (frame)
         memcpy(frame + func->preset_offset, func->preset, func->preset_size);
     return frame;
+}
+
+/* Arithmetic on null is a way to name an address, as i64_to_ptr is. */
+static inline void derive_pointer(const stil_context *c, void *cell, pointer base)
+{
+    uint64_t address;
+    memcpy(&address, cell, sizeof address);
+    uint64_t origin = base.address ? base.origin : pointer_at(c, address).origin;
+    memcpy((char *)cell + sizeof address, &origin, sizeof origin);
 }
 
 static uint32_t switch_target(const step *s, const unsigned char *frame)
@@ -91,6 +102,7 @@ static stil_trap_code call_host(stil_context *c, const prepared_symbol *callee,
         if (!bytes)
             return stil_fail(c, STIL_TRAP_BAD_CALL, "@%s returned no bytes for a result", name);
         copy_value(frame + site->offsets[i], bytes, site->types[i]->size);
+        adopt_pointers(c, site->types[i], frame + site->offsets[i]);
     }
     if (!trap)
         forget_trap(c);
@@ -118,19 +130,19 @@ static inline stil_trap_code call(stil_context *c, activation *now)
     uint32_t first = now->at->code == STEP_CALL_INDIRECT;
     for (uint32_t i = first; i < site->num_operands; i++)
         copy_value(frame + callee->param_offsets[i - first], now->frame + site->offsets[i],
-                   site->types[i]->size);
+                   size_with_origins(site->types[i]));
     *now = (activation){callee, frame, callee->steps};
     return STIL_NO_TRAP;
 }
 
-/* Writes result `index` of the function that is at its return step. */
+/* Writes `size` bytes of result `index` of the function that is at its return step. */
 static inline void copy_result(const activation *now, uint32_t index, const stil_type *type,
-                               void *to)
+                               void *to, uint32_t size)
 {
     if (now->at->a == STIL_DIED)
-        write_default(type, to);
+        write_default(type, memset(to, 0, size));
     else
-        copy_value(to, now->frame + now->at->site->site.offsets[index], type->size);
+        copy_value(to, now->frame + now->at->site->site.offsets[index], size);
 }
 
 static inline void return_to_caller(stil_context *c, activation *now)
@@ -139,7 +151,8 @@ static inline void return_to_caller(stil_context *c, activation *now)
     const stil_site *site = &caller->call->site->site;
     uint32_t count = now->func->symbol->type->num_results, first = site->num_operands;
     for (uint32_t i = 0; i < count; i++)
-        copy_result(now, i, site->types[first + i], caller->frame + site->offsets[first + i]);
+        copy_result(now, i, site->types[first + i], caller->frame + site->offsets[first + i],
+                    size_with_origins(site->types[first + i]));
     if (count < site->num_results)
         memcpy(caller->frame + site->offsets[first + count], &now->at->a, sizeof(int32_t));
     pop_stack(c, caller->mark);
@@ -173,6 +186,9 @@ static stil_trap_code execute(stil_context *c, activation *state)
         case STEP_MOVE_WORD:
             memcpy(frame + s->a, frame + s->b, 8);
             break;
+        case STEP_MOVE_PAIR:
+            memmove(frame + s->a, frame + s->b, 16);
+            break;
         case STEP_MOVE:
             memmove(frame + s->a, frame + s->b, s->c);
             break;
@@ -184,6 +200,12 @@ static stil_trap_code execute(stil_context *c, activation *state)
             break;
         case STEP_NARROW:
             memset(frame + s->a + 4, 0, 4);
+            break;
+        case STEP_DERIVE:
+            derive_pointer(c, frame + s->a, pointer_in(frame + s->b));
+            break;
+        case STEP_TRACE:
+            trace_results(c, &s->site->site, frame);
             break;
         case STEP_GET_GLOBAL:
             copy_value(frame + s->a, c->globals + s->word, s->c);
@@ -251,6 +273,7 @@ static stil_trap_code enter(stil_context *c, activation *now, const stil_value *
                              s->notes.name);
         copy_value(now->frame + now->func->param_offsets[i], value_bytes(type, &args[i]),
                    type->size);
+        adopt_pointers(c, type, now->frame + now->func->param_offsets[i]);
     }
     now->at = now->func->steps;
     return STIL_NO_TRAP;
@@ -266,7 +289,7 @@ static stil_trap_code hand_over_results(stil_context *c, const activation *now, 
         return STIL_TRAP_OUT_OF_MEMORY;
     char *bytes = c->result_bytes.at;
     for (uint32_t i = 0; i < types.count; i++) {
-        copy_result(now, i, types.items[i], bytes);
+        copy_result(now, i, types.items[i], bytes, types.items[i]->size);
         results[i] = value_at(types.items[i], bytes);
         bytes += round_up(types.items[i]->size, 16);
     }

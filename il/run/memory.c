@@ -1,5 +1,4 @@
 /* memory.c - a context's address space: data objects, the host's ranges and the stack. */
-#include <inttypes.h>
 #include <string.h>
 
 #include "il/run/context.h"
@@ -94,7 +93,7 @@ bool map_data(stil_context *c)
         bool shared = data->constant && data->bytes;
         char *bytes = shared ? (char *)data->bytes : heap_zeroed(&c->heap, data->size, 1);
         if (!bytes || !add_region(c, (region){p->symbols[i].address, data->size, bytes,
-                                              !data->constant, false}))
+                                              !data->constant, false, NULL}))
             return false;
         if (!shared && data->bytes)
             memcpy(bytes, data->bytes, data->size);
@@ -115,7 +114,7 @@ uint64_t stil_allow_memory(stil_context *context, void *bytes, size_t size, bool
         limit = space.stack;
     }
     if (address >= limit || size > limit - address ||
-        !add_region(context, (region){address, size, bytes, writable, true}))
+        !add_region(context, (region){address, size, bytes, writable, true, NULL}))
         return 0;
     if (narrow)
         context->next_host_address = address + size + space.gap;
@@ -133,6 +132,7 @@ bool stil_revoke_memory(stil_context *context, uint64_t address)
     /* The last range's addresses can be given out again. */
     if (!regions_after && !groups_after && context->program->module->pointer_bits == 32)
         context->next_host_address = address - address % 4096;
+    free_strays(context, r);
     memmove(r, r + 1, regions_after * sizeof *r);
     if (--group->count == 0) {
         vec_free(&context->heap, group);
@@ -142,24 +142,11 @@ bool stil_revoke_memory(stil_context *context, uint64_t address)
     return true;
 }
 
-void *stil_access(stil_context *context, uint64_t address, size_t size, bool writing)
+region *object_at(const stil_context *c, uint64_t address)
 {
-    if (!context)
-        return NULL;
-    if (size == 0)
-        return context->globals; /* any pointer will do, since nothing is touched */
-    const region_vec *regions = address >= address_space_of(context->program->module).stack
-                                    ? &context->slots
-                                    : group_of(context, address);
-    const region *r = region_up_to(regions, address);
-    bool inside = r && size <= r->size && address - r->address <= r->size - size;
-    if (inside && (r->writable || !writing))
-        return r->bytes + (address - r->address);
-    stil_fail(context, STIL_TRAP_BAD_ACCESS,
-              "bad memory access: a %s of %zu byte%s at 0x%" PRIx64 ", %s",
-              writing ? "write" : "read", size, size == 1 ? "" : "s", address,
-              inside ? "which is read-only" : "which is not within an object");
-    return NULL;
+    bool is_slot = address >= address_space_of(c->program->module).stack;
+    region *r = region_up_to(is_slot ? &c->slots : group_of(c, address), address);
+    return r && lies_in(r, address) ? r : NULL;
 }
 
 uint64_t stil_address_of(stil_context *context, const stil_node *handle)
@@ -208,7 +195,7 @@ uint64_t stil_stack_slot(stil_context *context, size_t size, size_t alignment)
     char *bytes = push_stack(context, size);
     if (!bytes || address + size > space.end ||
         !vec_push(&context->heap, slots,
-                  (region){address, size, memset(bytes, 0, size), true, false}))
+                  (region){address, size, memset(bytes, 0, size), true, false, NULL}))
         return 0;
     context->top.num_slots = slots->count;
     context->next_slot_address = address + size + space.gap;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "il/collector.h"
+#include "il/run/origins.h"
 #include "il/verify.h"
 
 static bool place_symbols(stil_program *p)
@@ -18,7 +19,7 @@ static bool place_symbols(stil_program *p)
             prepared->address = space.funcs + (uint64_t)s->id * FUNC_STRIDE;
         } else if (s->kind == NODE_GLOBAL) {
             prepared->address = p->globals_size;
-            p->globals_size = round_up(p->globals_size + s->type->size, 16);
+            p->globals_size = round_up(p->globals_size + size_with_origins(s->type), 16);
         } else if (s->kind == NODE_DATA && !prepared->imported) {
             prepared->address = round_up(p->end_of_data, data->alignment);
             p->end_of_data = prepared->address + data->size + space.gap;

@@ -10,10 +10,13 @@
 typedef enum {
     STEP_EVAL,          /* run `evaluate` on `site` */
     STEP_MOVE_WORD,     /* a = b, 8 bytes */
+    STEP_MOVE_PAIR,     /* a = b, 16 bytes */
     STEP_MOVE,          /* a = b, c bytes */
     STEP_ZERO,          /* c bytes at a */
     STEP_WORD,          /* a = `word` */
     STEP_NARROW,        /* cut the pointer a to 32 bits */
+    STEP_DERIVE,        /* the pointer a has been computed from the pointer b */
+    STEP_TRACE,         /* find the origins of the results of `site` */
     STEP_GET_GLOBAL,    /* a = c bytes at offset `word` of the globals */
     STEP_SET_GLOBAL,    /* the reverse */
     STEP_JUMP,          /* to step b */

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "il/run/program.h"
+#include "il/run/origins.h"
 #include "il/tree.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ static void *keep(translator *t, const void *bytes, size_t size)
 
 static uint32_t cell_size(const stil_type *type)
 {
-    return (uint32_t)round_up(type->size ? type->size : 1, 8);
+    return (uint32_t)round_up(type->size ? size_with_origins(type) : 1, 8);
 }
 
 static void add_cell(translator *t, const node *var)
@@ -121,7 +121,8 @@ static void emit(translator *t, step s)
 
 static void emit_move(translator *t, uint32_t to, uint32_t from, uint32_t size, uint8_t cost)
 {
-    emit(t, (step){.code = size == 8 ? STEP_MOVE_WORD : STEP_MOVE, cost, to, from, size});
+    step_code code = size == 8 ? STEP_MOVE_WORD : size == 16 ? STEP_MOVE_PAIR : STEP_MOVE;
+    emit(t, (step){.code = code, cost, to, from, size});
 }
 
 static const placed_site *make_site(translator *t, const node *n)
@@ -148,23 +149,66 @@ static stil_trap_code no_meaning(const stil_eval *eval)
     return STIL_TRAP_NO_MEANING;
 }
 
+/* For pointer arithmetic, which is C that makes a pointer of one pointer and integers, the operand
+ * that it starts from.  Otherwise NULL. */
+static const node *base_of_arithmetic(const stil_func *f, const node *a)
+{
+    if (num_results(a) != 1 || a->type != STIL_TYPE_PTR ||
+        (traits_of(f, a) & (STIL_READS | STIL_WRITES)) ||
+        !stil_find_clause(op_of(f, a)->clauses, STIL_CLAUSE_C))
+        return NULL;
+    const node *base = NULL;
+    for (uint32_t i = 0; i < num_operands(a); i++) {
+        const node *var = operand(f, a, i);
+        if (var->type == STIL_TYPE_PTR && !base)
+            base = var;
+        else if (var->type != STIL_TYPE_I32 && var->type != STIL_TYPE_I64)
+            return NULL;
+    }
+    return base;
+}
+
 static void translate_op(translator *t, const node *a)
 {
     stil_evaluator evaluate = op_of(t->f, a)->evaluate;
-    emit(t, (step){STEP_EVAL, 1, a->op, .evaluate = evaluate ? evaluate : no_meaning,
-                   .site = make_site(t, a)});
-    for (uint32_t i = 0; t->program->module->pointer_bits == 32 && i < num_results(a); i++)
-        if (result(t->f, a, i)->type == STIL_TYPE_PTR)
-            emit(t, (step){.code = STEP_NARROW, .a = cell(t, result(t->f, a, i))});
+    const placed_site *site = make_site(t, a);
+    emit(t,
+         (step){STEP_EVAL, 1, a->op, .evaluate = evaluate ? evaluate : no_meaning, .site = site});
+    bool makes_pointers = false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        makes_pointers |= type_of(t->f, result(t->f, a, i))->holds_pointers;
+    const node *base = base_of_arithmetic(t->f, a);
+    if (base && t->program->module->pointer_bits == 32)
+        emit(t, (step){.code = STEP_NARROW, .a = cell(t, a)});
+    if (base)
+        emit(t, (step){.code = STEP_DERIVE, .a = cell(t, a), .b = cell(t, base)});
+    else if (makes_pointers)
+        emit(t, (step){.code = STEP_TRACE, .site = site});
 }
 
 static void translate_cons(translator *t, const node *a)
 {
     const stil_type *type = type_of(t->f, a);
     emit(t, (step){.code = STEP_ZERO, 1, cell(t, a), .c = type->size});
-    for (uint32_t i = 0; i < num_operands(a); i++)
-        emit_move(t, cell(t, a) + (uint32_t)stil_type_element_offset(type, i),
-                  operand_cell(t, a, i), stil_type_element(type, i)->size, 0);
+    for (uint32_t i = 0; i < num_operands(a); i++) {
+        const stil_type *element = stil_type_element(type, i);
+        uint32_t to = cell(t, a) + (uint32_t)stil_type_element_offset(type, i),
+                 from = operand_cell(t, a, i);
+        emit_move(t, to, from, element->size, 0);
+        if (element->holds_pointers)
+            emit_move(t, to + origins_offset(type), from + origins_offset(element), element->size,
+                      0);
+    }
+}
+
+static void translate_element(translator *t, const node *a)
+{
+    const stil_type *type = type_of(t->f, operand(t->f, a, 0)), *element = type_of(t->f, a);
+    uint32_t to = cell(t, a), from = operand_cell(t, a, 0) +
+                                     (uint32_t)stil_type_element_offset(type, a->operands[1]);
+    emit_move(t, to, from, element->size, 1);
+    if (element->holds_pointers)
+        emit_move(t, to + origins_offset(element), from + origins_offset(type), element->size, 0);
 }
 
 static void translate_assign(translator *t, const node *a)
@@ -178,8 +222,7 @@ static void translate_assign(translator *t, const node *a)
     } else if (a->kind == NODE_CONS) {
         translate_cons(t, a);
     } else if (a->kind == NODE_ELEMENT) {
-        size_t offset = stil_type_element_offset(type_of(f, operand(f, a, 0)), a->operands[1]);
-        emit_move(t, cell(t, a), operand_cell(t, a, 0) + (uint32_t)offset, type_of(f, a)->size, 1);
+        translate_element(t, a);
     } else if (a->kind == NODE_CALL || a->kind == NODE_CALL_INDIRECT) {
         emit(t, (step){.code = target ? STEP_CALL : STEP_CALL_INDIRECT,
                        1,
@@ -191,7 +234,7 @@ static void translate_assign(translator *t, const node *a)
         emit(t, (step){.code = a->type ? STEP_GET_GLOBAL : STEP_SET_GLOBAL,
                        1,
                        a->type ? cell(t, a) : operand_cell(t, a, 0),
-                       .c = target->symbol->type->size,
+                       .c = size_with_origins(target->symbol->type),
                        .word = target->address});
     } else {
         const node *to = a->kind == NODE_SET_LOCAL ? local_of(f, a) : a;

@@ -4,7 +4,8 @@
  * its own, which holds the globals, the data objects and the stack.  Release the contexts before
  * their program, and that before its module.
  *
- * A program's pointers are addresses in its context, and every access through one is checked.
+ * A program's pointers are addresses in its context.  Every access through one is checked against
+ * the object that the pointer came from.
  */
 #ifndef STIL_RUN_H
 #define STIL_RUN_H
@@ -90,7 +91,8 @@ stil_trap_code stil_fail(stil_context *context, stil_trap_code code, const char 
     STIL_PRINTF(3, 4);
 
 /* The host's pointer to `size` bytes of the program's memory.  After NULL, the caller returns
- * STIL_TRAP_BAD_ACCESS, which has been worded. */
+ * STIL_TRAP_BAD_ACCESS, which has been worded.  If the address is an operand or an argument, the
+ * bytes must be in the object that it came from. */
 void *stil_access(stil_context *context, uint64_t address, size_t size, bool writing);
 
 /* The address of a data object or function, or 0. */

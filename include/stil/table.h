@@ -114,7 +114,7 @@ typedef enum {
     STIL_CLAUSE_END,
     STIL_CLAUSE_C,        /* text: the C expressions of the results, with commas between */
     STIL_CLAUSE_TRAP_IF,  /* text: a C condition; number: the trap code */
-    STIL_CLAUSE_ACCESS,   /* text: an operand that is followed; number: the traits that implies */
+    STIL_CLAUSE_ACCESS,   /* text: a pointer that is followed; number: the traits that implies */
     STIL_CLAUSE_RULE,     /* function: a stil_type_rule */
     STIL_CLAUSE_ROLE,     /* number: a stil_role */
     STIL_CLAUSE_OPPOSITE, /* number: the opcode that gives the other truth value */
@@ -127,6 +127,8 @@ typedef enum {
     STIL_CLAUSE_GIVEN,    /* text: a name in a pattern that matches a constant; number: its kind */
     STIL_CLAUSE_LET,      /* text: a name for a computed constant; number: its kind */
     STIL_CLAUSE_WHEN,     /* text: a C condition */
+    STIL_CLAUSE_OFFSET,   /* text: in C, how far from its pointer the ACCESS before it begins */
+    STIL_CLAUSE_SIZE,     /* text: in C, how many bytes that ACCESS touches */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
@@ -214,6 +216,18 @@ const stil_il *base_il(void);
 /* For the functor: makes `parent` the IL's own, and copies the first `count` of its operators to
  * `ops`.  If it has another number of them, the IL is left one that modules refuse. */
 void stil_pp_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **ops, size_t count);
+
+/* For the functor: an evaluator's copy of an operand.  A list of them ends in a NULL `copy`. */
+typedef struct {
+    void *copy;
+    size_t size;
+} stil_pp_operand;
+
+/* For the functor: these turn pointers among the copies into ones that C can follow.  The first
+ * checks an access through the one at `place`.  False is a bad access, which has been worded. */
+bool stil_pp_follow(const stil_eval *eval, const stil_pp_operand *operands, void *place,
+                    int64_t offset, uint64_t size, bool writing);
+bool stil_pp_follow_all(const stil_eval *eval, const stil_pp_operand *operands);
 
 /* Tries each of the IL's own rewrite rules on edge values and on `trials` random ones, by running
  * both of its sides.  The result is an empty module, whose diagnostics are the counterexamples and

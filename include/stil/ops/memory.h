@@ -77,25 +77,11 @@ STIL_PP_INLINE stil_trap_code stil_ptr_to_func_eval(const stil_eval *e)
     return stil_yield_address(e, stil_address_in(STIL_OPERAND(e, 0)));
 }
 
-STIL_PP_INLINE stil_trap_code stil_load_ptr_eval(const stil_eval *e)
-{
-    size_t size = stil_context_pointer_bits(e->context) / 8;
-    const void *bytes = stil_access(e->context, stil_address_in(STIL_OPERAND(e, 0)), size, false);
-    if (!bytes)
-        return STIL_TRAP_BAD_ACCESS;
-    uint64_t address = 0;
-    memcpy(&address, bytes, size);
-    return stil_yield_address(e, address);
-}
-
-STIL_PP_INLINE stil_trap_code stil_store_ptr_eval(const stil_eval *e)
-{
-    size_t size = stil_context_pointer_bits(e->context) / 8;
-    void *bytes = stil_access(e->context, stil_address_in(STIL_OPERAND(e, 0)), size, true);
-    if (!bytes)
-        return STIL_TRAP_BAD_ACCESS;
-    memcpy(bytes, STIL_OPERAND(e, 1), size);
-    return STIL_NO_TRAP;
-}
+/* These are the library's, since a pointer takes its object with it through memory. */
+STIL_BEGIN_API
+stil_trap_code stil_stock_load_ptr_eval(const stil_eval *e);
+stil_trap_code stil_stock_store_ptr_eval(const stil_eval *e);
+stil_trap_code stil_stock_copy_memory_eval(const stil_eval *e);
+STIL_END_API
 
 #endif
