@@ -11,6 +11,7 @@
 #endif
 
 #define STIL_IL base
+#define STIL_PP_KNOWN_TO_BE_RIGHT
 #define STIL_TABLE_1 <stil/ops/base.def>
 #include <stil/functor.h>
 

@@ -25,6 +25,7 @@
 #include <string.h>
 
 #include <stil/functor/macros.h>
+#include <stil/functor/mistakes.h>
 #include <stil/stil.h>
 
 #if !defined(STIL_IL) || !(defined(STIL_TABLE_1) || defined(STIL_WITH_BASE))
@@ -33,6 +34,13 @@
 
 #include <stil/functor/signature.h>
 #include <stil/functor/words.h>
+
+#include <stil/functor/preludes.h>
+
+/* Checking `base` would triple the time that every file takes to include it. */
+#ifndef STIL_PP_KNOWN_TO_BE_RIGHT
+#include <stil/functor/check.h>
+#endif
 
 #include <stil/functor/declare.h>
 

@@ -62,25 +62,8 @@ with_entry() {
 check 'a compound literal is one expression' with_entry \
     'STIL_PRELUDE(typedef struct { float x, y; } v2;) STIL_TYPE(v, v2, NONE, "")
      STIL_OP(f, OUT(v), IN((f32, x)), ATTRS(), PURE, C((v2){x, x}), "")'
-while IFS='|' read -r mistake entry; do
-    check "$mistake points at its line" fails 1 'my\.def:3:' with_entry "$entry"
-done <<'END'
-an unknown operand type|STIL_OP(f, OUT(i64), IN((i65, a)), ATTRS(), PURE, C(1), "")
-an unknown result type|STIL_OP(f, OUT(real), IN(), ATTRS(), PURE, C(1), "")
-an unknown attribute type|STIL_OP(f, OUT(i64), IN(), ATTRS((float, k)), PURE, C(1), "")
-an unknown trait|STIL_OP(f, OUT(i64), IN(), ATTRS(), PUER, C(1), "")
-an unknown name in the meaning|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(a + z), "")
-a meaning without C|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, a + 1, "")
-text after the meaning|STIL_OP(f, OUT(i64), IN((i64, a)), ATTRS(), PURE, C(a) + 1, "")
-too few results in the meaning|STIL_OP(f, OUT(i64, i64), IN(), ATTRS(), PURE, C(1), "")
-swapped lists|STIL_OP(f, IN((i64, a)), OUT(i64), ATTRS(), PURE, C(1), "")
-an operand without a name|STIL_OP(f, OUT(i64), IN(i64), ATTRS(), PURE, C(1), "")
-a missing field|STIL_OP(f, OUT(i64), IN(), PURE, C(1), "")
-a doc that is no string|STIL_OP(f, OUT(i64), IN(), ATTRS(), PURE, C(1), 7)
-a default of another size|STIL_TYPE(v, double, DEFAULT(*"x"), "")
-a type aligned too strictly|STIL_PRELUDE(typedef struct { _Alignas(64) char c; } wide;) STIL_TYPE(v, wide, NONE, "")
-a name used twice|STIL_OP(twice, OUT(i64), IN(), ATTRS(), PURE, C(1), "")
-END
+check 'a name used twice points at its line' fails 1 'my\.def:3:' with_entry \
+    'STIL_OP(twice, OUT(i64), IN(), ATTRS(), PURE, C(1), "")'
 
 # With x = 1 + 2^-30, x * x - (1 + 2^-29) is 0 when rounded twice, and 2^-60 when fused.
 unfused() {

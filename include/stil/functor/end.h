@@ -53,6 +53,7 @@
 
 #undef STIL_IL
 #undef STIL_IMPLEMENT
+#undef STIL_PP_KNOWN_TO_BE_RIGHT
 #undef STIL_WITH_BASE
 #undef STIL_LOWERING
 #undef STIL_TABLE_1

@@ -4,20 +4,28 @@
  * entry turns into.  Two ideas keep the stages short:
  *
  *  - A list such as IN((f64, a), (f64, b)) becomes a parenthesised list by pasting a prefix on its
- *    keyword, and STIL_PP_EACH applies a macro to each item.  A list in the wrong place of an entry
- *    therefore fails to compile.
+ *    keyword, and STIL_PP_EACH applies a macro to each item.
  *  - A clause such as C(a + b) is a macro, while a table is read, that expands to a comma and a
  *    tagged tuple.  It stringifies its argument before that is expanded, and clauses that stand
  *    side by side make a list.  A stage handles a clause by pasting its own prefix on the tag.
+ *
+ * The headers that only define macros call themselves system headers.  gcc then reports an error in
+ * an entry at that entry, and not through each macro on the way.  No table is read from one, since
+ * it would lose its warnings.
  */
 #ifndef STIL_FUNCTOR_MACROS_H
 #define STIL_FUNCTOR_MACROS_H
+
+#include <assert.h>
+
+#pragma GCC system_header
 
 #define STIL_PP_CAT(a, b) STIL_PP_CAT_(a, b)
 #define STIL_PP_CAT_(a, b) a##b
 #define STIL_PP_STRING(a) STIL_PP_STRING_(a)
 #define STIL_PP_STRING_(a) #a
 #define STIL_PP_OPEN(...) __VA_ARGS__
+#define STIL_PP_DROP(...)
 #define STIL_PP_FIRST(...) STIL_PP_FIRST_(__VA_ARGS__, ~)
 #define STIL_PP_FIRST_(a, ...) a
 #define STIL_PP_SECOND(...) STIL_PP_SECOND_(__VA_ARGS__, ~)
@@ -33,9 +41,19 @@
 
 #ifdef __cplusplus
 #define STIL_PP_EXTERN extern "C"
+#define STIL_PP_SAME_TYPE(a, b) __is_same(a, b)
+#define STIL_PP_IS_POINTER(value) (sizeof(stil_pp_one_byte_for_pointer(value)) == 1)
+extern "C++" char stil_pp_one_byte_for_pointer(const void *);
+extern "C++" long stil_pp_one_byte_for_pointer(...);
 #else
 #define STIL_PP_EXTERN extern
+#define STIL_PP_SAME_TYPE(a, b) __builtin_types_compatible_p(a, b)
+#define STIL_PP_IS_POINTER(value) \
+    (__builtin_classify_type(value) == __builtin_classify_type((void *)0))
 #endif
+
+/* How a message about an entry begins. */
+#define STIL_PP_WHO(kind, name) "the " #kind " " name ": "
 
 /* ---- Lists ---- */
 
@@ -89,18 +107,18 @@
 #define STIL_PP_FIELD_(...) STIL_PP_FIELD_APPLY(__VA_ARGS__)
 #define STIL_PP_FIELD_APPLY(m, x, n, type, name) m(x, n, type, name)
 
-/* Applies PREFIX##TAG(context, text, ...) to each clause.  The list starts with a dummy.
- * Anything that is not a clause stands after a tuple, and is turned into an error. */
+/* Applies PREFIX##TAG(context, text, ...) to each clause.  The list starts with a dummy. */
 #define STIL_PP_CLAUSES(prefix, x, list) STIL_PP_EACH(STIL_PP_CLAUSE, (prefix, x), list)
-#define STIL_PP_CLAUSE(px, n, clause)                                  \
-    STIL_PP_CAT(STIL_PP_STRAY_, STIL_PP_IS_EMPTY(STIL_PP_DROP clause)) \
-    STIL_PP_CLAUSE_(STIL_PP_OPEN px, STIL_PP_OPEN clause)
-#define STIL_PP_DROP(...)
-#define STIL_PP_STRAY_1
-#define STIL_PP_STRAY_0 expected_only_clauses_such_as_C_or_TRAP_IF;
+#define STIL_PP_CLAUSE(px, n, clause) STIL_PP_CLAUSE_(STIL_PP_OPEN px, STIL_PP_OPEN clause)
 #define STIL_PP_CLAUSE_(...) STIL_PP_CLAUSE_APPLY(__VA_ARGS__)
 #define STIL_PP_CLAUSE_APPLY(prefix, x, tag, ...) prefix##tag(x, __VA_ARGS__)
 #define STIL_PP_NO_CLAUSE (_SKIP, ~)
+
+/* The two forms of LOADS and STORES. */
+#define STIL_PP_ACCESS_AT_0(writing, pointer, size) \
+    , (_ACCESS, writing, #pointer, "0", #size, pointer, 0, size)
+#define STIL_PP_ACCESS_AT(writing, pointer, offset, size) \
+    , (_ACCESS, writing, #pointer, #offset, #size, pointer, offset, size)
 
 /* NONE, ONE or MANY, for a parenthesised list. */
 #define STIL_PP_AMOUNT(list) STIL_PP_SECOND(STIL_PP_CAT(STIL_PP_AMOUNT_, STIL_PP_COUNT list), _MANY)
@@ -131,8 +149,8 @@
 #define STIL_PP_ATTR_symbols stil_symbols, symbols, STIL_ATTR_SYMBOLS
 
 #define STIL_PP_ATTR_TYPE(kind) STIL_PP_FIRST(STIL_PP_ATTR_##kind)
-#define STIL_PP_ATTR_MEMBER(kind) STIL_PP_SECOND(STIL_PP_ATTR_##kind, unknown_attribute_type)
-#define STIL_PP_ATTR_KIND(kind) STIL_PP_THIRD(STIL_PP_ATTR_##kind, ~, unknown_attribute_type, ~)
+#define STIL_PP_ATTR_MEMBER(kind) STIL_PP_SECOND(STIL_PP_ATTR_##kind)
+#define STIL_PP_ATTR_KIND(kind) STIL_PP_THIRD(STIL_PP_ATTR_##kind, ~)
 #define STIL_PP_THIRD(...) STIL_PP_THIRD_(__VA_ARGS__)
 #define STIL_PP_THIRD_(a, b, c, ...) c
 

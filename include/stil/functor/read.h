@@ -1,16 +1,18 @@
 /* functor/read.h - reads the IL's tables for the stage that is set up, and then ends the stage. */
 
+#include <stil/functor/entries.h>
+
 #ifndef STIL_OP
-#define STIL_OP(name, results, operands, attrs, traits, meaning, doc)
+#define STIL_OP(...)
 #endif
 #ifndef STIL_TYPE
-#define STIL_TYPE(name, c_type, clauses, doc)
+#define STIL_TYPE(...)
 #endif
 #ifndef STIL_ITEM
-#define STIL_ITEM(name, attrs, doc)
+#define STIL_ITEM(...)
 #endif
 #ifndef STIL_REWRITE
-#define STIL_REWRITE(name, pattern, replacement, clauses)
+#define STIL_REWRITE(...)
 #endif
 #ifndef STIL_PRELUDE
 #define STIL_PRELUDE(...)
@@ -71,6 +73,8 @@
 #include STIL_TABLE_16
 #endif
 
+#undef STIL_PP_STAGE_OF_OPS
+#undef STIL_PP_STAGE_OF_TYPES
 #undef STIL_OP
 #undef STIL_TYPE
 #undef STIL_ITEM

@@ -1,5 +1,7 @@
 /* functor/words.h - the words of a table.  They are macros only while tables are being read. */
 
+#pragma GCC system_header
+
 #pragma push_macro("C")
 #undef C
 #pragma push_macro("TRAP_IF")
@@ -61,8 +63,8 @@
 #define NONE
 #define C(...) , (_VALUE, #__VA_ARGS__, __VA_ARGS__)
 #define TRAP_IF(condition, code) , (_GUARD, #condition, condition, code)
-#define LOADS(pointer, size) , (_ACCESS, pointer, size, false)
-#define STORES(pointer, size) , (_ACCESS, pointer, size, true)
+#define LOADS(...) STIL_PP_ACCESS(__VA_ARGS__)(false, ##__VA_ARGS__)
+#define STORES(...) STIL_PP_ACCESS(__VA_ARGS__)(true, ##__VA_ARGS__)
 #define EVAL(function) , (_CALL, function)
 #define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
 #define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)
@@ -76,6 +78,6 @@
 #define LOWER(function) , (_HOOK, STIL_CLAUSE_LOWER, stil_expander, function)
 #define FORM(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _OP_##name)
 #define UNSPECIALIZED(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _TYPE_##name)
-#define GIVEN(type, name) , (_GIVEN, #name, _TYPE_##type, _C_##type, name)
-#define LET(type, name, ...) , (_LET, #name, _TYPE_##type, _C_##type, name, __VA_ARGS__)
+#define GIVEN(type, name) , (_GIVEN, #name, type, name)
+#define LET(type, name, ...) , (_LET, #name, type, name, __VA_ARGS__)
 #define WHEN(...) , (_WHEN, #__VA_ARGS__, __VA_ARGS__)
