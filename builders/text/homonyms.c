@@ -87,7 +87,7 @@ static outline outline_from(const char *at)
 
 static bool fits_keyword(const reader *r, keyword word, outline o)
 {
-    char first = o.first ? *o.first : '\0';
+    char first = *(o.first ? o.first : "");
     const stil_type *stated = r->destinations.count == 1 ? r->destinations.at[0].type : NULL;
     switch (word) {
     case WORD_PHI:

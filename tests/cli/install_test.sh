@@ -40,7 +40,7 @@ compiler_links() {
 # exports_only_the_api LIBRARY NM-OPTION: its global names are the functions that the headers declare.
 exports_only_the_api() {
     diff <(nm "$2" --defined-only "$root/lib/$1" | awk 'NF == 3 && $3 !~ /^_/ { print $3 }' | sort) \
-        <(cat include/stil/*.h include/stil/ops/{tensor,image,closure}.h | grep -E '^[a-zA-Z]' | grep -v '^typedef' | grep -oE '\b(stil_\w+|\w+_il)\(' |
+        <(cat include/stil/*.h include/stil/ops/*.h include/stil/ops/int.def | grep -E '^[a-zA-Z]' | grep -Ev '^(typedef|STIL_|static)' | grep -oE '\b(stil_\w+|\w+_il)\(' |
             tr -d '(' | sort -u)
 }
 

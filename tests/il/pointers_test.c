@@ -103,8 +103,8 @@ static const char *const routes[] = {
     "%t = cons i32 1, %p; set @kept, %t; %u = get @kept; %q = element %u, 1",
     "store_ptr %box, %p; %q = load_ptr %box",
     "%s = stack_slot<8, 8>; store_ptr %s, %p; %q = load_ptr %s",
-    "%x = add_ptr %box, 1021; store_ptr %x, %p; %y = add_ptr %x, -8; store_ptr %y, %b\n"
-    "%z = add_ptr %x, 8; store_i64 %z, 1; %q = load_ptr %x",
+    ("%x = add_ptr %box, 1021; store_ptr %x, %p; %y = add_ptr %x, -8; store_ptr %y, %b\n"
+     "%z = add_ptr %x, 8; store_i64 %z, 1; %q = load_ptr %x"),
     "%s = stack_slot<16, 8>; store_ptr %box, %p; copy_memory %s, %box, 16; %q = load_ptr %s",
     "store_ptr %box, %p; %x = add_ptr %box, 3; copy_memory %x, %box, 600; %q = load_ptr %x"};
 
@@ -135,8 +135,8 @@ TEST(a_stray_has_its_true_address)
     static const char *const questions[] = {
         "%same = eq_ptr %p, %b; %r = bool_to_i64 %same", "%e = sub_ptr %p, %b; %r = add_i64 %e, 1",
         "%x = ptr_to_i64 %p; %y = ptr_to_i64 %b; %same = eq_i64 %x, %y; %r = bool_to_i64 %same",
-        "store_ptr %box, %p; %x = load_i64 %box; %y = ptr_to_i64 %b; %same = eq_i64 %x, %y\n"
-        "%r = bool_to_i64 %same"};
+        ("store_ptr %box, %p; %x = load_i64 %box; %y = ptr_to_i64 %b; %same = eq_i64 %x, %y\n"
+         "%r = bool_to_i64 %same")};
     for (int mode = 0; set_mode(mode); mode++) {
         for (size_t i = 0; i < LENGTH(questions); i++)
             assert_int_equal(run(0, "%%p = add_ptr %%a, %%d; %s", questions[i]), 1);
@@ -157,11 +157,11 @@ TEST(a_pointer_made_of_a_number_belongs_to_the_object_there)
         "%x = ptr_to_i64 %b; %z = load_ptr %box; %q = add_ptr %z, %x",
         "%x = ptr_to_i64 %b; %z = i64_to_ptr %n; %q = add_ptr %z, %x",
         "%x = ptr_to_i64 %b; %z = add_ptr null, -8; %y = add_ptr %z, %x; %q = add_ptr %y, 8",
-        "%x = ptr_to_i64 %a; %y = neg_i64 %x; %z = add_ptr %a, %y; %w = ptr_to_i64 %b\n"
-        "%q = add_ptr %z, %w",
+        ("%x = ptr_to_i64 %a; %y = neg_i64 %x; %z = add_ptr %a, %y; %w = ptr_to_i64 %b\n"
+         "%q = add_ptr %z, %w"),
         "%p = add_ptr %a, %d; store_ptr %box, %p; store_ptr %box, %b; %q = load_ptr %box",
-        "%p = add_ptr %a, %d; store_ptr %box, %p; %x = ptr_to_i64 %b; store_i64 %box, %x\n"
-        "%q = load_ptr %box"};
+        ("%p = add_ptr %a, %d; store_ptr %box, %p; %x = ptr_to_i64 %b; store_i64 %box, %x\n"
+         "%q = load_ptr %box")};
     for (int mode = 0; set_mode(mode); mode++) {
         for (size_t i = 0; i < LENGTH(ways); i++)
             assert_int_equal(

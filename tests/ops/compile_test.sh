@@ -82,4 +82,23 @@ END
     "${CC:-cc}" -std=gnu11 -O2 -march=native -Iinclude "-I$work" "$work/fused.c" -o "$work/fused" && "$work/fused"
 }
 check 'a meaning is not contracted' unfused
+
+# The evaluator is given an operand whose padding is all ones, and hands it on.
+unpadded() {
+    echo 'STIL_PRELUDE(typedef struct { char tag; double x; } boxed;) STIL_TYPE(box, boxed, NONE, "")
+          STIL_OP(f, OUT(box), IN((box, a)), ATTRS(), PURE, C(a), "")' >"$work/my.def"
+    head -n 4 "$work/two.h" >"$work/padded.c"
+    cat >>"$work/padded.c" <<'END'
+int main(void)
+{
+    _Alignas(16) unsigned char frame[32];
+    memset(frame, 0xff, sizeof frame);
+    const stil_site site = {.offsets = (const uint32_t[]){0, 16}, .num_operands = 1};
+    one_il()->ops[one_OP_f]->evaluate(&(stil_eval){.site = &site, .frame = frame});
+    return memcmp(frame + 16, "\xff\0\0\0\0\0\0\0\xff", 9) != 0;
+}
+END
+    gcc -std=c11 -O2 -Iinclude "-I$work" "$work/padded.c" -o "$work/padded" && "$work/padded"
+}
+check 'gcc clears the padding of a result' unpadded
 finish

@@ -84,7 +84,7 @@ typedef struct {
     enum { stil_index##n = (count) - (n) };
 
 /* Equal values should have equal bytes. */
-#if __has_builtin(__builtin_clear_padding)
+#if __GNUC__ >= 11
 #define STIL_PP_CLEAR_PADDING(value) __builtin_clear_padding(&(value))
 #else
 #define STIL_PP_CLEAR_PADDING(value)
