@@ -11,7 +11,7 @@
 typedef struct {
     const stil_site *maker;   /* its operands are the contents, and its result the type */
     uint64_t code;            /* a closure's function */
-    unsigned char contents[]; /* with no padding */
+    unsigned char contents[]; /* each with its origins, and no padding */
 } object;
 
 typedef VEC(object *) object_vec;
@@ -27,15 +27,15 @@ static stil_trap_code make(const stil_eval *e, uint64_t code)
     const stil_site *site = e->site;
     size_t size = 0;
     for (uint32_t i = 0; i < site->num_operands; i++)
-        size += site->types[i]->size;
+        size += size_with_origins(site->types[i]);
     object_vec *all = objects_of(e);
     object *made = all ? stil_context_alloc(e->context, sizeof *made + size) : NULL;
     if (!made || !vec_push(&e->context->heap, all, made))
         return STIL_TRAP_OUT_OF_MEMORY;
     *made = (object){site, code};
     unsigned char *to = made->contents;
-    for (uint32_t i = 0; i < site->num_operands; to += site->types[i++]->size)
-        memcpy(to, STIL_OPERAND(e, i), site->types[i]->size);
+    for (uint32_t i = 0; i < site->num_operands; to += size_with_origins(site->types[i++]))
+        memcpy(to, STIL_OPERAND(e, i), size_with_origins(site->types[i]));
     memcpy(STIL_RESULT(e, 0), &(uint64_t){all->count}, sizeof(uint64_t));
     return STIL_NO_TRAP;
 }
@@ -64,16 +64,18 @@ stil_trap_code stil_stock_new_cell_eval(const stil_eval *e)
 stil_trap_code stil_stock_read_cell_eval(const stil_eval *e)
 {
     const object *cell = find(e);
-    if (cell)
-        memcpy(STIL_RESULT(e, 0), cell->contents, e->site->types[1]->size);
-    return cell ? STIL_NO_TRAP : no_cell(e);
+    if (!cell)
+        return no_cell(e);
+    memcpy(STIL_RESULT(e, 0), cell->contents, size_with_origins(e->site->types[1]));
+    e->context->origins_given = e->site->types[1]->holds_pointers;
+    return STIL_NO_TRAP;
 }
 
 stil_trap_code stil_stock_write_cell_eval(const stil_eval *e)
 {
     object *cell = find(e);
     if (cell)
-        memcpy(cell->contents, STIL_OPERAND(e, 1), e->site->types[1]->size);
+        memcpy(cell->contents, STIL_OPERAND(e, 1), size_with_origins(e->site->types[1]));
     return cell ? STIL_NO_TRAP : no_cell(e);
 }
 
@@ -94,8 +96,14 @@ stil_trap_code stil_stock_captures_eval(const stil_eval *e)
                          tuple->name);
     unsigned char *to = memset(STIL_RESULT(e, 0), 0, tuple->size);
     const unsigned char *from = closure->contents;
-    for (uint32_t i = 0; i < tuple->num_elements; from += tuple->parts[i++]->size)
-        memcpy(to + tuple->offsets[i], from, tuple->parts[i]->size);
+    for (uint32_t i = 0; i < tuple->num_elements; from += size_with_origins(tuple->parts[i++])) {
+        const stil_type *part = tuple->parts[i];
+        memcpy(to + tuple->offsets[i], from, part->size);
+        if (part->holds_pointers)
+            memcpy(to + origins_offset(tuple) + tuple->offsets[i], from + origins_offset(part),
+                   part->size);
+    }
+    e->context->origins_given = tuple->holds_pointers;
     return STIL_NO_TRAP;
 }
 

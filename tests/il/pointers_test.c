@@ -6,6 +6,7 @@ static void *noted;
 #define STIL_IL mine
 #define STIL_WITH_BASE
 #define STIL_TABLE_1 "tests/il/pointers.def"
+#define STIL_TABLE_2 <stil/ops/closure.def>
 #define STIL_IMPLEMENT
 #include <stil/functor.h>
 
@@ -17,6 +18,8 @@ static const char *const declarations =
     "const data @counted = \"\\x03xyz\\x09\"\n"
     "global @kept: tuple<i32, ptr>\n"
     "import func @peek(ptr) -> i64\n"
+    "func @captured(%c: closure<func() -> ptr>) -> ptr {\n"
+    " %t: tuple<i32, ptr> = captures %c; %p = element %t, 1; return %p\n}\n"
     "func @same(%p: ptr) -> ptr { return %p }\n"
     "func @second(%t: tuple<bool, ptr>) -> (i32, ptr) { %p = element %t, 1; return 0, %p }\n";
 
@@ -96,6 +99,9 @@ static const char *const routes[] = {
     "local $l: ptr; $l = %p; %q = get $l",
     "%q = select %yes, %p, %b",
     "%q = call @same(%p)",
+    "%c = new_cell %p; %q = read_cell %c",
+    "%c = new_cell %b; write_cell %c, %p; %q = read_cell %c",
+    "%c = make_closure<@captured> i32 1, %p; %g = closure_code %c; %q = call %g(%c)",
     "%g = func @same; %q = call %g(%p)",
     "%t = cons true, %p; %z, %q = call @second(%t)",
     "%t = cons i32 1, %p; %u = cons %b, %t; %v = element %u, 1; %q = element %v, 1",
