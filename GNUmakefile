@@ -65,7 +65,7 @@ GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 NPM := $(if $(shell command -v npm),,npm)
 SUITE_GOALS := test test-sanitized test-exhaustion test-races test-collecting coverage
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
+	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
 		valgrind) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
 	$(if $(filter dist,$(GOALS)),git) \

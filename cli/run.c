@@ -106,7 +106,10 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     int status = o->max_steps ? parse_limit(o->max_steps, &limits.max_steps) : EXIT_DONE;
     if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
         return status;
-    /* The entry is called from outside, so the passes must keep it. */
+    /* The entry is called from outside, so the passes must keep it.  Only the module itself can
+     * promise a signature, though. */
+    if (stil_linkage_of(entry) != STIL_EXPORTED)
+        stil_annotate(entry, "split", "");
     stil_set_linkage(entry, STIL_EXPORTED);
     if ((status = run_passes(registry, module, o, NULL)) != EXIT_DONE)
         return status;

@@ -6,6 +6,7 @@
 #ifndef PASSES_PASSES_H
 #define PASSES_PASSES_H
 
+#include <stil/builder.h>
 #include <stil/registry.h>
 
 #include "builders/phis.h"
@@ -46,19 +47,25 @@ bool exports_a_function(const stil_module *m);
 
 /* ---- Translation (lower/) ---- */
 
-/* A back end's translation within one IL, which keeps only what the back end can write. */
-typedef struct last_step {
-    const char *language;
+/* What a back end asks of a translation. */
+typedef struct {
+    /* For a last step within one IL, which keeps only what the back end can write; else NULL. */
     bool (*has_meaning)(const stil_op_desc *op);
-} last_step;
+    const char *language; /* what messages call the target */
+    bool lacks_structs;   /* so that nothing is kept whole at a border */
+} translation_goal;
 
-/* stil_translate, to any IL and with any options.  `goal` may be NULL. */
+/* stil_translate, to any IL and with any options. */
 stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
-                              const stil_module_options *options, const last_step *goal);
+                              const stil_module_options *options, translation_goal goal);
 
 /* The module's import of a C function, which is added if need be.  An import must have its C name,
  * so an internal symbol makes way. */
 stil_func *import_c_function(stil_module *m, const char *name, const stil_type *type);
+
+/* Ends a function that only stands in for the one it calls.  A method ends as that one did. */
+void return_as_callee_did(stil_builder *b, const stil_assign *call, stil_var *const *results,
+                          size_t count);
 
 /* Copies the diagnostics of a module that was made from `m`. */
 void adopt_diagnostics(stil_module *m, stil_module *from);

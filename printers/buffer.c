@@ -1,14 +1,12 @@
 /* buffer.c - text that grows in memory. */
 #include "printers/buffer.h"
 
-#include <stdarg.h>
-
-void say(buffer *out, const char *format, ...)
+void say_formatted(buffer *out, const char *format, va_list given)
 {
     char_vec *text = &out->text;
     for (size_t room = 200; vec_reserve(out->heap, text, text->count + room);) {
         va_list args;
-        va_start(args, format);
+        va_copy(args, given);
         int length = vsnprintf(text->at + text->count, room, format, args);
         va_end(args);
         if (length < 0 || (size_t)length < room) {
@@ -17,6 +15,14 @@ void say(buffer *out, const char *format, ...)
         }
         room = (size_t)length + 1;
     }
+}
+
+void say(buffer *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say_formatted(out, format, args);
+    va_end(args);
 }
 
 void say_buffer(buffer *out, buffer *from)

@@ -2,6 +2,7 @@
 #ifndef PRINTERS_BUFFER_H
 #define PRINTERS_BUFFER_H
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -13,6 +14,7 @@ typedef struct {
 } buffer;
 
 void say(buffer *out, const char *format, ...) STIL_PRINTF(2, 3);
+void say_formatted(buffer *out, const char *format, va_list args) STIL_PRINTF(2, 0);
 
 static inline void say_span(buffer *out, const char *text, size_t length)
 {

@@ -12,7 +12,7 @@ STIL_BEGIN_API
 
 /* These lower a copy of the module as far as they need, and leave the module as it is.  If that
  * fails, they write nothing, and the module has the diagnostics.  They return whether all was
- * written.  With the flag STIL_PRINT_POSITIONS, C has #line directives. */
+ * written.  The only flag is STIL_PRINT_POSITIONS, with which C has #line directives. */
 bool stil_print_c(FILE *file, stil_module *module, unsigned flags);
 bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags);
 

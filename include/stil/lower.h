@@ -8,6 +8,9 @@
  *  2. itself, if the target has it too and none of its types is split
  *  3. the LOWER clause of its table
  *  4. for an array, the parts of its elements
+ *
+ * What is exported or imported keeps each value whole, unless it or its module is annotated
+ * `split`.
  */
 #ifndef STIL_LOWER_H
 #define STIL_LOWER_H
@@ -54,8 +57,8 @@ void stil_yield(stil_expansion *x, stil_var *var);
 stil_var *stil_input(stil_expansion *x, size_t index);
 stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index);
 
-/* The parts of a type, and of a symbol.  Only a global can have several, and an item of a kind that
- * the target lacks has none. */
+/* The parts of a type, and of a symbol.  Only a global that is split has several, and an item of a
+ * kind that the target lacks has none.  The part of a function takes and gives parts. */
 stil_types stil_type_parts(stil_expansion *x, const stil_type *type);
 stil_node *stil_symbol_part(stil_expansion *x, const stil_node *symbol, size_t index);
 

@@ -105,7 +105,11 @@ static stil_var *allocate(stil_expansion *x, int64_t size)
                                              stil_func_type(x->module, params, count, &result, 1));
     size = size ? size : 1;
     stil_var *args[] = {is_narrow ? stil_i32(b, (int32_t)size) : stil_i64(b, size), stil_i64(b, 1)};
-    return stil_result(stil_call(b, allocator, args, count), 0);
+    stil_assign *call = stil_call(b, allocator, args, count);
+    /* A back end that has a collector then asks that instead. */
+    if (!own)
+        stil_annotate(call, "collected", "");
+    return stil_result(call, 0);
 }
 
 static void trap_if_null(stil_expansion *x, stil_var *pointer, stil_trap_code code)
@@ -135,9 +139,8 @@ bool stil_stock_closure_lower_op(stil_expansion *x)
     find_closure_ops(x->source, &ops);
     int opcode = stil_opcode(x->assign);
     if (opcode == ops.new_cell || opcode == ops.make_closure) {
-        make_record(x, opcode == ops.new_cell
-                           ? NULL
-                           : stil_symbol_part(x, stil_attrs(x->assign)[0].symbol, 0));
+        make_record(x, opcode == ops.new_cell ? NULL
+                                              : func_as_value(x, stil_attrs(x->assign)[0].symbol));
     } else if (opcode == ops.write_cell) {
         record r = {x, stil_input(x, 0), 0};
         for (size_t i = 1; i < x->num_inputs; i++)

@@ -62,6 +62,11 @@ stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index)
     return index < parts.count ? l->parts.at[parts.first - 1 + index] : NULL;
 }
 
+stil_node *func_as_value(stil_expansion *x, const stil_func *f)
+{
+    return symbol_as_value(((expansion *)x)->l, &f->symbol);
+}
+
 stil_var *stil_input(stil_expansion *x, size_t index)
 {
     return x && index < x->num_inputs ? x->inputs[index] : NULL;
@@ -117,7 +122,7 @@ static int kept_opcode(lowerer *l, const node *a)
         int opcode = opcode_named(l, span_of(op->name));
         const stil_op_desc *other = opcode < 0 ? NULL : l->to->il->ops[opcode];
         span table = table_name(op->table), other_table = table_name(other ? other->table : NULL);
-        bool same = same_arity(op, other) && (!l->goal || l->goal->has_meaning(op)) &&
+        bool same = same_arity(op, other) && (!l->goal.has_meaning || l->goal.has_meaning(op)) &&
                     table.length == other_table.length &&
                     memcmp(table.at, other_table.at, table.length) == 0;
         l->opcodes[a->op] = same ? opcode + 1 : -1;
@@ -161,12 +166,12 @@ static void lower_op(lowerer *l, const node *a, stil_expansion *x)
     const stil_clause *own = stil_find_clause(op->clauses, STIL_CLAUSE_LOWER);
     if (keep_op(l, a) || !is_going(l) || (own && ((stil_expander)own->function)(x)))
         return;
-    if (l->goal && kept_opcode(l, a) < 0)
-        refuse(l, "the operator %s has neither a meaning in %s nor a lowering", op->name,
-               l->goal->language);
+    if (l->goal.has_meaning && kept_opcode(l, a) < 0)
+        refuse(l, "the operator %s has neither a meaning in %s nor a lowering, and @%s uses it",
+               op->name, l->goal.language, l->owner);
     else
-        refuse(l, "the operator %s has no lowering to %s%s", op->name, l->to->il->name,
-               kept_opcode(l, a) < 0 ? "" : " at these types");
+        refuse(l, "the operator %s has no lowering to %s%s, and @%s uses it", op->name,
+               l->to->il->name, kept_opcode(l, a) < 0 ? "" : " at these types", l->owner);
 }
 
 /* ---- The other right-hand sides ---- */
@@ -254,13 +259,38 @@ static void lower_element(lowerer *l, const node *a)
 
 static void lower_global_access(lowerer *l, const node *a, stil_expansion *x)
 {
-    stil_global *part;
+    const stil_types type = {&a->spill->symbol->type, 1};
+    stil_global *part = stil_symbol_part(x, a->spill->symbol, 0);
+    if (part && is_at_border(l, a->spill->symbol)) {
+        var_vec whole = {0};
+        if (a->kind == NODE_GET_GLOBAL)
+            unpack(l, type, (stil_var *[]){stil_get_global(l->b, part)}, &l->yields);
+        else
+            pack(l, type, l->inputs.at, &whole);
+        if (whole.count)
+            stil_set_global(l->b, part, whole.at[0]);
+        vec_free(l->heap, &whole);
+        return;
+    }
     for (size_t i = 0; (part = stil_symbol_part(x, a->spill->symbol, i)); i++) {
         if (a->kind == NODE_GET_GLOBAL)
             vec_push(l->heap, &l->yields, stil_get_global(l->b, part));
         else
             stil_set_global(l->b, part, l->inputs.at[i]);
     }
+}
+
+/* A call of a function value that takes and gives whole values. */
+static void call_across_border(lowerer *l, const stil_type *type)
+{
+    var_vec args = {0}, results = {0};
+    pack(l, stil_type_params(type), l->inputs.at + 1, &args);
+    const stil_assign *call = stil_call_indirect(l->b, l->inputs.at[0], args.at, args.count);
+    for (size_t i = 0; i < stil_num_results(call); i++)
+        vec_push(l->heap, &results, stil_result(call, i));
+    unpack(l, call_results(type), results.at, &l->yields);
+    vec_free(l->heap, &args);
+    vec_free(l->heap, &results);
 }
 
 static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
@@ -286,6 +316,16 @@ static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
     case NODE_CONS:
         lower_cons(l, a);
         return;
+    case NODE_FUNC_VALUE:
+        rhs.target = symbol_as_value(l, a->spill->symbol);
+        break;
+    case NODE_CALL_INDIRECT: {
+        const stil_type *type = type_of(l->f, operand(l->f, a, 0));
+        if (!crosses_border(l, type) || parts_of(l, type).kind != PARTS_SAME)
+            break;
+        call_across_border(l, type);
+        return;
+    }
     default:
         break;
     }

@@ -29,6 +29,8 @@ static void free_lowerer(lowerer *l)
     heap_free(l->heap, l->state);
     heap_free(l->heap, l->opcodes);
     heap_free(l->heap, l->symbols);
+    heap_free(l->heap, l->outer_twins);
+    vec_free(l->heap, &l->crossing);
     map_free(l->heap, &l->ops);
     map_free(l->heap, &l->sources);
     vec_free(l->heap, &l->types);
@@ -53,7 +55,7 @@ static stil_module *refuse_without_target(const stil_module *from,
 }
 
 stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
-                              const stil_module_options *options, const last_step *goal)
+                              const stil_module_options *options, translation_goal goal)
 {
     static const stil_lowering by_tables;
     stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
@@ -63,6 +65,9 @@ stil_module *translate_module(stil_module *from, const stil_il *il, const stil_l
     l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
     l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);
     l.symbols = heap_zeroed(l.heap, from->num_symbols, sizeof *l.symbols);
+    l.outer_twins = heap_zeroed(l.heap, from->num_symbols, sizeof(stil_func *));
+    if (!LEAVES_RESERVED(l.lowering))
+        refuse(&l, RESERVED_IS_SET(stil_lowering));
     if (ensure_sound(from) && is_going(&l))
         lower_symbols(&l);
     expansion x = new_expansion(&l);
@@ -83,7 +88,7 @@ stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
         return NULL;
     const stil_il *il = !lowering ? module->il : lowering->target ? lowering->target() : NULL;
     const stil_module_options options = options_of(module);
-    return translate_module(module, il, lowering, &options, NULL);
+    return translate_module(module, il, lowering, &options, (translation_goal){0});
 }
 
 bool stil_lower(stil_module *module)
@@ -94,7 +99,7 @@ bool stil_lower(stil_module *module)
     options.max_bytes -=
         module->heap.bytes < options.max_bytes ? module->heap.bytes : options.max_bytes - 1;
     stil_module *made = translate_module(module, stil_lowering_target(module->il),
-                                         module->il->lowering, &options, NULL);
+                                         module->il->lowering, &options, (translation_goal){0});
     if (stil_ok(made)) {
         replace_contents(module, made);
         return true;
@@ -119,7 +124,11 @@ stil_func *import_c_function(stil_module *m, const char *name, const stil_type *
     symbol *known = stil_find_symbol(m, name);
     if (known && known->linkage == STIL_IMPORTED && known->type == type)
         return (stil_func *)known;
-    if (known && known->linkage == STIL_INTERNAL)
+    if (known && known->linkage != STIL_INTERNAL)
+        return report(blame_node(known),
+                      "@%s clashes with the C function %s, which is needed as %s", name, name,
+                      stil_type_name(type));
+    if (known)
         stil_set_name(known, unused_symbol_name(m, name, "own"));
     return stil_import_func(m, name, type, STIL_EFFECTS);
 }

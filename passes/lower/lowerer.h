@@ -24,6 +24,7 @@ typedef struct {
     parts_kind kind;
     stil_types types;
     const char *const *suffixes;
+    const stil_type *whole; /* once whole_type has worked it out */
 } type_parts;
 
 typedef VEC(stil_var *) var_vec;
@@ -37,9 +38,10 @@ typedef struct {
 typedef struct {
     stil_module *from, *to;
     const stil_lowering *lowering;
-    const last_step *goal; /* may be NULL */
+    translation_goal goal;
     heap *heap;
     void *state;
+    const char *owner; /* the name of the symbol that is being lowered */
     stil_pos position; /* of what is being lowered, in the target's sources */
 
     VEC(type_parts) types; /* by id */
@@ -47,6 +49,8 @@ typedef struct {
     int32_t *opcodes; /* by the source's: 0 if unknown, -1 if the target has none, or else + 1 */
     slice *symbols;   /* by id */
     VEC(symbol *) symbol_parts;
+    stil_func **outer_twins; /* by the id of a symbol; see borders.c */
+    VEC(bool) crossing;      /* by the id of a type: whether values of it cross a border */
 
     stil_func *f; /* the source function */
     stil_builder *b;
@@ -84,10 +88,49 @@ type_parts parts_of(lowerer *l, const stil_type *type);
 /* A tuple or a function type of the parts of its own types. */
 const stil_type *lower_compound(lowerer *l, const stil_type *type);
 
+const stil_type *tuple_of(lowerer *l, stil_types elements);
+
+/* The first `num_params` of the types are the parameters, and the others the results. */
+const stil_type *signature_of(lowerer *l, stil_type_kind kind, type_vec types, size_t num_params);
+
+/* The same declared type in the target, if it has one and no argument is split; else NULL. */
+const stil_type *same_declared_type(lowerer *l, const stil_type *type);
+
 /* Adds the bytes of each part of a value, with no padding between them. */
 bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec *out);
 
+/* ---- borders.c ---- */
+
+/* Whether outside code sees the symbol, and its values are kept whole for that. */
+bool is_at_border(const lowerer *l, const symbol *s);
+
+static inline bool crosses_border(const lowerer *l, const stil_type *type)
+{
+    return type->id < l->crossing.count && l->crossing.at[type->id];
+}
+
+/* Fills in `crossing`, before anything asks for the parts of a type. */
+void find_borders(lowerer *l);
+
+/* The one type that a value has at a border; NULL if it has no parts. */
+const stil_type *whole_type(lowerer *l, const stil_type *type);
+const stil_type *whole_signature(lowerer *l, const stil_type *type);
+
+/* These take vars for a list of the source's types, and add them to `out` in their other form. */
+void pack(lowerer *l, stil_types types, stil_var *const *parts, var_vec *out);
+void unpack(lowerer *l, stil_types types, stil_var *const *wholes, var_vec *out);
+
+/* `whole` has zeroed room for a value of the whole type. */
+bool write_whole_value(lowerer *l, const stil_type *type, const char *bytes, char *whole);
+
+/* Builds the twin that only calls the other. */
+void join_twins(lowerer *l, const stil_func *source, stil_func *inner, stil_func *outer);
+
 /* ---- symbols.c ---- */
+
+/* What stands for a symbol where it is named and not called; NULL if it has not exactly one part.
+ */
+stil_node *symbol_as_value(lowerer *l, const symbol *s);
 
 stil_pos lower_position(lowerer *l, stil_pos position);
 const annotations *lower_annotations(lowerer *l, const annotations *list);

@@ -9,6 +9,9 @@
 stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
                      stil_var *const *operands, size_t count);
 
+/* What stands for a function of the source where its address is taken. */
+stil_node *func_as_value(stil_expansion *x, const stil_func *f);
+
 #define EMIT(x, stem, type, ...) \
     emit_named(x, stem, type, (stil_var *[]){__VA_ARGS__}, EMIT_COUNT(__VA_ARGS__, 3, 2, 1, ~))
 #define EMIT_COUNT(a, b, c, count, ...) count

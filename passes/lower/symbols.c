@@ -60,6 +60,12 @@ static stil_node *only_symbol(const lowerer *l, const symbol *s)
     return parts.count == 1 ? l->symbol_parts.at[parts.first - 1] : NULL;
 }
 
+stil_node *symbol_as_value(lowerer *l, const symbol *s)
+{
+    stil_func *outer = l->outer_twins[s->id];
+    return outer && crosses_border(l, s->type) ? outer : only_symbol(l, s);
+}
+
 static const stil_type *only_type(lowerer *l, const stil_type *type)
 {
     stil_types parts = parts_of(l, type).types;
@@ -71,13 +77,13 @@ static bool lower_attr(lowerer *l, unsigned kind, stil_attr *attr)
     if (kind == STIL_ATTR_TYPE)
         return (attr->type = only_type(l, attr->type));
     if (kind == STIL_ATTR_SYMBOL)
-        return (attr->symbol = only_symbol(l, attr->symbol));
+        return (attr->symbol = symbol_as_value(l, attr->symbol));
     if (kind != STIL_ATTR_TYPES && kind != STIL_ATTR_SYMBOLS)
         return true;
     void **list = pool_alloc(&l->to->bytes, attr->types.count * sizeof *list);
     for (size_t i = 0; list && i < attr->types.count; i++)
         if (!(list[i] = kind == STIL_ATTR_TYPES ? (void *)only_type(l, attr->types.items[i])
-                                                : only_symbol(l, attr->symbols.items[i])))
+                                                : symbol_as_value(l, attr->symbols.items[i])))
             return false;
     attr->symbols.items = list;
     return list;
@@ -95,15 +101,19 @@ bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_at
 
 /* ---- Symbols ---- */
 
-static void add_part(lowerer *l, const symbol *s, void *part)
+static void describe_as(lowerer *l, const symbol *s, symbol *made)
 {
-    symbol *made = part;
-    if (!made || !vec_push(l->heap, &l->symbol_parts, made))
-        return;
-    l->symbols[s->id].count++;
     made->linkage = s->linkage;
     made->position = l->position;
     made->notes.annotations = lower_annotations(l, s->notes.annotations);
+}
+
+static void add_part(lowerer *l, const symbol *s, void *part)
+{
+    if (!part || !vec_push(l->heap, &l->symbol_parts, part))
+        return;
+    l->symbols[s->id].count++;
+    describe_as(l, s, part);
 }
 
 /* A name for a part that neither module has given to a symbol. */
@@ -113,6 +123,17 @@ static const char *part_name(const lowerer *l, const char *stem, const char *suf
     while (name && find_symbol(l->from, span_of(name)))
         name = unused_symbol_name(l->to, name, "part");
     return name;
+}
+
+static void lower_whole_global(lowerer *l, const symbol *s)
+{
+    const stil_type *type = whole_type(l, s->type);
+    char *bytes = type ? heap_zeroed(l->heap, type->size, 1) : NULL;
+    if (bytes && write_whole_value(l, s->type, ((const stil_global *)s)->initial, bytes)) {
+        stil_value initial = value_at(type, bytes);
+        add_part(l, s, stil_new_global(l->to, s->notes.name, type, &initial));
+    }
+    heap_free(l->heap, bytes);
 }
 
 static void lower_global(lowerer *l, const symbol *s)
@@ -130,18 +151,18 @@ static void lower_global(lowerer *l, const symbol *s)
     vec_free(l->heap, &bytes);
 }
 
-/* Whatever becomes of a function as a value, its own signature is made of parts. */
-static void lower_func(lowerer *l, const stil_func *f)
+static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, const stil_type *type,
+                           bool is_whole)
 {
-    const stil_type *type = lower_compound(l, f->symbol.type);
-    stil_func *made = is_going(l) ? stil_new_func(l->to, f->symbol.notes.name, type) : NULL;
+    stil_func *made = is_going(l) ? stil_new_func(l->to, name, type) : NULL;
     if (!made)
-        return;
+        return NULL;
     made->traits = f->traits;
-    add_part(l, &f->symbol, made);
     for (size_t i = 0, next = 0; i < stil_num_params(f); i++) {
         const node *param = param_at(f, i);
         type_parts parts = parts_of(l, type_of(f, param));
+        if (is_whole && parts.types.count)
+            parts.types.count = 1;
         /* The trait speaks of the first two parameters, which would now be others. */
         if (i < 2 && parts.types.count != 1)
             made->traits &= ~(stil_traits)STIL_COMMUTATIVE;
@@ -150,6 +171,28 @@ static void lower_func(lowerer *l, const stil_func *f)
             set_position(param_at(made, next), lower_position(l, position_of(param)));
         }
     }
+    return made;
+}
+
+/* Whatever becomes of a function as a value, calls reach one whose signature is made of parts. */
+static void lower_func(lowerer *l, const stil_func *f)
+{
+    const symbol *s = &f->symbol;
+    const stil_type *split = lower_compound(l, s->type);
+    bool is_reached = is_at_border(l, s) || crosses_border(l, s->type);
+    const stil_type *whole = is_reached ? whole_signature(l, s->type) : split;
+    if (whole == split) {
+        add_part(l, s, new_func(l, f, s->notes.name, split, false));
+        return;
+    }
+    stil_func *outer = l->outer_twins[s->id] = new_func(l, f, s->notes.name, whole, true);
+    stil_func *inner = new_func(l, f, part_name(l, s->notes.name, "parts"), split, false);
+    if (!inner || !outer)
+        return;
+    describe_as(l, s, &outer->symbol);
+    add_part(l, s, inner);
+    inner->symbol.linkage = STIL_INTERNAL;
+    inner->traits = STIL_EFFECTS;
 }
 
 static void lower_symbol(lowerer *l, const symbol *s)
@@ -160,7 +203,7 @@ static void lower_symbol(lowerer *l, const symbol *s)
     if (s->kind == NODE_FUNC)
         lower_func(l, (const stil_func *)s);
     else if (s->kind == NODE_GLOBAL)
-        lower_global(l, s);
+        (is_at_border(l, s) ? lower_whole_global : lower_global)(l, s);
     else if (!kind)
         add_part(l, s,
                  stil_new_data(l->to, s->notes.name, data->bytes, data->size, data->alignment,
@@ -180,18 +223,27 @@ static void complete_item(lowerer *l, const stil_item *item, stil_item *made)
                l->to->il->name);
 }
 
+static void turn_to(lowerer *l, const symbol *s)
+{
+    l->owner = s->notes.name;
+    l->position = lower_position(l, s->position);
+}
+
 void lower_symbols(lowerer *l)
 {
+    find_borders(l);
     l->to->notes.annotations = lower_annotations(l, l->from->notes.annotations);
     EACH_SYMBOL (s, l->from) {
-        l->position = lower_position(l, s->position);
+        turn_to(l, s);
         if (is_going(l))
             lower_symbol(l, s);
     }
     EACH_SYMBOL (s, l->from) {
-        l->position = lower_position(l, s->position);
+        turn_to(l, s);
         if (is_going(l) && s->kind == NODE_ITEM && only_symbol(l, s))
             complete_item(l, (stil_item *)s, only_symbol(l, s));
+        if (is_going(l) && l->outer_twins[s->id])
+            join_twins(l, (stil_func *)s, only_symbol(l, s), l->outer_twins[s->id]);
         if (is_going(l) && s->kind == NODE_FUNC && ((stil_func *)s)->body)
             lower_body(l, (stil_func *)s, only_symbol(l, s));
     }

@@ -41,6 +41,22 @@ static void add_all_parts(lowerer *l, stil_types types, type_vec *list)
     }
 }
 
+const stil_type *signature_of(lowerer *l, stil_type_kind kind, type_vec types, size_t num_params)
+{
+    const char *why = NULL;
+    stil_types results = {types.at ? types.at + num_params : NULL, types.count - num_params};
+    const stil_type *made =
+        func_type(l->to, kind, (stil_types){types.at, num_params}, results, &why);
+    return made ? made : refuse(l, "%s", why);
+}
+
+const stil_type *tuple_of(lowerer *l, stil_types elements)
+{
+    const char *why = NULL;
+    const stil_type *made = tuple_type(l->to, elements, &why);
+    return made ? made : refuse(l, "%s", why);
+}
+
 const stil_type *lower_compound(lowerer *l, const stil_type *type)
 {
     type_vec list = {0};
@@ -50,21 +66,14 @@ const stil_type *lower_compound(lowerer *l, const stil_type *type)
                   &list);
     size_t count = list.count;
     add_all_parts(l, stil_type_results(type), &list);
-    const char *why = NULL;
-    const stil_type *made =
-        is_tuple
-            ? tuple_type(l->to, (stil_types){list.at, count}, &why)
-            : func_type(l->to, type->kind, (stil_types){list.at, count},
-                        (stil_types){list.at ? list.at + count : NULL, list.count - count}, &why);
+    const stil_type *made = is_tuple ? tuple_of(l, (stil_types){list.at, count})
+                                     : signature_of(l, type->kind, list, count);
     vec_free(l->heap, &list);
-    return made ? made : refuse(l, "%s", why);
+    return made;
 }
 
-/* The same declared type in the target, if it has one and no argument is split. */
-static const stil_type *keep_declared(lowerer *l, const stil_type *type)
+const stil_type *same_declared_type(lowerer *l, const stil_type *type)
 {
-    if (l->goal && (type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER)))
-        return NULL;
     int index = find_declared_type(l->to->il, span_of(type->desc->name));
     const stil_type_desc *desc = index < 0 ? NULL : l->to->il->types[index];
     stil_type_arg *args = desc && desc->size == type->desc->size
@@ -96,14 +105,24 @@ static void spread_elements(expansion *x, const stil_type *type)
     }
 }
 
+/* The one type that stands for this one when no expander has a say, or NULL if there is none. */
+static const stil_type *keep_type(lowerer *l, const stil_type *type)
+{
+    if (is_func_type(type) && crosses_border(l, type))
+        return whole_signature(l, type);
+    if (!type->desc)
+        return type->module ? lower_compound(l, type) : type;
+    bool must_go = l->goal.has_meaning &&
+                   (type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER));
+    return must_go ? NULL : same_declared_type(l, type);
+}
+
 static parts_kind expand_type(expansion *x, const stil_type *type)
 {
     lowerer *l = x->l;
     if (l->lowering->type && l->lowering->type(&x->public))
         return PARTS_EXPANDED;
-    const stil_type *kept = type->desc     ? keep_declared(l, type)
-                            : type->module ? lower_compound(l, type)
-                                           : type;
+    const stil_type *kept = keep_type(l, type);
     if (kept || !type->desc) {
         yield_type(x, kept, "", "");
         return type->num_elements ? PARTS_GATHERED : PARTS_SAME;
@@ -114,7 +133,8 @@ static parts_kind expand_type(expansion *x, const stil_type *type)
     if (type->element)
         spread_elements(x, type);
     else if (is_going(l))
-        refuse(l, "the type %s has no lowering to %s", type->name, l->to->il->name);
+        refuse(l, "the type %s has no lowering to %s, and @%s uses it", type->name, l->to->il->name,
+               l->owner);
     return PARTS_SPREAD;
 }
 
@@ -122,7 +142,7 @@ type_parts parts_of(lowerer *l, const stil_type *type)
 {
     if (type->id < l->types.count && l->types.at[type->id].kind != PARTS_UNKNOWN)
         return l->types.at[type->id];
-    type_parts parts = {PARTS_EXPANDED, {NULL, 0}, NULL};
+    type_parts parts = {.kind = PARTS_EXPANDED};
     if (type->id >= l->types.count && !vec_resize(l->heap, &l->types, (size_t)type->id + 1))
         return parts;
     l->types.at[type->id] = parts; /* in case an expander asks about its own type */

@@ -2,9 +2,13 @@
 #include "printers/backend/backend.h"
 
 #include "il/verify.h"
+#include "printers/backend/c_text.h"
 #include <stil/lower.h>
+#include <stil/text.h>
 
 enum { LONGEST_CHAIN = 100 };
+
+const translation_goal c_goal = {has_c_meaning, "C", false};
 
 bool is_stock_op(const stil_op_desc *op)
 {
@@ -19,10 +23,24 @@ bool is_stock_op(const stil_op_desc *op)
     return false;
 }
 
-bool is_stack_slot(const stil_func *f, const node *a)
+bool applies_stock_op(const stil_func *f, const node *a, const char *name)
 {
-    return attrs_of(a) && strcmp(op_of(f, a)->name, "stack_slot") == 0 && is_stock_op(op_of(f, a));
+    return a->kind == NODE_OP && strcmp(op_of(f, a)->name, name) == 0 && is_stock_op(op_of(f, a));
 }
+
+bool needs_pointer_width(const backend *b)
+{
+    bool is_narrow = b->m->pointer_bits < 64;
+    for (stil_func *f = stil_first_func(b->m); f; f = stil_next_func(f))
+        EACH_BLOCK (at, f)
+            EACH_NODE (a, f, at->node.first)
+                if (applies_stock_op(f, a, "load_ptr") || applies_stock_op(f, a, "store_ptr") ||
+                    (is_narrow && applies_stock_op(f, a, "ptr_to_i64")))
+                    return true;
+    return false;
+}
+
+/* ---- Lowering ---- */
 
 static bool is_complete(const stil_il *il, bool (*has_meaning)(const stil_op_desc *))
 {
@@ -34,109 +52,89 @@ static bool is_complete(const stil_il *il, bool (*has_meaning)(const stil_op_des
 
 /* How far it goes depends on the IL and not on the module, so that signatures are foreseeable.  The
  * last step stays in its IL, and expands only what must go. */
-static stil_module *lower_for(stil_module *module, const last_step *goal)
+static void lower_for(backend *b, translation_goal goal)
 {
-    const stil_module_options options = options_of(module);
-    stil_module *m = module;
-    for (int step = 0; step == 0 || stil_ok(m); step++) {
-        const stil_il *il = m->il, *next = stil_lowering_target(il);
-        bool complete = is_complete(il, goal->has_meaning);
-        bool last = complete || !next || next == il->parent || step == LONGEST_CHAIN;
-        if (complete && step > 0)
-            break;
-        stil_module *made = translate_module(m, last ? il : next, complete ? NULL : il->lowering,
-                                             &options, last && !complete ? goal : NULL);
-        if (step > 0)
-            stil_module_release(m);
-        m = made;
-        if (last)
-            break;
+    const stil_module_options options = options_of(b->original);
+    bool last = false;
+    for (int step = 0; !last && stil_ok(b->m) && !is_complete(b->m->il, goal.has_meaning); step++) {
+        const stil_il *il = b->m->il, *next = stil_lowering_target(il);
+        last = !next || next == il->parent || step == LONGEST_CHAIN;
+        stil_module *made = translate_module(b->m, last ? il : next, il->lowering, &options,
+                                             last ? goal : (translation_goal){0});
+        stil_module_release(b->m);
+        b->m = made;
     }
-    return m;
 }
 
-/* The output defines the hook, so an import of that name can be nothing else. */
-static bool check_trap_hook(stil_module *m)
+/* ---- Opening and closing ---- */
+
+/* The words of the whole chain, so that names do not depend on how far a target lowers. */
+static bool take_words(backend *b)
 {
-    symbol *hook = find_symbol(m, span_of("stil_on_trap"));
-    if (!hook || hook->linkage != STIL_IMPORTED || hook->kind == NODE_ITEM ||
-        (hook->kind == NODE_FUNC && strcmp(hook->type->name, "func(i32) -> ()") == 0))
-        return true;
-    return report(
-        blame_node(hook),
-        "@stil_on_trap is the hook for traps: import it as a function of one i32, with no result");
+    const stil_il *il = b->original->il;
+    for (int step = 0; il && step <= LONGEST_CHAIN; step++, il = stil_lowering_target(il))
+        add_table_words(&b->words_heap, &b->table_words, il);
+    buffer words = {&b->words_heap, {0}};
+    say(&words, "%s%s%s%s", c_keywords, reserved_words, iso_functions, unasked_functions);
+    for (uint32_t i = 0; i < b->table_words.capacity; i++) {
+        const map_entry *entry = &b->table_words.entries[i];
+        if (entry->key)
+            say(&words, "%.*s ", (int)entry->length, entry->key);
+    }
+    b->taken = stil_new_namer(NULL, text_of(&words));
+    b->namer = stil_new_namer(b->taken, NULL);
+    return b->taken && b->namer && !heap_exhausted(&b->words_heap);
 }
 
-bool open_backend(backend *b, stil_module *module, const char *target,
-                  bool (*has_meaning)(const stil_op_desc *))
+static bool tidy(backend *b)
 {
     static const stil_pass *const tidying[] = {&copy_prop_pass, &dce_pass};
-    b->original = module;
-    if (!ensure_sound(module) ||
-        !stil_ok(b->m = lower_for(module, &(last_step){target, has_meaning})) ||
-        !check_trap_hook(b->m))
-        return false;
-    b->heap = &b->m->heap;
-    /* A module that exports no function has not said which are wanted, so all of them are. */
-    bool exports_all = !exports_a_function(module);
-    for (stil_func *f = stil_first_func(module); f && exports_all; f = stil_next_func(f)) {
-        stil_func *copy = stil_find_func(b->m, stil_name(f));
-        if (f->body && stil_body(copy))
-            stil_set_linkage(copy, STIL_EXPORTED);
-    }
-    add_main(b);
     stil_func *usage = b->usage;
     if (!stil_run_passes(b->m, tidying, COUNT_OF(tidying), NULL))
         return false;
     b->usage = stil_is_erased(usage) ? NULL : usage;
-    b->keywords = stil_new_namer(NULL, reserved_words);
-    b->namer = b->keywords ? stil_new_namer(b->keywords, iso_functions) : NULL;
-    b->names = heap_zeroed(b->heap, b->m->num_symbols, sizeof *b->names);
-    b->heap->exhausted |= !b->namer;
+    return true;
+}
+
+bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags)
+{
+    b->original = module;
+    heap_init(&b->words_heap, 0);
+    if (!ensure_sound(module) ||
+        !check_flags(blame_module(module), "the back end", flags, STIL_PRINT_POSITIONS) ||
+        !take_words(b) || !stil_ok(b->m = stil_translate(module, NULL)))
+        return false;
+    b->exports_all = !exports_a_function(module);
+    choose_exports(b);
+    lower_for(b, goal);
+    if (!stil_ok(b->m))
+        return false;
+    b->heap = &b->m->heap;
+    b->layouts.m = b->m;
+    add_main(b);
+    if (!tidy(b))
+        return false;
+    use_collector(b);
+    add_stand_ins(b);
+    if (!tidy(b) || !check_link_names(b))
+        return false;
+    name_symbols(b);
     return stil_ok(b->m);
 }
 
 const char *named(const backend *b, const char *name)
 {
     if (!name)
-        b->heap->exhausted = true;
+        b->m->heap.exhausted = true;
     return name ? name : "";
 }
 
-static bool is_identifier(const char *name)
+void abandon_backend(backend *b)
 {
-    for (const char *at = name; *at; at++)
-        if (!is_name_char(*at) || *at == '.' || (*at & 0x80))
-            return false;
-    return !is_digit(*name);
-}
-
-/* An import keeps any name that a linker could know it by; the back end sees to the rest. */
-void name_symbols(backend *b)
-{
-    for (int round = 0; round < 3; round++) {
-        EACH_SYMBOL (s, b->m) {
-            const char *own = s->notes.name;
-            bool may_keep = is_visible(s) && is_identifier(own) &&
-                            (s->linkage == STIL_IMPORTED || (stil_func *)s == b->main ||
-                             !is_name_taken(b->namer, span_of(own)));
-            if (b->names[s->id] || round < (may_keep ? 0 : is_visible(s) ? 1 : 2))
-                continue;
-            b->names[s->id] = named(b, !may_keep ? stil_fresh_name(b->namer, own)
-                                       : reserve_name(b->namer, span_of(own)) ? own
-                                                                              : NULL);
-        }
-    }
-}
-
-/* gcc hands the name to the assembler as it is, so it must be one word there. */
-const char *link_name(const backend *b, const symbol *s)
-{
-    const char *own = s->notes.name;
-    bool is_word = !is_digit(*own) && !strchr(".$", *own) && strncmp(own, "stil.", 5) != 0;
-    for (const char *at = own; *at; at++)
-        is_word &= is_name_char(*at) || *at == '$';
-    return is_word ? own : b->names[s->id];
+    stil_namer_release(b->namer);
+    stil_namer_release(b->taken);
+    heap_release(&b->words_heap);
+    stil_module_release(b->m);
 }
 
 bool close_backend(backend *b, FILE *file, const buffer *text)
@@ -146,8 +144,6 @@ bool close_backend(backend *b, FILE *file, const buffer *text)
         b->original->heap.exhausted = true;
     else if (stil_ok(b->original))
         adopt_diagnostics(b->original, b->m);
-    stil_namer_release(b->namer);
-    stil_namer_release(b->keywords);
-    stil_module_release(b->m);
+    abandon_backend(b);
     return written;
 }

@@ -1,8 +1,9 @@
-/* backend.h - what the C and LLVM back ends share: a private module, and its symbols' C names. */
+/* backend.h - what the C and LLVM back ends share: a private module, and its symbols' names. */
 #ifndef PRINTERS_BACKEND_BACKEND_H
 #define PRINTERS_BACKEND_BACKEND_H
 
 #include "passes/passes.h"
+#include "printers/backend/c_layout.h"
 #include "printers/backend/namer.h"
 #include "printers/buffer.h"
 
@@ -10,25 +11,32 @@ typedef struct {
     stil_module *original;
     stil_module *m; /* lowered, in SSA form, and with nothing that is unused */
     heap *heap;     /* its heap, which frees all that a back end allocates */
-    stil_namer *keywords, *namer;
-    const char **names; /* by symbol id */
+
+    layouts layouts;
+
+    /* A module that exports no function has not said which are wanted, so all of them are. */
+    bool exports_all;
+
+    heap words_heap;
+    map table_words;    /* of each IL that the module may be lowered through: see add_table_words */
+    stil_namer *taken;  /* has those words, and all that C keeps for itself */
+    stil_namer *namer;  /* within that: the names of the file */
+    const char **names; /* by symbol id: identifiers.  The linker knows a symbol by its own name. */
 
     stil_func *main;  /* a program's, or NULL */
     stil_func *usage; /* an import that `main` gives its complaint to, and the back end defines */
 } backend;
 
-/* Fills in a zeroed `b`, up to its namers.  `target` is what messages call the language. */
-bool open_backend(backend *b, stil_module *module, const char *target,
-                  bool (*has_meaning)(const stil_op_desc *));
+extern const translation_goal c_goal;
 
-/* Names the symbols, those that are seen from outside first.  None gets a name in `b->namer`. */
-void name_symbols(backend *b);
-
-/* What the linker knows an import by, once it has been named. */
-const char *link_name(const backend *b, const symbol *s);
+/* Fills in a zeroed `b`.  The goal says what the target can write. */
+bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags);
 
 /* Writes the text unless anything has failed, passes diagnostics on, and frees all. */
 bool close_backend(backend *b, FILE *file, const buffer *text);
+
+/* Frees all, and leaves the original as it is. */
+void abandon_backend(backend *b);
 
 /* What a namer gave, or "" after noting that memory has run out. */
 const char *named(const backend *b, const char *name);
@@ -63,25 +71,55 @@ static inline const stil_type *callee_type(const stil_func *f, const node *a)
                                            : NULL;
 }
 
-bool is_stack_slot(const stil_func *f, const node *a);
-
 /* Whether the operator is one of `base`, in whichever IL. */
 bool is_stock_op(const stil_op_desc *op);
+
+/* Whether the node applies the operator of `base` that has this name. */
+bool applies_stock_op(const stil_func *f, const node *a, const char *name);
+
+/* Whether the module would go wrong where pointers have another width than its own. */
+bool needs_pointer_width(const backend *b);
+
+/* ---- linking.c ---- */
+
+/* Before lowering: exports what `exports_all` says, and replaces names that no header can have. */
+void choose_exports(backend *b);
+
+/* Reports each name that the linker would take for something else too. */
+bool check_link_names(backend *b);
+
+/* Fills in `names`. */
+void name_symbols(backend *b);
+
+/* A further name of an export for the linker, which is its own but is no identifier; or NULL. */
+const char *alias_of(const symbol *s);
+
+/* ---- stand_ins.c ---- */
+
+/* Sees to it that no call goes to an exported name, and that no variadic function is a value. */
+void add_stand_ins(backend *b);
 
 /* ---- program.c ---- */
 
 /* Gives a module that is a program a `main` as C has it. */
 void add_main(backend *b);
 
+/* ---- collected.c ---- */
+
+/* Makes the allocations that are annotated `collected` take their memory from the collector. */
+void use_collector(backend *b);
+
 /* ---- c_words.c: words with spaces between ---- */
 
-/* What the headers that emitted C includes declare in ISO C, and all else that is not free. */
-extern const char iso_functions[], reserved_words[];
+extern const char iso_functions[], unasked_functions[], c_keywords[], reserved_words[];
 
 bool is_among_words(const char *words, const char *word);
 
 /* For an import of a common function of libc at the type that libc gives it, that type in letters,
  * which end in a dot if it is variadic.  Otherwise NULL. */
 const char *libc_prototype(const symbol *s);
+
+/* For a variadic import, the number of parameters that stand before its dots; otherwise 0. */
+size_t num_fixed_params(const symbol *s);
 
 #endif

@@ -1,4 +1,6 @@
 /* c_words.c - the names that emitted C must leave alone. */
+#include <stdlib.h>
+
 #include "printers/backend/backend.h"
 
 /* Of <math.h>, <stdio.h>, <stdlib.h> and <string.h>. */
@@ -25,17 +27,25 @@ const char iso_functions[] =
     "tanh tanhf tanhl tanl tgamma tgammaf tgammal tmpfile tmpnam trunc truncf truncl ungetc "
     "vfprintf vfscanf vprintf vscanf vsnprintf vsprintf vsscanf wcstombs wctomb ";
 
-/* The keywords of C and, for headers, of C++; and what else those headers, POSIX and compilers
- * take. */
-const char reserved_words[] =
+/* What else emitted code calls: for its traps, and where a compiler turns one call into another. */
+const char unasked_functions[] =
+    "bcmp bzero cexp cexpf dprintf exp10 exp10f mempcpy sincos sincosf stderr stpcpy ";
+
+/* Of C and, for headers, of C++. */
+const char c_keywords[] =
     "alignas alignof asm auto bool break case char const constexpr continue default do double "
-    "else enum extern false float for goto if inline int long main nullptr register restrict "
+    "else enum extern false float for goto if inline int long nullptr register restrict "
     "return short signed sizeof static static_assert struct switch thread_local true typedef "
     "typeof typeof_unqual union unsigned void volatile while and and_eq bitand bitor catch class "
     "compl concept const_cast consteval constinit decltype delete dynamic_cast explicit export "
     "friend mutable namespace new noexcept not not_eq operator or or_eq private protected public "
     "reinterpret_cast requires static_cast template this throw try typeid typename using virtual "
-    "xor xor_eq co_await co_return co_yield offsetof std SIZE_WIDTH "
+    "xor xor_eq co_await co_return co_yield ";
+
+/* What else those headers, POSIX and compilers take.  A name that is missing here costs a warning
+ * or an error from the C compiler, but nothing in the file depends on it for its meaning. */
+const char reserved_words[] =
+    "main imaxabs offsetof std SIZE_WIDTH "
     "feclearexcept fegetenv fegetexceptflag fegetround feholdexcept feraiseexcept fesetenv "
     "fesetexceptflag fesetround fetestexcept feupdateenv iswalnum iswalpha iswblank iswcntrl "
     "iswdigit iswgraph iswlower iswprint iswpunct iswspace iswupper iswxdigit towlower towupper "
@@ -148,6 +158,22 @@ static bool fits_prototype(const stil_type *type, const char *letters, char real
     for (size_t i = 0; fits && i < fixed; i++)
         fits = is_letter_for(letters[1 + i], type->parts[i], real);
     return fits;
+}
+
+size_t num_fixed_params(const symbol *s)
+{
+    static const char *const variadic[] = {
+        "printf scanf warn warnx wprintf wscanf ",
+        "asprintf dprintf err errx fprintf fscanf fwprintf sprintf sscanf syslog ",
+        "snprintf swprintf "};
+    const char *stated = stil_annotation(s, "variadic");
+    size_t fixed = stated ? strtoul(stated, NULL, 10) : 0;
+    for (size_t i = 0; !stated && i < COUNT_OF(variadic); i++)
+        if (is_among_words(variadic[i], s->notes.name))
+            fixed = i + 1;
+    return s->kind == NODE_FUNC && s->linkage == STIL_IMPORTED && fixed <= s->type->num_params
+               ? fixed
+               : 0;
 }
 
 const char *libc_prototype(const symbol *s)

@@ -58,12 +58,7 @@ static void visit_block(placer *p, const block *b)
             touch(p, result(f, a, i), p->now, ref_of(a));
     }
     read_operands(p, &b->node, p->now);
-    /* A test with nothing after it may become that of a do-while, which stands outside the braces.
-     */
-    const node *branch = branch_of(f, b);
-    bool tests_last =
-        branch && branch->kind == NODE_WHILE && is_hollow(f, p->v, last_arm(f, branch));
-    read_operands(p, branch, tests_last ? p->scopes.at[p->now].parent : p->now);
+    read_operands(p, branch_of(f, b), p->now);
     EACH_NODE (phi, f, phis_after(f, b)) {
         if (!is_in_place(f, p->v, phi, b)) {
             read_var(p, operand(f, phi, b->slot), p->now);
@@ -124,10 +119,4 @@ bool has_statements(const stil_func *f, const variables *v, const block *b)
         if (!v->nesting[ref_of(a)].nests)
             return true;
     return false;
-}
-
-bool is_hollow(const stil_func *f, const variables *v, const node *seq)
-{
-    const block *b = first_block(f, seq);
-    return !b->node.next && falls_through(b) && !has_statements(f, v, b) && !has_copies(f, v, b);
 }

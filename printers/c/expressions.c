@@ -39,6 +39,11 @@ static op_style find_style(const stil_op_desc *op)
     if (tokens > LONGEST || operands != op->num_operands || op->num_results != 1 ||
         op->operands[0].kind == STIL_TYPE_PTR || strstr(meaning->text, "stil_"))
         return STYLE_HELPER;
+    /* Where gcc 12 sees that x cannot be -0, it turns 0 - x into -x, which is wrong for 0.  It sees
+     * that of a conversion and of fabs, but only within one expression. */
+    bool gives_real = op->results[0].kind == STIL_TYPE_F32 || op->results[0].kind == STIL_TYPE_F64;
+    if (gives_real && (*meaning->text == '(' || strstr(meaning->text, "fabs")))
+        return STYLE_HELPER;
     if (!is_name_char(*meaning->text))
         return STYLE_PREFIX;
     return strchr(meaning->text, '(') ? STYLE_CALL : STYLE_LOOSE;
@@ -117,10 +122,15 @@ static uint32_t num_pointed(const stil_func *f, const node *a)
 static void say_arguments(writer *w, const node *a)
 {
     say_text(&w->code, "(");
+    size_t fixed = a->kind == NODE_CALL ? num_fixed_params(a->spill->symbol) : 0;
     bool any = say_attrs(w, a);
     for (uint32_t i = a->kind == NODE_CALL_INDIRECT; i < num_operands(a); i++, any = true) {
-        say_text(&w->code, any ? ", " : "");
-        say_value(w, operand(w->f, a, i), BINDS_LOOSELY);
+        const node *var = operand(w->f, a, i);
+        /* After the dots, nothing converts an expression that C takes for an int. */
+        bool is_cast =
+            fixed && i >= fixed && var->type == STIL_TYPE_I64 && !w->vars.of_var[ref_of(var)];
+        say(&w->code, "%s%s", any ? ", " : "", is_cast ? "(int64_t)" : "");
+        say_value(w, var, is_cast ? BINDS_AS_PREFIX : BINDS_LOOSELY);
     }
     for (uint32_t i = 0; i < num_pointed(w->f, a); i++, any = true)
         say(&w->code, "%s&%s", any ? ", " : "", variable_name(w, result(w->f, a, i)));
@@ -132,15 +142,17 @@ static void say_op(writer *w, const node *a)
     const stil_op_desc *op = op_of(w->f, a);
     op_style style = style_of(w, a);
     if (style == STYLE_HELPER) {
-        w->has_pointer_ops |=
-            strcmp(op->name, "load_ptr") == 0 || strcmp(op->name, "store_ptr") == 0;
         say_text(&w->code, helper_for(w, a));
         say_arguments(w, a);
     } else if (style == STYLE_SLOT) {
         say_text(&w->code, w->labels[2 * ref_of(a)]);
     } else if (style == STYLE_ADDRESS) {
         const symbol *s = attrs_of(a)[0].symbol;
-        say(&w->code, "(void *)%s%s", s->kind == NODE_FUNC ? "(uintptr_t)" : "", w->b.names[s->id]);
+        say(&w->code,
+            s->kind != NODE_FUNC          ? "(void *)%s"
+            : s->linkage == STIL_EXPORTED ? "(void *)(volatile uintptr_t[]){(uintptr_t)%s}[0]"
+                                          : "(void *)(uintptr_t)%s",
+            w->b.names[s->id]);
     } else if (style == STYLE_CAST) {
         say(&w->code, "(%s)(uintptr_t)", c_type(w, type_of(w->f, a)));
         say_value(w, operand(w->f, a, 0), BINDS_AS_PREFIX);
@@ -159,6 +171,19 @@ static void say_cons(writer *w, const node *a)
         say_value(w, operand(w->f, a, i), BINDS_LOOSELY);
     }
     say_text(&w->code, is_array ? "}}" : "}");
+}
+
+static void say_func_value(writer *w, const symbol *s)
+{
+    const char *type = c_type(w, s->type), *name = w->b.names[s->id];
+    /* A header may declare an import with a type of its own.  An export is hidden behind
+     * `volatile`, as for address_of, so that a call of the value is no call of a built-in. */
+    if (s->linkage == STIL_IMPORTED)
+        say(&w->code, "(%s)(void (*)(void))%s", type, name);
+    else if (s->linkage == STIL_EXPORTED)
+        say(&w->code, "(volatile %s[]){%s}[0]", type, name);
+    else
+        say_text(&w->code, name);
 }
 
 static void say_rhs(writer *w, const node *a)
@@ -187,10 +212,7 @@ static void say_rhs(writer *w, const node *a)
         say_arguments(w, a);
         break;
     case NODE_FUNC_VALUE:
-        /* A header may declare an import with a type of its own. */
-        if (a->spill->symbol->linkage == STIL_IMPORTED)
-            say(&w->code, "(%s)(void (*)(void))", c_type(w, type_of(w->f, a)));
-        say_text(&w->code, w->b.names[a->spill->symbol->id]);
+        say_func_value(w, a->spill->symbol);
         break;
     case NODE_COPY:
         say_value(w, operand(w->f, a, 0), BINDS_AS_PREFIX);

@@ -13,8 +13,12 @@ static const char head[] =
     "#pragma clang diagnostic ignored \"-Wself-assign\"\n"
     "#pragma clang diagnostic ignored \"-Wliteral-range\"\n"
     "#pragma clang diagnostic ignored \"-Wformat-security\"\n"
-    "#elif defined __GNUC__ && defined __FP_FAST_FMA\n"
+    "#pragma clang diagnostic ignored \"-Wincompatible-library-redeclaration\"\n"
+    "#elif defined __GNUC__\n"
+    "#pragma GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"\n"
+    "#ifdef __FP_FAST_FMA\n"
     "#pragma GCC optimize(\"fp-contract=off\")\n"
+    "#endif\n"
     "#endif\n"
     "#ifdef __GNUC__\n"
     "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
@@ -24,33 +28,13 @@ static const char head[] =
     "#endif\n"
     "#endif\n\n";
 
-static void say_trap_hook(buffer *out)
-{
-    say_text(out, "/* A host may define its own, which must not return. */\n"
-                  "void stil_on_trap(uint32_t code);\n"
-                  "#ifndef STIL_OWN_TRAP_HOOK\n"
-                  "#ifdef __GNUC__\n__attribute__((weak))\n#endif\n"
-                  "void stil_on_trap(uint32_t code)\n{\n"
-                  "    static const char *const names[] = {\n        \"\"");
-    stil_trap_code code = 1;
-    for (; stil_trap_name(code); code++)
-        say(out, "%s\"%s\"", code % 5 ? ", " : ",\n        ", stil_trap_name(code));
-    say(out,
-        "};\n    fprintf(stderr, \"trap %%lu %%s\\n\", (unsigned long)code, names[code < %" PRIu32
-        " ? code : 0]);\n",
-        code);
-    say_text(out, "    exit(3);\n}\n#endif\n\n"
-                  "static _Noreturn void stil_stop(uint32_t code)\n{\n    stil_on_trap(code);\n    "
-                  "abort();\n}\n\n");
-}
-
 /* ---- Functions ---- */
 
 static void say_signature(writer *w, buffer *out, const stil_func *f, bool is_definition)
 {
     const stil_type *type = f->symbol.type;
     const char *name = w->b.names[f->symbol.id];
-    size_t count = num_c_params(type);
+    size_t fixed = num_fixed_params(&f->symbol), count = fixed ? fixed : num_c_params(type);
     say_text(out, is_visible(&f->symbol) ? "" : "static ");
     if (f == w->b.main)
         say(out, "int main(%s", !count ? "" : "int argc, char **argv");
@@ -76,7 +60,7 @@ static void say_signature(writer *w, buffer *out, const stil_func *f, bool is_de
         say_declarator(w, out, type->parts[i], is_param ? own : "*");
         say_text(out, is_param ? "" : own);
     }
-    say_text(out, count ? ")" : "void)");
+    say_text(out, fixed ? ", ...)" : count ? ")" : "void)");
     if (!is_definition)
         stil_namer_release(namer);
 }
@@ -86,7 +70,7 @@ static void say_slots(writer *w)
 {
     EACH_BLOCK (b, w->f) {
         EACH_NODE (a, w->f, b->node.first) {
-            if (!is_stack_slot(w->f, a))
+            if (!applies_stock_op(w->f, a, "stack_slot"))
                 continue;
             say(&w->scratch, "%s_slot", name_of(a) ? name_of(a) : "stack");
             const char *name = w->labels[2 * ref_of(a)] =
@@ -156,45 +140,43 @@ static void define_func(writer *w, stil_func *f)
 
 static void declare_data(writer *w, buffer *out, const stil_data *data, bool defines)
 {
-    enum { LONGEST_STRING = 4000 };
-    const char *bytes = data->bytes;
     if (data->alignment > 1 && defines)
         say(out, "_Alignas(%zu) ", data->alignment);
     say(out, "%sunsigned char %s[%zu]", data->constant ? "const " : "", w->b.names[data->symbol.id],
         data->size ? data->size : 1);
-    if (!defines || (!bytes && !data->constant))
+}
+
+static void declare_global(writer *w, buffer *out, const symbol *s, bool defines)
+{
+    if (defines && !is_spellable(s->type, ((const stil_global *)s)->initial))
+        say_union(w, out, s->type, w->b.names[s->id]);
+    else
+        say_declarator(w, out, s->type, w->b.names[s->id]);
+}
+
+static void say_initial_value(writer *w, buffer *out, const symbol *s)
+{
+    enum { LONGEST_STRING = 4000 };
+    const stil_data *data = s->kind == NODE_DATA ? (const stil_data *)s : NULL;
+    const char *bytes = data ? data->bytes : ((const stil_global *)s)->initial;
+    if (data && !bytes && !data->constant)
         return;
     say_text(out, " = ");
-    if (bytes && data->size > 1 && data->size < LONGEST_STRING && strlen(bytes) == data->size - 1)
+    if (!data)
+        (is_spellable(s->type, bytes) ? say_initializer : say_union_bytes)(w, out, s->type, bytes);
+    else if (bytes && data->size > 1 && data->size < LONGEST_STRING &&
+             strlen(bytes) == data->size - 1)
         say_string(out, bytes, data->size - 1);
     else
         say_bytes(out, bytes, data->size);
 }
 
-static void declare_global(writer *w, buffer *out, const symbol *s, bool defines)
-{
-    const void *initial = ((const stil_global *)s)->initial;
-    if (defines && !is_spellable(s->type, initial)) {
-        say_union(w, out, s->type, w->b.names[s->id], initial);
-        return;
-    }
-    say_declarator(w, out, s->type, w->b.names[s->id]);
-    if (defines) {
-        say_text(out, " = ");
-        say_initializer(w, out, s->type, initial);
-    }
-}
-
-/* An import whose name is not free in C goes by another, with a label that gives its own. */
+/* A symbol whose own name is not free in C goes by another, with a label for the linker. */
 static void declare_symbol(writer *w, buffer *out, const symbol *s)
 {
-    const char *own = w->b.names[s->id];
+    const char *label = s->notes.name;
     bool defines = s->linkage != STIL_IMPORTED && !w->is_header;
-    const char *label = s->linkage == STIL_IMPORTED ? link_name(&w->b, s) : NULL;
-    bool is_renamed = label && (*own == '_' || is_name_taken(w->b.keywords, span_of(own)) ||
-                                is_among_words(iso_functions, own));
-    if (is_renamed)
-        w->b.names[s->id] = file_name(w, own);
+    bool is_labelled = is_visible(s) && strcmp(label, w->b.names[s->id]) != 0;
     if (s->kind != NODE_FUNC)
         say_text(out, !defines ? "extern " : is_visible(s) ? "" : "static ");
     if (s->kind == NODE_FUNC)
@@ -203,12 +185,21 @@ static void declare_symbol(writer *w, buffer *out, const symbol *s)
         declare_data(w, out, (const stil_data *)s, defines);
     else
         declare_global(w, out, s, defines);
-    if (is_renamed || (label && strcmp(label, own) != 0)) {
+    if (is_labelled) {
         say_text(out, " __asm__(");
         say_string(out, label, strlen(label));
         say_text(out, ")");
     }
+    if (defines && s->kind != NODE_FUNC)
+        say_initial_value(w, out, s);
     say_text(out, ";\n");
+    if (defines && alias_of(s)) {
+        say(&w->scratch, ".globl \"%s\"\n.set \"%s\", %s", alias_of(s), alias_of(s), label);
+        say_text(out, "#ifdef __ELF__\n__asm__(");
+        say_string(out, text_of(&w->scratch), w->scratch.text.count);
+        say_text(out, ");\n#endif\n");
+        w->scratch.text.count = 0;
+    }
 }
 
 static void declare_symbols(writer *w, buffer *out)
@@ -230,11 +221,10 @@ static void write_source(writer *w, buffer *out, buffer *declarations)
         if (f->body)
             define_func(w, f);
     say_text(out, head);
-    if (w->has_pointer_ops)
+    if (needs_pointer_width(&w->b))
         say(out, "_Static_assert(sizeof(void *) == %d, \"the module's width of pointers\");\n\n",
             w->b.m->pointer_bits / 8);
-    if (w->traps)
-        say_trap_hook(out);
+    say_trap_support(w, out);
     if (w->b.usage)
         say_text(out,
                  "static void stil_usage(const void *text)\n{\n    fputs(text, stderr);\n}\n\n");
@@ -262,21 +252,17 @@ static void write_header(writer *w, buffer *out, buffer *declarations)
     say_text(&w->typedefs, w->typedefs.text.count ? "\n" : "");
     say_buffer(out, &w->typedefs);
     say_buffer(out, declarations);
-    say_text(out, "\n/* Called on a trap.  Define it to replace the one that ends the process; it "
-                  "must not return. */\n"
-                  "void stil_on_trap(uint32_t code);\n\n#ifdef __cplusplus\n}\n#endif\n#endif\n");
+    say(out, "\n%s\n#ifdef __cplusplus\n}\n#endif\n#endif\n", hook_declarations);
 }
 
 static bool write_c(FILE *file, stil_module *module, unsigned flags, bool is_header)
 {
     writer w = {.flags = flags, .is_header = is_header};
     buffer out = {0}, declarations = {0};
-    if (open_backend(&w.b, module, "C", has_c_meaning) &&
+    if (open_backend(&w.b, module, c_goal, flags) &&
         (w.op_styles = heap_zeroed(w.b.heap, w.b.m->il->num_ops, 1))) {
         out = declarations = w.typedefs = w.constants = w.helpers = w.code = w.scratch =
             (buffer){w.b.heap, {0}};
-        note_foreign_words(&w);
-        name_symbols(&w.b);
         /* These come first so that the header and the source name them alike. */
         EACH_SYMBOL (s, w.b.m)
             for (size_t i = 0; s->linkage == STIL_EXPORTED && s->kind == NODE_FUNC &&

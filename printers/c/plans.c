@@ -1,5 +1,8 @@
 /* plans.c - choosing among C's statements.  Past the depth that C compilers must take, statements
- * are written flat, with labels alone. */
+ * are written flat, with labels alone.
+ *
+ * Every loop is `for (;;)`: C lets a compiler assume that a loop with any other test ends.
+ */
 #include "printers/c/plans.h"
 
 /* C11 promises 127 levels of blocks, and an `if` with its braces is two.  An `else if` costs less.
@@ -14,7 +17,7 @@ static bool is_bare(const planner *p, const block *b)
 
 static bool is_empty(const planner *p, const node *seq)
 {
-    return is_hollow(p->f, &p->w->vars, seq);
+    return is_bare(p, first_block(p->f, seq));
 }
 
 const node *written_arm(const planner *p, const node *stmt, bool second)
@@ -31,18 +34,6 @@ static bool follows_else(const planner *p, const node *stmt)
     return outer && outer->kind == NODE_IF && written_arm(p, outer, true) == seq &&
            stmt->prev == seq->first && !has_statements(p->f, &p->w->vars, first_block(p->f, seq)) &&
            !p->w->vars.hoisted[ref_of(stmt)] && is_bare(p, block_at(p->f, stmt->next));
-}
-
-static form loop_form(const planner *p, const node *loop)
-{
-    const stil_func *f = p->f;
-    const node *header = first_arm(f, loop);
-    const block *test = last_block(f, header);
-    if (!loop->arity || has_copies(f, &p->w->vars, test))
-        return FORM_PLAIN;
-    if (first_block(f, header) == test && !has_statements(f, &p->w->vars, test))
-        return FORM_WHILE;
-    return is_empty(p, last_arm(f, loop)) && !plan_of(p, loop)->is_continued ? FORM_DO : FORM_PLAIN;
 }
 
 /* The SWITCH that a scope ends with, whose `break` leaves the scope too; or NULL. */
@@ -73,7 +64,6 @@ static void survey(const planner *p)
         if (w.at->kind != NODE_BLOCK || !has_target(b))
             continue;
         plan *target = plan_of(p, node_at(p->f, b->target));
-        target->is_continued |= b->node.op == STIL_EXIT_CONTINUE;
         if (node_at(p->f, b->target)->kind == NODE_SCOPE &&
             plan_of(p, enclosing(p->f, w.at))->breaks == b->target)
             target->form = FORM_DO;
@@ -85,8 +75,6 @@ static void plan_statement(const planner *p, const node *stmt)
     plan *own = plan_of(p, stmt), outer = *plan_of(p, enclosing(p->f, stmt));
     if (outer.depth >= DEEPEST)
         own->form = FORM_FLAT;
-    else if (stmt->kind == NODE_WHILE)
-        own->form = (uint8_t)loop_form(p, stmt);
     else if (stmt->kind == NODE_IF && follows_else(p, stmt))
         own->form = FORM_CHAINED;
     bool has_braces = own->form != FORM_FLAT && (stmt->kind != NODE_SCOPE || own->form == FORM_DO);

@@ -6,15 +6,14 @@
 
 typedef enum {
     FORM_PLAIN,   /* if, switch, for (;;), and a scope that needs no braces */
-    FORM_WHILE,   /* while (c) { body } */
-    FORM_DO,      /* do { header } while (c), or while (0) for a scope */
+    FORM_DO,      /* do { } while (0), for a scope */
     FORM_CHAINED, /* an `if` that follows `else` */
     FORM_FLAT
 } form;
 
 typedef struct {
     uint8_t form;
-    bool is_continued, ends_with_label, begins_with_label;
+    bool ends_with_label, begins_with_label;
     uint16_t depth;
     ref breaks, continues; /* the statements that `break` and `continue` mean inside it */
 } plan;

@@ -55,13 +55,6 @@ static void close_braces(writer *w, const char *text)
     say(&w->code, "%*s%s", indent_for(--w->depth), "", text);
 }
 
-void say_stop(writer *w, buffer *out, stil_trap_code code)
-{
-    w->traps = true;
-    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */)" : "stil_stop(%" PRIu32 ")",
-        code, stil_trap_name(code));
-}
-
 /* ---- Labels ---- */
 
 static const char *label_for(const planner *p, const node *stmt, bool at_start)
@@ -205,8 +198,6 @@ static void open_statement(const planner *p, const node *stmt)
     writer *w = p->w;
     const plan *own = plan_of(p, stmt);
     say_hoisted(w, stmt);
-    if (own->form == FORM_WHILE)
-        say_hoisted(w, last_arm(p->f, stmt));
     if (own->begins_with_label)
         say_label(p, stmt, true);
     if (!is_branch(stmt) &&
@@ -226,9 +217,8 @@ static void open_statement(const planner *p, const node *stmt)
         say_text(&w->code, " ");
         end_with_goto(p, last_arm(p->f, stmt), true);
     } else {
-        if (stmt->kind == NODE_IF || own->form == FORM_WHILE)
-            say_test(w, stmt->kind == NODE_IF ? "if" : "while", stmt,
-                     stmt->kind == NODE_IF && written_arm(p, stmt, false)->next == 0);
+        if (stmt->kind == NODE_IF)
+            say_test(w, "if", stmt, written_arm(p, stmt, false)->next == 0);
         else
             say_text(&w->code, own->form == FORM_DO ? "do" : "for (;;)");
         open_braces(w);
@@ -239,11 +229,17 @@ static void open_statement(const planner *p, const node *stmt)
 static void say_loop_test(const planner *p, const node *loop)
 {
     writer *w = p->w;
+    const block *test = last_block(p->f, first_arm(p->f, loop));
+    bool is_flat = plan_of(p, loop)->form == FORM_FLAT;
     begin_line(w, loop);
     say_test(w, "if", loop, true);
+    if (!is_flat && !has_copies(p->f, &w->vars, test)) {
+        end_line(w, " break;");
+        return;
+    }
     open_braces(w);
-    say_copies(w, last_block(p->f, first_arm(p->f, loop)));
-    if (plan_of(p, loop)->form == FORM_FLAT)
+    say_copies(w, test);
+    if (is_flat)
         say_goto(p, loop, loop, false);
     else
         say_line(w, loop, "break;");
@@ -261,8 +257,8 @@ static void open_arm(const planner *p, const node *stmt, const node *arm)
 {
     writer *w = p->w;
     form own = (form)plan_of(p, stmt)->form;
-    if (stmt->kind == NODE_WHILE && !arm->next && own != FORM_WHILE) {
-        if (stmt->arity && own != FORM_DO)
+    if (stmt->kind == NODE_WHILE && !arm->next) {
+        if (stmt->arity)
             say_loop_test(p, stmt);
         say_hoisted(w, arm);
     } else if (own == FORM_FLAT &&
@@ -299,14 +295,8 @@ static void close_statement(const planner *p, const node *stmt)
                                            : stmt->kind == NODE_SCOPE && own->form != FORM_DO;
     if (own->form != FORM_FLAT && !is_closed) {
         w->depth += stmt->kind == NODE_SWITCH;
-        if (own->form == FORM_DO && stmt->kind == NODE_WHILE) {
-            w->depth--;
-            begin_line(w, stmt);
-            say_test(w, "} while", stmt, false);
-        } else {
-            close_braces(w, own->form == FORM_DO ? "} while (0)" : "}");
-        }
-        end_line(w, own->form == FORM_DO ? ";" : "");
+        close_braces(w, own->form == FORM_DO ? "} while (0);" : "}");
+        end_line(w, "");
     }
     if (own->ends_with_label)
         say_label(p, stmt, false);

@@ -1,116 +1,9 @@
 /* tables.c - the C that tables hold: meanings, which become functions, and preludes. */
 #include "printers/c/writer.h"
 
-token next_token(const char **at)
-{
-    const char *start = *at + strspn(*at, " \t\n"), *end = start;
-    if (*start == '"' || *start == '\'') {
-        for (end++; *end && *end != *start; end++)
-            end += *end == '\\' && end[1];
-        end += *end != '\0';
-    } else {
-        while (is_name_char(*end) && (*end != '.' || is_digit(*start)))
-            end++;
-    }
-    *at = end + (end == start && *end);
-    return (token){{start, (size_t)(*at - start)},
-                   end > start && is_name_char(*start) && !is_digit(*start)};
-}
-
-static bool is_mark(token t, const char *marks)
-{
-    return t.text.length == 1 && !t.is_word && strchr(marks, *t.text.at);
-}
-
-static bool mentions(const stil_op_desc *op, const char *name)
-{
-    for (const stil_clause *c = op->clauses; name && c && c->kind != STIL_CLAUSE_END; c++) {
-        const char *at = c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF ? c->text : "";
-        for (token t; (t = next_token(&at)).text.length;)
-            if (span_is(t.text, name))
-                return true;
-    }
-    return false;
-}
-
-bool has_c_meaning(const stil_op_desc *op)
-{
-    for (unsigned i = 0; i < op->num_attrs; i++)
-        if (op->attrs[i].kind > STIL_ATTR_STRING && mentions(op, op->attrs[i].name))
-            return false;
-    return stil_find_clause(op->clauses, STIL_CLAUSE_C) || is_stock_op(op) ||
-           (!op->num_results && stil_find_clause(op->clauses, STIL_CLAUSE_TRAP_IF) &&
-            !(stil_op_traits(op) & (STIL_READS | STIL_WRITES)));
-}
-
-/* ---- Words ---- */
-
-static void add_words(writer *w, map *words, const char *at, const stil_op_desc *op)
-{
-    for (token t; at && (t = next_token(&at)).text.length;) {
-        bool is_own = false;
-        for (unsigned i = 0; op && i < op->num_operands + op->num_attrs; i++) {
-            const char *name =
-                (i < op->num_attrs ? op->attrs[i] : op->operands[i - op->num_attrs]).name;
-            is_own |= name && span_is(t.text, name);
-        }
-        if (t.is_word && !is_own)
-            map_insert(w->b.heap, words, t.text);
-    }
-}
-
 void want_words(writer *w, const char *text)
 {
-    add_words(w, &w->wanted, text, NULL);
-}
-
-/* One declaration of a prelude. */
-typedef struct {
-    const char *start, *end;
-    span function; /* its name, if it defines one */
-} declaration;
-
-/* Notes in `outer`, which may be NULL, the words that it may declare. */
-static declaration next_declaration(writer *w, const char **at, map *outer)
-{
-    declaration d = {.start = *at + strspn(*at, " ")};
-    span called = {0};
-    token before = {{0}, false};
-    bool is_enum = false;
-    size_t depth = 0;
-    for (token t; (t = next_token(at)).text.length; before = t) {
-        if (depth == 0 && is_mark(t, "(") && before.is_word && *before.text.at != '_' && !called.at)
-            called = before.text;
-        if (depth == 0 && is_mark(t, "{") && is_mark(before, ")"))
-            d.function = called;
-        is_enum |= depth == 0 && span_is(t.text, "enum");
-        if (outer && t.is_word && (depth == 0 || (is_enum && !d.function.at)))
-            map_insert(w->b.heap, outer, t.text);
-        depth += is_mark(t, "({") ? 1 : is_mark(t, ")}") && depth ? (size_t)-1 : 0;
-        if (depth == 0 && is_mark(t, d.function.at ? "}" : ";"))
-            break;
-    }
-    d.end = *at;
-    return d;
-}
-
-void note_foreign_words(writer *w)
-{
-    const stil_il *il = w->b.m->il;
-    for (size_t i = 0; i < il->num_preludes; i++)
-        for (const char *at = il->preludes[i]; *at;)
-            next_declaration(w, &at, &w->foreign);
-    for (size_t i = il->parent ? il->parent->num_ops : 0; il != base_il() && i < il->num_ops; i++)
-        for (const stil_clause *c = il->ops[i]->clauses; c && c->kind != STIL_CLAUSE_END; c++)
-            if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF)
-                add_words(w, &w->foreign, c->text, il->ops[i]);
-    for (size_t i = 0; i < il->num_types; i++)
-        add_words(w, &w->foreign, il->types[i]->c_type, NULL);
-    for (uint32_t i = 0; i < w->foreign.capacity; i++) {
-        const map_entry *entry = &w->foreign.entries[i];
-        if (entry->key && !reserve_name(w->b.namer, (span){entry->key, entry->length}))
-            named(&w->b, NULL);
-    }
+    add_words(w->b.heap, &w->wanted, text, NULL);
 }
 
 /* ---- Preludes ---- */
@@ -154,7 +47,7 @@ void say_preludes(writer *w, buffer *out)
     for (size_t k = 0; k < COUNT_OF(ils); k++)
         for (size_t i = 0; ils[k] && i < ils[k]->num_preludes; i++)
             for (const char *at = ils[k]->preludes[i]; *(at += strspn(at, " "));)
-                if (!vec_push(w->b.heap, &all, next_declaration(w, &at, NULL)))
+                if (!vec_push(w->b.heap, &all, next_declaration(&at)))
                     return;
     for (int functions = 0; functions < 2; functions++) {
         for (uint32_t i = all.count; i-- > 0;) {
@@ -237,6 +130,11 @@ static void define_helper(writer *w, const node *a, const char *name)
 {
     const stil_op_desc *op = op_of(w->f, a);
     say_helper_head(w, a, name);
+    /* Compilers follow a pointer through the numbers that are made of it, to its old object. */
+    if (applies_stock_op(w->f, a, "ptr_to_i64") || applies_stock_op(w->f, a, "i64_to_ptr"))
+        say_text(&w->helpers,
+                 "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n"
+                 "#endif\n");
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
         if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF)
             want_words(w, c->text);
@@ -262,7 +160,10 @@ const char *helper_for(writer *w, const node *a)
     map_entry *entry = map_find(&w->helper_names, span_of(text_of(&w->scratch)));
     if (!entry &&
         (entry = map_insert(w->b.heap, &w->helper_names, span_of(take_text(&w->scratch))))) {
-        entry->pointer = (void *)file_name(w, op_of(w->f, a)->name);
+        /* A user's operator may be named like a built-in, so it ends as internal names do. */
+        say(&w->scratch, is_stock_op(op_of(w->f, a)) ? "%s" : "%.150s_", op_of(w->f, a)->name);
+        entry->pointer = (void *)file_name(w, text_of(&w->scratch));
+        w->scratch.text.count = 0;
         define_helper(w, a, entry->pointer);
     }
     w->scratch.text.count = 0;

@@ -6,10 +6,7 @@
 
 const char *file_name(writer *w, const char *wish)
 {
-    const char *name;
-    do
-        name = named(&w->b, stil_fresh_name(w->namer ? w->namer : w->b.namer, wish));
-    while (*name && map_find(&w->foreign, span_of(name)));
+    const char *name = named(&w->b, stil_fresh_name(w->namer ? w->namer : w->b.namer, wish));
     if (!reserve_name(w->b.namer, span_of(name)))
         named(&w->b, NULL);
     return named(&w->b, module_copy(w->b.m, name, strlen(name)));
@@ -187,16 +184,23 @@ void say_initializer(writer *w, buffer *out, const stil_type *type, const void *
 
 /* NOLINTEND(misc-no-recursion) */
 
-void say_union(writer *w, buffer *out, const stil_type *type, const char *name, const void *bytes)
+void say_union(writer *w, buffer *out, const stil_type *type, const char *name)
 {
-    say(out, "union { unsigned char bytes[%u]; ", type->size ? type->size : 1);
+    say(out, "union { unsigned char bytes[%" PRIu64 "]; ", c_layout_of(&w->b.layouts, type).size);
     say_declarator(w, out, type, "value");
     say(out, "; } %s", name);
-    if (bytes) {
-        say_text(out, " = {");
-        say_bytes(out, bytes, type->size);
-        say_text(out, "}");
-    }
+}
+
+void say_union_bytes(writer *w, buffer *out, const stil_type *type, const void *bytes)
+{
+    size_t size = c_layout_of(&w->b.layouts, type).size;
+    char *laid_out = heap_zeroed(w->b.heap, size, 1);
+    if (laid_out)
+        copy_as_c(&w->b.layouts, type, bytes, laid_out);
+    say_text(out, "{");
+    say_bytes(out, laid_out, size);
+    say_text(out, "}");
+    heap_free(w->b.heap, laid_out);
 }
 
 static const char *constant_for(writer *w, const stil_type *type, const void *bytes)
@@ -210,7 +214,9 @@ static const char *constant_for(writer *w, const stil_type *type, const void *by
     if (entry && !entry->pointer) {
         entry->pointer = (void *)file_name(w, "constant");
         say_text(&w->constants, "static const ");
-        say_union(w, &w->constants, type, entry->pointer, bytes);
+        say_union(w, &w->constants, type, entry->pointer);
+        say_text(&w->constants, " = ");
+        say_union_bytes(w, &w->constants, type, bytes);
         say_text(&w->constants, ";\n");
     }
     return entry ? entry->pointer : "";

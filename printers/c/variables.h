@@ -34,11 +34,9 @@ void free_variables(heap *h, variables *v);
 /* declarations.c: fills in `first`, `next` and `hoisted`. */
 bool place_declarations(stil_func *f, variables *v);
 
-/* Whether a block's jump needs copies, whether it has other statements, and whether a SEQ has
- * nothing. */
+/* Whether a block's jump needs copies, and whether it has other statements. */
 bool has_copies(const stil_func *f, const variables *v, const block *b);
 bool has_statements(const stil_func *f, const variables *v, const block *b);
-bool is_hollow(const stil_func *f, const variables *v, const node *seq);
 
 /* Whether a phi needs no copy on an edge. */
 static inline bool is_in_place(const stil_func *f, const variables *v, const node *phi,

@@ -7,6 +7,7 @@
 #define PRINTERS_C_WRITER_H
 
 #include "printers/backend/backend.h"
+#include "printers/backend/c_text.h"
 #include "printers/c/variables.h"
 
 /* How tightly an expression binds.  Any operand that is looser than a prefix gets parentheses. */
@@ -20,9 +21,8 @@ typedef struct {
     VEC(const char *) type_names; /* by id */
     map helper_names, constant_names;
     map wanted;         /* the words in the C of tables that has been written */
-    map foreign;        /* those in all C of the IL's own tables, which no symbol may hide */
     uint8_t *op_styles; /* by opcode */
-    bool traps, has_pointer_ops;
+    bool traps;
 
     stil_func *f;
     stil_namer *namer; /* of the function */
@@ -49,21 +49,12 @@ void say_bytes(buffer *out, const void *bytes, size_t size);
 /* Whether C has a constant expression for the value; if not, it is a union with its bytes. */
 bool is_spellable(const stil_type *type, const void *bytes);
 void say_initializer(writer *w, buffer *out, const stil_type *type, const void *bytes);
-void say_union(writer *w, buffer *out, const stil_type *type, const char *name, const void *bytes);
+void say_union(writer *w, buffer *out, const stil_type *type, const char *name);
+void say_union_bytes(writer *w, buffer *out, const stil_type *type, const void *bytes);
 void say_literal(writer *w, buffer *out, const stil_type *type, const void *bytes, binding least);
 
 /* ---- tables.c: the C that tables hold ---- */
 
-typedef struct {
-    span text;
-    bool is_word;
-} token;
-
-/* The token at `*at`, which moves past it; its text is empty at the end. */
-token next_token(const char **at);
-
-bool has_c_meaning(const stil_op_desc *op);
-void note_foreign_words(writer *w);
 void want_words(writer *w, const char *text);
 
 /* The name of a function that applies the operator at the types of this assignment. */
@@ -79,13 +70,18 @@ void say_assignment(writer *w, const node *a);
 void say_copies(writer *w, const block *b);
 void say_hoisted(writer *w, const node *stmt);
 
+/* ---- traps.c ---- */
+
+extern const char hook_declarations[];
+void say_trap_support(const writer *w, buffer *out);
+void say_stop(writer *w, buffer *out, stil_trap_code code);
+
 /* ---- statements.c ---- */
 
 /* Indents, after a #line for the node if that is wanted.  The node may be NULL. */
 void begin_line(writer *w, const node *at);
 void begin_line_at(writer *w, stil_pos position);
 void end_line(writer *w, const char *last_words);
-void say_stop(writer *w, buffer *out, stil_trap_code code);
 void say_body(writer *w);
 
 #endif

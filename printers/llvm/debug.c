@@ -60,7 +60,7 @@ uint32_t describe_func(llvm_writer *w, const stil_func *f)
     }
     w->subprogram = w->scope = add_node(w, "distinct !DISubprogram");
     say_text(&w->metadata, "name: ");
-    say_llvm_string(&w->metadata, w->b.names[f->symbol.id], strlen(w->b.names[f->symbol.id]));
+    say_llvm_string(&w->metadata, f->symbol.notes.name, strlen(f->symbol.notes.name));
     say(&w->metadata,
         ", file: !%" PRIu32 ", line: %" PRIu32 ", scopeLine: %" PRIu32
         ", type: !0, spFlags: DISPFlagDefinition, unit: !%" PRIu32 ")\n",

@@ -21,9 +21,10 @@
 #define INTRINSIC(name, args) "$r = call $T @llvm." name ".$i(" args ")"
 #define UNARY(name) INTRINSIC(name, "$T $a")
 #define EXTEND(from) "$1 = trunc $T $a to " from ";$r = sext " from " $1 to $T"
+/* Without the freeze, clang 14 at -O0 tests the processor's flag after it has overwritten it. */
 #define OVERFLOW(name)                                                  \
     "$1 = call {$T, i1} @llvm." name ".with.overflow.$i($T $a, $T $b);" \
-    "$r = extractvalue {$T, i1} $1, 0;$s = extractvalue {$T, i1} $1, 1"
+    "$r = extractvalue {$T, i1} $1, 0;$2 = extractvalue {$T, i1} $1, 1;$s = freeze i1 $2"
 #define EXTREME(test, zeros)                                                            \
     "$1 = fcmp " test " $T $a, $b;$2 = select i1 $1, $T $a, $T $b;"                     \
     "$3 = bitcast $T $a to $I;$4 = bitcast $T $b to $I;$5 = " zeros " $I $3, $4;"       \
@@ -32,6 +33,8 @@
 #define LOAD(type) "$1 = bitcast i8* $a to " type "*;$2 = load " type ", " type "* $1, align 1;"
 #define STORE(type, value) \
     "$1 = bitcast i8* $a to " type "*;store " type " " value ", " type "* $1, align 1"
+/* The same pointer, of which LLVM no longer knows what object it belongs to.  It costs no code. */
+#define HIDE(pointer) "call i8* asm \"\", \"=r,0\"(i8* " pointer ") nounwind readnone willreturn"
 #define CONVERT(name) "$r = " name " $T $a to $R"
 
 typedef struct {
@@ -98,10 +101,9 @@ static const entry integers[] = {
     {"u32_to", CONVERT("uitofp")},
     {"u64_to", CONVERT("uitofp")},
     {"bits_to", CONVERT("bitcast")},
-    {"add_ptr", "$r = getelementptr i8, i8* $a, i64 $b"},
     {"sub_ptr", "$1 = ptrtoint i8* $a to i64;$2 = ptrtoint i8* $b to i64;$r = sub i64 $1, $2"},
-    {"ptr_to_i64", CONVERT("ptrtoint")},
-    {"i64_to_ptr", CONVERT("inttoptr")},
+    {"ptr_to_i64", "$1 = " HIDE("$a") ";$r = ptrtoint i8* $1 to i64"},
+    {"i64_to_ptr", "$1 = inttoptr i64 $a to i8*;$r = " HIDE("$1")},
     {"ptr_to_func", CONVERT("bitcast")},
     {"func_to_ptr", CONVERT("bitcast")},
     {"load_bool", "$1 = load i8, i8* $a;$r = icmp ne i8 $1, 0"},
@@ -170,22 +172,28 @@ static void declare_once(llvm_writer *w, span name, const char *type)
         !(name.at = module_copy(w->b.m, name.at, name.length)))
         return;
     map_insert(w->b.heap, &w->declared, name);
-    say(&w->declarations, "declare %.*s@%s%s\n", (int)(params - type), type, name.at, params);
+    symbol *own = find_symbol(w->b.m, name);
+    if (!own || own->linkage != STIL_IMPORTED) {
+        say(&w->declarations, "declare %.*s@%s%s\n", (int)(params - type), type, name.at, params);
+        return;
+    }
+    /* The module imports the intrinsic too.  It has one type, and cannot be cast to another. */
+    buffer imported = {w->b.heap, {0}};
+    say_symbol_type(w, &imported, own);
+    if (strcmp(text_of(&imported), type) != 0)
+        report(blame_node(own), "@%s clashes with LLVM's intrinsic of that name, which is %s",
+               name.at, type);
+    vec_free(imported.heap, &imported.text);
 }
 
-/* The module may import it too, at a type of its own, and even as a variable. */
+/* The module may import it too, at a type of its own. */
 void say_c_function(llvm_writer *w, buffer *out, span name, const char *type)
 {
     const symbol *own = find_symbol(w->b.m, name);
-    if (own && own->linkage == STIL_IMPORTED && own->kind != NODE_ITEM) {
+    if (own && own->linkage == STIL_IMPORTED && own->kind == NODE_FUNC) {
         say_text(out, "bitcast (");
-        if (own->kind == NODE_FUNC)
-            say_func_type(w, out, own->type);
-        else if (own->kind == NODE_DATA)
-            say(out, "[%zu x i8]", ((const stil_data *)own)->size);
-        else
-            say_text(out, memory_type(w, own->type));
-        say(out, "* @%.*s to %s*)", SPAN_ARGS(name), type);
+        say_symbol_type(w, out, own);
+        say(out, "* %s to %s*)", w->b.names[own->id], type);
     } else {
         declare_once(w, name, type);
         say(out, "@%.*s", SPAN_ARGS(name));
@@ -210,17 +218,17 @@ static void declare_intrinsic(llvm_writer *w)
 
 /* ---- Following a recipe ---- */
 
-static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t temporary)
+static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t number)
 {
     const stil_func *f = w->f;
     const stil_type *first = type_of(f, operand(f, a, 0));
     const stil_type *made = num_results(a) ? type_of(f, result(f, a, 0)) : first;
     if (which >= 'a' && which <= 'c')
-        say_operand(w, operand(f, a, (size_t)(which - 'a')));
+        say_operand(w, &w->line, operand(f, a, (size_t)(which - 'a')));
     else if (which == 'r' || which == 's')
-        say_operand(w, result(f, a, which == 's'));
+        say_operand(w, &w->line, result(f, a, which == 's'));
     else if (is_digit(which))
-        say(&w->line, "%%t.%" PRIu32 ".%c", temporary, which);
+        say(&w->line, "%%t.%" PRIu32 ".%c", number, which);
     else if (which == 'T' || which == 'R' || which == 'V')
         say_text(&w->line,
                  llvm_type(w, which == 'T'   ? first
@@ -241,14 +249,14 @@ static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t 
 
 static void follow(llvm_writer *w, const node *a, const char *at)
 {
-    uint32_t temporary = ++w->num_temporaries;
+    uint32_t number = ++w->num_temporaries;
     w->traps |= strstr(at, "trap_if") != NULL;
     while (*at) {
         size_t length = strcspn(at, "$;");
         say_span(&w->line, at, length);
         at += length;
         if (*at == '$') {
-            say_placeholder(w, a, at[1], temporary);
+            say_placeholder(w, a, at[1], number);
             at += 2;
             if (*at)
                 continue;
@@ -302,11 +310,51 @@ static void add_stack_slot(llvm_writer *w, const node *a)
         size);
 }
 
+/* An offset like that of a field, which leads from null to no object. */
+static bool is_small_offset(const node *offset)
+{
+    enum { FIRST_PAGE = 4096 };
+    return offset->kind == NODE_LITERAL && offset->bits + FIRST_PAGE < 2 * FIRST_PAGE;
+}
+
+/* LLVM takes all that is reached from null to be no object.  So if a pointer that may be null goes
+ * far, it starts from a null that LLVM cannot see through.  The choice moves out of loops. */
+static void add_to_pointer(llvm_writer *w, const node *a)
+{
+    enum { MOST_STEPS = 8 };
+    const stil_func *f = w->f;
+    const node *root = operand(f, a, 0);
+    for (int step = 0; step < MOST_STEPS && applies_stock_op(f, root, "add_ptr") &&
+                       is_small_offset(operand(f, root, 1));
+         step++)
+        root = operand(f, root, 0);
+    if (is_small_offset(operand(f, a, 1)) || applies_stock_op(f, root, "add_ptr") ||
+        applies_stock_op(f, root, "stack_slot") || applies_stock_op(f, root, "address_of")) {
+        follow(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
+        return;
+    }
+    if (!w->hides_null)
+        say_text(&w->allocas, "  %hidden.null = " HIDE("null") "\n");
+    w->hides_null = true;
+    temporary is_null = instruction(w, "icmp eq %s, null", typed_text(w, root));
+    temporary hidden = {"%hidden.null"};
+    if (root != operand(f, a, 0)) {
+        temporary gap = instruction(w, "ptrtoint %s to i64", typed_text(w, operand(f, a, 0)));
+        hidden = instruction(w, "getelementptr i8, i8* %s, i64 %s", hidden.name, gap.name);
+    }
+    temporary start = instruction(w, "select i1 %s, i8* %s, %s", is_null.name, hidden.name,
+                                  typed_text(w, operand(f, a, 0)));
+    say(&w->line, "%%%s = getelementptr i8, i8* %s, ", local_name(w, a), start.name);
+    follow(w, a, "i64 $b");
+}
+
 void say_operation(llvm_writer *w, const node *a)
 {
     const stil_op_desc *op = op_of(w->f, a);
-    if (is_stack_slot(w->f, a)) {
+    if (strcmp(op->name, "stack_slot") == 0) {
         add_stack_slot(w, a);
+    } else if (strcmp(op->name, "add_ptr") == 0) {
+        add_to_pointer(w, a);
     } else if (!op->num_operands) {
         say(&w->line, "%%%s = ", local_name(w, a));
         say_address(w, &w->line, attrs_of(a)[0].symbol);

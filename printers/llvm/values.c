@@ -5,6 +5,14 @@
 #include "il/syntax.h"
 #include "printers/llvm/writer.h"
 
+/* A user's C type is its bytes, after this, which takes no room but aligns them. */
+static const char *aligner_of(const stil_type *type)
+{
+    static const char *const by_alignment[] = {
+        [1] = "[0 x i8]", [2] = "[0 x i16]", [4] = "[0 x i32]", [8] = "[0 x i64]"};
+    return type->alignment <= 8 ? by_alignment[type->alignment] : "[0 x <2 x i64>]";
+}
+
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
 
 const char *llvm_type(llvm_writer *w, const stil_type *type)
@@ -18,12 +26,15 @@ const char *llvm_type(llvm_writer *w, const stil_type *type)
     if (w->type_names.at[type->id])
         return w->type_names.at[type->id];
     buffer out = {w->b.heap, {0}};
-    if (type->desc)
-        say(&out, "[%u x %s]", type->element ? type->num_elements : type->size,
-            type->element ? llvm_type(w, type->element) : "i8");
+    if (type->desc && !type->element)
+        say(&out, "{ %s, [%u x i8] }", aligner_of(type), type->size);
+    else if (!type->num_elements)
+        say_text(&out, "{ i8 }"); /* as in C, which has no empty struct */
+    else if (type->element)
+        say(&out, "[%u x %s]", type->num_elements, memory_type(w, type->element));
     for (size_t i = 0; !type->desc && i < type->num_elements; i++)
-        say(&out, "%s%s", i ? ", " : "{ ", llvm_type(w, type->parts[i]));
-    say_text(&out, type->desc ? "" : type->num_elements ? " }" : "{}");
+        say(&out, "%s%s%s", i ? ", " : "{ ", memory_type(w, type->parts[i]),
+            i + 1 == type->num_elements ? " }" : "");
     return w->type_names.at[type->id] = text_of(&out);
 }
 
@@ -32,14 +43,15 @@ const char *memory_type(llvm_writer *w, const stil_type *type)
     return type == STIL_BOOL ? "i8" : llvm_type(w, type);
 }
 
-void say_func_type(llvm_writer *w, buffer *out, const stil_type *type)
+void say_symbol_type(llvm_writer *w, buffer *out, const symbol *s)
 {
-    say(out, "%s (", returned_type(type) ? llvm_type(w, returned_type(type)) : "void");
-    for (size_t i = 0; i < num_c_params(type); i++)
-        say(out, "%s%s%s", i ? ", " : "",
-            (i < type->num_params ? llvm_type : memory_type)(w, type->parts[i]),
-            i < type->num_params ? "" : "*");
-    say_text(out, ")");
+    const stil_data *data = (const stil_data *)s;
+    if (s->kind == NODE_FUNC)
+        say_func_type(w, out, s->type, 0);
+    else if (s->kind == NODE_DATA) /* an empty one must still have an address of its own */
+        say(out, "[%zu x i8]", data->size ? data->size : 1);
+    else
+        say_text(out, memory_type(w, s->type));
 }
 
 void say_llvm_string(buffer *out, const void *bytes, size_t size)
@@ -74,19 +86,24 @@ static void say_real(buffer *out, const stil_type *type, stil_value value)
 void say_constant(llvm_writer *w, buffer *out, const stil_type *type, const void *bytes)
 {
     stil_value value = value_at(type, bytes);
-    if (type->kind <= STIL_TYPE_I64) {
+    if (type == STIL_BOOL) {
+        say(out, "%d", *(const bool *)bytes);
+    } else if (type->kind <= STIL_TYPE_I64) {
         spell_value(sink_to(out), type, bytes);
     } else if (type->kind <= STIL_TYPE_F64) {
         say_real(out, type, value);
     } else if (!is_boxed(type)) {
         say(out, value.i64 ? "inttoptr (i64 %" PRId64 " to i8*)" : "null", value.i64);
     } else if (type->desc && !type->element) {
-        say_text(out, "c");
+        say(out, "{ %s zeroinitializer, [%u x i8] c", aligner_of(type), type->size);
         say_llvm_string(out, bytes, type->size);
+        say_text(out, " }");
+    } else if (!type->num_elements) {
+        say_text(out, "zeroinitializer");
     } else {
         say_text(out, type->element ? "[" : "{");
         for (size_t i = 0; i < type->num_elements; i++) {
-            say(out, "%s%s ", i ? ", " : "", llvm_type(w, stil_type_element(type, i)));
+            say(out, "%s%s ", i ? ", " : "", memory_type(w, stil_type_element(type, i)));
             say_constant(w, out, stil_type_element(type, i),
                          (const char *)bytes + stil_type_element_offset(type, i));
         }
@@ -99,11 +116,8 @@ void say_constant(llvm_writer *w, buffer *out, const stil_type *type, const void
 void say_address(llvm_writer *w, buffer *out, const symbol *s)
 {
     say_text(out, "bitcast ");
-    if (s->kind == NODE_FUNC)
-        say_func_type(w, out, s->type);
-    else
-        say(out, "[%zu x i8]", ((const stil_data *)s)->size);
-    say(out, "* @%s to i8*", w->b.names[s->id]);
+    say_symbol_type(w, out, s);
+    say(out, "* %s to i8*", w->b.names[s->id]);
 }
 
 const char *local_name(llvm_writer *w, const node *n)
@@ -116,17 +130,24 @@ const char *local_name(llvm_writer *w, const node *n)
     return *name;
 }
 
-void say_operand(llvm_writer *w, const node *var)
+void say_operand(llvm_writer *w, buffer *out, const node *var)
 {
     const stil_type *type = type_of(w->f, var);
     if (var->kind == NODE_LITERAL)
-        say_constant(w, &w->line, type, literal_bytes(type, var));
+        say_constant(w, out, type, literal_bytes(type, var));
     else
-        say(&w->line, "%%%s", local_name(w, var));
+        say(out, "%%%s", local_name(w, var));
+}
+
+const char *typed_text(llvm_writer *w, const node *var)
+{
+    w->scratch.text.count = 0;
+    say(&w->scratch, "%s ", llvm_type(w, type_of(w->f, var)));
+    say_operand(w, &w->scratch, var);
+    return text_of(&w->scratch);
 }
 
 void say_typed(llvm_writer *w, const node *var)
 {
-    say(&w->line, "%s ", llvm_type(w, type_of(w->f, var)));
-    say_operand(w, var);
+    say_text(&w->line, typed_text(w, var));
 }

@@ -52,9 +52,9 @@ static stil_module *lowered_copy(stil_module *module)
         bool is_last = !stil_lowering_target(m->il) || m->il == wasm_il() || steps == LONGEST_CHAIN;
         bool is_foreign = m->il != wasm_il();
         const stil_module_options options = options_of(m);
-        stil_module *made =
-            translate_module(m, is_last ? wasm_il() : stil_lowering_target(m->il),
-                             is_last ? &lowering_to_wasm : m->il->lowering, &options, NULL);
+        stil_module *made = translate_module(m, is_last ? wasm_il() : stil_lowering_target(m->il),
+                                             is_last ? &lowering_to_wasm : m->il->lowering,
+                                             &options, (translation_goal){.lacks_structs = true});
         if (m != module)
             stil_module_release(m);
         m = made;

@@ -57,6 +57,9 @@ TEST(a_printer_takes_its_own_flags_and_no_others)
     } printers[] = {{print_text, FOR_TEXT},
                     {print_string, FOR_TEXT},
                     {print_dot, FOR_TEXT},
+                    {stil_print_c, STIL_PRINT_POSITIONS},
+                    {stil_print_c_header, STIL_PRINT_POSITIONS},
+                    {stil_print_llvm, STIL_PRINT_POSITIONS},
                     {stil_print_wasm, 0}};
     for (size_t i = 0; i < LENGTH(printers); i++) {
         for (unsigned flag = 1; flag; flag <<= 1) {
@@ -128,6 +131,10 @@ TEST(reserved_in_what_describes_code)
     assert_null(stil_solve(stil_find_func(m, "f"),
                            &(stil_flow){1, .transfer = pass_on, .join = keep, .reserved[3] = 1}));
     assert_error(m, "`reserved` of a stil_flow");
+    m = sample();
+    assert_error(stil_translate(m, &(stil_lowering){base_il, .reserved[0] = 1}),
+                 "`reserved` of a stil_lowering");
+    stil_module_release(m);
 }
 
 TEST(reserved_in_a_pass)

@@ -62,7 +62,8 @@ TEST(random_programs_survive_expansions_with_loops)
 
 static const char annotated[] =
     "stil 1 tensor [title=t]\n\n"
-    "export global @g: tensor<f32, 2> = (1.0, 2.0) [binding=1] at \"a\":1:1\n"
+    "export global @whole: tensor<f32, 2> = (3.0, 4.0) [binding=2] at \"a\":1:1\n"
+    "export global @g: tensor<f32, 2> = (1.0, 2.0) [split] at \"a\":1:1\n"
     "global @g_0: tuple<bool, tensor<i32, 2>> = (true, (3, 4)) at \"a\":2:1\n\n"
     "method @f(%v: tensor<f32, 2> [in], %c: bool) -> tensor<f32, 2> [hot] at \"a\":3:1 {\n"
     "  ^start:\n"
@@ -86,8 +87,9 @@ TEST(structure_names_annotations_and_positions_carry_over)
     assert_string_equal(
         text,
         "stil 1 base [title=t]\n\n"
-        "export global @g_0_part: f32 = 1.0 [binding=1] at \"a\":1:1\n"
-        "export global @g_1: f32 = 2.0 [binding=1] at \"a\":1:1\n"
+        "export global @whole: tuple<f32, f32> = (3.0, 4.0) [binding=2] at \"a\":1:1\n"
+        "export global @g_0_part: f32 = 1.0 [split] at \"a\":1:1\n"
+        "export global @g_1: f32 = 2.0 [split] at \"a\":1:1\n"
         "global @g_0: tuple<bool, i32, i32> = (true, 3, 4) at \"a\":2:1\n\n"
         "method @f(%v_0: f32 [in], %v_1: f32 [in], %c: bool) -> (f32, f32) [hot] at \"a\":3:1 {\n"
         "  ^start:\n"
@@ -215,9 +217,9 @@ TEST(defaults_arrays_and_items)
                      "1.0, 1.0, 1.0, 1.0, 1.0\n}\n");
     stil_module_release(m);
     assert_error(from_paint("stil 1 paint\nfunc @f(%b: brush) {}"),
-                 "the type brush has no lowering to base");
+                 "the type brush has no lowering to base, and @f uses it");
     assert_error(from_paint("stil 1 paint\nfunc @f() { tick<1> }"),
-                 "the operator tick has no lowering to base");
+                 "the operator tick has no lowering to base, and @f uses it");
 }
 
 /* `user` says what a vector becomes: an address and a length, or a tuple of two of a type. */
@@ -264,9 +266,11 @@ TEST(an_array_with_parts_of_its_own_keeps_its_elements_only_as_a_tuple)
 
 TEST(a_function_stays_commutative_only_if_its_operands_stay_whole)
 {
-    stil_module *m = from_paint("stil 1 paint\nimport func @f(rgb, rgb) commutative\n"
+    stil_module *m = from_paint("stil 1 paint\nimport func @f(rgb, rgb) commutative [split]\n"
+                                "import func @whole(rgb, rgb) commutative\n"
                                 "import func @g(f32, f32, rgb) commutative");
     assert_false(stil_func_traits(stil_find_func(m, "f")) & STIL_COMMUTATIVE);
+    assert_true(stil_func_traits(stil_find_func(m, "whole")) & STIL_COMMUTATIVE);
     assert_true(stil_func_traits(stil_find_func(m, "g")) & STIL_COMMUTATIVE);
     stil_module_release(m);
 }

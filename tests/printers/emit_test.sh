@@ -13,7 +13,8 @@ check 'C reads as its source' prints 'int64_t gcd(int64_t x, int64_t y)
 {
     int64_t a = x;
     int64_t r = y;
-    while (r != 0) {
+    for (;;) {
+        if (r == 0) break;
         int64_t next = rem_i64(a, r);
         a = r;
         r = next;
@@ -37,7 +38,7 @@ func @f(%x: f64, %k: i32) -> f64 {
   return $y
 }
 END
-check 'else if, do and switch' prints 'double f(double x, int32_t k)
+check 'else if, a loop and a switch' prints 'double f(double x, int32_t k)
 {
     double y = 0;
     if (x < 0.0) {
@@ -47,7 +48,7 @@ check 'else if, do and switch' prints 'double f(double x, int32_t k)
     } else {
         y = sqrt(x);
     }
-    do {
+    for (;;) {
         switch (k) {
         case 1:
         case 2: {
@@ -58,7 +59,8 @@ check 'else if, do and switch' prints 'double f(double x, int32_t k)
             return y;
         }
         }
-    } while (y < 9.0);
+        if (!(y < 9.0)) break;
+    }
     return y;
 }' body_in_c "$work/shapes.stil"
 
@@ -169,9 +171,10 @@ beside_traps() {
         "$stil" opt - --emit "$1" -o "$source" && clang -c "$source" -o "$work/beside.o"
 }
 for form in c llvm; do
-    check "$form: a global named exit" beside_traps $form 'global @exit: i64' '%v = get @exit'
+    check "$form: a global named exit" fails 1 'the import @exit clashes' beside_traps $form 'global @exit: i64' '%v = get @exit'
     check "$form: a function named abort" beside_traps $form 'func @abort(f64) -> i64' '%v = call @abort(%y)'
-    check "$form: data named sin" beside_traps $form 'data @sin align 8 size 8' '%p = address_of<@sin>; %v = load_i64 %p'
+    check "$form: data named sin" fails 1 'the import @sin clashes' \
+        beside_traps $form 'data @sin align 8 size 8' '%p = address_of<@sin>; %v = load_i64 %p'
     check "$form: the hook at another type" fails 1 ':2:[0-9]+: error: @stil_on_trap is the hook' \
         beside_traps $form 'func @stil_on_trap() -> i64' '%v = call @stil_on_trap()'
 done

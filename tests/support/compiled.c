@@ -130,6 +130,7 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
     assert_runs("gcc -c harness.c");
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (compilers >> i & 1)
-            assert_runs("%s harness.o -lm -o program && ./program >found && diff expected found",
-                        commands[i]);
+            assert_runs(
+                "%s harness.o -lm -lgc -o program && ./program >found && diff expected found",
+                commands[i]);
 }

@@ -1,0 +1,268 @@
+/* borders.c - keeping values whole where they cross to code that has not been lowered with them.
+ *
+ * Inside the module a split value travels as its parts.  Outside code expects the one struct that
+ * the source declared, so at a border the parts are packed into a tuple with that struct's layout.
+ * A function whose signature this changes gets a twin: the inner one takes parts, the outer one
+ * takes whole values, and whichever of them has no body of its own calls the other.
+ */
+#include "passes/lower/lowerer.h"
+
+/* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+
+/* ---- What crosses ---- */
+
+static bool has_borders(const lowerer *l)
+{
+    return !l->goal.lacks_structs && !stil_annotation(l->from, "split");
+}
+
+bool is_at_border(const lowerer *l, const symbol *s)
+{
+    return s->linkage != STIL_INTERNAL && has_borders(l) && !stil_annotation(s, "split");
+}
+
+static void mark_crossing(lowerer *l, const stil_type *type);
+
+static void mark_contents(lowerer *l, const stil_type *type)
+{
+    size_t count = type->desc ? 0 : type->num_elements + type->num_params + type->num_results;
+    for (size_t i = 0; i < count; i++)
+        mark_crossing(l, type->parts[i]);
+    if (type->element)
+        mark_crossing(l, type->element);
+}
+
+static void mark_crossing(lowerer *l, const stil_type *type)
+{
+    if (!l->crossing.at[type->id]) {
+        l->crossing.at[type->id] = true;
+        mark_contents(l, type);
+    }
+}
+
+/* A function that becomes a `ptr`, or comes from one, may be called by anyone. */
+static void mark_conversion(lowerer *l, const stil_func *f, const node *a)
+{
+    const stil_op_desc *op = op_of(f, a);
+    const stil_type *from = num_operands(a) ? type_of(f, operand(f, a, 0)) : NULL;
+    if (!from && op->num_attrs && op->attrs[0].kind == STIL_ATTR_SYMBOL)
+        from = ((const symbol *)attrs_of(a)[0].symbol)->type;
+    if (from && is_func_type(from) && a->type == STIL_TYPE_PTR)
+        mark_crossing(l, from);
+    else if (from == STIL_PTR && is_func_type(type_of(f, a)))
+        mark_crossing(l, type_of(f, a));
+}
+
+void find_borders(lowerer *l)
+{
+    if (!has_borders(l) || !vec_resize(l->heap, &l->crossing, l->from->num_types))
+        return;
+    EACH_SYMBOL (s, l->from) {
+        if (is_at_border(l, s) && s->type)
+            (s->kind == NODE_FUNC ? mark_contents : mark_crossing)(l, s->type);
+        const stil_func *f = (const stil_func *)s;
+        if (s->kind != NODE_FUNC)
+            continue;
+        EACH_BLOCK (b, f)
+            EACH_NODE (a, f, b->node.first)
+                if (a->kind == NODE_OP && num_results(a) == 1)
+                    mark_conversion(l, f, a);
+    }
+}
+
+/* ---- Whole types ---- */
+
+static void add_whole_types(lowerer *l, stil_types types, type_vec *list)
+{
+    for (size_t i = 0; i < types.count; i++) {
+        const stil_type *whole = whole_type(l, types.items[i]);
+        if (whole)
+            vec_push(l->heap, list, whole);
+    }
+}
+
+/* Whether the parts of a type are those of its elements, and so have their nesting to restore. */
+static bool is_nested(lowerer *l, const stil_type *type)
+{
+    parts_kind kind = parts_of(l, type).kind;
+    return kind == PARTS_GATHERED || kind == PARTS_SPREAD;
+}
+
+static const stil_type *nest_elements(lowerer *l, const stil_type *type)
+{
+    const stil_type *array = type->element ? same_declared_type(l, type) : NULL;
+    if (array && array->element == whole_type(l, type->element))
+        return array;
+    type_vec list = {0};
+    for (size_t i = 0; i < type->num_elements; i++)
+        add_whole_types(l, (stil_types){(const stil_type *[]){stil_type_element(type, i)}, 1},
+                        &list);
+    const stil_type *made = tuple_of(l, (stil_types){list.at, list.count});
+    vec_free(l->heap, &list);
+    return made;
+}
+
+const stil_type *whole_type(lowerer *l, const stil_type *type)
+{
+    type_parts parts = parts_of(l, type);
+    if (!parts.types.count || parts.whole)
+        return parts.whole;
+    const stil_type *whole = is_nested(l, type)       ? nest_elements(l, type)
+                             : parts.types.count == 1 ? parts.types.items[0]
+                                                      : tuple_of(l, parts.types);
+    return l->types.at[type->id].whole = whole;
+}
+
+const stil_type *whole_signature(lowerer *l, const stil_type *type)
+{
+    type_vec list = {0};
+    add_whole_types(l, stil_type_params(type), &list);
+    size_t count = list.count;
+    add_whole_types(l, stil_type_results(type), &list);
+    const stil_type *made = signature_of(l, type->kind, list, count);
+    vec_free(l->heap, &list);
+    return made;
+}
+
+/* Whether a value is its own only part, so that there is nothing to pack. */
+static bool is_whole_already(lowerer *l, const stil_type *type)
+{
+    type_parts parts = parts_of(l, type);
+    return parts.types.count == 1 && whole_type(l, type) == parts.types.items[0];
+}
+
+/* ---- Whole vars ---- */
+
+static void add_elements(lowerer *l, stil_var *aggregate, var_vec *list)
+{
+    for (size_t i = 0; i < stil_type_num_elements(stil_type_of(aggregate)); i++)
+        vec_push(l->heap, list, stil_element(l->b, aggregate, i));
+}
+
+static void pack_one(lowerer *l, const stil_type *type, stil_var *const *parts, var_vec *out)
+{
+    type_parts own = parts_of(l, type);
+    if (!own.types.count || is_whole_already(l, type)) {
+        vec_extend(l->heap, out, parts, own.types.count);
+        return;
+    }
+    var_vec flat = {0}, elements = {0};
+    if (own.kind == PARTS_GATHERED)
+        add_elements(l, parts[0], &flat);
+    else
+        vec_extend(l->heap, is_nested(l, type) ? &flat : &elements, parts, own.types.count);
+    for (size_t i = 0, next = 0; next < flat.count && is_going(l); i++) {
+        pack_one(l, stil_type_element(type, i), flat.at + next, &elements);
+        next += parts_of(l, stil_type_element(type, i)).types.count;
+    }
+    vec_push(l->heap, out, stil_cons(l->b, whole_type(l, type), elements.at, elements.count));
+    vec_free(l->heap, &flat);
+    vec_free(l->heap, &elements);
+}
+
+void pack(lowerer *l, stil_types types, stil_var *const *parts, var_vec *out)
+{
+    for (size_t i = 0, next = 0; i < types.count && is_going(l); i++) {
+        size_t count = parts_of(l, types.items[i]).types.count;
+        if (count)
+            pack_one(l, types.items[i], parts + next, out);
+        next += count;
+    }
+}
+
+static void unpack_one(lowerer *l, const stil_type *type, stil_var *whole, var_vec *out)
+{
+    type_parts own = parts_of(l, type);
+    if (is_whole_already(l, type)) {
+        vec_push(l->heap, out, whole);
+        return;
+    }
+    if (!is_nested(l, type)) {
+        add_elements(l, whole, out);
+        return;
+    }
+    uint32_t start = out->count;
+    for (size_t i = 0, next = 0; i < type->num_elements && is_going(l); i++)
+        if (whole_type(l, stil_type_element(type, i)))
+            unpack_one(l, stil_type_element(type, i), stil_element(l->b, whole, next++), out);
+    if (own.kind == PARTS_GATHERED && is_going(l)) {
+        stil_var *const *flat = out->at ? out->at + start : NULL;
+        stil_var *gathered = stil_cons(l->b, own.types.items[0], flat, out->count - start);
+        out->count = start;
+        vec_push(l->heap, out, gathered);
+    }
+}
+
+void unpack(lowerer *l, stil_types types, stil_var *const *wholes, var_vec *out)
+{
+    for (size_t i = 0, next = 0; i < types.count && is_going(l); i++)
+        if (whole_type(l, types.items[i]))
+            unpack_one(l, types.items[i], wholes[next++], out);
+}
+
+/* ---- Whole values ---- */
+
+bool write_whole_value(lowerer *l, const stil_type *type, const char *bytes, char *whole)
+{
+    const stil_type *made = whole_type(l, type);
+    bool is_plain = is_whole_already(l, type), ok = true;
+    if (made && !is_plain && is_nested(l, type)) {
+        for (size_t i = 0, next = 0; i < type->num_elements && ok; i++)
+            if (whole_type(l, stil_type_element(type, i)))
+                ok = write_whole_value(l, stil_type_element(type, i),
+                                       bytes + stil_type_element_offset(type, i),
+                                       whole + stil_type_element_offset(made, next++));
+        return ok;
+    }
+    char_vec parts = {0};
+    stil_types types = parts_of(l, type).types;
+    ok = vec_reserve(l->heap, &parts, 1) && lower_value(l, type, bytes, &parts);
+    for (size_t i = 0, at = 0; ok && i < types.count; at += types.items[i++]->size)
+        memcpy(whole + (is_plain ? 0 : stil_type_element_offset(made, i)), parts.at + at,
+               types.items[i]->size);
+    vec_free(l->heap, &parts);
+    return ok;
+}
+
+/* NOLINTEND(misc-no-recursion) */
+
+/* ---- Twins ---- */
+
+void join_twins(lowerer *l, const stil_func *source, stil_func *inner, stil_func *outer)
+{
+    const stil_type *type = source->symbol.type;
+    bool is_import = source->symbol.linkage == STIL_IMPORTED;
+    stil_func *caller = is_import ? inner : outer;
+    var_vec params = {0}, args = {0}, results = {0}, returned = {0};
+    l->b = stil_build(caller, 0);
+    stil_at(l->b, l->position);
+    for (size_t i = 0; i < stil_num_params(caller); i++)
+        vec_push(l->heap, &params, stil_param(caller, i));
+    (is_import ? pack : unpack)(l, stil_type_params(type), params.at, &args);
+    stil_assign *call = stil_call(l->b, is_import ? outer : inner, args.at, args.count);
+    for (size_t i = 0; i < stil_num_results(call); i++)
+        vec_push(l->heap, &results, stil_result(call, i));
+    (is_import ? unpack : pack)(l, stil_type_results(type), results.at, &returned);
+    if (is_going(l)) {
+        return_as_callee_did(l->b, call, returned.at, returned.count);
+        stil_finish(l->b);
+    }
+    vec_free(l->heap, &params);
+    vec_free(l->heap, &args);
+    vec_free(l->heap, &results);
+    vec_free(l->heap, &returned);
+}
+
+void return_as_callee_did(stil_builder *b, const stil_assign *call, stil_var *const *results,
+                          size_t count)
+{
+    if (stil_type_kind_of(stil_type_of(stil_builder_func(b))) == STIL_TYPE_METHOD) {
+        stil_switch(b, stil_result(call, stil_num_results(call) - 1));
+        stil_case(b, (int64_t[]){STIL_STABILIZED}, 1);
+        stil_stabilize(b, results, count);
+        stil_case(b, (int64_t[]){STIL_DIED}, 1);
+        stil_die(b);
+        stil_end(b);
+    }
+    stil_return_values(b, results, count);
+}

@@ -1,0 +1,170 @@
+/* collected.c - the allocator of closures in emitted code, which asks the Boehm collector.
+ *
+ * The host need know nothing of it.  So the first allocation starts the collector, and each thread
+ * that allocates is made known to it, since it must be able to stop that thread and read its stack.
+ */
+#include <signal.h>
+
+#include "printers/backend/backend.h"
+
+typedef struct {
+    stil_module *m;
+    stil_builder *b;
+    stil_data *key; /* a pthread_key_t, which is set on the threads that this code has registered */
+} runtime;
+
+enum { ROOM = 128 };              /* for a sigset_t, which is the largest of the C objects here */
+enum { DLOPEN_TO_KEEP = 0x1005 }; /* RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE */
+
+#define ARGS(...) \
+    (stil_var *[]){__VA_ARGS__}, sizeof((stil_var *[]){__VA_ARGS__}) / sizeof(stil_var *)
+
+/* The result may be NULL, for none. */
+static stil_var *call_c(const runtime *r, const char *name, const stil_type *result,
+                        stil_var *const *args, size_t count)
+{
+    const stil_type *params[3];
+    for (size_t i = 0; i < count; i++)
+        params[i] = stil_type_of(args[i]);
+    const stil_type *type = stil_func_type(r->m, params, count, &result, result != NULL);
+    const stil_assign *call = stil_call(r->b, import_c_function(r->m, name, type), args, count);
+    return result ? stil_result(call, 0) : NULL;
+}
+
+static stil_var *apply(const runtime *r, const char *name, const stil_attr *attrs,
+                       stil_var *const *operands, size_t count)
+{
+    return stil_result(stil_emit(r->b, stil_find_op(r->m->il, name), attrs, operands, count), 0);
+}
+
+static stil_var *address_of(const runtime *r, stil_node *object)
+{
+    return apply(r, "address_of", &(stil_attr){.symbol = object}, NULL, 0);
+}
+
+static stil_var *new_slot(const runtime *r, const char *name)
+{
+    stil_var *slot =
+        apply(r, "stack_slot", (stil_attr[]){{.integer = ROOM}, {.integer = 8}}, NULL, 0);
+    stil_set_name(slot, name);
+    return slot;
+}
+
+static stil_data *new_data(const runtime *r, const char *name, const char *text)
+{
+    return stil_new_data(r->m, unused_symbol_name(r->m, "collector", name), text,
+                         text ? strlen(text) + 1 : 8, 8, text != NULL);
+}
+
+static stil_var *null_pointer(const runtime *r)
+{
+    return stil_default_value(stil_builder_func(r->b), STIL_PTR);
+}
+
+static stil_var *thread_key(const runtime *r)
+{
+    return apply(r, "load_i32", NULL, ARGS(address_of(r, r->key)));
+}
+
+static void if_zero(const runtime *r, stil_var *value)
+{
+    stil_if(r->b, apply(r, "eq_i32", NULL, ARGS(value, stil_i32(r->b, 0))));
+}
+
+static stil_func *begin(runtime *r, const char *name, const stil_type *type)
+{
+    stil_func *f = stil_new_func(r->m, unused_symbol_name(r->m, "collector", name), type);
+    r->b = stil_build(f, 0);
+    return f;
+}
+
+/* The collector aborts if it cannot stop a registered thread, and servers often block signals. */
+static stil_func *build_adopt_thread(runtime *r)
+{
+    stil_func *f = begin(r, "adopt_thread", stil_func_type(r->m, NULL, 0, NULL, 0));
+    stil_var *signals = new_slot(r, "signals");
+    static const char *const getters[] = {"GC_get_suspend_signal", "GC_get_thr_restart_signal"};
+    for (size_t i = 0; i < COUNT_OF(getters); i++) {
+        stil_var *number = call_c(r, getters[i], STIL_I32, NULL, 0);
+        call_c(r, "sigaddset", STIL_I32, (stil_var *[]){signals, number}, 2);
+    }
+    call_c(r, "pthread_sigmask", STIL_I32,
+           ARGS(stil_i32(r->b, SIG_UNBLOCK), signals, null_pointer(r)));
+    stil_var *key = thread_key(r);
+    call_c(r, "pthread_setspecific", STIL_I32, ARGS(key, address_of(r, r->key)));
+    stil_finish(r->b);
+    return f;
+}
+
+static stil_func *build_start(runtime *r, stil_func *adopt_thread)
+{
+    const stil_type *status = STIL_I32;
+    stil_func *f = begin(r, "start", stil_func_type(r->m, NULL, 0, NULL, 0));
+    /* Its signal handlers and the key's destructor outlive a plug-in that is unloaded. */
+    call_c(
+        r, "dlopen", STIL_PTR,
+        ARGS(address_of(r, new_data(r, "library", "libgc.so.1")), stil_i32(r->b, DLOPEN_TO_KEEP)));
+    stil_var *unregister =
+        address_of(r, import_c_function(r->m, "GC_unregister_my_thread",
+                                        stil_func_type(r->m, NULL, 0, &status, 1)));
+    call_c(r, "pthread_key_create", STIL_I32, ARGS(address_of(r, r->key), unregister));
+    if_zero(r, call_c(r, "GC_is_init_called", STIL_I32, NULL, 0));
+    /* It takes the thread that starts it for the main one, which this may not be. */
+    stil_var *stack = new_slot(r, "stack");
+    call_c(r, "GC_get_stack_base", STIL_I32, ARGS(stack));
+    call_c(r, "GC_set_stackbottom", NULL, ARGS(null_pointer(r), stack));
+    call_c(r, "GC_set_markers_count", NULL, ARGS(stil_i32(r->b, 1)));
+    call_c(r, "GC_set_handle_fork", NULL, ARGS(stil_i32(r->b, 1)));
+    call_c(r, "GC_init", NULL, NULL, 0);
+    stil_call(r->b, adopt_thread, NULL, 0);
+    stil_end(r->b);
+    call_c(r, "GC_allow_register_threads", NULL, NULL, 0);
+    stil_finish(r->b);
+    return f;
+}
+
+/* It has the type of calloc, whose calls it takes over. */
+static stil_func *build_allocate(runtime *r, const stil_type *type)
+{
+    r->key = new_data(r, "key", NULL);
+    stil_func *adopt_thread = build_adopt_thread(r), *start = build_start(r, adopt_thread);
+    stil_func *f = begin(r, "allocate", type);
+    stil_var *once = address_of(r, new_data(r, "once", NULL));
+    call_c(r, "pthread_once", STIL_I32, ARGS(once, address_of(r, start)));
+    stil_var *mark = call_c(r, "pthread_getspecific", STIL_PTR, ARGS(thread_key(r)));
+    stil_if(r->b, apply(r, "eq_ptr", NULL, ARGS(mark, null_pointer(r))));
+    if_zero(r, call_c(r, "GC_thread_is_registered", STIL_I32, NULL, 0));
+    stil_var *stack = new_slot(r, "stack");
+    call_c(r, "GC_get_stack_base", STIL_I32, ARGS(stack));
+    stil_call(r->b, adopt_thread, NULL, 0);
+    call_c(r, "GC_register_my_thread", STIL_I32, ARGS(stack));
+    stil_end(r->b);
+    stil_end(r->b);
+    stil_var *size = apply(r, "mul_i64", NULL, ARGS(stil_param(f, 0), stil_param(f, 1)));
+    if (r->m->pointer_bits == 32)
+        size = apply(r, "i64_to_i32", NULL, ARGS(size));
+    stil_return(r->b, call_c(r, "GC_malloc", STIL_PTR, ARGS(size)));
+    stil_finish(r->b);
+    return f;
+}
+
+void use_collector(backend *b)
+{
+    const symbol *plain = find_symbol(b->m, span_of("calloc"));
+    if (!plain || !libc_prototype(plain))
+        return;
+    stil_func *allocate = NULL;
+    for (stil_func *f = stil_first_func(b->m); f && stil_ok(b->m); f = stil_next_func(f)) {
+        EACH_BLOCK (at, f) {
+            EACH_NODE (a, f, at->node.first) {
+                if (a->kind != NODE_CALL || a->spill->symbol != plain ||
+                    !stil_annotation(assign_handle(a), "collected"))
+                    continue;
+                if (!allocate && !(allocate = build_allocate(&(runtime){.m = b->m}, plain->type)))
+                    return;
+                a->spill->symbol = &allocate->symbol;
+            }
+        }
+    }
+    stil_invalidate(b->m, STIL_ALL_ANALYSES);
+}
