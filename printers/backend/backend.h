@@ -85,6 +85,9 @@ bool needs_pointer_width(const backend *b);
 /* Before lowering: exports what `exports_all` says, and replaces names that no header can have. */
 void choose_exports(backend *b);
 
+/* For a module that needs the collector: no export may take the place of what that calls. */
+bool make_way_for_collector(backend *b);
+
 /* Reports each name that the linker would take for something else too. */
 bool check_link_names(backend *b);
 
@@ -111,7 +114,8 @@ void use_collector(backend *b);
 
 /* ---- c_words.c: words with spaces between ---- */
 
-extern const char iso_functions[], unasked_functions[], c_keywords[], reserved_words[];
+extern const char iso_functions[], unasked_functions[], collector_functions[];
+extern const char c_keywords[], reserved_words[];
 
 bool is_among_words(const char *words, const char *word);
 

@@ -31,6 +31,14 @@ const char iso_functions[] =
 const char unasked_functions[] =
     "bcmp bzero cexp cexpf dprintf exp10 exp10f mempcpy sincos sincosf stderr stpcpy ";
 
+/* What else the collector and the code that starts it call, besides GC_* and pthread_*. */
+const char collector_functions[] =
+    "clock_gettime close dl_iterate_phdr dlopen fcntl flockfile funlockfile getcontext getpagesize "
+    "getpid getrlimit gnu_get_libc_version lseek madvise mmap mprotect munmap nanosleep open read "
+    "sbrk sched_yield select sem_destroy sem_getvalue sem_init sem_post sem_timedwait sem_wait "
+    "sigaction sigaddset sigdelset sigemptyset sigfillset signal sigsuspend sysconf uname usleep "
+    "write ";
+
 /* Of C and, for headers, of C++. */
 const char c_keywords[] =
     "alignas alignof asm auto bool break case char const constexpr continue default do double "

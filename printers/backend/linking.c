@@ -17,6 +17,12 @@ static bool is_identifier(const char *name)
     return !is_digit(*name);
 }
 
+/* Compilers and their headers give a meaning to any number of such words. */
+static bool is_for_compilers(const char *name)
+{
+    return name[0] == '_' && (name[1] == '_' || (name[1] >= 'A' && name[1] <= 'Z'));
+}
+
 /* gcc hands a label to the assembler as it is, so it must be one word there. */
 static bool is_assembler_word(const char *name)
 {
@@ -61,7 +67,7 @@ void choose_exports(backend *b)
         if (b->exports_all && s->kind == NODE_FUNC && ((stil_func *)s)->body) {
             stil_set_linkage(s, STIL_EXPORTED);
             if (strcmp(own, "main") != 0 &&
-                (!is_identifier(own) || is_name_taken(b->taken, span_of(own))))
+                (!is_identifier(own) || *own == '_' || is_name_taken(b->taken, span_of(own))))
                 give_free_name(b, s, namer);
         } else if (s->linkage == STIL_EXPORTED && s->kind != NODE_ITEM && !is_assembler_word(own)) {
             stil_annotate(s, alias_key, own);
@@ -133,6 +139,29 @@ static void check_link_name(const backend *b, symbol *s)
     }
 }
 
+static bool is_used_by_collector(const char *name)
+{
+    return starts_with(name, "GC_") || starts_with(name, "pthread_") ||
+           is_among_words(collector_functions, name);
+}
+
+bool make_way_for_collector(backend *b)
+{
+    EACH_SYMBOL (s, b->m) {
+        if (s->linkage != STIL_EXPORTED || s->kind == NODE_ITEM ||
+            !is_used_by_collector(s->notes.name))
+            continue;
+        if (b->exports_all && s->kind == NODE_FUNC)
+            give_free_name(b, s, b->namer);
+        else
+            report(blame_node(s),
+                   "the export @%s clashes with what the collector of closures uses under that "
+                   "name; give it another name",
+                   s->notes.name);
+    }
+    return stil_ok(b->m);
+}
+
 bool check_link_names(backend *b)
 {
     /* C's start-up code calls whatever has this name, so only a program may. */
@@ -154,7 +183,7 @@ static bool keeps_own_name(const backend *b, const symbol *s)
     if ((const stil_func *)s == b->main || (const stil_func *)s == b->usage || libc_prototype(s))
         return true;
     return is_identifier(own) && !is_name_taken(b->taken, span_of(own)) &&
-           (*own != '_' || s->linkage == STIL_EXPORTED);
+           (*own != '_' || (s->linkage == STIL_EXPORTED && !is_for_compilers(own)));
 }
 
 void name_symbols(backend *b)

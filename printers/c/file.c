@@ -21,6 +21,7 @@ static const char head[] =
     "#endif\n"
     "#endif\n"
     "#ifdef __GNUC__\n"
+    "#pragma GCC diagnostic ignored \"-Wformat\"\n"
     "#pragma GCC diagnostic ignored \"-Wtautological-compare\"\n"
     "#pragma GCC diagnostic ignored \"-Wtype-limits\"\n"
     "#if defined __clang__ || __GNUC__ >= 13\n"

@@ -127,6 +127,13 @@ END
 check 'floats after the dots' gives $'0.5 1 1\n1.5 1 2\n2.5 0 3\n3.5 -4\nstatus 0' '#include <stdarg.h>
 void report(int n, ...) { va_list v; va_start(v, n); printf("%g", va_arg(v, double)); printf(" %ld\n", va_arg(v, long)); }
 int main(void) { f(); }' floats
+module once <<'END'
+stil 1 base
+import func @printf(ptr, i64) -> i32
+const data @format = "%lld\n\0"
+export func @main() { %format = address_of<@format>; call @printf(%format, 7) }
+END
+check 'a format draws no warning' gives $'7\nstatus 0' '' once
 check 'too many fixed parameters' refused '\[variadic=N\]' <<<'import func @f(i32) [variadic=2]; func @g() { call @f(1) }'
 check 'empty objects have addresses of their own' gives 'status 0' '' zero
 check '0 - 0 is 0' gives $'0 0\nstatus 0' 'int main(void) { printf("%g %g\n", a(0), b(0)); }' negzero -O
@@ -168,7 +175,7 @@ done
 check 'an import that C cannot name' refused 'C cannot ask the linker for @a-b' \
     <<<'import func @"a-b"(); func @f() { call @"a-b"() }'
 
-own_names=(index double time rt.größe llvm.mine 'empty?' 3d)
+own_names=(index double time rt.größe llvm.mine 'empty?' 3d _Bool __int128 __LINE__ _plain)
 {
     echo 'stil 1 base'
     printf 'export func @"%s"() -> i32 { return 5 }\n' "${own_names[@]}"
@@ -183,6 +190,14 @@ for build in 'c gcc -O2' 'c clang -O2' 'llvm clang -O2'; do
 done
 check 'and the header has names that C takes' gives $'5 5 5\nstatus 0' \
     'int main(void) { printf("%d %d %d\n", index_2(), empty(), y0_2); }' own
+
+module start_up <<'END'
+stil 1 base
+func @_start() -> i32 { return 4 }
+func @_init() { }
+func @main() -> i32 { %r = call @_start(); return %r }
+END
+check 'names that nobody asked for give way to start-up code' gives 'status 4' '' start_up
 
 check 'a function is no built-in' gives 'status 7' '' builtin
 module built_ins <<'END'
@@ -288,6 +303,82 @@ is_collected() {
 }
 check 'ten million closures are collected, on any thread' is_collected 'c gcc -O2'
 check 'in LLVM IR, and after lowering' is_collected 'llvm clang -O2' -p lower,optimize
+
+# with_counters NAME: keeps the counters and the declarations on standard input as a module.
+with_counters() {
+    cat "$here/counters.stil" - | module "$1"
+}
+with_counters reader <<<'export func @read() { }'
+check 'an export that the collector would call' fails 1 'error: the export @read clashes with what the collector' \
+    "$stil" opt "$work/reader.stil" --emit c
+{
+    sed 's/^export //' "$here/counters.stil"
+    printf 'func @%s() { trap 1 }\n' read mmap dlopen pthread_once GC_malloc
+    echo 'func @main() -> i32 { %n = call @churn(5); %r = i64_to_i32 %n; return %r }'
+} | module unasked
+collects() {
+    compile "$1" "$2" -- -lgc -pthread && prints 'status 5' run_made
+}
+check 'a function that nobody exported gives way to it' collects 'c gcc -O2' unasked
+check 'in LLVM IR too' collects 'llvm clang -O2' unasked
+for stream in 'import global @stderr: ptr' 'import global @stderr: i64' 'global @stderr: f64 = 1.0'; do
+    with_counters stream <<<"$stream"'
+export func @main() -> i32 { %s = get @stderr; %n = call @churn(5); %r = i64_to_i32 %n; return %r }'
+    check "closures beside $stream" collects 'c clang -O2' stream
+done
+
+cat >"$work/plugins.c" <<'END'
+#include <dlfcn.h>
+#include <pthread.h>
+#include <stdint.h>
+#include <stdlib.h>
+static pthread_barrier_t together;
+static pthread_key_t key;
+static void *work(void *library)
+{
+    int64_t (*churn)(int64_t) = (int64_t (*)(int64_t))dlsym(library, "churn");
+    pthread_barrier_wait(&together);
+    if (churn(500) != 500 || pthread_getspecific(key))
+        exit(1);
+    return NULL;
+}
+static void out_of_memory(uint32_t code) { exit(code != 9 || pthread_getspecific(key) ? 1 : 9); }
+int main(int argc, char **argv)
+{
+    void *first = dlopen(argv[2], RTLD_NOW);
+    pthread_t thread;
+    pthread_key_create(&key, NULL);
+    pthread_barrier_init(&together, NULL, *argv[1] == 'r' ? 2 : 1);
+    if (*argv[1] == 'r')
+        pthread_create(&thread, NULL, work, dlopen(argv[3], RTLD_NOW));
+    work(first);
+    if (*argv[1] == 'r')
+        return pthread_join(thread, NULL);
+    for (int i = 0; i < 1100; i++) {
+        void *library = dlopen(argv[3], RTLD_NOW);
+        ((void (*)(void (*)(uint32_t)))dlsym(library, "stil_set_trap_hook"))(out_of_memory);
+        if (*argv[1] == 't' ? pthread_create(&thread, NULL, work, library) || pthread_join(thread, NULL)
+                            : work(library) != NULL)
+            return 1;
+        dlclose(library);
+    }
+    return pthread_key_create(&key, NULL);
+}
+END
+gcc "$work/plugins.c" -pthread -o "$work/plugins"
+compile 'c gcc -O2' counters -- -shared -fPIC -lgc && mv "$work/made" "$work/first.so"
+compile 'llvm clang -O2' counters -- -shared -fPIC -lgc && mv "$work/made" "$work/second.so"
+# plugins HOW TIMES STATUS
+plugins() {
+    for _ in $(seq "$2"); do
+        timeout 60 "$work/plugins" "$1" "$work/first.so" "$work/second.so"
+        [ $? = "$3" ] || return
+    done
+}
+check 'two modules race to start the collector' plugins race 50 0
+check 'a module that is loaded again and again takes no thread key' plugins again 1 0
+check 'and on new threads it traps when none is left' plugins threads 1 9
+
 sed '1s/$/ [allocator=malloc]/' "$here/counters.stil" | module by_malloc
 check 'another allocator needs no collector' gives 'status 5' 'int main(void) { return (int)churn(5); }' by_malloc
 finish
