@@ -162,6 +162,9 @@ static stil_func *build_start(runtime *r, stil_func *adopt_thread)
     call_c(r, "GC_set_stackbottom", NULL, ARGS(null_pointer(r), stack));
     call_c(r, "GC_set_markers_count", NULL, ARGS(stil_i32(r->b, 1)));
     call_c(r, "GC_set_handle_fork", NULL, ARGS(stil_i32(r->b, 1)));
+    /* Its own choice of signals would take SIGXCPU, by which `ulimit -t` ends a process. */
+    call_c(r, "GC_set_suspend_signal", NULL, ARGS(stil_i32(r->b, SIGRTMAX - 1)));
+    call_c(r, "GC_set_thr_restart_signal", NULL, ARGS(stil_i32(r->b, SIGRTMAX - 2)));
     call_c(r, "GC_init", NULL, NULL, 0);
     stil_call(r->b, adopt_thread, NULL, 0);
     stil_end(r->b);

@@ -68,7 +68,7 @@ void stil_namer_release(stil_namer *namer)
     if (namer) {
         pool_release(&namer->pool);
         heap_release(&namer->heap);
-        collector_free(namer);
+        collector_free(namer, sizeof *namer);
     }
 }
 

@@ -185,7 +185,7 @@ void stil_view_release(stil_view *view)
     if (view) {
         pool_release(&view->pool);
         heap_release(&view->heap);
-        collector_free(view);
+        collector_free(view, sizeof *view);
     }
 }
 

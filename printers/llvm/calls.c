@@ -306,7 +306,7 @@ static void finish_call(llvm_writer *w, buffer *call, const node *var, const pas
         say(&w->line, "%%%s = ", local_name(w, var));
     say(&w->line, "call %s)", text_of(call));
     end_instruction(w);
-    if (p->kind != PASS_REGISTERS)
+    if (!var || p->kind != PASS_REGISTERS)
         return;
     for (unsigned i = 0; p->num_pieces == 2 && i < 2; i++)
         pieces[i] = instruction(w, "extractvalue { %s, %s } %s, %u", piece_type(p, 0),

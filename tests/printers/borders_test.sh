@@ -295,7 +295,7 @@ int main(void)
     if (churn(10000000) != 10000000 || getrusage(RUSAGE_SELF, &usage))
         return 1;
     printf("%ld KB\n", usage.ru_maxrss);
-    return usage.ru_maxrss > 50000;
+    return usage.ru_maxrss > 50000 || signal(SIGXCPU, SIG_DFL) != SIG_DFL;
 }
 END
 is_collected() {
