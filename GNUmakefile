@@ -33,7 +33,7 @@ LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Iinclude -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(CFLAGS)
 LIBS := $(strip $(if $(filter boehm,$(GC)),-lgc) -lm -pthread)
 
-LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/collector.c), \
+LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/collector.c il/reserve.c il/boehm.c), \
 	$(wildcard $(foreach d,ops il builders passes printers,$d/*.c $d/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
@@ -46,13 +46,13 @@ fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
 .PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
-	test-sanitized test-exhaustion test-races test-collecting test-limits fuzz coverage bench \
+	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
 	lint format docs api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
 	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs test-install'
-	@echo '          test-sanitized test-exhaustion test-races test-collecting test-limits fuzz coverage'
+	@echo '          test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage'
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
@@ -63,7 +63,7 @@ help:
 GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
 # Some builds of Node bring their own npm, and then conflict with Debian's.
 NPM := $(if $(shell command -v npm),,npm)
-SUITE_GOALS := test test-sanitized test-exhaustion test-races test-collecting coverage
+SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverage
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
 		valgrind) \
@@ -92,9 +92,8 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
 
 # Where -O2 is asked for, only the code that every node passes through gets it.  The rest is built
-# for size, which is also quicker to compile.  The tables for unwinding the stack go with the
-# debugging information, where `strip` can take them.
-HOT_SOURCES := $(addprefix il/,edges.c erase.c func.c heap.c literal.c map.c pool.c rhs.c tree.c \
+# for size, which is also quicker to compile.
+HOT_SOURCES := $(addprefix il/,collector.c reserve.c edges.c erase.c func.c heap.c literal.c map.c pool.c rhs.c tree.c \
 		verify.c verify_graph.c run/execute.c) \
 	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
 	$(addprefix builders/,emit.c locals.c phis.c ssa.c ssa_log.c structured.c text/quick.c text/words.c) \
@@ -104,7 +103,7 @@ HOT_SOURCES := $(addprefix il/,edges.c erase.c func.c heap.c literal.c map.c poo
 	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
 if_supported = $(shell $(CC) -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null && echo $1)
 FOR_SIZE := $(or $(call if_supported,-Oz),-Os) $(call if_supported,-mstringop-strategy=libcall)
-COMPACT := -fno-asynchronous-unwind-tables $(call if_supported,-malign-data=abi) \
+COMPACT := $(call if_supported,-malign-data=abi) \
 	$(call if_supported,-falign-jumps=1)
 $(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition \
 	$(if $(filter -O2,$(CFLAGS)),$(COMPACT) $(if $(filter $(HOT_SOURCES),$<),,$(FOR_SIZE)))
@@ -124,10 +123,9 @@ $(BUILD)/libstil.a: $(LIB_OBJECTS)
 # The operators' descriptors are mostly pointers, whose relocations newer linkers can pack.
 PACKING = $(shell $(LD) --help 2>/dev/null | grep -q pack-relative-relocs && echo -Wl,-z,pack-relative-relocs)
 
-# It stays loaded, because threads that have used it call into it when they exit.
 $(BUILD)/libstil.so: $(LIB_OBJECTS)
 	@echo LD $@
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete $(PACKING) $^ $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions $(PACKING) $^ $(LIBS) -o $@
 	@ln -sf libstil.so $(BUILD)/$(SONAME)
 
 LINK = @mkdir -p $(@D) && echo LD $@ && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@
@@ -195,11 +193,8 @@ test-sanitized: | $(AFTER_SETUP)
 test-exhaustion: | $(AFTER_SETUP)
 	@$(MAKE) test-sanitized TESTS=$(BUILD)/sanitized/tests/il/exhaustion_test STIL_TEST_EFFORT=1000000
 
-$(BUILD)/tests/collect_often.so: tests/il/collect_often.c $(BUILD)/settings
-	@mkdir -p $(@D) && echo CC $< && $(COMPILE) -shared -fPIC $< -lgc -ldl -o $@
-
-test-collecting: $(BUILD)/tests/collect_often.so
-	@$(MAKE) TESTS='tests/il/collecting.sh $(TESTS)' TEST_ENVIRONMENT="LD_PRELOAD='$(abspath $<)'" test
+test-guest: all
+	@$(SETTINGS) BUSY_SECONDS=60 prove --exec '' tests/il/guest_test.sh
 
 coverage: | $(AFTER_SETUP)
 	@rm -f $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.gcda))

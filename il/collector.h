@@ -6,6 +6,8 @@
 
 /* Uninitialised memory, aligned to 16 bytes, that stays until it is freed; or NULL. */
 void *collector_alloc(size_t size);
-void collector_free(void *bytes);
+
+/* The size is the one that was asked for. */
+void collector_free(void *bytes, size_t size);
 
 #endif

@@ -32,7 +32,7 @@ void heap_release(heap *h)
     for (chunk *c = h->chunks, *next; c; c = next) {
         next = c->next;
         allow_bytes(c, c->size);
-        collector_free(c);
+        collector_free(c, c->size);
     }
     pthread_mutex_destroy(&h->lock);
 }
@@ -122,7 +122,7 @@ static void free_chunk(heap *h, chunk *c)
         c->next->link = c->link;
     h->bytes -= c->size;
     pthread_mutex_unlock(&h->lock);
-    collector_free(c);
+    collector_free(c, c->size);
 }
 
 void heap_free(heap *h, void *bytes)
@@ -145,13 +145,13 @@ void keep_spares(heap *h, heap_spares *spares)
     /* A sanitizer must see each chunk end where it was asked to, and go when it is freed.  Near a
      * cap, rounding sizes up must not be what breaks it. */
     bool is_worth_it = !IS_SANITIZED && h->max_bytes >> LARGEST_SPARE_LOG > 256;
-    *spares = (heap_spares){is_worth_it ? h : NULL, .outer = thread_spares};
+    *spares = (heap_spares){.heap = is_worth_it ? h : NULL};
     thread_spares = spares;
 }
 
 void free_spares(heap_spares *spares)
 {
-    thread_spares = spares->outer;
+    thread_spares = NULL;
     for (size_t i = 0; i < COUNT_OF(spares->lists); i++) {
         for (void **bytes = spares->lists[i], **next; bytes; bytes = next) {
             next = *bytes;

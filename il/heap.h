@@ -45,12 +45,12 @@ void *heap_zeroed(heap *h, size_t count, size_t size);
 void heap_free(heap *h, void *bytes);
 
 /* A thread that goes from function to function frees and allocates much the same each time. Between
- * these two calls it keeps what it frees in a heap, and takes that again without a lock. */
+ * these two calls it keeps what it frees in a heap, and takes that again without a lock.  This is
+ * only for stil's own threads: the host's may switch to another coroutine in between. */
 enum { LARGEST_SPARE_LOG = 20 };
 typedef struct heap_spares {
     heap *heap;
     void *lists[LARGEST_SPARE_LOG + 1]; /* by the logarithm of a chunk's size */
-    struct heap_spares *outer;
 } heap_spares;
 
 void keep_spares(heap *h, heap_spares *spares);

@@ -57,7 +57,7 @@ void stil_module_release(stil_module *module)
         heap_release(&m->heap);
         pthread_mutex_destroy(&m->lock);
         pthread_mutex_destroy(&m->rewrites_lock);
-        collector_free(m);
+        collector_free(m, sizeof *m);
     }
 }
 

@@ -28,7 +28,7 @@ void stil_registry_release(stil_registry *registry)
 {
     if (registry) {
         heap_release(&registry->heap);
-        collector_free(registry);
+        collector_free(registry, sizeof *registry);
     }
 }
 

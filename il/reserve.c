@@ -1,82 +1,110 @@
-/* collector.c - the one file that talks to the Boehm collector.
+/* reserve.c - a reserve of freed chunks, beyond which memory goes back to the system.
  *
- * Chunks are pointer-free and uncollectable: the collector neither scans them nor takes them, so a
- * handle is good wherever its user keeps it, and a collection costs nothing per node.  Nor does
- * it mind false pointers into them, so large ones draw no warning and need no ignore_off_page.
+ * The collector returns pages only after collections, which stil never causes.  So stil returns
+ * those of a chunk itself before it frees it.  Faulting them in again is slow, so the chunks that
+ * were freed last stay as they are, for the next module.
  */
-#include "il/collector.h"
+#include "il/reserve.h"
 
 #include <pthread.h>
-#include <signal.h>
-#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-#define GC_THREADS
-#define GC_NO_THREAD_REDIRECTS
-#include <gc.h>
+#include "il/boehm.h"
 
-static pthread_once_t start_once = PTHREAD_ONCE_INIT;
-static pthread_key_t registered_key; /* set on the threads that we registered */
-static bool started;
+enum { RESERVE_LOG = 24, RESERVE = 1 << RESERVE_LOG, LARGEST_KEPT = RESERVE / 2 };
 
-static void unregister_thread(void *unused)
+enum { NUM_CLASSES = 4 * (RESERVE_LOG - SMALLEST_CLASS_LOG) };
+
+typedef struct spare {
+    struct spare *next;
+    size_t size;
+} spare;
+
+typedef struct {
+    spare *lists[NUM_CLASSES];
+    size_t bytes;
+} spares;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static spares reserve;
+
+static void give_back(void *bytes, size_t size)
 {
-    (void)unused;
-    GC_unregister_my_thread();
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)bytes % page;
+    if (size >= skipped + page)
+        madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+    boehm_free(bytes);
 }
 
-/* The collector aborts if it cannot stop a registered thread, and servers often block signals. */
-static void accept_signals(void)
+static void give_all_back(const spares *all)
 {
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, GC_get_suspend_signal());
-    sigaddset(&signals, GC_get_thr_restart_signal());
-    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
-}
-
-static void start(void)
-{
-    if (pthread_key_create(&registered_key, unregister_thread) != 0)
-        return;
-    if (!GC_is_init_called()) {
-        /* The collector takes the thread that starts it for the main one, which this may not be. */
-        struct GC_stack_base stack;
-        if (GC_get_stack_base(&stack) == GC_SUCCESS)
-            GC_set_stackbottom(NULL, &stack);
-        GC_set_warn_proc(GC_ignore_warn_proc);
-        GC_set_markers_count(1);
-        GC_set_handle_fork(1);
-        GC_INIT();
-        accept_signals();
-        pthread_setspecific(registered_key, &registered_key);
+    for (size_t i = 0; i < NUM_CLASSES; i++) {
+        for (spare *s = all->lists[i], *next; s; s = next) {
+            next = s->next;
+            give_back(s, s->size);
+        }
     }
-    GC_allow_register_threads();
-    started = true;
 }
 
-static bool register_thread(void)
+static void take_lock(void)
 {
-    pthread_once(&start_once, start);
-    if (!started)
-        return false;
-    if (pthread_getspecific(registered_key) || GC_thread_is_registered())
-        return true;
-    struct GC_stack_base stack;
-    if (GC_get_stack_base(&stack) != GC_SUCCESS)
-        return false;
-    accept_signals();
-    if (GC_register_my_thread(&stack) == GC_SUCCESS)
-        pthread_setspecific(registered_key, &registered_key);
-    return true;
+    pthread_mutex_lock(&lock);
 }
 
-void *collector_alloc(size_t size)
+static void drop_lock(void)
 {
-    return register_thread() ? GC_MALLOC_ATOMIC_UNCOLLECTABLE(size) : NULL;
+    pthread_mutex_unlock(&lock);
 }
 
-void collector_free(void *bytes)
+/* Also for a plug-in that is unloaded, with which the reserve would be lost. */
+__attribute__((destructor)) static void empty_reserve(void)
 {
-    if (register_thread())
-        GC_FREE(bytes);
+    take_lock();
+    const spares old = reserve;
+    memset(&reserve, 0, sizeof reserve);
+    drop_lock();
+    give_all_back(&old);
+}
+
+__attribute__((constructor)) static void survive_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+void *reserve_alloc(size_t size)
+{
+    if (size > LARGEST_KEPT)
+        return boehm_alloc(size);
+    spare **list = &reserve.lists[size_class(&size)];
+    take_lock();
+    spare *s = *list;
+    if (s) {
+        *list = s->next;
+        reserve.bytes -= size;
+    }
+    drop_lock();
+    return s ? s : boehm_alloc(size);
+}
+
+void reserve_free(void *bytes, size_t size)
+{
+    if (size > LARGEST_KEPT) {
+        give_back(bytes, size);
+        return;
+    }
+    spare **list = &reserve.lists[size_class(&size)];
+    take_lock();
+    /* Starting afresh keeps sizes that are no longer asked for from filling it for good. */
+    while (reserve.bytes + size > RESERVE) {
+        drop_lock();
+        empty_reserve();
+        take_lock();
+    }
+    *(spare *)bytes = (spare){*list, size};
+    *list = bytes;
+    reserve.bytes += size;
+    drop_lock();
 }

@@ -1,6 +1,11 @@
 /* workers.c - threads that take the next job from a shared counter, and end when none is left. */
 #include "il/workers.h"
 
+#include <signal.h>
+
+/* The signals that are about the thread itself, a profiler's too, and so must reach it. */
+static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGPROF};
+
 typedef struct {
     heap *heap;
     const jobs *work;
@@ -19,17 +24,22 @@ unsigned num_workers(const stil_module *m, size_t count)
     return count > m->threads ? m->threads : count ? (unsigned)count : 1;
 }
 
-static void *take_jobs(void *argument)
+static void take_jobs(crew *c, unsigned number)
 {
-    const worker *self = argument;
-    crew *c = self->crew;
-    heap_spares spares;
-    keep_spares(c->work->heap_of ? c->work->heap_of(self->number, c->work->with) : c->heap,
-                &spares);
     /* Relaxed, so that a race detector does not take the jobs to be in any order. */
     for (size_t turn;
          (turn = atomic_fetch_add_explicit(&c->next, 1, memory_order_relaxed)) < c->work->count;)
-        c->work->run(c->order ? c->order[turn] : turn, self->number, c->work->with);
+        c->work->run(c->order ? c->order[turn] : turn, number, c->work->with);
+}
+
+static void *run_worker(void *argument)
+{
+    const worker *self = argument;
+    const jobs *work = self->crew->work;
+    heap_spares spares;
+    keep_spares(work->heap_of ? work->heap_of(self->number, work->with) : self->crew->heap,
+                &spares);
+    take_jobs(self->crew, self->number);
     free_spares(&spares);
     return NULL;
 }
@@ -55,10 +65,19 @@ void run_jobs(stil_module *m, const jobs *work)
     worker workers[MAX_THREADS];
     for (unsigned i = 0; i < wanted; i++)
         workers[i] = (worker){.crew = &c, .number = i};
+    /* A thread starts with the mask of its maker, and the host's handlers are not for stil's. */
+    sigset_t all, own;
+    sigfillset(&all);
+    for (size_t i = 0; i < COUNT_OF(faults); i++)
+        sigdelset(&all, faults[i]);
+    if (wanted > 1)
+        pthread_sigmask(SIG_BLOCK, &all, &own);
     while (started < wanted &&
-           pthread_create(&workers[started].thread, NULL, take_jobs, &workers[started]) == 0)
+           pthread_create(&workers[started].thread, NULL, run_worker, &workers[started]) == 0)
         started++;
-    take_jobs(&(worker){.crew = &c});
+    if (wanted > 1)
+        pthread_sigmask(SIG_SETMASK, &own, NULL);
+    take_jobs(&c, 0);
     while (--started > 0)
         pthread_join(workers[started].thread, NULL);
     heap_free(&m->heap, c.order);

@@ -238,8 +238,6 @@ static bool list_words(reader *r)
 static void read_declarations(reader *r)
 {
     deferred_vec later = {0};
-    heap_spares spares;
-    keep_spares(r->heap, &spares);
     bool ok = list_words(r);
     for (scan_lines(&r->in.scan); ok && r->in.scan.at < r->in.scan.end; scan_lines(&r->in.scan))
         ok = read_declaration(r, &later);
@@ -251,7 +249,6 @@ static void read_declarations(reader *r)
                                          : complete_item(r, (stil_item *)d.symbol);
     }
     vec_free(r->heap, &later);
-    free_spares(&spares);
 }
 
 /* ---- The header ---- */

@@ -50,7 +50,7 @@ void stil_context_release(stil_context *context)
 {
     if (context) {
         heap_release(&context->heap);
-        collector_free(context);
+        collector_free(context, sizeof *context);
     }
 }
 

@@ -71,7 +71,7 @@ void stil_program_release(stil_program *program)
     if (program) {
         pool_release(&program->pool);
         heap_release(&program->heap);
-        collector_free(program);
+        collector_free(program, sizeof *program);
     }
 }
 

@@ -46,10 +46,10 @@ WRAPPED(void *, collector_alloc, size_t size)
     return bytes;
 }
 
-WRAPPED(void, collector_free, void *bytes)
+WRAPPED(void, collector_free, void *bytes, size_t size)
 {
     live_chunks -= bytes != NULL;
-    __real_collector_free(bytes);
+    __real_collector_free(bytes, size);
 }
 
 static void *refuse(const pool *p)

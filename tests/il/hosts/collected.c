@@ -39,7 +39,8 @@ static void *compile(void *unused)
     char *zeros = calloc(LARGE, 1);
     stil_new_data(m, "large", zeros, LARGE, 1, true);
     free(zeros);
-    GC_gcollect();
+    if (GC_thread_is_registered())
+        GC_gcollect();
     REQUIRE(stil_optimize(m, NULL));
     stil_module_release(m);
     return unused;
@@ -86,6 +87,7 @@ int main(void)
     REQUIRE(GC_get_free_space_divisor() == DIVISOR && GC_get_parallel() == MARKERS - 1);
     REQUIRE(GC_get_oom_fn() == on_no_memory && GC_get_all_interior_pointers() == interior);
     REQUIRE(GC_get_suspend_signal() == suspend && !GC_is_disabled() && !GC_is_incremental_mode());
+    REQUIRE(!GC_get_finalize_on_demand());
     REQUIRE(GC_get_heap_size() - GC_get_free_bytes() < LARGE);
     puts(own);
 }

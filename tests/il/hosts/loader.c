@@ -1,4 +1,4 @@
-/* A host that loads the library named by its argument, and uses it only on threads that come and
+/* A host that loads the library named by its argument, and uses it on threads that come and
  * go.  The last outlives dlclose.  It prints the module that each has optimised. */
 #include <dlfcn.h>
 #include <pthread.h>
@@ -42,10 +42,7 @@ static void *read_module(void *unused)
 
 static void finish_module(stil_module *m)
 {
-    any_function collect = find("GC_gcollect"); /* absent with GC=none */
     CALL(stil_optimize, m, NULL);
-    if (collect)
-        collect();
     char *text = CALL(stil_to_string, m, 0);
     fputs(text, stdout);
     free(text);
@@ -80,6 +77,8 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     void *orphan;
     pthread_join(start(read_module, NULL), &orphan);
+
+    CALL(stil_module_release, read_module(NULL));
 
     pthread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++)

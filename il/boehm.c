@@ -1,0 +1,130 @@
+/* boehm.c - the one file that talks to the Boehm collector.
+ *
+ * Chunks are pointer-free and uncollectable: the collector neither scans them nor takes them, so a
+ * handle is good wherever its user keeps it.  A collection would gain stil nothing, and would read
+ * every stack and all static data of the host.  So stil never lets one start.  Then it need not
+ * register threads either, and a collection of the host's neither stops them nor reads their
+ * stacks.
+ */
+#define _GNU_SOURCE /* NOLINT: for gettid and dladdr */
+#include "il/boehm.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc.h>
+
+/* Held around each call, since the settings that an allocation changes are the whole process's. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static pthread_once_t join_once = PTHREAD_ONCE_INIT;
+static atomic_bool has_joined;
+
+/* The collector cannot be shut down, so it must outlive a plug-in that has brought it in. */
+__attribute__((constructor)) static void keep_collector_loaded(void)
+{
+    Dl_info library;
+    if (dladdr(__extension__(void *) GC_init, &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+/* ---- Starting ---- */
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+/* The highest real-time signal below this one that has no handler. */
+static int free_signal_below(int number)
+{
+    struct sigaction action;
+    while (--number > SIGRTMIN && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_DFL)
+        continue;
+    return number;
+}
+
+/* As GC_INIT would, so that a host which calls that later finds the collector fit for use. */
+static void start_collector(void)
+{
+    /* It handles two signals, whether it ever sends them or not.  Its own choices have a meaning:
+     * SIGXCPU is how `ulimit -t` ends a process.  valgrind keeps SIGRTMAX. */
+    if (GC_get_thr_restart_signal() == SIGXCPU) {
+        GC_set_suspend_signal(free_signal_below(SIGRTMAX));
+        GC_set_thr_restart_signal(free_signal_below(GC_get_suspend_signal()));
+    }
+    /* After a fork, the main thread may have the stack of another. */
+    struct GC_stack_base stack;
+    if (GC_get_stack_base(&stack) == GC_SUCCESS)
+        GC_set_stackbottom(NULL, &stack);
+    GC_set_markers_count(1);
+    GC_set_handle_fork(1);
+    GC_set_dont_precollect(1);
+    GC_disable();
+    GC_INIT();
+    GC_enable();
+}
+
+static void join_collector(void)
+{
+    if (!GC_is_init_called())
+        start_collector();
+    GC_allow_register_threads(); /* without which it takes no locks */
+    /* A fork runs these before the collector's own, which is the order that a call locks in. */
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+    has_joined = true;
+}
+
+/* The collector takes the thread that starts it for the main one.  If that were another, a host
+ * that turned to the collector later would abort in its first collection.  And until it has been
+ * told of threads, only one that it knows may call it. */
+static bool can_use_collector(void)
+{
+    if (!has_joined && (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid()))
+        pthread_once(&join_once, join_collector);
+    return has_joined;
+}
+
+/* ---- Chunks ---- */
+
+void *boehm_alloc(size_t size)
+{
+    if (!can_use_collector())
+        return malloc(size);
+    take_lock();
+    /* Any allocation may collect, run the host's finalizers, and print a warning. */
+    const int finalizes_on_demand = GC_get_finalize_on_demand();
+    const GC_warn_proc warn = GC_get_warn_proc();
+    GC_disable();
+    GC_set_finalize_on_demand(1);
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    void *bytes = GC_MALLOC_ATOMIC_UNCOLLECTABLE(size);
+    GC_set_warn_proc(warn);
+    GC_set_finalize_on_demand(finalizes_on_demand);
+    GC_enable();
+    drop_lock();
+    return bytes;
+}
+
+void boehm_free(void *bytes)
+{
+    take_lock();
+    if (has_joined && GC_is_heap_ptr(bytes))
+        GC_FREE(bytes);
+    else
+        free(bytes);
+    drop_lock();
+}

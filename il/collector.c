@@ -1,0 +1,125 @@
+/* collector.c - small chunks, cut from blocks that each hold chunks of one size.
+ *
+ * The collector has such blocks of its own, but only a collection finds that one has become empty.
+ * These count their chunks, and so are freed with the last of them.
+ */
+#include "il/collector.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+#include "il/reserve.h"
+
+enum { LARGEST_SMALL_LOG = 14, NUM_CLASSES = 4 * (LARGEST_SMALL_LOG - SMALLEST_CLASS_LOG) };
+enum { BLOCK_BYTES = 8 << LARGEST_SMALL_LOG };
+
+/* What stands before a small chunk. */
+typedef struct prefix {
+    _Alignas(16) struct block *block;
+    struct prefix *next_free;
+} prefix;
+
+enum { LARGEST_SMALL = (1 << LARGEST_SMALL_LOG) - sizeof(prefix) };
+
+typedef struct block {
+    _Alignas(16) struct block *next;
+    struct block **link; /* what points at it, while it is in a list */
+    prefix *first_free;
+    size_t used; /* the bytes from its start that have ever been handed out */
+    size_t num_live;
+} block;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static block *with_room[NUM_CLASSES];
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+__attribute__((constructor)) static void survive_forks(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+}
+
+static void add_to(block **list, block *b)
+{
+    b->next = *list;
+    b->link = list;
+    if (b->next)
+        b->next->link = &b->next;
+    *list = b;
+}
+
+static void unlist(block *b)
+{
+    *b->link = b->next;
+    if (b->next)
+        b->next->link = b->link;
+    b->link = NULL;
+}
+
+static prefix *cut_from(block *b, size_t size)
+{
+    prefix *p = b->first_free;
+    if (p) {
+        b->first_free = p->next_free;
+    } else {
+        p = (prefix *)((char *)b + b->used);
+        p->block = b;
+        b->used += size;
+    }
+    b->num_live++;
+    if (!b->first_free && b->used + size > BLOCK_BYTES)
+        unlist(b);
+    return p;
+}
+
+void *collector_alloc(size_t size)
+{
+    if (size > LARGEST_SMALL)
+        return reserve_alloc(size);
+    size += sizeof(prefix);
+    block **list = &with_room[size_class(&size)];
+    take_lock();
+    if (!*list) {
+        /* No lock is held inside another, so a fork may take them in any order. */
+        drop_lock();
+        block *fresh = reserve_alloc(BLOCK_BYTES);
+        if (!fresh)
+            return NULL;
+        *fresh = (block){.used = sizeof *fresh};
+        take_lock();
+        add_to(list, fresh);
+    }
+    prefix *p = cut_from(*list, size);
+    drop_lock();
+    return p + 1;
+}
+
+void collector_free(void *bytes, size_t size)
+{
+    if (size > LARGEST_SMALL) {
+        reserve_free(bytes, size);
+        return;
+    }
+    size += sizeof(prefix);
+    prefix *p = (prefix *)bytes - 1;
+    block *b = p->block;
+    take_lock();
+    p->next_free = b->first_free;
+    b->first_free = p;
+    if (!b->link)
+        add_to(&with_room[size_class(&size)], b);
+    bool is_empty = --b->num_live == 0;
+    if (is_empty)
+        unlist(b);
+    drop_lock();
+    if (is_empty)
+        reserve_free(b, BLOCK_BYTES);
+}
