@@ -66,7 +66,7 @@ NPM := $(if $(shell command -v npm),,npm)
 SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverage
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
-		valgrind) \
+		lld llvm-19 valgrind) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
@@ -74,7 +74,7 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
-	$(if $(filter test-limits,$(GOALS)),perl) \
+	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs $(NPM) binaryen time) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
