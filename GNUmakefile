@@ -173,7 +173,7 @@ $(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=collector_alloc,--
 # Unless libFuzzer is linked, the main is one that replays files.
 FUZZ_SHARED := $(filter-out %_fuzzer.c $(if $(findstring -fsanitize=fuzzer,$(LDFLAGS)),%/replay.c),$(wildcard tests/fuzz/*.c tests/fuzz/*/*.c))
 $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
-		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c signals.c spec.c)) $(BUILD)/libstil.a
+		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) $(BUILD)/libstil.a
 	$(LINK)
 
 programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)

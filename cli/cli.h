@@ -2,7 +2,9 @@
 #ifndef CLI_CLI_H
 #define CLI_CLI_H
 
+#include <limits.h>
 #include <signal.h>
+#include <sys/stat.h>
 
 #include <stil/stil.h>
 
@@ -66,26 +68,36 @@ int read_module(const stil_registry *registry, const input_file *in, const optio
                 stil_module **module);
 int load_module(const stil_registry *registry, const options *o, stil_module **module);
 
-/* A file that takes the place of `path` only once it is complete. */
+/* output.c.  Its users write to `file`, and leave the rest alone. */
 typedef struct {
     FILE *file;
     const char *path;
-    char *target, *temporary;
+    char *draft;
+    size_t size, room;
+    int folder; /* open; both names are in it */
+    char name[NAME_MAX + 1], temporary[48];
+    int old; /* the file that is there already, or -1 */
+    struct stat was;
+    bool is_file;      /* and so `file` writes to the draft */
+    bool has_reserved; /* room in the old file, to give back after a failure */
 } output;
 
-/* A `path` that is NULL or "-" is standard output. */
+/* A `path` that is NULL or "-" is standard output.  `out` must not move while it is open. */
 int open_output(output *out, const char *path);
 int close_output(output *out, bool complete);
 void abandon_output(output *out);
+
+/* Changes no file unless there is room for all. */
+int close_outputs(output *outs, size_t count);
+
+/* Whether a second output to the path would follow the first, and not replace it. */
+bool is_stream(const char *path);
 
 /* signals.c */
 void handle_signals(void);
 
 /* Those that ask the program to stop, less any that it was started to ignore. */
 void get_stop_signals(sigset_t *set);
-
-/* Changes which files those signals remove.  Either name may be NULL. */
-void swap_temporary(const char *old, const char *new);
 
 /* passes.c */
 int check_pass_names(const stil_registry *registry, const options *o);

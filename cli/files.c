@@ -1,10 +1,9 @@
-/* files.c - reading a module from a file, and replacing a file whole or not at all. */
+/* files.c - reading a module from a file. */
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <stil/bril.h>
 #include <stil/wasm.h>
@@ -108,72 +107,4 @@ int load_module(const stil_registry *registry, const options *o, stil_module **m
         status = read_module(registry, &in, o, module);
     free(in.text);
     return status;
-}
-
-/* A new file beside the one that the path leads to, with that one's permissions. */
-static FILE *open_temporary(output *out, const struct stat *existing)
-{
-    out->target = existing ? realpath(out->path, NULL) : strdup(out->path);
-    size_t size = out->target ? strlen(out->target) + sizeof ".XXXXXX" : 0;
-    char *name = size ? malloc(size) : NULL;
-    if (!name)
-        return NULL;
-    snprintf(name, size, "%s.XXXXXX", out->target);
-    int descriptor = mkstemp(name);
-    if (descriptor < 0) {
-        free(name);
-        return NULL;
-    }
-    out->temporary = name;
-    swap_temporary(NULL, name);
-    mode_t mask = umask(0);
-    umask(mask);
-    fchmod(descriptor, existing ? existing->st_mode & 0777 : 0666 & ~mask);
-    return fdopen(descriptor, "wb");
-}
-
-int open_output(output *out, const char *path)
-{
-    *out = (output){.file = stdout, .path = "standard output"};
-    if (!path || strcmp(path, "-") == 0)
-        return EXIT_DONE;
-    out->path = path;
-    struct stat existing;
-    bool exists = stat(path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode))
-        out->file = fopen(path, "wb");
-    else
-        out->file = open_temporary(out, exists ? &existing : NULL);
-    return out->file ? EXIT_DONE : close_output(out, false);
-}
-
-void abandon_output(output *out)
-{
-    if (out->file && out->file != stdout)
-        fclose(out->file);
-    if (out->temporary)
-        unlink(out->temporary);
-    swap_temporary(out->temporary, NULL);
-    free(out->temporary);
-    free(out->target);
-}
-
-int close_output(output *out, bool complete)
-{
-    complete = complete && fflush(out->file) == 0 && !ferror(out->file) &&
-               (!out->temporary || fsync(fileno(out->file)) == 0);
-    if (complete && out->file != stdout) {
-        complete =
-            fclose(out->file) == 0 && (!out->temporary || rename(out->temporary, out->target) == 0);
-        out->file = NULL;
-    }
-    int error = errno;
-    if (complete) {
-        swap_temporary(out->temporary, NULL);
-        free(out->temporary);
-        out->temporary = NULL;
-    }
-    abandon_output(out);
-    return complete ? EXIT_DONE
-                    : complain(EXIT_BAD_INPUT, "cannot write %s: %s", out->path, strerror(error));
 }

@@ -352,12 +352,10 @@ static int write_library(const library *lib, const char *folder)
         else
             status = close_output(out, false);
     }
-    for (size_t i = 0; i < opened; i++) {
-        if (status == EXIT_DONE)
-            status = close_output(&outs[i], true);
-        else
-            abandon_output(&outs[i]);
-    }
+    if (status == EXIT_DONE)
+        return close_outputs(outs, opened);
+    for (size_t i = 0; i < opened; i++)
+        abandon_output(&outs[i]);
     return status;
 }
 

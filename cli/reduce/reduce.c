@@ -46,10 +46,8 @@ static int place_output(reducer *r, char *name, size_t room)
              has_ending(path, ".wasm") ? ".wasm" : ".stil");
     r->output = r->o->output ? r->o->output : is_file ? name : "-";
     r->as_wasm = has_ending(r->output, ".wasm");
-    if (strcmp(r->output, "-") == 0)
-        return EXIT_DONE;
+    r->saves_early = !is_stream(r->output);
     bool exists = stat(r->output, &existing) == 0;
-    r->saves_early = !exists || S_ISREG(existing.st_mode) || S_ISDIR(existing.st_mode);
     if (!r->o->output && is_file && exists && existing.st_dev == input.st_dev &&
         existing.st_ino == input.st_ino)
         return complain(EXIT_BAD_USAGE, "%s is the input; choose the output with -o", name);

@@ -56,8 +56,17 @@ to_full_disk() {
 to_closed_file() {
     "$@" >&-
 }
+# to_closed_pipe DEFAULT|IGNORE COMMAND...: with that said of SIGPIPE.
 to_closed_pipe() {
-    perl -e 'pipe my $r, my $w; close $r; open STDOUT, ">&", $w; $SIG{PIPE} = "DEFAULT"; exec @ARGV' -- "$@"
+    perl -e 'pipe my $r, my $w; close $r; open STDOUT, ">&", $w; $SIG{PIPE} = shift; exec @ARGV' -- "$@"
+}
+
+# ends_as_cat COMMAND...: by SIGPIPE and without an error, or with one if that signal is ignored.
+ends_as_cat() {
+    local status=0
+    to_closed_pipe DEFAULT "$@" 2>"$work/said" || status=$?
+    [ $status = 141 ] && ! grep error "$work/said" && prints '' ls -A "$TMPDIR" &&
+        harmless 1 'cannot write .*: Broken pipe' to_closed_pipe IGNORE "$@"
 }
 
 # survives NAME ARG...: the command, which takes -o, under every fault.
@@ -71,7 +80,7 @@ survives() {
     check "$name: -o a missing folder" harmless 1 'cannot write .*no/file: No such file' "$stil" "$@" -o "$folder/no/file"
     check "$name: -o a folder" harmless 1 'cannot write .*out: Is a directory' "$stil" "$@" -o "$folder"
     check "$name: a full disk" harmless 1 'cannot write standard output: No space left' to_full_disk "$stil" "$@" -o -
-    check "$name: a closed pipe" harmless 1 'cannot write standard output: Broken pipe' to_closed_pipe "$stil" "$@" -o -
+    check "$name: a closed pipe" ends_as_cat "$stil" "$@" -o -
     check "$name: a closed file" harmless 1 'cannot write standard output: Bad file' to_closed_file "$stil" "$@" -o -
 }
 
@@ -90,13 +99,21 @@ survives ops ops
 survives reduce reduce "$large" --test false
 check 'ops -o' cmp doc/ops/base.md <("$stil" ops -o "$work/base.md" && cat "$work/base.md")
 check 'rules: a full disk' fails 1 'No space left' to_full_disk "$stil" rules image
-check '--help: a closed pipe' fails 1 'Broken pipe' to_closed_pipe "$stil" --help
+check '--help: a closed pipe' ends_as_cat "$stil" --help
 
 printf 'stil 1 base\nimport func @putchar(i32) -> i32\nfunc @main() { loop { call @putchar(33) } }\n' >"$work/yes.stil"
 printf '@main {\n  a: int = const 1;\n.again:\n  print a;\n  jmp .again;\n}\n' >"$work/yes.bril"
 for program in yes.stil yes.bril; do
-    check "$program ends at a closed pipe" fails 1 'Broken pipe' to_closed_pipe timeout 20 "$stil" run "$work/$program"
+    check "$program ends at a closed pipe" ends_as_cat timeout 20 "$stil" run "$work/$program"
 done
+
+trace_is_cut_off() {
+    local status=0
+    to_closed_pipe DEFAULT sh -c 'exec "$@" 2>&1' sh "$stil" "$@" -o "$work/traced.stil" || status=$?
+    [ $status = 141 ] && prints '' ls -A "$TMPDIR"
+}
+check 'a trace ends at a closed pipe' trace_is_cut_off opt "$large" -O --print-after all
+check 'and so does the progress of reduce' trace_is_cut_off reduce "$large" --test false
 
 without_messages() {
     "$stil" reduce examples/gcd.stil --test '! grep -q rem_i64' -o "$work/quiet.stil" 2>&- && "$stil" check "$work/quiet.stil"

@@ -17,11 +17,10 @@ void *allocated(void *memory);
 /* The whole file and a NUL, for the caller to free. */
 char *read_file(const char *path, size_t *length);
 
-/* A file that takes the place of an old one only if all is written.  With no path, standard output.
- */
+/* A file that changes only if all is written.  With no path, standard output. */
 typedef struct {
     const char *path;
-    char *temporary;
+    bool is_draft; /* the stream is a file with no name, to be copied to the path */
     FILE *stream;
 } new_file;
 
