@@ -1,4 +1,4 @@
-/* custom.c - custom sections, and the names of functions. */
+/* custom.c - custom sections, and the names of functions and globals. */
 #include <string.h>
 
 #include "builders/wasm/reader.h"
@@ -24,6 +24,7 @@ void read_custom_section(reader *r, unsigned after)
         refuse_input(r, "this is a relocatable object; link it first");
     } else if (strcmp(name, "name") == 0) {
         r->names = bytes;
+        r->num_customs_before_names = r->num_customs;
     } else if (refers_to_code(name)) {
         vec_extend(r->heap, &r->dropped, ", ", r->dropped.count ? 2 : 0);
         vec_extend(r->heap, &r->dropped, name, strlen(name));
@@ -52,20 +53,31 @@ static void rename_func(reader *r, stil_func *f, const char *wish, const char *w
         stil_annotate(f, "name", written);
 }
 
+static void read_names(reader *r, index_space space)
+{
+    for (uint32_t count = read_count(r); count > 0 && is_reading(r); count--) {
+        stil_node *named = symbol_at(r, space, read_u32(r));
+        const char *name = read_utf8(r);
+        if (is_reading(r) && space == SPACE_FUNC)
+            rename_func(r, named, name, name);
+        else if (is_reading(r))
+            stil_annotate(named, "name", name);
+    }
+}
+
 /* A mistake in a custom section does not make a module invalid, so one only ends the names. */
 static void read_name_section(reader *r)
 {
     r->at = (const uint8_t *)r->names.at;
     r->end = r->at + r->names.length;
     r->forgiving = true;
-    while (r->at < r->end && read_byte(r) != NAMES_OF_FUNCTIONS)
-        read_span(r, read_u32(r));
-    read_u32(r);
-    for (uint32_t count = read_count(r); count > 0 && is_reading(r); count--) {
-        stil_func *f = symbol_at(r, SPACE_FUNC, read_u32(r));
-        const char *name = read_utf8(r);
-        if (is_reading(r))
-            rename_func(r, f, name, name);
+    while (r->at < r->end && is_reading(r)) {
+        const unsigned part = read_byte(r);
+        const uint32_t size = read_u32(r);
+        if (part == NAMES_OF_FUNCTIONS || part == NAMES_OF_GLOBALS)
+            read_names(r, part == NAMES_OF_FUNCTIONS ? SPACE_FUNC : SPACE_GLOBAL);
+        else
+            read_span(r, size);
     }
     r->forgiving = r->failed = false;
 }
@@ -74,7 +86,10 @@ void name_functions(reader *r)
 {
     if (r->names.length)
         read_name_section(r);
+    uint32_t customs = 0;
     EACH_SYMBOL (s, r->m) {
+        if (is_item(s, "custom") && customs++ < r->num_customs_before_names)
+            stil_annotate(s, "before_names", "");
         const stil_attr *link =
             is_item(s, "exports") || is_item(s, "imports") ? ((stil_item *)s)->attrs : NULL;
         if (link && stil_node_kind_of(link[LINK_WHAT].symbol) == STIL_NODE_FUNC)

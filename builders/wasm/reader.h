@@ -36,7 +36,7 @@ typedef struct {
     uint32_t num_imports[NUM_SPACES];
     VEC(bool) referable; /* by function: whether ref.func may name it */
     bool has_data_count;
-    uint32_t num_bodies, num_segments, num_customs;
+    uint32_t num_bodies, num_segments, num_customs, num_customs_before_names;
     span names; /* the contents of the name section */
     char_vec text, dropped;
 

@@ -9,7 +9,11 @@
 /* A name may hold a zero byte, and a string may not.  These two stand for it, and are no UTF-8. */
 #define ESCAPED_ZERO "\xc0\x80"
 
-/* The limits of engines. */
+/* The limits of engines, most of which WebAssembly's JavaScript API lays down.  Its newest edition
+ * allows ten times the imports and exports, but Node 20 does not. */
+enum { MOST_TYPES = 1000000, MOST_FUNCS = 1000000, MOST_GLOBALS = 1000000, MOST_TABLES = 100000 };
+enum { MOST_IMPORTS = 100000, MOST_EXPORTS = 100000, MOST_SEGMENTS = 100000 };
+enum { MOST_ELEMENTS = 10000000, LARGEST_BODY = 7654321, LARGEST_MODULE = 1 << 30 };
 enum { MOST_LOCALS = 50000, MOST_PARAMS = 1000, MOST_TABLE_LABELS = 65520 };
 enum { WASM_PAGE = 65536, MOST_PAGES = 65536 };
 
@@ -31,7 +35,7 @@ enum {
 };
 extern const uint8_t section_order[NUM_SECTIONS];
 
-enum { NAMES_OF_FUNCTIONS = 1 }; /* a part of the custom section "name" */
+enum { NAMES_OF_FUNCTIONS = 1, NAMES_OF_GLOBALS = 7 }; /* parts of the custom section "name" */
 
 /* The flags of a segment. */
 enum { SEGMENT_INACTIVE = 1, SEGMENT_EXPLICIT = 2, SEGMENT_EXPRESSIONS = 4 };

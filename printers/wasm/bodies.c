@@ -75,5 +75,8 @@ void put_written_body(writer *w, buffer *out, const symbol *f)
         put_unsigned(&w->code, type_index(w, body.gaps[i].type));
     }
     say_span(&w->code, body.code + done, body.size - done);
+    if (w->code.text.count > LARGEST_BODY)
+        report(blame_node(f), "@%s takes %u bytes of WebAssembly, and engines allow %d",
+               f->notes.name, w->code.text.count, LARGEST_BODY);
     put_sized(out, &w->code);
 }

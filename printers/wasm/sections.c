@@ -15,16 +15,12 @@ typedef struct {
 
 typedef struct {
     writer *w;
-    section sections[NUM_SECTIONS], names;
+    section sections[NUM_SECTIONS], func_names, global_names;
     buffer customs[NUM_SECTIONS]; /* by the section that they follow */
+    buffer last_customs;          /* those that follow the names */
     symbol_facts *facts;          /* by id */
     map exported;
 } assembler;
-
-static const stil_attr *item_attrs(const symbol *s)
-{
-    return ((const stil_item *)s)->attrs;
-}
 
 static buffer *new_entry(assembler *a, unsigned id)
 {
@@ -36,6 +32,20 @@ static void require(bool holds, const symbol *s, const char *what)
 {
     if (!holds)
         report(blame_node(s), "in WebAssembly, @%s needs %s", s->notes.name, what);
+}
+
+static void check_count(const writer *w, size_t count, const char *what, int most)
+{
+    if (count > (size_t)most)
+        report(blame_module(w->m), "the module has %zu %s, and WebAssembly engines allow %d", count,
+               what, most);
+}
+
+static void check_elements(const symbol *s, int64_t count)
+{
+    if (count > MOST_ELEMENTS)
+        report(blame_node(s), "@%s has %lld elements, and WebAssembly engines allow %d",
+               s->notes.name, (long long)count, MOST_ELEMENTS);
 }
 
 /* ---- Indexes, and the types of symbols ---- */
@@ -62,6 +72,7 @@ static void put_description(writer *w, buffer *out, const symbol *s)
         require(is_reference(element_type(s)), s, "elements that are references");
         put_byte(out, form_of(element_type(s)));
         put_limits(out, s, UINT32_MAX);
+        check_elements(s, item_attrs(s)[LIMIT_LEAST].integer);
     } else {
         require(w->indexes[s->id] == 0, s, "to be the only memory");
         put_limits(out, s, MOST_PAGES);
@@ -176,6 +187,7 @@ static void put_elements(assembler *a, const symbol *s)
                   (is_plain ? 0 : SEGMENT_EXPRESSIONS) | (is_explicit ? SEGMENT_EXPLICIT : 0));
     if (flags & (SEGMENT_INACTIVE | SEGMENT_EXPLICIT))
         put_byte(out, is_plain ? SPACE_FUNC : form_of(type));
+    check_elements(s, (int64_t)(entries.count + nulls.count));
     put_unsigned(out, entries.count + nulls.count);
     for (size_t taken = 0, skipped = 0; taken < entries.count || skipped < nulls.count;) {
         bool is_null =
@@ -192,18 +204,34 @@ static void put_elements(assembler *a, const symbol *s)
     }
 }
 
-static void put_contents(buffer *out, const symbol *s, bool with_size)
+static void put_contents(buffer *out, const symbol *s)
 {
     const stil_data *data = (const stil_data *)s;
     require(s->kind == NODE_DATA, s, "to be a data object");
     if (s->kind != NODE_DATA)
         return;
-    if (with_size)
-        put_unsigned(out, data->size);
     if (data->bytes)
         say_span(out, data->bytes, data->size);
     else
         vec_resize(out->heap, &out->text, out->text.count + data->size);
+}
+
+static void put_segments(assembler *a)
+{
+    writer *w = a->w;
+    const bool is_memory_imported =
+        w->spaces[SPACE_MEMORY].count && a->facts[w->spaces[SPACE_MEMORY].at[0]->id].is_imported;
+    const uint64_t *gaps = plan_segments(w, is_memory_imported);
+    for (uint32_t i = 0; gaps && i < w->spaces[SPACE_SEGMENT].count; i++) {
+        const symbol *s = w->spaces[SPACE_SEGMENT].at[i];
+        if (gaps[i] == STANDS_APART)
+            put_place(a, new_entry(a, SECTION_DATA), s, SPACE_MEMORY, 0);
+        else if (gaps[i])
+            vec_resize(&w->heap, &w->code.text, w->code.text.count + gaps[i]);
+        put_contents(&w->code, item_attrs(s)[SEGMENT_BYTES].symbol);
+        if (gaps[i + 1] == STANDS_APART)
+            put_sized(&a->sections[SECTION_DATA].bytes, &w->code);
+    }
 }
 
 /* ---- Each symbol ---- */
@@ -233,31 +261,14 @@ static void put_definition(assembler *a, const symbol *s)
         put_written_body(w, new_entry(a, SECTION_CODE), s);
 }
 
-static void put_custom(assembler *a, const symbol *s)
-{
-    const stil_attr *attrs = item_attrs(s);
-    uint64_t after = (uint64_t)attrs[CUSTOM_AFTER].integer;
-    buffer *out = &a->customs[after < NUM_SECTIONS ? after : SECTION_DATA];
-    put_utf8(&a->w->code, attrs[CUSTOM_NAME].string);
-    put_contents(&a->w->code, attrs[CUSTOM_BYTES].symbol, false);
-    put_byte(out, SECTION_CUSTOM);
-    put_sized(out, &a->w->code);
-}
-
 static void put_symbol(assembler *a, const symbol *s)
 {
     if (space_of(s) <= SPACE_GLOBAL && !a->facts[s->id].is_imported) {
         put_definition(a, s);
-    } else if (is_item(s, "segment")) {
-        buffer *out = new_entry(a, SECTION_DATA);
-        put_place(a, out, s, SPACE_MEMORY, 0);
-        put_contents(out, item_attrs(s)[SEGMENT_BYTES].symbol, true);
     } else if (is_item(s, "elements")) {
         put_elements(a, s);
     } else if (is_item(s, "exports")) {
         put_export(a, item_attrs(s)[LINK_WHAT].symbol, item_attrs(s)[LINK_NAME].string);
-    } else if (is_item(s, "custom")) {
-        put_custom(a, s);
     } else if (is_item(s, "start")) {
         const symbol *f = item_attrs(s)[0].symbol;
         require(!a->sections[SECTION_START].count &&
@@ -271,17 +282,22 @@ static void put_symbol(assembler *a, const symbol *s)
 
 /* ---- What follows from the rest ---- */
 
+static void add_name(assembler *a, section *names, const symbol *s, const char *name)
+{
+    if (!name || !*name)
+        return;
+    names->count++;
+    put_unsigned(&names->bytes, a->w->indexes[s->id]);
+    put_utf8(&names->bytes, name);
+}
+
 /* Declares it if ref.func needs that, and names it unless its name is a number. */
 static void finish_func(assembler *a, const symbol *s)
 {
     const char *name = stil_annotation(s, "name");
     if (!name)
         name = s->notes.name[strspn(s->notes.name, "0123456789")] ? s->notes.name : "";
-    if (*name) {
-        a->names.count++;
-        put_unsigned(&a->names.bytes, a->w->indexes[s->id]);
-        put_utf8(&a->names.bytes, name);
-    }
+    add_name(a, &a->func_names, s, name);
     if (a->w->referred[s->id] && !a->facts[s->id].is_declared) {
         buffer *out = new_entry(a, SECTION_ELEMENT);
         say_span(out, (char[]){SEGMENT_INACTIVE | SEGMENT_EXPLICIT, SPACE_FUNC, 1}, 3);
@@ -299,6 +315,43 @@ static void put_types(const writer *w, buffer *out, stil_types types)
         put_byte(out, form_of(types.items[i]));
 }
 
+/* Whether nothing but custom sections is written after the section. */
+static bool ends_module(const assembler *a, unsigned id)
+{
+    size_t i = NUM_SECTIONS - 1;
+    while (section_order[i] != id && !a->sections[section_order[i]].count)
+        i--;
+    return section_order[i] == id;
+}
+
+/* The names come first among the custom sections at the end, as LLVM's tools demand, unless the
+ * module that was read had them otherwise. */
+static void put_custom(assembler *a, const symbol *s)
+{
+    const stil_attr *attrs = item_attrs(s);
+    const uint64_t given = (uint64_t)attrs[CUSTOM_AFTER].integer;
+    const unsigned after = given < NUM_SECTIONS ? (unsigned)given : SECTION_DATA;
+    buffer *out = ends_module(a, after) && !stil_annotation(s, "before_names") ? &a->last_customs
+                                                                               : &a->customs[after];
+    put_utf8(&a->w->code, attrs[CUSTOM_NAME].string);
+    put_contents(&a->w->code, attrs[CUSTOM_BYTES].symbol);
+    put_byte(out, SECTION_CUSTOM);
+    put_sized(out, &a->w->code);
+}
+
+static void check_counts(const assembler *a)
+{
+    const writer *w = a->w;
+    check_count(w, a->sections[SECTION_TYPE].count, "types", MOST_TYPES);
+    check_count(w, a->sections[SECTION_IMPORT].count, "imports", MOST_IMPORTS);
+    check_count(w, a->sections[SECTION_FUNCTION].count, "functions", MOST_FUNCS);
+    check_count(w, w->spaces[SPACE_TABLE].count, "tables", MOST_TABLES);
+    check_count(w, a->sections[SECTION_GLOBAL].count, "globals", MOST_GLOBALS);
+    check_count(w, a->sections[SECTION_EXPORT].count, "exports", MOST_EXPORTS);
+    check_count(w, a->sections[SECTION_ELEMENT].count, "element segments", MOST_ELEMENTS);
+    check_count(w, a->sections[SECTION_DATA].count, "data segments", MOST_SEGMENTS);
+}
+
 static void put_section(buffer *out, unsigned id, section *s, buffer *scratch)
 {
     if (!s->count)
@@ -311,9 +364,27 @@ static void put_section(buffer *out, unsigned id, section *s, buffer *scratch)
     say_buffer(out, &s->bytes);
 }
 
+static void put_names(assembler *a, buffer *out)
+{
+    writer *w = a->w;
+    for (uint32_t i = 0; i < w->spaces[SPACE_GLOBAL].count; i++) {
+        const symbol *global = w->spaces[SPACE_GLOBAL].at[i];
+        add_name(a, &a->global_names, global, stil_annotation(global, "name"));
+    }
+    if (!a->func_names.count && !a->global_names.count)
+        return;
+    buffer names = {&w->heap, {0}};
+    put_utf8(&names, "name");
+    put_section(&names, NAMES_OF_FUNCTIONS, &a->func_names, &w->code);
+    put_section(&names, NAMES_OF_GLOBALS, &a->global_names, &w->code);
+    put_byte(out, SECTION_CUSTOM);
+    put_sized(out, &names);
+}
+
 void put_sections(writer *w, buffer *out)
 {
-    assembler a = {w, .names = {{&w->heap, {0}}, 0},
+    assembler a = {w, .func_names = {{&w->heap, {0}}, 0}, .global_names = {{&w->heap, {0}}, 0},
+                   .last_customs = {&w->heap, {0}},
                    .facts = heap_zeroed(&w->heap, w->m->num_symbols, sizeof *a.facts)};
     if (!a.facts)
         return;
@@ -325,6 +396,7 @@ void put_sections(writer *w, buffer *out)
     write_bodies(w);
     EACH_SYMBOL (s, w->m)
         put_symbol(&a, s);
+    put_segments(&a);
     for (uint32_t i = 0; i < w->spaces[SPACE_FUNC].count; i++)
         finish_func(&a, w->spaces[SPACE_FUNC].at[i]);
     for (uint32_t i = 0; i < w->types.count; i++) {
@@ -335,18 +407,18 @@ void put_sections(writer *w, buffer *out)
     }
     if (w->needs_data_count)
         put_unsigned(new_entry(&a, SECTION_DATA_COUNT), a.sections[SECTION_DATA].count);
+    EACH_SYMBOL (s, w->m)
+        if (is_item(s, "custom"))
+            put_custom(&a, s);
+    check_counts(&a);
 
     say_span(out, WASM_HEADER, sizeof WASM_HEADER - 1);
     for (size_t i = 0; i < NUM_SECTIONS; i++) {
         unsigned id = section_order[i];
         put_section(out, id, &a.sections[id], &w->code);
-        if (id == SECTION_DATA && a.names.count) {
-            buffer names = {&w->heap, {0}};
-            put_utf8(&names, "name");
-            put_section(&names, NAMES_OF_FUNCTIONS, &a.names, &w->code);
-            put_byte(out, SECTION_CUSTOM);
-            put_sized(out, &names);
-        }
         say_buffer(out, &a.customs[id]);
     }
+    put_names(&a, out);
+    say_buffer(out, &a.last_customs);
+    check_count(w, out->text.count, "bytes", LARGEST_MODULE);
 }

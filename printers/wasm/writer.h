@@ -94,6 +94,11 @@ typedef struct writer {
     } last;
 } writer;
 
+static inline const stil_attr *item_attrs(const symbol *s)
+{
+    return ((const stil_item *)s)->attrs;
+}
+
 static inline value_plan *plan_of(const writer *w, const node *var)
 {
     return &w->values.at[ref_of(var)];
@@ -197,6 +202,14 @@ void put_copies(writer *w, const block *b);
 
 /* Leaves the locals and the code of a function in `w->code`. */
 void put_body(writer *w, stil_func *f);
+
+/* ---- segments.c ---- */
+
+#define STANDS_APART UINT64_MAX
+
+/* By the index of a data segment: the number of zeros that join it to the one before, or
+ * STANDS_APART, as after the last.  Call it once the bodies are written. */
+uint64_t *plan_segments(writer *w, bool is_memory_imported);
 
 /* ---- bodies.c and sections.c ---- */
 

@@ -49,7 +49,7 @@ check 'a br_table of 2^32 - 1' refuses 'the length is 4294967295' a.wasm "$(with
 check '1,001 parameters' refuses 'at most 1000 parameters' a.wasm 'wasm(1, "\1\x60" . sized("\x7f" x 1001) . "\0")'
 check '65,537 pages' refuses 'at most 65536' a.wasm 'wasm(5, "\1\0" . number(65537))'
 check 'the largest table and memory cost nothing' takes a.wasm \
-    'wasm(4, "\1\x70\0" . number(2**32 - 1), 5, "\1\0" . number(65536))' opt --emit wasm
+    'wasm(4, "\1\x70\1" . number(1e7) . number(2**32 - 1), 5, "\1\0" . number(65536))' opt --emit wasm
 
 check '65,536 operators in a spec' refuses 'from 1 to 65535 operators' a.spec 'map { "op$_ : : 0 : 0\n" } 0 .. 65535' gen -o "$work/out"
 check '17 attributes' refuses ':1:[0-9]+: .*at most 16 attributes' a.spec '"op : int", " * int" x 16, " : 0 : 0"' gen -o "$work/out"

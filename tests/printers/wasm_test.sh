@@ -54,6 +54,67 @@ check 'DWARF is dropped with a warning' fails 0 'warning: .*\.debug_info' after 
 check 'an object is refused' fails 1 'at byte 0x.*relocatable' "$stil" check - < <(with_section linking)
 check 'text gets a hint' fails 1 wat2wasm "$stil" check - <<<'(module)'
 
+# customs FILE: the names of its custom sections, in order.
+customs() {
+    wasm-objdump -h "$1" | sed -n 's/^ *Custom.*"\(.*\)"$/\1/p' | xargs
+}
+
+# keeps_order NAME...: a module with no data that ends in those sections, directly and through text.
+keeps_order() {
+    local name
+    {
+        wat2wasm - --output=- <<<'(module (func))'
+        for name; do printf '\0\13\4%s\1\4\1\0\1f' "$name"; done
+    } >"$work/order.wasm"
+    "$stil" opt "$work/order.wasm" -O -o "$work/out.wasm" && prints "$*" customs "$work/out.wasm" &&
+        "$stil" opt "$work/order.wasm" | "$stil" opt - -o "$work/out.wasm" && prints "$*" customs "$work/out.wasm"
+}
+check 'custom sections stay after the names' keeps_order name aaaa bbbb
+check 'or before them' keeps_order aaaa bbbb name
+check 'or around them' keeps_order bbbb name aaaa
+
+llvm_lists_symbols() {
+    echo 'int add(int a, int b) { return a + b; }' | clang --target=wasm32 -O2 -c -x c - -o "$work/add.o" &&
+        wasm-ld --no-entry --export=add "$work/add.o" -o "$work/add.wasm" &&
+        "$stil" opt "$work/add.wasm" -o "$work/out.wasm" &&
+        prints $'__stack_pointer\nadd' llvm-nm-19 -j "$work/out.wasm"
+}
+check "LLVM's tools take what came from them" llvm_lists_symbols
+
+# The memory after instantiation and a call of any `f`, and whether those failed.  An imported
+# memory starts full of ones.
+memory_of() {
+    node -e 'let memory = new WebAssembly.Memory({ initial: 1 });
+        new Uint8Array(memory.buffer).fill(1);
+        try {
+            const module = new WebAssembly.Module(fs.readFileSync(process.argv[1]));
+            const e = new WebAssembly.Instance(module, { host: { base: 2, memory } }).exports;
+            memory = e.memory ?? memory;
+            e.f?.();
+        } catch (error) { console.log(error.name) }
+        console.log(Buffer.from(memory.buffer).toString("hex"))' "$1"
+}
+
+# merges_to COUNT FIELDS: so many segments are left, and they do what the module's own did.
+merges_to() {
+    assemble data <<<"(module $2)" && "$stil" opt "$work/data.wasm" -o "$work/out.wasm" &&
+        wasm-objdump -h "$work/out.wasm" | grep " Data .*count: $1\$" &&
+        cmp <(memory_of "$work/data.wasm") <(memory_of "$work/out.wasm")
+}
+at() {
+    printf '(data (i32.const %s) "%s")' "$@"
+}
+own='(memory (export "memory") 1)' imported='(import "host" "memory" (memory 1))'
+check 'near segments are merged' merges_to 2 "$own $(at 0 ab 2 c 7 d 900 e)"
+check 'a gap keeps what was put there' merges_to 3 "$own $(at 2 x 0 a 4 b)"
+check 'even at an unknown address' merges_to 3 \
+    "(import \"host\" \"base\" (global i32)) $own (data (global.get 0) \"x\") $(at 0 a 4 b)"
+check 'or by the host' merges_to 2 "$imported $(at 0 a 1 b 4 c)"
+check 'segments that overlap' merges_to 2 "$own $(at 0 abcd 2 x 3 y)"
+check 'those before one that does not fit are copied' merges_to 2 "$imported $(at 65533 a 65534 b 65535 cd)"
+check 'segments that code names keep their indexes' merges_to 3 "$own $(at 0 a 1 b) (data \"xyz\")
+    (func (export \"f\") (memory.init 2 (i32.const 9) (i32.const 0) (i32.const 3)) (data.drop 1))"
+
 assemble calls <<'END'
 (module
   (func (param i32) (result i32) (i32.mul (i32.clz (i32.ctz (local.get 0))) (local.get 0)))
@@ -95,6 +156,15 @@ check 'even when lives are too long to trace' prints 1 after - 'e.f()' < <(lines
     '%c& = lt_i64 %a&, 0; if %c& { set @g, 0 }' '%b& = mul_i64 %a&, %a&; set @g, %b&')
 check 'too many are an error' fails 1 'engines allow 50000' "$stil" opt - --emit wasm \
     < <(many '%a& = get @g' '%b& = add_i64 %a&, %a&; set @g, %b&')
+
+many_objects() {
+    echo 'stil 1 base'
+    seq 100001 | sed 's/.*/data @d& = "x"/'
+    echo 'export data @last = "hi"'
+}
+check 'more data objects than segments' prints 104,105 after - 'new Uint8Array(e.memory.buffer, e.last.value, 2)' < <(many_objects)
+check 'a table that no engine makes' fails 1 '10000001 elements, and WebAssembly engines allow 10000000' \
+    "$stil" opt - --emit wasm <<<$'stil 1 wasm\nitem @t = table<10000001, -1, funcref>'
 
 cat >"$work/host.stil" <<'END'
 stil 1 base
