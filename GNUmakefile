@@ -123,9 +123,10 @@ $(BUILD)/libstil.a: $(LIB_OBJECTS)
 # The operators' descriptors are mostly pointers, whose relocations newer linkers can pack.
 PACKING = $(shell $(LD) --help 2>/dev/null | grep -q pack-relative-relocs && echo -Wl,-z,pack-relative-relocs)
 
+# It stays loaded, because a fork on another thread may be running its handlers.
 $(BUILD)/libstil.so: $(LIB_OBJECTS)
 	@echo LD $@
-	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions $(PACKING) $^ $(LIBS) -o $@
+	@$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME),-Bsymbolic-functions,-z,nodelete $(PACKING) $^ $(LIBS) -o $@
 	@ln -sf libstil.so $(BUILD)/$(SONAME)
 
 LINK = @mkdir -p $(@D) && echo LD $@ && $(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBS) -o $@

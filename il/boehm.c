@@ -21,10 +21,8 @@
 #define GC_NO_THREAD_REDIRECTS
 #include <gc.h>
 
-/* Held around each call, since the settings that an allocation changes are the whole process's. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static pthread_once_t join_once = PTHREAD_ONCE_INIT;
+static pthread_once_t join_once = PTHREAD_ONCE_INIT, guard_once = PTHREAD_ONCE_INIT;
 static atomic_bool has_joined;
 
 /* The collector cannot be shut down, so it must outlive a plug-in that has brought it in. */
@@ -35,17 +33,38 @@ __attribute__((constructor)) static void keep_collector_loaded(void)
         dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
 }
 
-/* ---- Starting ---- */
+/* ---- The lock ---- */
 
-static void take_lock(void)
+void lock_memory(void)
 {
     pthread_mutex_lock(&lock);
 }
 
-static void drop_lock(void)
+void unlock_memory(void)
 {
     pthread_mutex_unlock(&lock);
 }
+
+static _Thread_local unsigned guards; /* guard_forks may have run twice */
+
+static void before_fork(void)
+{
+    if (guards++ == 0)
+        lock_memory();
+}
+
+static void after_fork(void)
+{
+    if (--guards == 0)
+        unlock_memory();
+}
+
+static void guard_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+/* ---- Starting ---- */
 
 /* The highest real-time signal below this one that has no handler. */
 static int free_signal_below(int number)
@@ -83,28 +102,30 @@ static void join_collector(void)
     if (!GC_is_init_called())
         start_collector();
     GC_allow_register_threads(); /* without which it takes no locks */
-    /* A fork runs these before the collector's own, which is the order that a call locks in. */
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    /* A fork runs later handlers first, and must take our lock before the collector's. */
+    guard_forks();
     has_joined = true;
 }
 
 /* The collector takes the thread that starts it for the main one.  If that were another, a host
  * that turned to the collector later would abort in its first collection.  And until it has been
  * told of threads, only one that it knows may call it. */
-static bool can_use_collector(void)
+void prepare_memory(void)
 {
-    if (!has_joined && (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid()))
+    if (has_joined)
+        return;
+    if (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid())
         pthread_once(&join_once, join_collector);
-    return has_joined;
+    else
+        pthread_once(&guard_once, guard_forks);
 }
 
 /* ---- Chunks ---- */
 
 void *boehm_alloc(size_t size)
 {
-    if (!can_use_collector())
+    if (!has_joined)
         return malloc(size);
-    take_lock();
     /* Any allocation may collect, run the host's finalizers, and print a warning. */
     const int finalizes_on_demand = GC_get_finalize_on_demand();
     const GC_warn_proc warn = GC_get_warn_proc();
@@ -115,16 +136,13 @@ void *boehm_alloc(size_t size)
     GC_set_warn_proc(warn);
     GC_set_finalize_on_demand(finalizes_on_demand);
     GC_enable();
-    drop_lock();
     return bytes;
 }
 
 void boehm_free(void *bytes)
 {
-    take_lock();
     if (has_joined && GC_is_heap_ptr(bytes))
         GC_FREE(bytes);
     else
         free(bytes);
-    drop_lock();
 }

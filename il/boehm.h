@@ -4,6 +4,14 @@
 
 #include <stddef.h>
 
+/* Comes before each allocation, outside the lock. */
+void prepare_memory(void);
+
+/* The one lock of the process's chunks.  A fork waits for it, so the child finds them in order. */
+void lock_memory(void);
+void unlock_memory(void);
+
+/* These need the lock. */
 void *boehm_alloc(size_t size);
 void boehm_free(void *bytes);
 

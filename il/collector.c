@@ -5,9 +5,7 @@
  */
 #include "il/collector.h"
 
-#include <pthread.h>
-#include <stdbool.h>
-
+#include "il/boehm.h"
 #include "il/reserve.h"
 
 enum { LARGEST_SMALL_LOG = 14, NUM_CLASSES = 4 * (LARGEST_SMALL_LOG - SMALLEST_CLASS_LOG) };
@@ -29,23 +27,7 @@ typedef struct block {
     size_t num_live;
 } block;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static block *with_room[NUM_CLASSES];
-
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-__attribute__((constructor)) static void survive_forks(void)
-{
-    pthread_atfork(take_lock, drop_lock, drop_lock);
-}
 
 static void add_to(block **list, block *b)
 {
@@ -80,46 +62,55 @@ static prefix *cut_from(block *b, size_t size)
     return p;
 }
 
-void *collector_alloc(size_t size)
+static void *alloc_small(size_t size)
 {
-    if (size > LARGEST_SMALL)
-        return reserve_alloc(size);
     size += sizeof(prefix);
     block **list = &with_room[size_class(&size)];
-    take_lock();
     if (!*list) {
-        /* No lock is held inside another, so a fork may take them in any order. */
-        drop_lock();
         block *fresh = reserve_alloc(BLOCK_BYTES);
         if (!fresh)
             return NULL;
         *fresh = (block){.used = sizeof *fresh};
-        take_lock();
         add_to(list, fresh);
     }
-    prefix *p = cut_from(*list, size);
-    drop_lock();
-    return p + 1;
+    return cut_from(*list, size) + 1;
 }
 
-void collector_free(void *bytes, size_t size)
+static void free_small(void *bytes, size_t size)
 {
-    if (size > LARGEST_SMALL) {
-        reserve_free(bytes, size);
-        return;
-    }
     size += sizeof(prefix);
     prefix *p = (prefix *)bytes - 1;
     block *b = p->block;
-    take_lock();
     p->next_free = b->first_free;
     b->first_free = p;
     if (!b->link)
         add_to(&with_room[size_class(&size)], b);
-    bool is_empty = --b->num_live == 0;
-    if (is_empty)
+    if (--b->num_live == 0) {
         unlist(b);
-    drop_lock();
-    if (is_empty)
         reserve_free(b, BLOCK_BYTES);
+    }
+}
+
+void *collector_alloc(size_t size)
+{
+    prepare_memory();
+    lock_memory();
+    void *bytes = size > LARGEST_SMALL ? reserve_alloc(size) : alloc_small(size);
+    unlock_memory();
+    return bytes;
+}
+
+void collector_free(void *bytes, size_t size)
+{
+    lock_memory();
+    (size > LARGEST_SMALL ? reserve_free : free_small)(bytes, size);
+    unlock_memory();
+}
+
+/* The reserve would be lost with a plug-in that is unloaded. */
+__attribute__((destructor)) static void leave_nothing(void)
+{
+    lock_memory();
+    empty_reserve();
+    unlock_memory();
 }

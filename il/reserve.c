@@ -6,9 +6,7 @@
  */
 #include "il/reserve.h"
 
-#include <pthread.h>
 #include <stdint.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -23,13 +21,8 @@ typedef struct spare {
     size_t size;
 } spare;
 
-typedef struct {
-    spare *lists[NUM_CLASSES];
-    size_t bytes;
-} spares;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static spares reserve;
+static spare *lists[NUM_CLASSES];
+static size_t bytes_kept;
 
 static void give_back(void *bytes, size_t size)
 {
@@ -39,54 +32,26 @@ static void give_back(void *bytes, size_t size)
     boehm_free(bytes);
 }
 
-static void give_all_back(const spares *all)
+void empty_reserve(void)
 {
     for (size_t i = 0; i < NUM_CLASSES; i++) {
-        for (spare *s = all->lists[i], *next; s; s = next) {
-            next = s->next;
+        for (spare *s; (s = lists[i]);) {
+            lists[i] = s->next;
             give_back(s, s->size);
         }
     }
-}
-
-static void take_lock(void)
-{
-    pthread_mutex_lock(&lock);
-}
-
-static void drop_lock(void)
-{
-    pthread_mutex_unlock(&lock);
-}
-
-/* Also for a plug-in that is unloaded, with which the reserve would be lost. */
-__attribute__((destructor)) static void empty_reserve(void)
-{
-    take_lock();
-    const spares old = reserve;
-    memset(&reserve, 0, sizeof reserve);
-    drop_lock();
-    give_all_back(&old);
-}
-
-__attribute__((constructor)) static void survive_forks(void)
-{
-    pthread_atfork(take_lock, drop_lock, drop_lock);
+    bytes_kept = 0;
 }
 
 void *reserve_alloc(size_t size)
 {
-    if (size > LARGEST_KEPT)
+    spare **list = size > LARGEST_KEPT ? NULL : &lists[size_class(&size)];
+    spare *s = list ? *list : NULL;
+    if (!s)
         return boehm_alloc(size);
-    spare **list = &reserve.lists[size_class(&size)];
-    take_lock();
-    spare *s = *list;
-    if (s) {
-        *list = s->next;
-        reserve.bytes -= size;
-    }
-    drop_lock();
-    return s ? s : boehm_alloc(size);
+    *list = s->next;
+    bytes_kept -= size;
+    return s;
 }
 
 void reserve_free(void *bytes, size_t size)
@@ -95,16 +60,11 @@ void reserve_free(void *bytes, size_t size)
         give_back(bytes, size);
         return;
     }
-    spare **list = &reserve.lists[size_class(&size)];
-    take_lock();
+    spare **list = &lists[size_class(&size)];
     /* Starting afresh keeps sizes that are no longer asked for from filling it for good. */
-    while (reserve.bytes + size > RESERVE) {
-        drop_lock();
+    if (bytes_kept + size > RESERVE)
         empty_reserve();
-        take_lock();
-    }
     *(spare *)bytes = (spare){*list, size};
     *list = bytes;
-    reserve.bytes += size;
-    drop_lock();
+    bytes_kept += size;
 }

@@ -17,7 +17,9 @@ static inline size_t size_class(size_t *size)
     return 4 * (size_t)(log - SMALLEST_CLASS_LOG) + quarters - 5;
 }
 
+/* These need lock_memory. */
 void *reserve_alloc(size_t size);
 void reserve_free(void *bytes, size_t size);
+void empty_reserve(void);
 
 #endif

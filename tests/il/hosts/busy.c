@@ -1,5 +1,5 @@
 /* A host that does all of this at once: it compiles on coroutines that move among four threads,
- * loads and unloads a library, forks, and keeps signal handlers of its own.
+ * loads, uses and unloads a plug-in, forks, and keeps signal handlers of its own.
  *
  *     busy LIBRARY SECONDS none|before|after
  *
@@ -151,7 +151,11 @@ static void make_garbage(void)
 static void load_and_unload(const char *path)
 {
     void *library = dlopen(path, RTLD_NOW);
-    REQUIRE(library && dlclose(library) == 0);
+    void (*use)(void), *address = library ? dlsym(library, "compile") : NULL;
+    REQUIRE(address);
+    memcpy(&use, &address, sizeof use);
+    use();
+    REQUIRE(dlclose(library) == 0);
 }
 
 static void *keep_loading(void *path)
