@@ -33,8 +33,9 @@ LANGUAGE := -std=c11 -D_DEFAULT_SOURCE -Iinclude -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(CFLAGS)
 LIBS := $(strip $(if $(filter boehm,$(GC)),-lgc) -lm -pthread)
 
-LIB_SOURCES := $(filter-out $(if $(filter boehm,$(GC)),il/collector_none.c,il/collector.c il/reserve.c il/boehm.c), \
-	$(wildcard $(foreach d,ops il builders passes printers,$d/*.c $d/*/*.c)))
+LIB_FOLDERS := ops il builders passes printers targets run
+LIB_SOURCES := $(filter-out $(addprefix il/support/,$(if $(filter boehm,$(GC)),chunks_malloc.c,chunks.c reserve.c boehm.c)), \
+	$(wildcard $(foreach d,$(LIB_FOLDERS),$d/*.c $d/*/*.c $d/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 CLI_OBJECTS := $(call objects,$(wildcard cli/*.c cli/*/*.c))
@@ -91,22 +92,7 @@ $(BUILD)/settings: FORCE | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	@echo '$(COMPILE) $(LDFLAGS) $(LIBS)' | cmp -s - $@ || echo '$(COMPILE) $(LDFLAGS) $(LIBS)' >$@
 
-# Where -O2 is asked for, only the code that every node passes through gets it.  The rest is built
-# for size, which is also quicker to compile.
-HOT_SOURCES := $(addprefix il/,collector.c reserve.c edges.c erase.c func.c heap.c literal.c map.c pool.c rhs.c tree.c \
-		verify.c verify_graph.c run/execute.c) \
-	$(addprefix il/analysis/,dominators.c loops.c summary.c) \
-	$(addprefix builders/,emit.c locals.c phis.c ssa.c ssa_log.c structured.c text/quick.c text/words.c) \
-	$(addprefix builders/wasm/,build.c decode.c validate.c) \
-	$(addprefix passes/,copy_prop.c dce.c gvn.c licm.c reshape.c rewrite.c sccp.c) \
-	$(addprefix printers/,text/assignments.c text/names.c) \
-	$(addprefix printers/wasm/,control.c instructions.c schedule.c slots.c)
-if_supported = $(shell $(CC) -Werror $1 -fsyntax-only -x c /dev/null 2>/dev/null && echo $1)
-FOR_SIZE := $(or $(call if_supported,-Oz),-Os) $(call if_supported,-mstringop-strategy=libcall)
-COMPACT := $(call if_supported,-malign-data=abi) \
-	$(call if_supported,-falign-jumps=1)
-$(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition \
-	$(if $(filter -O2,$(CFLAGS)),$(COMPACT) $(if $(filter $(HOT_SOURCES),$<),,$(FOR_SIZE)))
+$(LIB_OBJECTS): LOCAL_FLAGS = -fPIC -fvisibility=hidden -fno-semantic-interposition
 $(BUILD)/obj/printers/html/view.o: $(filter-out %.c,$(wildcard printers/html/*))
 $(BUILD)/obj/%.o: %.c $(BUILD)/settings
 	@mkdir -p $(@D)
@@ -168,7 +154,7 @@ demo: $(BUILD)/examples/fade $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
-$(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=collector_alloc,--wrap=collector_free,--wrap=pool_alloc \
+$(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=chunk_alloc,--wrap=chunk_free,--wrap=pool_alloc \
 	-Wl,--wrap=arena_alloc,--wrap=add_symbol
 
 # Unless libFuzzer is linked, the main is one that replays files.
@@ -204,20 +190,20 @@ coverage: | $(AFTER_SETUP)
 	@sh tests/support/coverage.sh $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.o))
 
 # ThreadSanitizer cannot start among addresses that are as random as newer kernels make them.
-THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test il/run_test) \
+THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test run/run_test) \
 	tests/cli/threads_test.sh
 test-races: | $(AFTER_SETUP)
 	@$(MAKE) BUILD=$(BUILD)/races GC=none CFLAGS='-O1 -g -fsanitize=thread' TESTS='$(THREADED_TESTS)' \
 		TEST_ENVIRONMENT='TSAN_OPTIONS=halt_on_error=1 setarch -R' test
 
 test-compiled: $(BUILD)/stil
-	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/bril_*.sh)
+	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/bril_*.sh)
 
 test-html: $(BUILD)/stil
 	@$(SETTINGS) node tests/printers/html.mjs
 
 test-wasm: $(BUILD)/stil
-	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/printers/wasm_spec_*.sh)
+	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/wasm_spec_*.sh)
 
 test-limits: $(BUILD)/stil
 	@$(SETTINGS) prove --exec '' tests/cli/limits_slow.sh
@@ -239,7 +225,7 @@ $(BUILD)/npm/installed: | $(AFTER_SETUP)
 	@touch $@
 
 test-wasm-programs: $(BUILD)/stil $(BUILD)/npm/installed
-	@$(SETTINGS) prove -v --exec node tests/printers/wasm_programs.mjs
+	@$(SETTINGS) prove -v --exec node tests/targets/wasm_programs.mjs
 
 $(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h) $(BUILD)/settings
 	@mkdir -p $(@D) && echo CC $< && $(CC) -O2 $< -o $@ $$($(LLVM_CONFIG) --cflags --ldflags --libs)
@@ -263,7 +249,7 @@ bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small scaling) $(BUIL
 	@$(SETTINGS) bash tests/bench/render.sh
 	@$(SETTINGS) bash tests/bench/wasm.sh
 
-CODE = $(shell find include il builders ops printers cli passes examples tests -name '*.[ch]' -o -name '*.cpp')
+CODE = $(shell find include $(LIB_FOLDERS) cli examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)

@@ -1,12 +1,17 @@
 /* builder.c - starting and finishing builders, cursors, and exits. */
 #include "builders/builder.h"
 
-#include "builders/language/language.h"
+#include "il/checks.h"
+#include "il/edit/assign.h"
+#include "il/edit/block.h"
+#include "il/edit/edges.h"
+#include "il/module/module.h"
+#include "il/notes.h"
 
 void reset_builder(stil_builder *b, stil_func *f, unsigned kind)
 {
-    *b = (stil_builder){NODE_BUILDER, (uint8_t)kind, .f = f,
-                        heap_of(f),   il_of(f),      f->symbol.module->ops};
+    *b = (stil_builder){NODE_PROXY, (uint8_t)kind, .f = f,
+                        heap_of(f), il_of(f),      f->symbol.module->ops};
 }
 
 static stil_builder *new_builder(stil_func *f, builder_kind kind)
@@ -15,6 +20,14 @@ static stil_builder *new_builder(stil_func *f, builder_kind kind)
     if (b)
         reset_builder(b, f, kind);
     return b;
+}
+
+/* A module keeps the workspace of its last builder for the next one. */
+static workspace *exchange_spare(stil_func *f, workspace *work)
+{
+    static const size_t key = sizeof(workspace * _Atomic);
+    workspace *_Atomic *spare = side_table_of(f->symbol.module, &key);
+    return spare ? atomic_exchange(spare, work) : work;
 }
 
 stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
@@ -30,10 +43,10 @@ stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
     if ((flags & STIL_THROWS) && kind == BUILDER_GOTOS)
         return report(blame_func(f), "STIL_THROWS needs a builder from stil_build");
     b->flags = (uint8_t)flags;
-    b->work = atomic_exchange(&f->symbol.module->spare_builder, NULL);
+    b->work = exchange_spare(f, NULL);
     if (!b->work)
         b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work);
-    f->building = b->work;
+    f->is_claimed = b->work;
     return b->work ? b : NULL;
 }
 
@@ -41,7 +54,7 @@ static void give_back(stil_func *f, workspace *work)
 {
     enum { MOST_KEPT = 1 << 16 }; /* nodes; a larger function's workspace is not worth holding */
     if (f->next_ref <= MOST_KEPT)
-        work = atomic_exchange(&f->symbol.module->spare_builder, work);
+        work = exchange_spare(f, work);
     if (work) {
         work->ssa.heap = heap_of(f);
         ssa_free(&work->ssa);
@@ -52,12 +65,13 @@ static void give_back(stil_func *f, workspace *work)
 
 void finish_body(stil_builder *b)
 {
+    /* A goto builder ends by becoming a structured one. */
     if (b->kind == BUILDER_GOTOS)
-        finish_gotos(b);
+        b->methods->finish(b);
     if (b->kind == BUILDER_STRUCTURED && !heap_exhausted(b->heap))
-        finish_structured(b);
+        b->methods->finish(b);
     if (b->language)
-        finish_constructs(b);
+        b->constructs->finish(b);
     b->f->is_as_built = makes_ssa(b) && !b->language;
     give_back(b->f, b->work);
     b->work = NULL;
@@ -66,7 +80,7 @@ void finish_body(stil_builder *b)
 void retire_builder(stil_builder *b)
 {
     reset_builder(b, b->f, 0);
-    b->f->building = false;
+    b->f->is_claimed = false;
     b->f->origin = (stil_pos){0};
 }
 
@@ -75,8 +89,8 @@ bool stil_finish(stil_builder *b)
     if (!is_ready(b, BUILDER_STRUCTURED | BUILDER_GOTOS))
         return false;
     bool is_sound = true;
-    if (b->language && b->language->unit) {
-        is_sound = finish_with_names(b);
+    if (b->finish_nested) {
+        is_sound = b->finish_nested(b);
     } else {
         finish_body(b);
         retire_builder(b);
@@ -163,10 +177,8 @@ bool can_leave(stil_builder *b, unsigned kinds)
 void after_exit(stil_builder *b)
 {
     set_position(b->current, b->position);
-    if (b->kind == BUILDER_STRUCTURED) {
-        leave_by_exit(b);
-    } else if (b->kind == BUILDER_GOTOS) {
-        end_goto_block(b);
+    if (b->methods) {
+        b->methods->after_exit(b);
     } else {
         unsettle(b->f, b->current);
         settle_edges(b->f);
@@ -189,7 +201,7 @@ static void leave_function(stil_builder *b, stil_exit_kind kind, stil_var *const
     if (!b || !b->language)
         exit_plainly(b, kind, vars, count);
     else if (can_leave(b, BUILDER_ANY))
-        exit_through_constructs(b, kind, vars, count);
+        b->constructs->exit(b, kind, vars, count);
 }
 
 void stil_return(stil_builder *b, stil_var *var)

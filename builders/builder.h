@@ -4,7 +4,7 @@
 
 #include <stil/builder.h>
 
-#include "builders/ssa.h"
+#include "builders/ssa/construct.h"
 
 typedef enum {
     BUILDER_CURSOR = 1,
@@ -20,8 +20,26 @@ typedef struct {
     bool has_unreachable; /* code has been put where control cannot reach */
 } workspace;
 
+/* What each kind of builder does in its own way. */
+typedef struct {
+    void (*after_exit)(stil_builder *b);
+    void (*finish)(stil_builder *b);
+} builder_methods;
+
+/* How the constructs of language/ step in, once a call of theirs has been made.  Each that returns
+ * a bool says whether a construct has dealt with the call.  The default has no `values`. */
+typedef struct {
+    bool (*takes_else)(stil_builder *b);
+    bool (*takes_do)(stil_builder *b, stil_var *cond);
+    bool (*takes_case)(stil_builder *b, const stil_ints *values);
+    bool (*takes_end)(stil_builder *b);
+    bool (*takes_jump)(stil_builder *b, stil_exit_kind kind, const node *target);
+    void (*exit)(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count);
+    void (*finish)(stil_builder *b);
+} construct_methods;
+
 struct stil_builder {
-    uint8_t tag;  /* NODE_BUILDER */
+    uint8_t tag;  /* NODE_PROXY */
     uint8_t kind; /* a builder_kind, or 0 once it has finished */
     uint8_t flags;
     stil_func *f;
@@ -31,12 +49,17 @@ struct stil_builder {
     block *current;
     node *anchor; /* a cursor inserts before this, or else at the end */
     workspace *work;
-    struct graph *graph;       /* of a goto builder */
-    struct language *language; /* once a call of language.h has been made */
+    struct graph *graph;                 /* of a goto builder */
+    struct language *language;           /* once a call of language.h has been made */
+    const builder_methods *methods;      /* NULL in a cursor */
+    const construct_methods *constructs; /* with `language` */
+
+    /* If set, all of stil_finish.  It returns false if a nested function has errors. */
+    bool (*finish_nested)(stil_builder *b);
     stil_pos position;
 };
 
-_Static_assert(offsetof(stil_builder, f) == offsetof(builder_head, f), "builder layout");
+_Static_assert(offsetof(stil_builder, f) == offsetof(proxy, f), "builder layout");
 
 bool check_builder(stil_builder *b, unsigned kinds);
 
@@ -59,9 +82,6 @@ static inline bool makes_ssa(const stil_builder *b)
 /* A builder for a function that has no body. */
 stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags);
 
-/* Places an assignment at the builder's position.  Passes NULL through. */
-node *add_assign(stil_builder *b, node *a);
-
 /* Like is_ready, for a call that ends the current block. */
 bool can_leave(stil_builder *b, unsigned kinds);
 
@@ -77,41 +97,5 @@ void reset_builder(stil_builder *b, stil_func *f, unsigned kind);
 /* The two halves of stil_finish. */
 void finish_body(stil_builder *b);
 void retire_builder(stil_builder *b);
-
-/* ---- The structured builder (structured.c and locals.c) ---- */
-
-/* The compound statement that the builder is directly in, or NULL. */
-node *innermost_open(const stil_builder *b);
-
-/* Makes the builder a structured one, at the start of an empty body. */
-bool begin_structured(stil_builder *b);
-void leave_by_exit(stil_builder *b);
-void finish_structured(stil_builder *b);
-
-/* Tell a structured builder of a local, and of a read or a write that stays in the code. */
-bool adopt_local(stil_builder *b, node *local);
-void note_access(stil_builder *b, const node *local, bool writes);
-
-/* ---- Constructs (language/), for a builder that has a `language` ---- */
-
-/* Each returns whether a construct has dealt with the call.  The default has no `values`. */
-bool construct_takes_else(stil_builder *b);
-bool construct_takes_do(stil_builder *b, stil_var *cond);
-bool construct_takes_case(stil_builder *b, const stil_ints *values);
-bool construct_takes_end(stil_builder *b);
-bool construct_takes_jump(stil_builder *b, stil_exit_kind kind, const node *target);
-
-void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
-                             size_t count);
-bool begin_throwing(stil_builder *b);
-void finish_constructs(stil_builder *b);
-
-/* All of stil_finish for a builder that has used names.  False if a nested function has errors. */
-bool finish_with_names(stil_builder *b);
-
-/* ---- The goto builder (gotos/) ---- */
-
-void end_goto_block(stil_builder *b);
-void finish_gotos(stil_builder *b);
 
 #endif

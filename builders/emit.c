@@ -1,7 +1,13 @@
 /* emit.c - literals and assignments, through any kind of builder. */
+#include "builders/emit.h"
+
 #include <string.h>
 
 #include "builders/builder.h"
+#include "il/checks.h"
+#include "il/edit/assign.h"
+#include "il/literal.h"
+#include "il/notes.h"
 
 static stil_var *scalar(const stil_builder *b, stil_type_kind type, const void *bytes, size_t size)
 {

@@ -1,5 +1,13 @@
 /* locals.c - declaring, reading and writing locals. */
+#include "builders/locals.h"
+
 #include "builders/builder.h"
+#include "builders/emit.h"
+#include "il/checks.h"
+#include "il/edit/assign.h"
+#include "il/edit/typing.h"
+#include "il/literal.h"
+#include "il/notes.h"
 
 bool adopt_local(stil_builder *b, node *local)
 {

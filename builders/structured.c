@@ -4,7 +4,17 @@
  * formed and is itself the stack of what is open.  Edges are added as blocks are left.  Code that
  * cannot be reached is built like any other, but gets no edges, and is dropped at the end.
  */
+#include "builders/structured.h"
+
 #include "builders/builder.h"
+#include "il/checks.h"
+#include "il/edit/block.h"
+#include "il/edit/edges.h"
+#include "il/edit/erase.h"
+#include "il/edit/stmt.h"
+#include "il/edit/typing.h"
+#include "il/literal.h"
+#include "il/tree.h"
 
 static void move_to(stil_builder *b, block *to)
 {
@@ -42,36 +52,7 @@ static void move_to_arm(stil_builder *b, const block *from, const node *arm)
     move_to(b, to);
 }
 
-bool begin_structured(stil_builder *b)
-{
-    stil_func *f = b->f;
-    node *body = add_arm(f, NULL);
-    if (!body)
-        return false;
-    block *entry = first_block(f, body);
-    body->attached = entry->node.attached = entry->node.reachable = true;
-    f->body = ref_of(body);
-    b->kind = BUILDER_STRUCTURED;
-    b->work->loops.count = 0;
-    b->work->has_unreachable = false;
-    ssa_start(&b->work->ssa, f,
-              (b->flags & STIL_DEFAULT_UNWRITTEN ? 0 : SSA_STRICT) |
-                  (b->flags & STIL_KEEP_LOCALS ? SSA_DRY : 0));
-    move_to(b, entry);
-    return true;
-}
-
-stil_builder *stil_build(stil_func *func, unsigned flags)
-{
-    stil_builder *b = start_builder(func, BUILDER_STRUCTURED, flags);
-    if (!b || !begin_structured(b))
-        return NULL;
-    if ((flags & STIL_THROWS) && !begin_throwing(b))
-        b->flags = (uint8_t)(flags - STIL_THROWS);
-    return b;
-}
-
-void leave_by_exit(stil_builder *b)
+static void leave_by_exit(stil_builder *b)
 {
     leave(b);
     block *after = add_block(b->f, parent_of(b->f, &b->current->node));
@@ -162,7 +143,7 @@ static void begin_second_arm(stil_builder *b, node *stmt)
 
 void stil_else(stil_builder *b)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_else(b)))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_else(b)))
         return;
     node *stmt = innermost_open(b);
     if (stmt && stmt->kind == NODE_IF && in_first_arm(b, stmt))
@@ -173,7 +154,7 @@ void stil_else(stil_builder *b)
 
 void stil_do(stil_builder *b, stil_var *cond)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_do(b, cond)))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_do(b, cond)))
         return;
     node *stmt = innermost_open(b);
     if (!stmt || stmt->kind != NODE_WHILE || !in_first_arm(b, stmt)) {
@@ -204,7 +185,7 @@ static node *begin_case(stil_builder *b)
 static bool is_for_construct(stil_builder *b, const stil_ints *values)
 {
     return b && b->language && b->kind == BUILDER_STRUCTURED && !heap_exhausted(b->heap) &&
-           construct_takes_case(b, values);
+           b->constructs->takes_case(b, values);
 }
 
 void stil_case(stil_builder *b, const int64_t *values, size_t count)
@@ -245,7 +226,7 @@ static void close_compound(stil_builder *b, node *stmt)
 
 void stil_end(stil_builder *b)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && construct_takes_end(b)))
+    if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_end(b)))
         return;
     if (innermost_open(b))
         close_compound(b, innermost_open(b));
@@ -253,7 +234,7 @@ void stil_end(stil_builder *b)
         report(blame_func(b->f), "'end' has nothing open to close");
 }
 
-void finish_structured(stil_builder *b)
+static void finish_structured(stil_builder *b)
 {
     stil_func *f = b->f;
     if (innermost_open(b))
@@ -276,6 +257,27 @@ void finish_structured(stil_builder *b)
     }
 }
 
+bool begin_structured(stil_builder *b)
+{
+    static const builder_methods methods = {leave_by_exit, finish_structured};
+    stil_func *f = b->f;
+    node *body = add_arm(f, NULL);
+    if (!body)
+        return false;
+    block *entry = first_block(f, body);
+    body->attached = entry->node.attached = entry->node.reachable = true;
+    f->body = ref_of(body);
+    b->kind = BUILDER_STRUCTURED;
+    b->methods = &methods;
+    b->work->loops.count = 0;
+    b->work->has_unreachable = false;
+    ssa_start(&b->work->ssa, f,
+              (b->flags & STIL_DEFAULT_UNWRITTEN ? 0 : SSA_STRICT) |
+                  (b->flags & STIL_KEEP_LOCALS ? SSA_DRY : 0));
+    move_to(b, entry);
+    return true;
+}
+
 /* ---- Jumps ---- */
 
 static void jump(stil_builder *b, stil_exit_kind kind, const stil_stmt *handle)
@@ -287,7 +289,7 @@ static void jump(stil_builder *b, stil_exit_kind kind, const stil_stmt *handle)
         report(blame_func(b->f), "the target of a break or continue must enclose it");
         return;
     }
-    if (b->language && construct_takes_jump(b, kind, target))
+    if (b->language && b->constructs->takes_jump(b, kind, target))
         return;
     set_jump_exit(b->f, b->current, kind, target);
     after_exit(b);

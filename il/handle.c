@@ -1,5 +1,5 @@
-/* handle.c - what a user's handle stands for, and whether it may be used. */
-#include "il/func.h"
+/* handle.c - what a user's handle stands for. */
+#include "il/handle.h"
 
 static node_kind tag_of(const stil_node *handle)
 {
@@ -23,7 +23,7 @@ stil_node_kind stil_node_kind_of(const stil_node *handle)
         return STIL_NODE_DATA;
     case NODE_ITEM:
         return STIL_NODE_ITEM;
-    case NODE_BUILDER:
+    case NODE_PROXY:
     case NODE_TYPE:
         return STIL_NODE_POISON;
     case NODE_LOCAL:
@@ -100,69 +100,6 @@ const stil_type *stil_type_of(const stil_node *handle)
         return type_of(func_of(handle), handle);
     const symbol *s = symbol_node(handle);
     return s ? s->type : NULL;
-}
-
-/* The two may have the same name, if they are in different modules or one is no longer in any. */
-static void *report_stranger(stil_func *f, const stil_func *owner, const char *what)
-{
-    const stil_module *home = owner->symbol.module;
-    const char *name = owner->symbol.notes.name;
-    if (home != f->symbol.module)
-        return report(blame_func(f), "%s belongs to @%s of %s", what, name,
-                      describe_home(home, f->symbol.module));
-    return report(blame_func(f), "%s belongs to %s@%s, not to @%s", what,
-                  owner->symbol.erased ? "the erased function " : "", name, f->symbol.notes.name);
-}
-
-node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what)
-{
-    stil_node_kind found = stil_node_kind_of(handle);
-    if (found == STIL_NODE_POISON)
-        return report_poison(blame_func(f), what);
-    if (found != kind && !(kind == STIL_NODE_STMT && found == STIL_NODE_BLOCK))
-        return report(blame_func(f), "%s: expected %s, found %s", what, describe_kind(kind),
-                      describe_kind(found));
-    const stil_func *owner = stil_func_of(handle);
-    if (owner != f)
-        return report_stranger(f, owner, what);
-    node *n = inner_node(handle);
-    if (n->erased)
-        return report(blame_func(f), "%s has been erased", what);
-    return n;
-}
-
-bool check_kind(const stil_node *handle, stil_node_kind kind)
-{
-    const stil_node_kind found = stil_node_kind_of(handle);
-    if (found != kind)
-        report(blame_node(handle), "expected %s, found %s", describe_kind(kind),
-               describe_kind(found));
-    return found == kind;
-}
-
-bool check_idle(stil_func *f)
-{
-    if (!check_kind(f, STIL_NODE_FUNC))
-        return false;
-    if (f->building)
-        report(blame_func(f), "@%s cannot be edited until its builder has finished",
-               f->symbol.notes.name);
-    if (f->symbol.erased)
-        return report(blame_module(f->symbol.module), "@%s has been erased", f->symbol.notes.name);
-    return !f->building && !heap_exhausted(heap_of(f));
-}
-
-bool check_editable(stil_func *f)
-{
-    if (has_tag(f, NODE_FUNC))
-        f->is_sound = f->is_as_built = f->summary.is_current = false;
-    return check_idle(f);
-}
-
-node *check_edit(const stil_node *handle, stil_node_kind kind, const char *what)
-{
-    stil_func *f = stil_func_of(handle);
-    return check_editable(f) ? check_node(f, handle, kind, what) : NULL;
 }
 
 size_t stil_num_operands(const stil_node *handle)

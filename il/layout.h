@@ -13,7 +13,9 @@
 #ifndef IL_LAYOUT_H
 #define IL_LAYOUT_H
 
-#include "il/module.h"
+#include <stil/edit.h>
+
+#include "il/module/layout.h"
 
 typedef uint32_t ref; /* 0 is no node */
 typedef VEC(ref) ref_vec;
@@ -135,13 +137,13 @@ struct stil_func {
     struct cached *analyses; /* one for each kind, or NULL */
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
-    unsigned news;      /* see passes/passes.h */
+    unsigned news;      /* see passes/stock.h */
     uint32_t last_step; /* how far it came in a stage: see passes/pipeline.c */
     bool is_as_built;   /* in SSA form, by a builder, which leaves no phi redundant */
     bool is_sound;      /* it is known to verify, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
-    bool building;   /* a builder owns the body */
+    bool is_claimed; /* its body is being made, and takes no other edits */
     stil_pos origin; /* the position of errors that have no node yet */
     diagnostics diagnostics;
 };

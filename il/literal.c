@@ -1,7 +1,12 @@
 /* literal.c - a function's literals, interned by their type and their bits. */
+#include "il/literal.h"
+
 #include <string.h>
 
+#include "il/checks.h"
 #include "il/func.h"
+#include "il/types/layout.h"
+#include "il/types/value.h"
 
 /* A literal that is being looked for.  `bytes` is NULL if it fits in `bits`. */
 typedef struct {

@@ -1,4 +1,6 @@
 /* navigate.c - statements and blocks as the public tree.h shows them. */
+#include "il/handle.h"
+#include "il/module/diagnostic.h"
 #include "il/tree.h"
 
 /* An erased node has no place to navigate from. */

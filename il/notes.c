@@ -1,7 +1,11 @@
 /* notes.c - names, annotations and positions, which lie beside a page only if it has any. */
+#include "il/notes.h"
+
 #include <string.h>
 
 #include "il/func.h"
+#include "il/handle.h"
+#include "il/module/symbol.h"
 
 static void *new_side_table(const void *n, size_t entry_size)
 {

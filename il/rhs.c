@@ -1,5 +1,8 @@
 /* rhs.c - reading, comparing and hashing assignments and vars. */
-#include "il/tree.h"
+#include "il/rhs.h"
+
+#include "il/handle.h"
+#include "il/types/attr.h"
 
 _Static_assert((int)NODE_COPY == STIL_RHS_VAR && (int)NODE_OP == STIL_RHS_OP &&
                    (int)NODE_PHI == STIL_RHS_PHI,

@@ -1,6 +1,8 @@
 /* tree.c - where control goes, read off the tree in constant time. */
 #include "il/tree.h"
 
+#include "il/func.h"
+
 node *branch_of(const stil_func *f, const block *b)
 {
     node *next = next_of(f, &b->node);

@@ -2,8 +2,8 @@
 #include <stil/bril.h>
 #include <stil/wasm.h>
 
-#include "il/registry.h"
-#include "passes/passes.h"
+#include "il/module/registry.h"
+#include "passes/pipeline.h"
 
 /* Their headers would bring every constructor too, which takes long to compile. */
 const stil_il *tensor_il(void);

@@ -5,14 +5,17 @@
  * nothing of other functions but their effects, which change only between stages, so the result is
  * that of running one pass after another.
  */
+#include "passes/pipeline.h"
+
 #include <string.h>
 #include <time.h>
 
+#include "builders/language/closure_ops.h"
+#include "il/analysis/effects.h"
 #include "il/analysis/summary.h"
-#include "il/closures.h"
-#include "il/verify.h"
-#include "il/workers.h"
-#include "passes/passes.h"
+#include "il/module/bodies.h"
+#include "il/verify/verify.h"
+#include "passes/stock.h"
 
 enum { MAX_REPEATS = 100 };
 

@@ -1,6 +1,9 @@
 /* dot.c - control-flow graphs for Graphviz, with the text printer's lines in their blocks. */
 #include <stil/view.h>
 
+#include "il/module/diagnostic.h"
+#include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 /* Graphviz recurses on clusters, and cannot take a very long label. */

@@ -3,6 +3,9 @@
 
 #include <stil/text.h>
 
+#include "il/handle.h"
+#include "il/module/diagnostic.h"
+#include "il/syntax/spell_value.h"
 #include "printers/text/printer.h"
 
 enum { CONTEXT = 100 }; /* bytes of a long line that are shown on each side of the caret */

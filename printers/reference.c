@@ -4,7 +4,9 @@
 #include <stil/lower.h>
 #include <stil/text.h>
 
-#include "il/syntax.h"
+#include "il/edit/typing.h"
+#include "il/syntax/keywords.h"
+#include "il/types/descriptors.h"
 
 /* Text in a table's cell, where a bar or a line's end would end the cell. */
 static void put_cell(FILE *file, const char *text)

@@ -11,7 +11,10 @@
 #ifndef BUILDERS_GOTOS_GRAPH_H
 #define BUILDERS_GOTOS_GRAPH_H
 
+#include <stil/builder.h>
+
 #include "builders/builder.h"
+#include "il/layout.h"
 
 typedef enum {
     ENDS_UNPLACED, /* a label that has no block yet */

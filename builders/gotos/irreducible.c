@@ -1,5 +1,7 @@
 /* irreducible.c - the code that gives a loop with several entries a single one. */
 #include "builders/gotos/graph.h"
+#include "il/links.h"
+#include "il/notes.h"
 
 /* A local that is written before any read that matters, though the graph may not show it. */
 static stil_local *helper_local(graph *g, const char *name, const stil_type *type)

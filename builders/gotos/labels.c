@@ -1,5 +1,13 @@
 /* labels.c - the calls of the goto builder. */
 #include "builders/gotos/graph.h"
+#include "builders/structured.h"
+#include "il/checks.h"
+#include "il/edit/block.h"
+#include "il/edit/erase.h"
+#include "il/edit/stmt.h"
+#include "il/edit/typing.h"
+#include "il/func.h"
+#include "il/notes.h"
 
 uint32_t add_vertex(graph *g)
 {
@@ -25,23 +33,6 @@ static void begin_block(graph *g, uint32_t v)
     g->vertices.at[v].ends = ENDS_OPEN;
     g->vertices.at[v].placed = ++g->num_placed;
     g->builder->current = code_of(g, v);
-}
-
-stil_builder *stil_build_gotos(stil_func *func, unsigned flags)
-{
-    stil_builder *b = start_builder(func, BUILDER_GOTOS, flags);
-    graph *g = b ? heap_zeroed(heap_of(func), 1, sizeof *g) : NULL;
-    if (!g)
-        return NULL;
-    g->builder = b;
-    g->heap = heap_of(func);
-    add_vertex(g);
-    if (add_vertex(g) != ENTRY)
-        return NULL;
-    b->graph = g;
-    g->limbo = code_of(g, 0);
-    begin_block(g, ENTRY);
-    return b;
 }
 
 stil_label *stil_new_label(stil_builder *b, const char *name)
@@ -73,7 +64,7 @@ static void end_block(stil_builder *b, ending ends, const node *cond)
     b->current = b->graph->limbo;
 }
 
-void end_goto_block(stil_builder *b)
+static void end_goto_block(stil_builder *b)
 {
     end_block(b, ENDS_EXIT, NULL);
 }
@@ -168,7 +159,7 @@ static void close_unplaced(graph *g)
     }
 }
 
-void finish_gotos(stil_builder *b)
+static void finish_gotos(stil_builder *b)
 {
     graph *g = b->graph;
     if (b->current != g->limbo)
@@ -184,4 +175,24 @@ void finish_gotos(stil_builder *b)
     vec_free(g->heap, &g->edges);
     vec_free(g->heap, &g->order);
     heap_free(g->heap, g);
+}
+
+stil_builder *stil_build_gotos(stil_func *func, unsigned flags)
+{
+    static const builder_methods methods = {end_goto_block, finish_gotos};
+    stil_builder *b = start_builder(func, BUILDER_GOTOS, flags);
+    if (b)
+        b->methods = &methods;
+    graph *g = b ? heap_zeroed(heap_of(func), 1, sizeof *g) : NULL;
+    if (!g)
+        return NULL;
+    g->builder = b;
+    g->heap = heap_of(func);
+    add_vertex(g);
+    if (add_vertex(g) != ENTRY)
+        return NULL;
+    b->graph = g;
+    g->limbo = code_of(g, 0);
+    begin_block(g, ENTRY);
+    return b;
 }

@@ -1,5 +1,10 @@
 /* replay.c - playing events to the structured builder, and moving the code across. */
 #include "builders/gotos/graph.h"
+#include "builders/locals.h"
+#include "il/edit/assign.h"
+#include "il/edit/erase.h"
+#include "il/notes.h"
+#include "il/tree.h"
 
 typedef struct {
     stil_stmt *loop, *scope;

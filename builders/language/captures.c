@@ -1,7 +1,11 @@
 /* captures.c - once all uses are known: cells for the bindings that need them, and what each
  * closure holds. */
+#include "builders/language/closure_ops.h"
 #include "builders/language/names.h"
-#include "il/closures.h"
+#include "il/edit/assign.h"
+#include "il/edit/erase.h"
+#include "il/edit/locals.h"
+#include "il/notes.h"
 
 typedef struct {
     closure_ops ops;

@@ -5,6 +5,11 @@
  * A throw stores its exception in the handler's local, and breaks out of the inner scope.
  */
 #include "builders/language/language.h"
+#include "il/checks.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/tree.h"
+#include "il/types/layout.h"
 
 void stil_try(stil_builder *b, unsigned parts)
 {

@@ -7,6 +7,9 @@
  * each exit costs the same however many it crosses.
  */
 #include "builders/language/language.h"
+#include "il/checks.h"
+#include "il/edit/typing.h"
+#include "il/literal.h"
 
 /* The outermost guard that an exit to the statement with this id leaves. */
 static guard *last_guard(const language *l, uint32_t reach)

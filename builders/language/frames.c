@@ -1,11 +1,18 @@
 /* frames.c - opening, closing and finishing constructs, and the expressions, which are the
  * simplest. */
 #include "builders/language/language.h"
+#include "builders/structured.h"
+#include "il/edit/splice.h"
+#include "il/module/diagnostic.h"
+#include "il/tree.h"
+
+static const construct_methods constructs;
 
 language *language_of(stil_builder *b, unsigned kinds)
 {
     if (!is_ready(b, kinds))
         return NULL;
+    b->constructs = &constructs;
     if (!b->language && (b->language = heap_zeroed(heap_of(b->f), 1, sizeof(language))))
         vec_resize(heap_of(b->f), &b->language->handlers, 1);
     return heap_exhausted(b->heap) ? NULL : b->language;
@@ -99,7 +106,7 @@ stil_var *stil_end_with(stil_builder *b, stil_var *value)
 
 /* ---- Closing ---- */
 
-bool construct_takes_else(stil_builder *b)
+static bool construct_takes_else(stil_builder *b)
 {
     const frame *f = current_frame(b);
     if (f)
@@ -117,7 +124,7 @@ static void free_frame(heap *h, frame *f)
     }
 }
 
-bool construct_takes_end(stil_builder *b)
+static bool construct_takes_end(stil_builder *b)
 {
     if (!current_frame(b))
         return false;
@@ -132,7 +139,7 @@ bool construct_takes_end(stil_builder *b)
     return true;
 }
 
-void finish_constructs(stil_builder *b)
+static void finish_constructs(stil_builder *b)
 {
     language *l = b->language;
     bool changed = false;
@@ -159,3 +166,7 @@ void finish_constructs(stil_builder *b)
     heap_free(h, l);
     b->language = NULL;
 }
+
+static const construct_methods constructs = {
+    construct_takes_else, construct_takes_do,      construct_takes_case, construct_takes_end,
+    construct_takes_jump, exit_through_constructs, finish_constructs};

@@ -101,6 +101,16 @@ void close_inner(stil_builder *b, frame *f);
 /* A local that any value will do for where nothing has written it. */
 stil_local *lenient_local(stil_builder *b, const char *name, const stil_type *type);
 
+/* These are among the construct_methods. */
+bool construct_takes_do(stil_builder *b, stil_var *cond);
+bool construct_takes_case(stil_builder *b, const stil_ints *values);
+bool construct_takes_jump(stil_builder *b, stil_exit_kind kind, const node *target);
+void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
+                             size_t count);
+
+/* Begins the body of a function that has STIL_THROWS. */
+bool begin_throwing(stil_builder *b);
+
 /* ---- Each of these closes a construct, whose frame has been taken off ---- */
 
 void end_loop(stil_builder *b, frame *f);

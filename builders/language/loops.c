@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "builders/language/language.h"
+#include "il/checks.h"
 
 static stil_stmt *begin_loop(stil_builder *b, stage first)
 {

@@ -4,7 +4,14 @@
 #include <string.h>
 
 #include "builders/gotos/graph.h"
-#include "il/closures.h"
+#include "builders/language/closure_ops.h"
+#include "builders/language/language.h"
+#include "il/checks.h"
+#include "il/edit/locals.h"
+#include "il/func.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/tree.h"
 
 /* ---- Blocks of names, and functions ---- */
 
@@ -41,6 +48,7 @@ unit *open_unit(family *fam, stil_builder *b)
     open_block(fam);
     if (!vec_push(fam->heap, &fam->all, u) || !vec_push(fam->heap, &fam->open, u))
         return NULL;
+    b->finish_nested = finish_with_names;
     return b->language->unit = u;
 }
 

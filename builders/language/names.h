@@ -87,4 +87,7 @@ void settle_skips(family *fam);
 /* Settles what each binding is, in all the functions of a family (captures.c). */
 void settle_captures(family *fam);
 
+/* All of stil_finish for a builder that has used names. */
+bool finish_with_names(stil_builder *b);
+
 #endif

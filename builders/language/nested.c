@@ -1,10 +1,11 @@
 /* nested.c - beginning and finishing nested functions, and calling closures. */
 #include <stdio.h>
 
+#include "builders/language/closure_ops.h"
 #include "builders/language/names.h"
-#include "builders/phis.h"
-#include "builders/promote.h"
-#include "il/closures.h"
+#include "builders/ssa/promote.h"
+#include "il/checks.h"
+#include "il/module/symbol.h"
 
 const stil_type *stil_closure_type(stil_module *module, const stil_type *signature)
 {

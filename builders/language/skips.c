@@ -8,6 +8,10 @@
 
 #include "builders/language/names.h"
 #include "il/analysis/loops.h"
+#include "il/edit/locals.h"
+#include "il/literal.h"
+#include "il/module/diagnostic.h"
+#include "il/tree.h"
 
 /* Why the use cannot find a default, or NULL.  Both places are the numbers of blocks. */
 static const char *obstacle(const stil_binding *binding, const loop_nest *nest, uint32_t bound,
@@ -105,7 +109,7 @@ void settle_skips(family *fam)
         stil_func *f = fam->all.at[i]->held.f;
         if (f->diagnostics.count)
             return;
-        f->building = false; /* its tree is complete, and can be analysed */
+        f->is_claimed = false; /* its tree is complete, and can be analysed */
     }
     for (uint32_t i = 0; i < fam->all.count; i++) {
         note_own_uses(fam->all.at[i]);

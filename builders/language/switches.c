@@ -5,6 +5,9 @@
  * it has the default, they do so by an empty arm, `later`, whose values are known at the end.
  */
 #include "builders/language/language.h"
+#include "builders/structured.h"
+#include "il/edit/stmt.h"
+#include "il/edit/typing.h"
 
 stil_stmt *stil_switch_through(stil_builder *b, stil_var *value)
 {

@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+#include "il/checks.h"
+#include "il/func.h"
+
 enum { NUM_SLOTS = 6 }; /* the bits before STIL_CALL_EFFECTS, which the module keeps */
 
 typedef struct cached {

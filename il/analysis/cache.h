@@ -4,7 +4,7 @@
 
 #include <stil/analysis.h>
 
-#include "il/tree.h"
+#include "il/support/heap.h"
 
 typedef struct {
     stil_analyses bit;

@@ -3,6 +3,7 @@
 #include "il/analysis/dominators.h"
 
 #include "il/analysis/cache.h"
+#include "il/tree.h"
 
 bool order_add(block_order *order, const stil_func *f, const block *b)
 {

@@ -3,7 +3,7 @@
 #define IL_ANALYSIS_DOMINATORS_H
 
 #include "il/analysis/forest.h"
-#include "il/tree.h"
+#include "il/layout.h"
 
 /* The reachable blocks so far, numbered from 0 in tree order.  Empty when zeroed. */
 typedef struct {

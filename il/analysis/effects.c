@@ -4,6 +4,7 @@
 #include <stil/analysis.h>
 
 #include "il/analysis/summary.h"
+#include "il/handle.h"
 
 typedef struct {
     uint32_t next_call;      /* among its callees */

@@ -2,7 +2,7 @@
 #ifndef IL_ANALYSIS_EFFECTS_H
 #define IL_ANALYSIS_EFFECTS_H
 
-#include "il/tree.h"
+#include "il/rhs.h"
 
 /* Lists the functions that have a body, callees before their callers as far as cycles allow.  Sets
  * `recursive`, which is indexed by symbol id, for those on a cycle of direct calls. */

@@ -5,6 +5,8 @@
 #include <stil/analysis.h>
 
 #include "il/analysis/dominators.h"
+#include "il/module/diagnostic.h"
+#include "il/types/layout.h"
 
 typedef struct {
     const stil_flow *flow;

@@ -7,7 +7,7 @@
 #ifndef IL_ANALYSIS_FOREST_H
 #define IL_ANALYSIS_FOREST_H
 
-#include "il/heap.h"
+#include "il/support/heap.h"
 
 typedef struct {
     uint32_t parent, leap, depth;

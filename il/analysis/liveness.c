@@ -4,6 +4,8 @@
 #include <stdlib.h>
 
 #include "il/analysis/cache.h"
+#include "il/handle.h"
+#include "il/tree.h"
 
 static bool compute(stil_func *f, void *result)
 {

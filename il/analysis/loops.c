@@ -2,6 +2,7 @@
 #include "il/analysis/loops.h"
 
 #include "il/analysis/cache.h"
+#include "il/tree.h"
 
 static bool open_loop(heap *h, loop_nest *nest, const node *stmt, uint32_t *innermost)
 {

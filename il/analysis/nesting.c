@@ -3,6 +3,9 @@
 
 #include "il/analysis/cache.h"
 #include "il/analysis/effects.h"
+#include "il/handle.h"
+#include "il/notes.h"
+#include "il/tree.h"
 
 /* Operations in an expression.  A name says more than a long expression does. */
 enum { LARGEST = 8, LARGEST_NAMED = 3 };

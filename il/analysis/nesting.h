@@ -2,7 +2,10 @@
 #ifndef IL_ANALYSIS_NESTING_H
 #define IL_ANALYSIS_NESTING_H
 
-#include "il/tree.h"
+#include <stdbool.h>
+#include <stdint.h>
+
+#include <stil/core.h>
 
 typedef struct {
     /* Assignments and the ends of blocks are numbered in tree order.  This is the number of the

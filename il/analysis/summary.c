@@ -1,6 +1,10 @@
 /* summary.c - one walk for a function's size, its own effects, and the symbols that it names. */
 #include "il/analysis/summary.h"
 
+#include "il/rhs.h"
+#include "il/tree.h"
+#include "il/types/descriptors.h"
+
 static void name_symbol(stil_func *f, const symbol *s)
 {
     if (!f->summary.others.count || vec_top(&f->summary.others) != s)

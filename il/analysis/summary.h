@@ -6,7 +6,7 @@
 #ifndef IL_ANALYSIS_SUMMARY_H
 #define IL_ANALYSIS_SUMMARY_H
 
-#include "il/tree.h"
+#include "il/layout.h"
 
 /* It is made again if the function has changed.  Parts are missing if memory has run out. */
 const func_summary *summary_of(stil_func *f);

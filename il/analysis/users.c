@@ -3,6 +3,8 @@
 #include "il/analysis/users.h"
 
 #include "il/analysis/cache.h"
+#include "il/handle.h"
+#include "il/tree.h"
 
 /* While the lists fill, the start of the next var is the end of each so far. */
 static void add_uses(const stil_func *f, user_lists *lists, const node *user)

@@ -2,7 +2,7 @@
 #ifndef IL_ANALYSIS_USERS_H
 #define IL_ANALYSIS_USERS_H
 
-#include "il/tree.h"
+#include "il/layout.h"
 
 typedef struct {
     ref user;

@@ -1,8 +1,11 @@
 /* print.c - values as Bril's reference interpreter prints them. */
 #include <inttypes.h>
 
-#include "il/c_locale.h"
-#include "il/type.h"
+#include "il/syntax/c_locale.h"
+#include "il/syntax/read_value.h"
+#include "il/syntax/spell_value.h"
+#include "il/types/layout.h"
+#include "il/types/value.h"
 #include "ops/bril/bril.h"
 
 size_t bril_format_char(char *text, const void *value)

@@ -1,7 +1,9 @@
 /* runtime.c - giving a module the helpers and the globals that it needs. */
 #include "ops/bril/runtime.h"
 
-#include "passes/passes.h"
+#include "il/links.h"
+#include "il/module/symbol.h"
+#include "passes/lower/lower.h"
 
 enum { MOST_PARAMS = 5 };
 enum { BOOL = STIL_TYPE_BOOL, I32, I64, F64 = STIL_TYPE_F64, PTR };

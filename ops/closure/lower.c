@@ -2,9 +2,10 @@
  * with its function. */
 #include <stil/ops/closure.h>
 
-#include "il/closures.h"
+#include "builders/language/closure_ops.h"
+#include "il/types/layout.h"
+#include "passes/lower/lower.h"
 #include "passes/lower/named.h"
-#include "passes/passes.h"
 
 enum { FIELD = 8 };
 

@@ -4,9 +4,11 @@
  * object's types.  So no program can forge one.  Objects last as long as their context.
  */
 #include <stil/ops/closure.h>
+#include <stil/run.h>
 #include <string.h>
 
-#include "il/run/context.h"
+#include "il/evaluation/context.h"
+#include "il/evaluation/origins.h"
 
 typedef struct {
     const stil_site *maker;   /* its operands are the contents, and its result the type */

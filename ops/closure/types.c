@@ -3,7 +3,8 @@
 #include <stil/ops/closure.h>
 #include <string.h>
 
-#include "il/closures.h"
+#include "builders/language/closure_ops.h"
+#include "il/types/layout.h"
 
 const char *stil_stock_cell_shape(stil_shape *shape)
 {

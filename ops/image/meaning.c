@@ -5,7 +5,7 @@
 #include <stil/ops/image.h>
 #include <stil/run.h>
 
-#include "il/type.h"
+#include "il/types/layout.h"
 
 /* ---- Types ---- */
 

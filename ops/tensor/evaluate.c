@@ -5,6 +5,7 @@
 
 #include <stil/run.h>
 
+#include "il/types/value.h"
 #include "ops/tensor/shapes.h"
 
 /* Scalar `index` of an operand. */

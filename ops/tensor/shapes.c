@@ -3,6 +3,9 @@
 
 #include <inttypes.h>
 
+#include "il/types/intern.h"
+#include "il/types/layout.h"
+
 enum { MAX_RANK = 8 };
 
 const char *stil_stock_tensor_shape(stil_shape *shape)

@@ -4,7 +4,7 @@
 
 #include <stil/ops/tensor.h>
 
-#include "il/type.h"
+#include "il/types/layout.h"
 
 static inline size_t rank_of(const stil_type *type)
 {

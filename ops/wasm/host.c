@@ -4,6 +4,9 @@
  * set up for a call from the host, and set aside for a call of it (stack.c).  So a function may
  * have two faces: an outer one that the host calls, and an inner one for the module's own code.
  */
+#include "il/layout.h"
+#include "il/module/symbol.h"
+#include "il/types/layout.h"
 #include "ops/wasm/lower.h"
 
 typedef VEC(stil_var *) value_vec;

@@ -3,7 +3,11 @@
  * table. */
 #include <string.h>
 
+#include "il/module/symbol.h"
+#include "il/tree.h"
+#include "ops/wasm/format.h"
 #include "ops/wasm/lower.h"
+#include "passes/scalar/dce.h"
 
 enum { HEAP_ALIGNMENT = 16 };
 

@@ -4,6 +4,12 @@
 
 #include <string.h>
 
+#include "il/handle.h"
+#include "il/module/symbol.h"
+#include "il/types/descriptors.h"
+#include "il/types/layout.h"
+#include "il/types/value.h"
+
 static bool is_foreign(const stil_expansion *x)
 {
     return x->source->il != wasm_il();

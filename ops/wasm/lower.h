@@ -2,8 +2,12 @@
 #ifndef OPS_WASM_LOWER_H
 #define OPS_WASM_LOWER_H
 
+#include <stil/builder.h>
+#include <stil/lower.h>
+#include <stil/wasm.h>
+
+#include "il/module/layout.h"
 #include "ops/wasm/format.h"
-#include "passes/passes.h"
 
 typedef struct {
     uint32_t address; /* of a data object, or of a function in the table; 0 until it has one */

@@ -14,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "il/tree.h"
 #include "ops/wasm/lower.h"
 #include "passes/lower/named.h"
 

@@ -16,6 +16,7 @@
 enum {
 #define STIL_OP(name, ...) wasm_OP_##name,
 #include <stil/functor/read.h>
+
     NUM_WASM_OPS
 };
 #undef STIL_TABLE_1

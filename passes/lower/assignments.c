@@ -2,6 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "builders/builder.h"
+#include "il/checks.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/types/layout.h"
 #include "passes/lower/lowerer.h"
 #include "passes/lower/named.h"
 

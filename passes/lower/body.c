@@ -3,6 +3,13 @@
  * Each part of a phi is a local, written at the end of each predecessor and read at the join.  So
  * the builder places the phis again, wherever expansions have left the blocks.
  */
+#include "builders/builder.h"
+#include "il/func.h"
+#include "il/handle.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/tree.h"
+#include "il/types/layout.h"
 #include "passes/lower/lowerer.h"
 
 static void move_to(lowerer *l, const void *n)

@@ -5,6 +5,10 @@
  * A function whose signature this changes gets a twin: the inner one takes parts, the outer one
  * takes whole values, and whichever of them has no body of its own calls the other.
  */
+#include "passes/lower/borders.h"
+
+#include "il/tree.h"
+#include "il/types/layout.h"
 #include "passes/lower/lowerer.h"
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */

@@ -1,13 +1,12 @@
 /* lower.c - translating a module, and the passes that follow an IL's chain. */
-#include "il/verify.h"
-#include "passes/lower/lowerer.h"
+#include "passes/lower/lower.h"
 
-const stil_il *stil_lowering_target(const stil_il *il)
-{
-    if (il && il->lowering)
-        return il->lowering->target ? il->lowering->target() : NULL;
-    return il ? il->parent : NULL;
-}
+#include <stil/pass.h>
+
+#include "il/module/module.h"
+#include "il/module/symbol.h"
+#include "il/verify/verify.h"
+#include "passes/lower/lowerer.h"
 
 /* Gives the target of `l` the diagnostics of its source. */
 static void pass_diagnostics_on(lowerer *l)

@@ -7,8 +7,9 @@
 
 #include <stil/lower.h>
 
-#include "builders/builder.h"
-#include "passes/passes.h"
+#include "il/module/diagnostic.h"
+#include "il/types/descriptors.h"
+#include "passes/lower/lower.h"
 
 enum { MAX_PARTS = 4096 }; /* of one type; expansions are unrolled, and grow faster than this */
 

@@ -2,6 +2,11 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "il/func.h"
+#include "il/handle.h"
+#include "il/module/symbol.h"
+#include "il/notes.h"
+#include "il/types/value.h"
 #include "passes/lower/lowerer.h"
 
 /* ---- Notes ---- */

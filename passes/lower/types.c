@@ -2,6 +2,10 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "il/checks.h"
+#include "il/types/intern.h"
+#include "il/types/layout.h"
+#include "il/types/value.h"
 #include "passes/lower/lowerer.h"
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */

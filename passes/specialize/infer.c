@@ -4,6 +4,11 @@
  * known of the callee's signature to its own slots, and again whenever more becomes known.  That
  * can happen only so often, so recursion ends too.
  */
+#include "il/edit/typing.h"
+#include "il/func.h"
+#include "il/notes.h"
+#include "il/tree.h"
+#include "il/types/descriptors.h"
 #include "passes/specialize/slots.h"
 
 /* A type, with its slots in a row from `first` on. */
@@ -283,8 +288,8 @@ static void constrain_captures(const inferrer *in, const stil_node *code, uint32
 static bool constrain_closure_op(const inferrer *in, const node *a)
 {
     const slot_graph *g = in->g;
-    const closure_ops *ops = &g->m->closures;
-    if (ops->new_cell < 0 ||
+    const closure_ops *ops = &g->closures;
+    if (!g->has_closures ||
         (a->op != ops->make_closure && a->op != ops->closure_code && a->op != ops->captures))
         return false;
     const uint32_t at = in->starts.at[num_operands(a)], count = in->own.count - at;

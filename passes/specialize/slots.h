@@ -9,7 +9,7 @@
 #ifndef PASSES_SPECIALIZE_SLOTS_H
 #define PASSES_SPECIALIZE_SLOTS_H
 
-#include "passes/passes.h"
+#include "builders/language/closure_ops.h"
 
 typedef struct {
     const stil_type *open;
@@ -42,6 +42,8 @@ typedef struct {
     VEC(site) sites;
     index_vec site_slots;
     symbol_slots *symbols; /* by id */
+    bool has_closures;
+    closure_ops closures;
 } slot_graph;
 
 static inline bool is_open(const stil_type *type)

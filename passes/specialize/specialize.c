@@ -6,6 +6,16 @@
  */
 #include <string.h>
 
+#include <stil/pass.h>
+
+#include "il/edit/typing.h"
+#include "il/func.h"
+#include "il/links.h"
+#include "il/literal.h"
+#include "il/module/symbol.h"
+#include "il/types/attr.h"
+#include "il/types/intern.h"
+#include "il/types/layout.h"
 #include "passes/specialize/slots.h"
 
 enum { MAX_INSTANCES = 1024 }; /* of one function; a recursion can permute its way to very many */
@@ -300,6 +310,7 @@ static bool run(stil_module *m, void *user)
         has_open_type |= stil_find_clause(m->il->types[i]->clauses, STIL_CLAUSE_FORM) != NULL;
     heap *h = &m->heap;
     specializer s = {.g = {m, .heap = h}};
+    s.g.has_closures = find_closure_ops(m, &s.g.closures);
     bool changed = has_open_type && specialize(&s);
     heap_free(h, s.g.symbols);
     heap_free(h, s.latest);

@@ -7,7 +7,9 @@
 
 #include <stil/view.h>
 
-#include "il/collector.h"
+#include "il/support/chunks.h"
+#include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 /* The files beside this one, as strings. */
@@ -168,7 +170,7 @@ void stil_view_observe(const stil_pass_report *report, void *view)
 
 stil_view *stil_new_view(const char *title)
 {
-    stil_view *view = collector_alloc(sizeof *view);
+    stil_view *view = chunk_alloc(sizeof *view);
     if (!view)
         return NULL;
     memset(view, 0, sizeof *view);
@@ -185,7 +187,7 @@ void stil_view_release(stil_view *view)
     if (view) {
         pool_release(&view->pool);
         heap_release(&view->heap);
-        collector_free(view, sizeof *view);
+        chunk_free(view, sizeof *view);
     }
 }
 

@@ -1,6 +1,14 @@
 /* assignments.c - printing operands and assignments. */
 #include <stdlib.h>
 
+#include "il/func.h"
+#include "il/handle.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/rhs.h"
+#include "il/syntax/keywords.h"
+#include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 void put_operand(printer *p, const node *var, const stil_type *expected)

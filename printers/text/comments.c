@@ -1,4 +1,7 @@
 /* comments.c - colours, and what the text form can show beside the code. */
+#include "il/func.h"
+#include "il/handle.h"
+#include "il/syntax/spell_value.h"
 #include "printers/text/printer.h"
 
 void paint(printer *p, ink c)

@@ -1,4 +1,9 @@
 /* module.c - printing modules and their symbols, and the notes of any node. */
+#include "il/func.h"
+#include "il/links.h"
+#include "il/notes.h"
+#include "il/syntax/keywords.h"
+#include "il/syntax/spell_value.h"
 #include "printers/text/printer.h"
 
 /* ---- Attributes and notes ---- */

@@ -3,6 +3,11 @@
  * The second var called x prints as %x.1, and vars with no name are numbered.  A name that looks
  * like either is quoted, so the reader can take the numbers off again.
  */
+#include "il/func.h"
+#include "il/notes.h"
+#include "il/syntax/keywords.h"
+#include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 static bool is_plain(span word)

@@ -1,33 +1,13 @@
 /* print.c - the printer's life, and its entry points. */
 #include <stdlib.h>
 
+#include "il/handle.h"
+#include "il/module/diagnostic.h"
 #include "printers/text/printer.h"
 
 static void write_to_file(void *to, const char *text, size_t length)
 {
     fwrite(text, 1, length, to);
-}
-
-void flush_printer(printer *p)
-{
-    p->out.write(p->out.to, p->buffer, p->used);
-    p->used = 0;
-}
-
-void put_long(printer *p, const char *text, size_t length)
-{
-    flush_printer(p);
-    p->out.write(p->out.to, text, length);
-}
-
-static void write_to_printer(void *to, const char *text, size_t length)
-{
-    put_span(to, text, length);
-}
-
-sink sink_of(printer *p)
-{
-    return (sink){write_to_printer, p};
 }
 
 bool open_printer(printer *p, const stil_module *m, const stil_print_options *options)

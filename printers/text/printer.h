@@ -7,8 +7,9 @@
 
 #include <stil/text.h>
 
-#include "il/syntax.h"
-#include "printers/buffer.h"
+#include "il/layout.h"
+#include "il/support/buffer.h"
+#include "il/types/descriptors.h"
 
 enum { ALL_PRINT_FLAGS = 2 * STIL_PRINT_IDS - 1 };
 

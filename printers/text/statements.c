@@ -1,4 +1,8 @@
 /* statements.c - printing blocks and compound statements. */
+#include "il/notes.h"
+#include "il/syntax/keywords.h"
+#include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 /* ---- Blocks ---- */

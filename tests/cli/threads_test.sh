@@ -24,7 +24,7 @@ optimises_alike() {
     alike 0 -O "$1" && alike 0 -O "$1" --emit wasm
 }
 
-for file in tests/passes/text/{cells,inline,lower,ssaify}.stil; do
+for file in tests/passes/before/{cells,inline,lower,ssaify}.stil; do
     check "$file" optimises_alike "$file"
 done
 if [ -d "$SUITES/bril" ]; then

@@ -9,6 +9,9 @@
 #include <stil/wasm.h>
 
 #include "il/func.h"
+#include "il/module/symbol.h"
+#include "il/support/chunks.h"
+
 #include "tests/support/programs.h"
 #include "tests/support/scripts.h"
 
@@ -39,17 +42,17 @@ static bool must_fail(bool is_page)
     result __wrap_##name(__VA_ARGS__); \
     result __wrap_##name(__VA_ARGS__)
 
-WRAPPED(void *, collector_alloc, size_t size)
+WRAPPED(void *, chunk_alloc, size_t size)
 {
-    void *bytes = must_fail(false) ? NULL : __real_collector_alloc(size);
+    void *bytes = must_fail(false) ? NULL : __real_chunk_alloc(size);
     live_chunks += bytes != NULL;
     return bytes;
 }
 
-WRAPPED(void, collector_free, void *bytes, size_t size)
+WRAPPED(void, chunk_free, void *bytes, size_t size)
 {
     live_chunks -= bytes != NULL;
-    __real_collector_free(bytes, size);
+    __real_chunk_free(bytes, size);
 }
 
 static void *refuse(const pool *p)
@@ -345,13 +348,13 @@ TEST(compiling_random_programs)
 TEST(compiling_every_construct)
 {
     sweep_compilation(
-        load("tests/printers/constructs.txt", "stil 1 tensor\nimport func @emit(i64) writes\n"),
+        load("tests/targets/constructs.txt", "stil 1 tensor\nimport func @emit(i64) writes\n"),
         true);
 }
 
 TEST(compiling_closures)
 {
-    sweep_compilation(load("tests/passes/text/cells.stil", ""), true);
+    sweep_compilation(load("tests/passes/before/cells.stil", ""), true);
 }
 
 TEST(compiling_bril)
@@ -382,7 +385,7 @@ TEST(each_pass)
     for (size_t i = 0; stil_registry_pass(registry, i); i++) {
         const char *name = stil_registry_pass(registry, i)->name;
         char path[100];
-        snprintf(path, sizeof path, "tests/passes/text/%s.stil", name);
+        snprintf(path, sizeof path, "tests/passes/before/%s.stil", name);
         const input own = load(path, "");
         sweep(&own, apply_pass, name);
         sweep(&programs, apply_pass, name);

@@ -2,6 +2,7 @@
 #include <stil/base.h>
 
 #include "il/func.h"
+
 #include "tests/support/support.h"
 
 /* Absent from other builds. */

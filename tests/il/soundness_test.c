@@ -1,6 +1,5 @@
 /* Passes and back ends skip verifying a function that is known to be sound.  No edit leaves it so.
  */
-#include "il/func.h"
 #include "tests/support/programs.h"
 
 static bool receive_rule(stil_typing *t)
@@ -13,6 +12,8 @@ static bool receive_rule(stil_typing *t)
 #define STIL_TABLE_1 "tests/il/ports.def"
 #define STIL_IMPLEMENT
 #include <stil/functor.h>
+
+#include "il/links.h"
 
 typedef struct {
     stil_func *f;

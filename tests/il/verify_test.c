@@ -2,7 +2,11 @@
  */
 #include <stil/base.h>
 
-#include "il/tree.h"
+#include "il/edit/assign.h"
+#include "il/edit/block.h"
+#include "il/edit/edges.h"
+#include "il/edit/erase.h"
+
 #include "tests/support/support.h"
 
 static const char *const sound = "func @f(%p: i64) -> i64 {\n"

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
-# Each pass turns text/NAME.stil into text/NAME.after.  And the options that run and watch passes.
+# Each pass turns before/NAME.stil into after/NAME.stil.  And the options that run and watch passes.
 . tests/support/tap.sh
 
-texts=tests/passes/text
+texts=tests/passes/before
 for before in "$texts"/*.stil; do
     pass=$(basename "$before" .stil)
-    check "$pass" diff "$texts/$pass.after" <("$stil" opt -p "$pass" --verify-each "$before")
+    check "$pass" diff "tests/passes/after/$pass.stil" <("$stil" opt -p "$pass" --verify-each "$before")
 done
 
 every_pass_has_one() {

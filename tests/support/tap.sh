@@ -103,7 +103,7 @@ passes_wasm_suite() {
         check "$name converts" wast2json "$script" -o "$work/$name.json"
         for options; do
             # shellcheck disable=SC2086
-            check "$name ${options:-refusals}" env BUILD="$BUILD" node tests/printers/wasm_spec.mjs "$work/$name.json" $options
+            check "$name ${options:-refusals}" env BUILD="$BUILD" node tests/targets/wasm_spec.mjs "$work/$name.json" $options
         done
     done
 }

@@ -1,0 +1,332 @@
+/* assignments.c - reading operands, assignments and phis. */
+#include "builders/readers/text/reader.h"
+#include "il/edit/assign.h"
+#include "il/handle.h"
+#include "il/notes.h"
+#include "il/syntax/keywords.h"
+#include "il/tree.h"
+#include "il/types/check_il.h"
+#include "il/types/intern.h"
+
+static node *look_up(reader *r, const map *names, span name, const char *trouble)
+{
+    const map_entry *entry = map_find(names, name);
+    if (!entry)
+        fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
+    return entry ? entry->pointer : NULL;
+}
+
+static node *look_up_var(reader *r, span name, const char *trouble)
+{
+    node *var = find_var(r, name);
+    if (!var)
+        fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
+    return var;
+}
+
+static node *read_local_name(reader *r)
+{
+    span name;
+    return read_name(r, '$', &name)
+               ? look_up(r, &r->locals, name, "is not declared by a 'local' before this")
+               : NULL;
+}
+
+static node *append(reader *r, node *a)
+{
+    if (a) {
+        append_child(r->f, &r->current->node, a);
+        set_position(a, r->f->origin);
+        r->fresh = false;
+    }
+    return a;
+}
+
+node *read_operand(reader *r, const stil_type *expected)
+{
+    span name;
+    if (peek(r) == '%')
+        return read_name(r, '%', &name) ? look_up_var(r, name, "is not defined before this use")
+                                        : NULL;
+    if (peek(r) != '$')
+        return read_literal(r, expected);
+    node *local = read_local_name(r);
+    return local ? append(r, make_assign(r->f, &(stil_rhs){STIL_RHS_GET_LOCAL, .target = local},
+                                         NULL, 0))
+                 : NULL;
+}
+
+bool read_local(reader *r)
+{
+    span name;
+    const stil_type *type = read_name(r, '$', &name) && expect(r, ':') ? read_type(r) : NULL;
+    node *local = type ? new_local(r->f, type) : NULL;
+    return local && define_name(r, &r->locals, name, local) && read_notes(r, local);
+}
+
+/* ---- Right-hand sides ---- */
+
+/* The type that the only result is said to have, or NULL. */
+static const stil_type *stated_type(const reader *r)
+{
+    return r->destinations.count == 1 ? r->destinations.at[0].type : NULL;
+}
+
+static bool add_operand(reader *r, stil_rhs *rhs)
+{
+    node *var = read_operand(r, expected_operand(r->f, rhs, rhs->num_operands, stated_type(r)));
+    if (!var || !vec_push(r->heap, &r->operands, (stil_var *)var))
+        return false;
+    rhs->operands = r->operands.at;
+    rhs->num_operands++;
+    return true;
+}
+
+static bool add_operands(reader *r, stil_rhs *rhs)
+{
+    if (at_end_of_operands(r) || peek(r) == ')')
+        return true;
+    do
+        if (!add_operand(r, rhs))
+            return false;
+    while (accept_comma(r));
+    return true;
+}
+
+static bool read_op(reader *r, stil_rhs *rhs, stil_attr *attrs, int opcode)
+{
+    *rhs = (stil_rhs){STIL_RHS_OP, opcode, .attrs = attrs};
+    return read_attrs(r, op_attr_fields(r->in.module->il->ops[opcode]), attrs) &&
+           add_operands(r, rhs);
+}
+
+static bool read_call(reader *r, stil_rhs *rhs)
+{
+    rhs->kind = peek(r) == '@' ? STIL_RHS_CALL : STIL_RHS_CALL_INDIRECT;
+    if (rhs->kind == STIL_RHS_CALL ? !(rhs->target = read_symbol(r)) : !add_operand(r, rhs))
+        return false;
+    return expect(r, '(') && add_operands(r, rhs) && expect(r, ')');
+}
+
+static bool read_access(reader *r, stil_rhs *rhs, bool writes)
+{
+    bool local = peek(r) == '$';
+    rhs->kind = local ? (writes ? STIL_RHS_SET_LOCAL : STIL_RHS_GET_LOCAL)
+                      : (writes ? STIL_RHS_SET_GLOBAL : STIL_RHS_GET_GLOBAL);
+    rhs->target = local ? (stil_node *)read_local_name(r) : read_symbol(r);
+    return rhs->target && (!writes || (expect(r, ',') && add_operand(r, rhs)));
+}
+
+static bool read_element(reader *r, stil_rhs *rhs)
+{
+    int64_t index = 0;
+    rhs->kind = STIL_RHS_ELEMENT;
+    bool ok = add_operand(r, rhs) && expect(r, ',') && read_integer(r, &index);
+    rhs->index = (size_t)index;
+    return ok;
+}
+
+static bool fail_unknown_op(reader *r, span word)
+{
+    return fail_at(&r->in, word.at, "the IL %s has no operator '%.*s'", r->in.module->il->name,
+                   SPAN_ARGS(word));
+}
+
+static bool read_escaped_op(reader *r, stil_rhs *rhs, stil_attr *attrs)
+{
+    span name;
+    if (!read_name(r, 0, &name))
+        return false;
+    int opcode = stil_find_op(r->in.module->il, meaning_of(r, name, false));
+    return opcode >= 0 ? read_op(r, rhs, attrs, opcode) : fail_unknown_op(r, name);
+}
+
+static bool read_rhs(reader *r, stil_rhs *rhs, stil_attr *attrs)
+{
+    span word = peek_word(r);
+    const map_entry *known = word.length ? map_find(&r->words, word) : NULL;
+    if (!known || (known->number == WORD_FUNC && word.at[word.length] == '(')) {
+        if (word.length && !is_digit(*word.at) && *word.at != '.' && !is_reserved_word(word) &&
+            !find_scalar_type(word) && find_declared_type(r->in.module->il, word) < 0)
+            return fail_unknown_op(r, word);
+        rhs->kind = STIL_RHS_VAR;
+        return r->destinations.count ? add_operand(r, rhs) : fail_expecting(&r->in, "a statement");
+    }
+    r->in.scan.at += word.length;
+    switch (known->number) {
+    case WORD_OP:
+        return read_escaped_op(r, rhs, attrs);
+    case WORD_CONS:
+        *rhs = (stil_rhs){STIL_RHS_CONS, .type = stated_type(r)};
+        return add_operands(r, rhs);
+    case WORD_ELEMENT:
+        return read_element(r, rhs);
+    case WORD_CALL:
+        return read_call(r, rhs);
+    case WORD_FUNC:
+        rhs->kind = STIL_RHS_FUNC;
+        return (rhs->target = read_symbol(r)) != NULL;
+    case WORD_GET:
+    case WORD_SET:
+        return read_access(r, rhs, known->number == WORD_SET);
+    default:
+        if (known->number >= NUM_WORDS)
+            return read_op(r, rhs, attrs, (int)(known->number - NUM_WORDS));
+        return fail_at(&r->in, word.at, "'%.*s' cannot stand here", SPAN_ARGS(word));
+    }
+}
+
+/* ---- Phis ---- */
+
+static bool read_phi(reader *r, const char *start)
+{
+    stil_func *f = r->f;
+    if (!stated_type(r) || r->destinations.at[0].local)
+        return fail_at(&r->in, start, "a phi defines one var, and needs its type");
+    if (r->current->node.first)
+        return fail_at(&r->in, start, "a phi must stand at the start of its block");
+    node *phi = new_var(f, NODE_PHI, stated_type(r));
+    if (!phi || !define_var(r, r->destinations.at[0].name, phi))
+        return false;
+    list_append(f, &r->current->phis, ref_of(r->current), phi);
+    set_position(phi, f->origin);
+    r->fresh = false;
+    do {
+        phi_operand o = {.phi = phi};
+        if (!read_name(r, '^', &o.label) ||
+            (peek(r) == '%' ? !read_name(r, '%', &o.name)
+                            : !(o.var = read_literal(r, stated_type(r)))) ||
+            !vec_push(r->heap, &r->phi_operands, o))
+            return false;
+    } while (accept_comma(r));
+    return read_notes(r, assign_handle(phi));
+}
+
+/* The predecessor that a label stands for: its block, or an omitted arm that this enters. */
+static const block *pred_meant(const stil_func *f, const block *named, ref join)
+{
+    if (named->jump == join)
+        return named;
+    const node *branch = falls_through(named) ? branch_of(f, named) : NULL;
+    if (!branch)
+        return NULL;
+    const block *last = first_block(f, last_arm(f, branch));
+    const block *omitted = last->node.open ? last : first_block(f, first_arm(f, branch));
+    return omitted->node.open && omitted->jump == join ? omitted : NULL;
+}
+
+static bool complete_operand(reader *r, phi_operand *o)
+{
+    stil_func *f = r->f;
+    const block *named = (o - o->same_label)->pred;
+    if (!named)
+        named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
+    node *var = o->var ? o->var : look_up_var(r, o->name, "is not defined");
+    if (!named || !var)
+        return false;
+    if (o->phi->erased || !named->node.reachable)
+        return true;
+    o->pred = pred_meant(f, named, o->phi->parent);
+    if (!o->pred)
+        return fail_at(&r->in, o->label.at, "%.*s is not a predecessor of this block",
+                       SPAN_ARGS(o->label));
+    if (operands_of(o->phi)[o->pred->slot])
+        return fail_at(&r->in, o->label.at, "the phi has two operands for %.*s",
+                       SPAN_ARGS(o->label));
+    set_operand(f, o->phi, o->pred->slot, var);
+    return true;
+}
+
+bool complete_phis(reader *r)
+{
+    for (uint32_t i = 0; i < r->phi_operands.count; i++)
+        if (!complete_operand(r, &r->phi_operands.at[i]))
+            return false;
+    return true;
+}
+
+/* ---- Assignments ---- */
+
+static bool read_destinations(reader *r)
+{
+    r->destinations.count = 0;
+    if (peek(r) != '%' && peek(r) != '$')
+        return true;
+    do {
+        destination d = {0};
+        if (peek(r) == '$') {
+            if (!(d.local = read_local_name(r)))
+                return false;
+            d.type = type_of(r->f, d.local);
+        } else if (!read_name(r, '%', &d.name) || (accept(r, ':') && !(d.type = read_type(r)))) {
+            return false;
+        }
+        if (!vec_push(r->heap, &r->destinations, d))
+            return false;
+    } while (accept_comma(r));
+    return expect(r, '=');
+}
+
+/* Where every type is stated, the results are made first, so that they can settle an open one. */
+static node *make_stated(reader *r, const stil_rhs *rhs)
+{
+    r->results.count = 0;
+    for (uint32_t i = 0; i < r->destinations.count; i++)
+        if (!r->destinations.at[i].type)
+            return make_assign(r->f, rhs, NULL, 0);
+    for (uint32_t i = 0; i < r->destinations.count; i++) {
+        node *var = new_var(r->f, NODE_UNDEFINED, r->destinations.at[i].type);
+        if (!var || !vec_push(r->heap, &r->results, (stil_var *)var))
+            return NULL;
+    }
+    return make_assign(r->f, rhs, r->results.count ? r->results.at : NULL, r->results.count);
+}
+
+static bool define_results(reader *r, const node *a, const char *start)
+{
+    uint32_t count = r->destinations.count;
+    if (count && count != num_results(a))
+        return fail_at(
+            &r->in, start, "the right-hand side has %u result%s, and is assigned to %u var%s",
+            num_results(a), num_results(a) == 1 ? "" : "s", count, count == 1 ? "" : "s");
+    for (uint32_t i = 0; i < count; i++) {
+        destination d = r->destinations.at[i];
+        stil_var *var = (stil_var *)result(r->f, a, i);
+        if (d.type && d.type != stil_type_of(var))
+            return fail_at(&r->in, start,
+                           "result %u has the type %s, and is assigned to a var of type %s", i + 1,
+                           stil_type_of(var)->name, d.type->name);
+        stil_rhs write = {STIL_RHS_SET_LOCAL, .operands = &var, .num_operands = 1,
+                          .target = d.local};
+        if (d.local ? !append(r, make_assign(r->f, &write, NULL, 0))
+                    : !define_var(r, d.name, (node *)var))
+            return false;
+    }
+    return true;
+}
+
+bool read_assignment(reader *r)
+{
+    const char *start = here(r);
+    if (!reopen_block(r) || !read_destinations(r))
+        return false;
+    int homonym = homonym_meant(r);
+    if (homonym < 0 && accept_word(r, "phi"))
+        return read_phi(r, start);
+    stil_rhs rhs = {0};
+    stil_attr attrs[STIL_FIELDS_MAX];
+    r->operands.count = 0;
+    if (homonym >= 0)
+        r->in.scan.at += peek_word(r).length;
+    if (!(homonym >= 0 ? read_op(r, &rhs, attrs, homonym) : read_rhs(r, &rhs, attrs)))
+        return false;
+    if (!at_end_of_operands(r))
+        return fail_expecting(&r->in, "',' or the end of the line");
+    if (rhs.kind == STIL_RHS_VAR && r->destinations.count == 1 && r->destinations.at[0].local) {
+        rhs.kind = STIL_RHS_SET_LOCAL;
+        rhs.target = r->destinations.at[0].local;
+        r->destinations.count = 0;
+    }
+    node *a = append(r, make_stated(r, &rhs));
+    return a && read_notes(r, assign_handle(a)) && define_results(r, a, start);
+}

@@ -1,0 +1,198 @@
+/* reader.h - the reader of the text form.
+ *
+ * It works on characters, with no tokens between, and stops at the first error.  A first pass
+ * declares every symbol and skips the bodies; a second reads those.  Every function here that
+ * returns false or NULL has reported why.
+ */
+#ifndef BUILDERS_READERS_TEXT_READER_H
+#define BUILDERS_READERS_TEXT_READER_H
+
+#include "builders/readers/input.h"
+#include "il/layout.h"
+#include "il/types/descriptors.h"
+
+/* A phi's operand, which can be looked up only when the whole body has been read. */
+typedef struct {
+    node *phi;
+    span label, name;
+    node *var;           /* a literal, or what the name meant if it was defined by then */
+    const block *pred;   /* once it is known */
+    uint32_t same_label; /* how far back an operand of this block is known to have it; or 0 */
+} phi_operand;
+
+typedef struct {
+    input in;
+    heap *heap;
+    char_vec text, bytes; /* room for a string, and for a value */
+    map sources;
+    map words;    /* a keyword, or NUM_WORDS plus an opcode */
+    map homonyms; /* the opcodes that `words` lacks, since their names mean something else too */
+
+    /* The function in hand.  The keys of the maps are names as they stand in the text. */
+    stil_func *f;
+    map vars, locals, labels, targets;
+    ref_vec numbered;    /* the vars whose names are numbers below `number_limit`, not in `vars` */
+    size_t number_limit; /* the length of the body, so that `numbered` stays in proportion */
+    block *current;
+    bool fresh; /* nothing has gone into the current block, not even a label */
+    ref_vec loops;
+    VEC(phi_operand) phi_operands;
+    VEC(stil_var *) operands;
+    VEC(struct destination) destinations;
+    VEC(stil_var *) results;
+} reader;
+
+/* What an assignment defines, or the local that it writes. */
+typedef struct destination {
+    span name;
+    const stil_type *type; /* NULL if it is left to the right-hand side */
+    node *local;
+} destination;
+
+/* ---- Characters and words (words.c) ---- */
+
+/* The next character that is not a blank.  A comment counts as the end of its line. */
+static inline char peek(reader *r)
+{
+    scanner *s = &r->in.scan;
+    while (*s->at == ' ' || *s->at == '\t' || *s->at == '\r')
+        s->at++;
+    if (*s->at == '#' || (s->at[0] == '/' && s->at[1] == '/'))
+        return '\n';
+    return *s->at;
+}
+
+static inline const char *here(reader *r)
+{
+    peek(r);
+    return r->in.scan.at;
+}
+
+static inline bool accept(reader *r, char c)
+{
+    bool found = peek(r) == c;
+    r->in.scan.at += found;
+    return found;
+}
+
+/* A list may go on to the next line after a comma. */
+static inline bool accept_comma(reader *r)
+{
+    bool found = accept(r, ',');
+    if (found)
+        scan_lines(&r->in.scan);
+    return found;
+}
+
+bool fail_expecting_char(reader *r, char c);
+
+static inline bool expect(reader *r, char c)
+{
+    return accept(r, c) || fail_expecting_char(r, c);
+}
+
+/* The word that comes next, which may be empty, without moving past it. */
+span peek_word(reader *r);
+
+static inline bool accept_word(reader *r, const char *word)
+{
+    bool found = peek(r) == *word && span_is(peek_word(r), word);
+    if (found)
+        r->in.scan.at += strlen(word);
+    return found;
+}
+
+bool expect_word(reader *r, const char *word);
+
+/* Whether nothing more of a statement follows, except perhaps its notes. */
+bool at_end_of_operands(reader *r);
+bool expect_end_of_line(reader *r);
+
+/* A word or a string, as it stands in the text; after a sigil, with that and any suffix. */
+bool read_name(reader *r, char sigil, span *name);
+
+/* What a name means, in `r->text`: without sigil or quotes, and perhaps without its suffix. */
+const char *meaning_of(reader *r, span name, bool drop_suffix);
+
+/* Enters a name of the function in hand, which must be new, and gives it to the node. */
+bool define_name(reader *r, map *names, span name, node *n);
+
+/* The same for a var. */
+bool define_var(reader *r, span name, node *var);
+
+/* The number that a var's name is, or SIZE_MAX. */
+static ALWAYS_INLINE size_t number_in(span name)
+{
+    size_t number = 0;
+    if (name.length > 10 || (name.at[1] == '0' && name.length > 2))
+        return SIZE_MAX;
+    for (size_t i = 1; i < name.length; i++) {
+        if (!is_digit(name.at[i]))
+            return SIZE_MAX;
+        number = number * 10 + (size_t)(name.at[i] - '0');
+    }
+    return number;
+}
+
+/* NULL, with no report, if it is not defined. */
+static ALWAYS_INLINE node *find_var(const reader *r, span name)
+{
+    size_t number = number_in(name);
+    if (number < r->number_limit)
+        return number < r->numbered.count ? node_or_null(r->f, r->numbered.at[number]) : NULL;
+    const map_entry *entry = map_find(&r->vars, name);
+    return entry ? entry->pointer : NULL;
+}
+
+/* ---- Operators whose names mean something else too (homonyms.c) ---- */
+
+/* The opcode, if the next word names such an operator and means it here; or else -1.  The
+ * statement's destinations have been read. */
+int homonym_meant(reader *r);
+
+/* Whether the text begins with `at` and a position. */
+bool starts_position(const char *at);
+
+/* ---- Types and values (values.c) ---- */
+
+bool read_integer(reader *r, int64_t *value);
+const stil_type *read_type(reader *r);
+
+/* What follows "->", if that comes next: a type, or a list in parentheses. */
+typedef VEC(const stil_type *) type_vec;
+bool read_results(reader *r, type_vec *results, unsigned depth);
+
+/* Leaves the bytes in `r->bytes`. */
+bool read_value(reader *r, const stil_type *type);
+node *read_literal(reader *r, const stil_type *expected);
+
+symbol *read_symbol(reader *r);
+bool read_attrs(reader *r, attr_fields fields, stil_attr *attrs);
+
+/* Annotations and a position, each if it is there. */
+bool read_notes(reader *r, stil_node *handle);
+
+/* ---- Bodies (assignments.c and statements.c) ---- */
+
+/* A var, a literal, or a local, which is read first. */
+node *read_operand(reader *r, const stil_type *expected);
+bool read_assignment(reader *r);
+bool read_local(reader *r);
+
+/* Returns whether it has read any, and reports nothing (quick.c). */
+bool read_quick_lines(reader *r);
+
+/* Takes parameters, but never the last, and returns how many.  They go into `types`, or else are
+ * defined. */
+size_t read_quick_params(reader *r, type_vec *types);
+
+/* Goes on in a new block if the current one has an exit. */
+bool reopen_block(reader *r);
+
+/* Looks up the operands of the phis, once the edges are known. */
+bool complete_phis(reader *r);
+
+/* Reads from just before the opening brace.  The parameters are defined. */
+bool read_body(reader *r);
+
+#endif

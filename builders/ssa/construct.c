@@ -1,0 +1,339 @@
+/* construct.c - SSA construction on demand, over the dominator tree.
+ *
+ * A write is only noted, and a read looks for the writes that matter to it, so nothing is done at a
+ * branch or a join, and only phis that a read needs are made.  A phi is handed out at once, and
+ * gets its operands, which are reads at the ends of its predecessors, when no loop is open.  Some
+ * then prove redundant, and are forwarded.
+ *
+ * While a set of the function's blocks fits in a word, looking takes a few operations on such sets
+ * (ssa.h).  After that it takes searches in a log (ssa_log.c).
+ */
+#include "builders/ssa/construct.h"
+
+#include "builders/ssa/write_log.h"
+#include "il/edit/assign.h"
+#include "il/edit/erase.h"
+#include "il/literal.h"
+#include "il/notes.h"
+#include "il/tree.h"
+
+enum { MOST_LOCALS_WITH_CELLS = 1024 };
+
+void ssa_start(ssa *s, stil_func *f, unsigned mode)
+{
+    s->f = f;
+    s->heap = heap_of(f);
+    s->mode = mode;
+    s->order.tree.count = s->order.blocks.count = s->order.by_id.count = 0;
+    s->loop_tree.count = s->loops.count = s->loop_of.count = 0;
+    s->pending.count = s->reads.count = s->cells.count = 0;
+    s->now = s->loop = s->nesting = s->num_locals = 0;
+    s->has_unwritten = s->has_log = false;
+    ssa_open_loop(s);
+    s->open_loops = 0; /* that one stands for the function, and never goes round */
+}
+
+void ssa_free(ssa *s)
+{
+    heap *h = s->heap;
+    for (uint32_t i = 0; i < s->locals.count; i++)
+        vec_free(h, &s->locals.at[i].writes);
+    order_free(h, &s->order);
+    vec_free(h, &s->loop_tree);
+    vec_free(h, &s->loops);
+    vec_free(h, &s->loop_of);
+    vec_free(h, &s->locals);
+    vec_free(h, &s->cells);
+    vec_free(h, &s->pending);
+    vec_free(h, &s->known);
+    vec_free(h, &s->reads);
+    vec_free(h, &s->batch);
+    vec_free(h, &s->passed);
+}
+
+bool ssa_declare(ssa *s, node *local)
+{
+    if (s->num_locals == s->locals.count && !vec_resize(s->heap, &s->locals, s->num_locals + 1))
+        return false;
+    if (!s->has_log && s->num_locals == MOST_LOCALS_WITH_CELLS && !start_log(s))
+        return false;
+    if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->num_locals + 1))
+        return false;
+    s->cells.count += !s->has_log;
+    local->index = s->num_locals++;
+    ssa_local *l = &s->locals.at[local->index];
+    *l = (ssa_local){
+        .latest.block = UINT32_MAX, .local = local, .lenient = local->open, .writes = l->writes};
+    l->writes.count = 0;
+    return true;
+}
+
+bool ssa_enter(ssa *s, const block *b)
+{
+    if (!vec_push(s->heap, &s->loop_of, s->loop) || !order_add(&s->order, s->f, b))
+        return false;
+    const uint32_t number = s->now = s->order.blocks.count - 1;
+    if (s->has_log || number >= BLOCKS_IN_SET)
+        return s->has_log || start_log(s);
+    ssa_sets *own = &s->sets[number];
+    *own = (ssa_sets){only(number), only(number)};
+    if (number)
+        own->dominators |= s->sets[s->order.tree.at[number].parent].dominators;
+    for (uint32_t i = 0; i < b->num_preds; i++) {
+        const block *pred = block_at(s->f, preds_of(b)[i]);
+        if (is_ordered(&s->order, pred))
+            own->ancestors |= s->sets[number_of(&s->order, pred)].ancestors;
+    }
+    return true;
+}
+
+static block_set head_of(ssa_loop loop)
+{
+    return loop.head < BLOCKS_IN_SET ? only(loop.head) : 0;
+}
+
+bool ssa_open_loop(ssa *s)
+{
+    if (!vec_push(s->heap, &s->loops, (ssa_loop){s->order.blocks.count, UINT32_MAX}) ||
+        !forest_add(s->heap, &s->loop_tree, s->loop))
+        return false;
+    s->loop = s->loops.count - 1;
+    s->open_loops |= head_of(vec_top(&s->loops));
+    return true;
+}
+
+void ssa_set(ssa *s, uint32_t local, node *var)
+{
+    ssa_local *l = &s->locals.at[local];
+    if (l->latest.block == s->now && l->latest.var == ref_of(var))
+        return;
+    l->latest = (ssa_write){s->now, ref_of(var)};
+    /* On a var, `queued` means that some local has held it. */
+    l->has_copies |= var->queued || var->kind == NODE_PHI || var->kind >= NODE_LITERAL;
+    var->queued = true;
+    l->surely_written |= s->nesting == 0;
+    if (s->has_log) {
+        log_write(s, l);
+        return;
+    }
+    l->written |= only(s->now);
+    l->looped |= s->open_loops;
+    s->cells.at[local].at[true][s->now] = ref_of(var);
+}
+
+/* ---- Looking a value up ---- */
+
+ref ssa_new_phi(ssa *s, uint32_t local, uint32_t number)
+{
+    const node *declared = s->locals.at[local].local;
+    node *var = new_node(s->f, NODE_UNDEFINED);
+    if (!var || !vec_push(s->heap, &s->pending, (ssa_phi){ref_of(var), local, number}))
+        return 0;
+    var->type = s->mode & SSA_DRY ? STIL_TYPE_BOOL : declared->type;
+    if (name_of(declared))
+        set_name(var, name_of(declared));
+    return ref_of(var);
+}
+
+NEVER_INLINE ref ssa_unwritten(ssa *s, ssa_local *l)
+{
+    if (l->unwritten)
+        return l->unwritten;
+    const stil_type *declared = type_of(s->f, l->local);
+    const stil_type *type = s->mode & SSA_DRY ? STIL_BOOL : declared;
+    /* While it matters whether the default is needed, it has a var of its own. */
+    bool watched = !l->lenient && ((s->mode & SSA_STRICT) || !declared->has_default);
+    node *var = watched ? new_var(s->f, NODE_UNDEFINED, type) : default_literal(s->f, type);
+    s->has_unwritten |= watched;
+    l->unwritten = var ? ref_of(var) : 0;
+    return l->unwritten;
+}
+
+/* The value of a local at the end of a block, or 0 if memory has run out. */
+static ALWAYS_INLINE ref value_in(ssa *s, uint32_t local, uint32_t number)
+{
+    if (s->has_log)
+        return value_in_log(s, local, number);
+    ssa_local *l = &s->locals.at[local];
+    if (!sources_of(s, l, number))
+        return ssa_unwritten(s, l);
+    const ssa_origin from = origin_in(s, l, number);
+    if (is_made(l, from))
+        return s->cells.at[local].at[from.is_write][from.block];
+    const ref phi = ssa_new_phi(s, local, from.block);
+    l->merged |= phi ? only(from.block) : 0;
+    return s->cells.at[local].at[false][from.block] = phi;
+}
+
+/* ---- Completing phis ---- */
+
+static bool is_in_vain(ssa *s, ssa_phi phi)
+{
+    ssa_local *l = &s->locals.at[phi.local];
+    ssa_loop loop = s->loops.at[s->loop_of.at[phi.block]];
+    return loop.head == phi.block &&
+           !(s->has_log ? log_has_write_in(l, loop) : l->looped & only(loop.head));
+}
+
+/* Replaces the phis at the heads of loops that turned out not to write their locals. */
+static void drop_vain_phis(ssa *s)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < s->pending.count; i++) {
+        const ssa_phi phi = s->pending.at[i];
+        ref outer =
+            is_in_vain(s, phi) ? value_in(s, phi.local, s->order.tree.at[phi.block].parent) : 0;
+        if (outer)
+            forward_var(node_at(s->f, phi.var), resolve(s->f, node_at(s->f, outer)));
+        else
+            s->pending.at[kept++] = phi;
+    }
+    s->pending.count = kept;
+}
+
+static ALWAYS_INLINE bool fill_operand(ssa *s, ref *slot, uint32_t local, ref pred)
+{
+    if (!(*slot = value_in(s, local, number_of(&s->order, block_at(s->f, pred)))))
+        return false;
+    var_in(s->f, slot)->uses++;
+    return true;
+}
+
+static bool fill_phi(ssa *s, ssa_phi phi)
+{
+    stil_func *f = s->f;
+    node *var = node_at(f, phi.var);
+    const ref parent = s->order.blocks.at[phi.block];
+    block *b = block_at(f, parent);
+    if (!vec_push(s->heap, &s->batch, (placed_phi){phi.var, parent}) || !make_phi(f, var, b))
+        return false;
+    list_append(f, &b->phis, parent, var);
+    ref *slots = operands_of(var);
+    const ref *preds = preds_of(b);
+    for (uint32_t i = 0, count = b->num_preds; i < count; i++)
+        if (!fill_operand(s, &slots[i], phi.local, preds[i]))
+            return false;
+    /* Going by its first two operands, it may merge only one var. */
+    const bool looks_trivial =
+        b->num_preds < 2 || (slots[0] == slots[1]) | (slots[0] == phi.var) | (slots[1] == phi.var);
+    s->needs_search |= looks_trivial | s->locals.at[phi.local].has_copies;
+    return true;
+}
+
+static void report_unwritten(ssa *s, uint32_t local, stil_pos position)
+{
+    const char *name = name_of(s->locals.at[local].local);
+    blame where = {s->f->symbol.module, s->f, s->locals.at[local].local, position};
+    report(where, "%s%s%s is read, but no write reaches the read", name ? "the local '" : "a local",
+           name ? name : "", name ? "'" : "");
+}
+
+static void check_read(ssa *s, ssa_read read)
+{
+    const node *var = resolve(s->f, node_at(s->f, read.var));
+    if (ref_of(var) == s->locals.at[read.local].unwritten && var->kind == NODE_UNDEFINED)
+        report_unwritten(s, read.local, read.position);
+}
+
+/* Completes the pending phis.  No loop is open, so every write that they depend on is known. */
+static void settle(ssa *s)
+{
+    stil_func *f = s->f;
+    s->batch.count = 0;
+    s->needs_search = false;
+    for (uint32_t i = 0; i < s->pending.count; i++)
+        if (!fill_phi(s, s->pending.at[i]))
+            break;
+    s->pending.count = 0;
+    if (heap_exhausted(s->heap))
+        return;
+    /* Where every write brings a new var, any redundant set of phis has a trivial member (Braun et
+     * al., "Simple and Efficient Construction of Static Single Assignment Form"). */
+    if (s->needs_search)
+        remove_redundant_phis(f, s->batch.at, s->batch.count);
+    for (uint32_t i = 0; i < s->reads.count; i++)
+        check_read(s, s->reads.at[i]);
+    s->reads.count = 0;
+}
+
+void ssa_close_loop(ssa *s)
+{
+    s->loops.at[s->loop].end = s->now;
+    s->open_loops &= ~head_of(s->loops.at[s->loop]);
+    s->loop = s->loop_tree.at[s->loop].parent;
+    if (s->loop == 0) {
+        drop_vain_phis(s);
+        settle(s);
+    }
+}
+
+node *ssa_find(ssa *s, uint32_t local)
+{
+    ssa_local *l = &s->locals.at[local];
+    if (l->latest.block == s->now)
+        return resolve(s->f, node_at(s->f, l->latest.var));
+    ref found = value_in(s, local, s->now);
+    if (!found)
+        return NULL;
+    l->latest = (ssa_write){s->now, found};
+    if ((s->mode & SSA_STRICT) && !l->surely_written && !l->lenient)
+        vec_push(s->heap, &s->reads, (ssa_read){found, local, s->f->origin});
+    if (s->loop == 0 && (s->pending.count || s->reads.count))
+        settle(s);
+    return resolve(s->f, node_at(s->f, found));
+}
+
+/* Puts defaults where no write reaches, which can make more phis redundant. */
+static void supply_defaults(ssa *s)
+{
+    stil_func *f = s->f;
+    for (uint32_t i = 0; i < s->num_locals; i++) {
+        const node *local = s->locals.at[i].local;
+        node *var = node_or_null(f, s->locals.at[i].unwritten);
+        node *value =
+            var && var->kind == NODE_UNDEFINED ? default_literal(f, type_of(f, var)) : NULL;
+        if (value && (var->uses || s->locals.at[i].read_unwritten) &&
+            !type_of(f, local)->has_default && !(s->mode & SSA_FALSE_PATHS) &&
+            !f->diagnostics.count)
+            report(blame_inner(local),
+                   "the local '%s' may be read before it is written, and %s has no default value",
+                   name_of(local) ? name_of(local) : "", type_of(f, local)->name);
+        if (value)
+            forward_var(var, value);
+    }
+    remove_all_redundant_phis(f);
+}
+
+void ssa_finish(ssa *s)
+{
+    if (s->has_unwritten)
+        supply_defaults(s);
+    if (s->mode & SSA_DRY)
+        EACH_BLOCK (b, s->f)
+            erase_list(s->f, &b->phis);
+}
+
+void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)
+{
+    ssa_start(s, f, mode);
+    EACH_NODE (local, f, f->locals)
+        if (ssa_declare(s, local))
+            s->locals.at[local->index].lenient = true;
+    EACH_WALK (w, f, node_at(f, f->body)) {
+        if (heap_exhausted(s->heap))
+            return;
+        if (is_compound(w.at))
+            s->nesting = w.leaving ? s->nesting - 1 : s->nesting + 1;
+        if (w.at->kind == NODE_WHILE && w.leaving)
+            ssa_close_loop(s);
+        else if (w.at->kind == NODE_WHILE)
+            ssa_open_loop(s);
+        if (w.at->kind != NODE_BLOCK || !w.at->reachable || !ssa_enter(s, (block *)w.at))
+            continue;
+        EACH_NODE (phi, f, mode & SSA_VISIT_ALL ? ((block *)w.at)->phis : 0)
+            visit(s, phi, with);
+        EACH_NODE (a, f, w.at->first)
+            if (has_local(a) || (mode & SSA_VISIT_ALL))
+                visit(s, a, with);
+    }
+}

@@ -1,0 +1,34 @@
+/* promote.c - turning the locals of a function that is complete into vars and phis. */
+#include "builders/ssa/promote.h"
+
+#include "builders/ssa/construct.h"
+#include "il/edit/erase.h"
+#include "il/edit/locals.h"
+#include "il/notes.h"
+
+static void convert(ssa *s, node *a, void *last_kept)
+{
+    const node *local = local_of(s->f, a);
+    if (ref_of(local) <= *(const ref *)last_kept)
+        return;
+    node *var = a->kind == NODE_SET_LOCAL ? operand(s->f, a, 0) : ssa_get(s, local->index);
+    if (!var)
+        return;
+    if (a->kind == NODE_GET_LOCAL) {
+        replace_result(s->f, a, 0, var);
+    } else {
+        lend_name(var, local);
+        ssa_set(s, local->index, var);
+    }
+    erase_assign(s->f, a);
+}
+
+void promote_locals(stil_func *f, ref last_kept)
+{
+    ssa s = {0};
+    ssa_walk(&s, f, 0, convert, &last_kept);
+    ssa_free(&s);
+    EACH_NODE (local, f, heap_exhausted(heap_of(f)) ? 0 : f->locals)
+        if (ref_of(local) > last_kept)
+            erase_local(f, local);
+}

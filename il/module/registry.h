@@ -1,0 +1,10 @@
+/* registry.h - registering what is known to be sound. */
+#ifndef IL_MODULE_REGISTRY_H
+#define IL_MODULE_REGISTRY_H
+
+#include <stil/registry.h>
+
+/* stil_register_il, without the time that checking takes.  The tests check the stock ILs. */
+bool add_il(stil_registry *registry, const stil_il *il);
+
+#endif

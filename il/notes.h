@@ -1,0 +1,55 @@
+/* notes.h - names, annotations and positions, which lie beside a page only if it has any. */
+#ifndef IL_NOTES_H
+#define IL_NOTES_H
+
+#include "il/module/diagnostic.h"
+
+static inline notes notes_of(const void *n)
+{
+    const notes *table = page_of(n)->notes;
+    return table ? table[slot_of(n)] : (notes){0};
+}
+
+static inline const char *name_of(const void *n)
+{
+    return notes_of(n).name;
+}
+
+static inline stil_pos position_of(const void *n)
+{
+    const stil_pos *table = page_of(n)->positions;
+    return table ? table[slot_of(n)] : (stil_pos){0};
+}
+
+static inline bool is_known(stil_pos position)
+{
+    return position.source || position.line;
+}
+
+/* The strings must last as long as the module. */
+void set_notes(void *n, notes value);
+void set_name(void *n, const char *name);
+void set_first_position(void *n, stil_pos position);
+
+static inline void set_position(void *n, stil_pos position)
+{
+    if (page_of(n)->positions)
+        page_of(n)->positions[slot_of(n)] = position;
+    else if (is_known(position))
+        set_first_position(n, position);
+}
+
+/* Reports a position that points into a source of another module. */
+bool check_position(blame where, stil_pos position);
+
+/* Gives a var that has no name, and can take one, that of the var or local that it stands for. */
+static inline void lend_name(node *var, const node *from)
+{
+    if (name_of(from) && var->kind != NODE_LITERAL && !name_of(var))
+        set_name(var, name_of(from));
+}
+
+/* Sets a copy of `name`, which may be NULL. */
+void copy_name(void *n, const char *name);
+
+#endif

@@ -1,0 +1,167 @@
+/* boehm.c - the one file that talks to the Boehm collector.
+ *
+ * Chunks are pointer-free and uncollectable: the collector neither scans them nor takes them, so a
+ * handle is good wherever its user keeps it.  A collection would gain stil nothing, and would read
+ * every stack and all static data of the host.  So stil never lets one start.  Then it need not
+ * register threads either, and a collection of the host's neither stops them nor reads their
+ * stacks.
+ */
+#define _GNU_SOURCE /* NOLINT: for gettid and dladdr */
+#include "il/support/boehm.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define GC_THREADS
+#define GC_NO_THREAD_REDIRECTS
+#include <gc.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t join_once = PTHREAD_ONCE_INIT, guard_once = PTHREAD_ONCE_INIT;
+static atomic_bool has_joined;
+static bool is_permanent;
+
+/* Whether this code is part of the program itself, or of a library that stays, as libstil.so does.
+ */
+static bool stays_loaded(void)
+{
+    Dl_info unused;
+    struct link_map *own = NULL;
+    if (!dladdr1(&lock, &unused, (void **)&own, RTLD_DL_LINKMAP) || !*own->l_name)
+        return true;
+    for (const ElfW(Dyn) *entry = own->l_ld; entry->d_tag != DT_NULL; entry++)
+        if (entry->d_tag == DT_FLAGS_1)
+            return entry->d_un.d_val & DF_1_NODELETE;
+    return false;
+}
+
+/* The collector cannot be shut down, so it must outlive a plug-in that has brought it in. */
+__attribute__((constructor)) static void on_loading(void)
+{
+    is_permanent = stays_loaded();
+    Dl_info library;
+    if (dladdr(__extension__(void *) GC_init, &library))
+        dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
+/* ---- The lock ---- */
+
+void lock_memory(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void unlock_memory(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static _Thread_local unsigned guards; /* guard_forks may have run twice */
+
+static void before_fork(void)
+{
+    if (guards++ == 0)
+        lock_memory();
+}
+
+static void after_fork(void)
+{
+    if (--guards == 0)
+        unlock_memory();
+}
+
+/* A plug-in goes without: it could be unloaded while another thread's fork runs its handlers. */
+static void guard_forks(void)
+{
+    if (is_permanent)
+        pthread_atfork(before_fork, after_fork, after_fork);
+}
+
+/* ---- Starting ---- */
+
+/* The highest real-time signal below this one that has no handler. */
+static int free_signal_below(int number)
+{
+    struct sigaction action;
+    while (--number > SIGRTMIN && sigaction(number, NULL, &action) == 0 &&
+           action.sa_handler != SIG_DFL)
+        continue;
+    return number;
+}
+
+/* As GC_INIT would, so that a host which calls that later finds the collector fit for use. */
+static void start_collector(void)
+{
+    /* It handles two signals, whether it ever sends them or not.  Its own choices have a meaning:
+     * SIGXCPU is how `ulimit -t` ends a process.  valgrind keeps SIGRTMAX. */
+    if (GC_get_thr_restart_signal() == SIGXCPU) {
+        GC_set_suspend_signal(free_signal_below(SIGRTMAX));
+        GC_set_thr_restart_signal(free_signal_below(GC_get_suspend_signal()));
+    }
+    /* After a fork, the main thread may have the stack of another. */
+    struct GC_stack_base stack;
+    if (GC_get_stack_base(&stack) == GC_SUCCESS)
+        GC_set_stackbottom(NULL, &stack);
+    GC_set_markers_count(1);
+    GC_set_handle_fork(1);
+    GC_set_dont_precollect(1);
+    GC_disable();
+    GC_INIT();
+    GC_enable();
+}
+
+static void join_collector(void)
+{
+    if (!GC_is_init_called())
+        start_collector();
+    GC_allow_register_threads(); /* without which it takes no locks */
+    /* A fork runs later handlers first, and must take our lock before the collector's. */
+    guard_forks();
+    has_joined = true;
+}
+
+/* The collector takes the thread that starts it for the main one.  If that were another, a host
+ * that turned to the collector later would abort in its first collection.  And until it has been
+ * told of threads, only one that it knows may call it. */
+void prepare_memory(void)
+{
+    if (has_joined)
+        return;
+    if (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid())
+        pthread_once(&join_once, join_collector);
+    else
+        pthread_once(&guard_once, guard_forks);
+}
+
+/* ---- Chunks ---- */
+
+void *boehm_alloc(size_t size)
+{
+    if (!has_joined)
+        return malloc(size);
+    /* Any allocation may collect, run the host's finalizers, and print a warning. */
+    const int finalizes_on_demand = GC_get_finalize_on_demand();
+    const GC_warn_proc warn = GC_get_warn_proc();
+    GC_disable();
+    GC_set_finalize_on_demand(1);
+    GC_set_warn_proc(GC_ignore_warn_proc);
+    void *bytes = GC_MALLOC_ATOMIC_UNCOLLECTABLE(size);
+    GC_set_warn_proc(warn);
+    GC_set_finalize_on_demand(finalizes_on_demand);
+    GC_enable();
+    return bytes;
+}
+
+void boehm_free(void *bytes)
+{
+    if (has_joined && GC_is_heap_ptr(bytes))
+        GC_FREE(bytes);
+    else
+        free(bytes);
+}

@@ -1,0 +1,66 @@
+/* buffer.c - text that grows in memory. */
+#include "il/support/buffer.h"
+
+void say_formatted(buffer *out, const char *format, va_list given)
+{
+    char_vec *text = &out->text;
+    for (size_t room = 200; vec_reserve(out->heap, text, text->count + room);) {
+        va_list args;
+        va_copy(args, given);
+        int length = vsnprintf(text->at + text->count, room, format, args);
+        va_end(args);
+        if (length < 0 || (size_t)length < room) {
+            text->count += length < 0 ? 0 : (uint32_t)length;
+            return;
+        }
+        room = (size_t)length + 1;
+    }
+}
+
+void say(buffer *out, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    say_formatted(out, format, args);
+    va_end(args);
+}
+
+void say_buffer(buffer *out, buffer *from)
+{
+    say_span(out, from->text.at, from->text.count);
+    from->text.count = 0;
+}
+
+static void write_to_buffer(void *to, const char *text, size_t length)
+{
+    say_span(to, text, length);
+}
+
+sink sink_to(buffer *out)
+{
+    return (sink){write_to_buffer, out};
+}
+
+const char *text_of(buffer *b)
+{
+    if (!vec_push(b->heap, &b->text, '\0'))
+        return "";
+    b->text.count--;
+    return b->text.at;
+}
+
+const char *take_text(buffer *b)
+{
+    char *copy = heap_zeroed(b->heap, (size_t)b->text.count + 1, 1);
+    if (copy && b->text.count)
+        memcpy(copy, b->text.at, b->text.count);
+    b->text.count = 0;
+    return copy ? copy : "";
+}
+
+bool write_buffer(FILE *file, const buffer *b)
+{
+    return file && !heap_exhausted(b->heap) &&
+           (!b->text.count || fwrite(b->text.at, 1, b->text.count, file) == b->text.count) &&
+           fflush(file) == 0;
+}

@@ -1,0 +1,14 @@
+/* chunks_malloc.c - memory from malloc, for `make GC=none`.  Nothing is kept in reserve, so that
+ * a memory checker sees each chunk go. */
+#include <stdlib.h>
+
+void *chunk_alloc(size_t size)
+{
+    return malloc(size);
+}
+
+void chunk_free(void *bytes, size_t size)
+{
+    (void)size;
+    free(bytes);
+}

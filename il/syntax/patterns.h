@@ -1,0 +1,86 @@
+/* patterns.h - rewrite rules, parsed and type-checked. */
+#ifndef IL_SYNTAX_PATTERNS_H
+#define IL_SYNTAX_PATTERNS_H
+
+#include "il/links.h"
+
+enum { MAX_TERMS = 64, MAX_VARIABLES = 16, MAX_COMMUTING = 8, MAX_CONSTANT_SIZE = 256 };
+
+typedef enum { TERM_OP, TERM_VARIABLE, TERM_LITERAL } term_form;
+
+/* Terms lie in preorder: an operator, its attributes, and then its operands. */
+typedef struct {
+    uint8_t form;
+    bool is_attr;
+    bool binds;           /* the first of its variable */
+    uint8_t num_operands; /* of an operator */
+    uint16_t index;       /* an opcode or a variable */
+    unsigned kind;        /* of type, or of attribute, that its place asks for */
+    const char *text;     /* of a literal */
+    stil_attr value;      /* of a literal that is an attribute or a scalar */
+} term;
+
+typedef struct {
+    span name;
+    bool is_attr, is_bound;
+    unsigned kind;               /* as in a term */
+    const stil_clause *constant; /* its GIVEN or LET, or NULL */
+} rule_variable;
+
+/* The constants are the first variables, in the order of their clauses. */
+typedef struct rewrite {
+    const stil_rewrite_desc *desc;
+    const term *pattern, *replacement;
+    const rule_variable *variables;
+    uint8_t num_variables, num_constants;
+    const struct rewrite *next; /* for the same operator */
+} rewrite;
+
+/* The place where the rule is written, and a diagnostic there. */
+stil_pos rule_position(stil_module *m, const stil_rewrite_desc *desc);
+bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *format, ...)
+    STIL_PRINTF(3, 4);
+
+/* NULL, after a diagnostic, if the rule is not sound. */
+rewrite *parse_rewrite(stil_module *m, const stil_rewrite_desc *desc);
+
+/* Operands fall into classes, by which most rules are ruled out without a look at their patterns.
+ */
+enum { CLASS_ZERO, CLASS_ONE, CLASS_LITERAL, CLASS_OTHER, CLASS_OF_OPS, NUM_CLASSES = 64 };
+
+static inline unsigned literal_class(uint64_t bits)
+{
+    return bits < CLASS_LITERAL ? (unsigned)bits : CLASS_LITERAL;
+}
+
+static inline unsigned op_class(unsigned opcode)
+{
+    return CLASS_OF_OPS + opcode % (NUM_CLASSES - CLASS_OF_OPS);
+}
+
+/* The rules whose patterns begin with one operator, in the order of their tables.  In a mask, bit i
+ * stands for rule i, and the last bit for all the rest too. */
+typedef struct rewrite_set {
+    const rewrite *first;
+    uint32_t accepting[2][NUM_CLASSES]; /* by the class of the first, and of the second operand */
+    uint32_t repeating; /* those in which one of the two is the other, or an operand of it */
+} rewrite_set;
+
+static inline uint32_t next_rule_bit(uint32_t bit)
+{
+    return bit << 1 ? bit << 1 : bit;
+}
+
+/* They are parsed when first asked for. */
+const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode);
+
+static inline const rewrite_set *rewrites_for(stil_module *m, uint16_t opcode)
+{
+    const rewrite_set *set = atomic_load_explicit(&m->rewrites[opcode], memory_order_acquire);
+    return set ? set : gather_rewrites(m, opcode);
+}
+
+/* Reads the text of a literal as a value of a type. */
+bool read_term(heap *h, const term *t, const stil_type *type, void *bytes);
+
+#endif

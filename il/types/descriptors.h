@@ -1,0 +1,55 @@
+/* descriptors.h - looking things up in the descriptors of an IL. */
+#ifndef IL_TYPES_DESCRIPTORS_H
+#define IL_TYPES_DESCRIPTORS_H
+
+#include <stil/core.h>
+#include <stil/table.h>
+
+#include "il/support/map.h"
+
+/* The IL of a module whose real one is unknown or unusable. */
+extern const stil_il no_il;
+
+/* A table goes by the name of its file, without folder or ending. */
+span table_name(const char *path);
+
+const stil_item_desc *find_item_kind(const stil_il *il, span name);
+
+typedef struct {
+    const char *owner; /* the name of the operator or kind of item */
+    const stil_field *fields;
+    size_t count;
+} attr_fields;
+
+static inline attr_fields op_attr_fields(const stil_op_desc *op)
+{
+    return (attr_fields){op->name, op->attrs, op->num_attrs};
+}
+
+static inline attr_fields item_attr_fields(const stil_item_desc *item)
+{
+    return (attr_fields){item->name, item->attrs, item->num_attrs};
+}
+
+/* The symbols, and the types, that one attribute names. */
+static inline stil_symbols attr_symbols(unsigned kind, const stil_attr *attr)
+{
+    return kind == STIL_ATTR_SYMBOLS ? attr->symbols
+                                     : (stil_symbols){&attr->symbol, kind == STIL_ATTR_SYMBOL};
+}
+
+static inline stil_types attr_types(unsigned kind, const stil_attr *attr)
+{
+    return kind == STIL_ATTR_TYPES ? attr->types
+                                   : (stil_types){&attr->type, kind == STIL_ATTR_TYPE};
+}
+
+bool same_attr_kinds(attr_fields a, attr_fields b);
+
+/* Whether one operator can take the place of another, as far as counts and attributes go. */
+bool same_arity(const stil_op_desc *a, const stil_op_desc *b);
+
+/* The index in the IL of the declared type with this name, or -1. */
+int find_declared_type(const stil_il *il, span name);
+
+#endif

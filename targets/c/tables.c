@@ -1,0 +1,173 @@
+/* tables.c - the C that tables hold: meanings, which become functions, and preludes. */
+#include "il/types/descriptors.h"
+#include "targets/c/writer.h"
+#include "targets/common/c_text.h"
+
+void want_words(writer *w, const char *text)
+{
+    add_words(w->b.heap, &w->wanted, text, NULL);
+}
+
+/* ---- Preludes ---- */
+
+/* The preprocessor has put it all on one line. */
+static void say_declaration(buffer *out, declaration d)
+{
+    size_t braces = 0, parentheses = 0;
+    bool at_start = true;
+    token before = {{d.start, 0}, false};
+    for (const char *at = d.start; at < d.end;) {
+        const char *gap = at;
+        token t = next_token(&at);
+        bool closes_block =
+            is_mark(t, "}") && is_mark(before, ";}") && d.function.at && !parentheses && at_start;
+        bool opens_block = is_mark(t, "{") && d.function.at && !parentheses &&
+                           (is_mark(before, ")") || before.is_word);
+        braces -= closes_block && braces;
+        if (opens_block && braces == 0)
+            say_text(out, "\n");
+        else if (at_start)
+            say(out, "%*s", (int)(4 * braces), "");
+        else
+            say_span(out, gap, (size_t)(t.text.at - gap));
+        say_span(out, t.text.at, t.text.length);
+        braces += opens_block;
+        parentheses += is_mark(t, "(") ? 1 : is_mark(t, ")") && parentheses ? (size_t)-1 : 0;
+        at_start = opens_block || closes_block || (is_mark(t, ";") && braces && !parentheses);
+        say_text(out, at_start ? "\n" : "");
+        before = t;
+    }
+    say_text(out, at_start ? "\n" : "\n\n");
+}
+
+/* A function is left out unless something names it.  What it names comes before it, unless that has
+ * a prototype, which is never left out. */
+void say_preludes(writer *w, buffer *out)
+{
+    VEC(declaration) all = {0};
+    const stil_il *const ils[] = {w->b.m->il->parent, w->b.m->il};
+    for (size_t k = 0; k < COUNT_OF(ils); k++)
+        for (size_t i = 0; ils[k] && i < ils[k]->num_preludes; i++)
+            for (const char *at = ils[k]->preludes[i]; *(at += strspn(at, " "));)
+                if (!vec_push(w->b.heap, &all, next_declaration(&at)))
+                    return;
+    for (int functions = 0; functions < 2; functions++) {
+        for (uint32_t i = all.count; i-- > 0;) {
+            declaration *d = &all.at[i];
+            if ((d->function.at != NULL) != functions)
+                continue;
+            if (functions && !map_find(&w->wanted, d->function))
+                d->end = d->start;
+            for (const char *at = d->start; at < d->end;)
+                map_insert(w->b.heap, &w->wanted, next_token(&at).text);
+        }
+    }
+    for (uint32_t i = 0; i < all.count; i++)
+        if (all.at[i].end > all.at[i].start)
+            say_declaration(out, all.at[i]);
+}
+
+/* ---- Meanings ---- */
+
+/* An operand that `many` takes, or that a descriptor made by hand leaves nameless, has its number.
+ */
+static const char *operand_name(const stil_op_desc *op, uint32_t index, char room[32])
+{
+    snprintf(room, 32, "stil_operand%u", index);
+    bool is_named = index < op->num_operands && op->operands[index].kind != STIL_TYPE_MANY &&
+                    op->operands[index].name;
+    return is_named ? op->operands[index].name : room;
+}
+
+static void say_helper_head(writer *w, const node *a, const char *name)
+{
+    static const char *const attr_types[] = {"int64_t ", "double ", "bool ", "const char *"};
+    const stil_op_desc *op = op_of(w->f, a);
+    buffer *out = &w->helpers, unused = {w->b.heap, {0}};
+    const char *comma = "";
+    char room[32];
+    say_text(out, "static inline ");
+    if (op->num_results == 1)
+        say_declarator(w, out, type_of(w->f, a), name);
+    else
+        say(out, "void %s", name);
+    say_text(out, "(");
+    for (uint32_t i = 0; i < op->num_attrs + num_operands(a); i++) {
+        const char *own =
+            i < op->num_attrs ? op->attrs[i].name : operand_name(op, i - op->num_attrs, room);
+        if (i < op->num_attrs && op->attrs[i].kind > STIL_ATTR_STRING)
+            continue;
+        say_text(out, comma);
+        comma = ", ";
+        if (i < op->num_attrs)
+            say(out, "%s%s", attr_types[op->attrs[i].kind], own);
+        else
+            say_declarator(w, out, type_of(w->f, operand(w->f, a, i - op->num_attrs)), own);
+        if (!mentions(op, own))
+            say(&unused, "    (void)%s;\n", own);
+    }
+    for (uint32_t i = 0; op->num_results > 1 && i < op->num_results; i++, comma = ", ") {
+        snprintf(room, sizeof room, "*stil_result%u", i);
+        say_text(out, comma);
+        say_declarator(w, out, type_of(w->f, result(w->f, a, i)), room);
+    }
+    say(out, "%s)\n{\n%s", *comma ? "" : "void", text_of(&unused));
+    vec_free(unused.heap, &unused.text);
+}
+
+static void say_results(buffer *out, const stil_op_desc *op, const char *at)
+{
+    if (op->num_results < 2)
+        say(out, op->num_results ? "    return %s;\n" : "    (void)(%s);\n", at);
+    for (unsigned i = 0; op->num_results > 1 && i < op->num_results; i++) {
+        const char *start = at + strspn(at, " ");
+        token t;
+        for (size_t depth = 0; (t = next_token(&at)).text.length && (depth || !is_mark(t, ","));)
+            depth += is_mark(t, "(") ? 1 : is_mark(t, ")") ? (size_t)-1 : 0;
+        say(out, "    *stil_result%u = %.*s;\n", i, (int)(t.text.at - start), start);
+    }
+}
+
+static void define_helper(writer *w, const node *a, const char *name)
+{
+    const stil_op_desc *op = op_of(w->f, a);
+    say_helper_head(w, a, name);
+    /* Compilers follow a pointer through the numbers that are made of it, to its old object. */
+    if (applies_stock_op(w->f, a, "ptr_to_i64") || applies_stock_op(w->f, a, "i64_to_ptr"))
+        say_text(&w->helpers,
+                 "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n"
+                 "#endif\n");
+    for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
+        if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF)
+            want_words(w, c->text);
+        if (c->kind == STIL_CLAUSE_TRAP_IF) {
+            say(&w->helpers, "    if (%s)\n        ", c->text);
+            say_stop(w, &w->helpers, c->number);
+            say_text(&w->helpers, ";\n");
+        } else if (c->kind == STIL_CLAUSE_C) {
+            say_results(&w->helpers, op, c->text);
+            break;
+        }
+    }
+    say_text(&w->helpers, "}\n\n");
+}
+
+const char *helper_for(writer *w, const node *a)
+{
+    say(&w->scratch, "%u", a->op);
+    for (uint32_t i = 0; i < num_operands(a) + num_results(a); i++)
+        say(&w->scratch, " %u",
+            (i < num_operands(a) ? operand(w->f, a, i) : result(w->f, a, i - num_operands(a)))
+                ->type);
+    map_entry *entry = map_find(&w->helper_names, span_of(text_of(&w->scratch)));
+    if (!entry &&
+        (entry = map_insert(w->b.heap, &w->helper_names, span_of(take_text(&w->scratch))))) {
+        /* A user's operator may be named like a built-in, so it ends as internal names do. */
+        say(&w->scratch, is_stock_op(op_of(w->f, a)) ? "%s" : "%.150s_", op_of(w->f, a)->name);
+        entry->pointer = (void *)file_name(w, text_of(&w->scratch));
+        w->scratch.text.count = 0;
+        define_helper(w, a, entry->pointer);
+    }
+    w->scratch.text.count = 0;
+    return entry ? entry->pointer : "";
+}

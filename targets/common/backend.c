@@ -1,0 +1,161 @@
+/* backend.c - getting a module ready for a back end. */
+#include "targets/common/backend.h"
+
+#include <stil/lower.h>
+#include <stil/text.h>
+
+#include "il/module/diagnostic.h"
+#include "il/module/module.h"
+#include "il/tree.h"
+#include "il/types/descriptors.h"
+#include "il/verify/verify.h"
+#include "passes/scalar/dce.h"
+#include "passes/stock.h"
+#include "targets/common/c_text.h"
+#include "targets/common/c_words.h"
+#include "targets/common/collected.h"
+#include "targets/common/linking.h"
+#include "targets/common/program.h"
+#include "targets/common/stand_ins.h"
+
+enum { LONGEST_CHAIN = 100 };
+
+const translation_goal c_goal = {has_c_meaning, "C", false};
+
+bool is_stock_op(const stil_op_desc *op)
+{
+    const stil_il *base = base_il();
+    static const char *const tables[] = {"int", "float", "math", "memory"};
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        int opcode = span_is(table_name(op->table), tables[i]) ? stil_find_op(base, op->name) : -1;
+        if (opcode >= 0)
+            return op == base->ops[opcode] ||
+                   (op->doc && strcmp(op->doc, base->ops[opcode]->doc) == 0);
+    }
+    return false;
+}
+
+bool applies_stock_op(const stil_func *f, const node *a, const char *name)
+{
+    return a->kind == NODE_OP && strcmp(op_of(f, a)->name, name) == 0 && is_stock_op(op_of(f, a));
+}
+
+bool needs_pointer_width(const backend *b)
+{
+    bool is_narrow = b->m->pointer_bits < 64;
+    for (stil_func *f = stil_first_func(b->m); f; f = stil_next_func(f))
+        EACH_BLOCK (at, f)
+            EACH_NODE (a, f, at->node.first)
+                if (applies_stock_op(f, a, "load_ptr") || applies_stock_op(f, a, "store_ptr") ||
+                    (is_narrow && applies_stock_op(f, a, "ptr_to_i64")))
+                    return true;
+    return false;
+}
+
+/* ---- Lowering ---- */
+
+static bool is_complete(const stil_il *il, bool (*has_meaning)(const stil_op_desc *))
+{
+    for (size_t i = il->parent ? il->parent->num_ops : 0; il != base_il() && i < il->num_ops; i++)
+        if (!has_meaning(il->ops[i]))
+            return false;
+    return true;
+}
+
+/* How far it goes depends on the IL and not on the module, so that signatures are foreseeable.  The
+ * last step stays in its IL, and expands only what must go. */
+static void lower_for(backend *b, translation_goal goal)
+{
+    const stil_module_options options = options_of(b->original);
+    bool last = false;
+    for (int step = 0; !last && stil_ok(b->m) && !is_complete(b->m->il, goal.has_meaning); step++) {
+        const stil_il *il = b->m->il, *next = stil_lowering_target(il);
+        last = !next || next == il->parent || step == LONGEST_CHAIN;
+        stil_module *made = translate_module(b->m, last ? il : next, il->lowering, &options,
+                                             last ? goal : (translation_goal){0});
+        stil_module_release(b->m);
+        b->m = made;
+    }
+}
+
+/* ---- Opening and closing ---- */
+
+/* The words of the whole chain, so that names do not depend on how far a target lowers. */
+static bool take_words(backend *b)
+{
+    const stil_il *il = b->original->il;
+    for (int step = 0; il && step <= LONGEST_CHAIN; step++, il = stil_lowering_target(il))
+        add_table_words(&b->words_heap, &b->table_words, il);
+    buffer words = {&b->words_heap, {0}};
+    say(&words, "%s%s%s%s", c_keywords, reserved_words, iso_functions, unasked_functions);
+    for (uint32_t i = 0; i < b->table_words.capacity; i++) {
+        const map_entry *entry = &b->table_words.entries[i];
+        if (entry->key)
+            say(&words, "%.*s ", (int)entry->length, entry->key);
+    }
+    b->taken = stil_new_namer(NULL, text_of(&words));
+    b->namer = stil_new_namer(b->taken, NULL);
+    return b->taken && b->namer && !heap_exhausted(&b->words_heap);
+}
+
+static bool tidy(backend *b)
+{
+    static const stil_pass *const tidying[] = {&copy_prop_pass, &dce_pass};
+    stil_func *usage = b->usage;
+    if (!stil_run_passes(b->m, tidying, COUNT_OF(tidying), NULL))
+        return false;
+    b->usage = stil_is_erased(usage) ? NULL : usage;
+    return true;
+}
+
+bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags)
+{
+    b->original = module;
+    heap_init(&b->words_heap, 0);
+    if (!ensure_sound(module) ||
+        !check_flags(blame_module(module), "the back end", flags, STIL_PRINT_POSITIONS) ||
+        !take_words(b) || !stil_ok(b->m = stil_translate(module, NULL)))
+        return false;
+    b->exports_all = !exports_a_function(module);
+    choose_exports(b);
+    lower_for(b, goal);
+    if (!stil_ok(b->m))
+        return false;
+    b->heap = &b->m->heap;
+    b->layouts.m = b->m;
+    add_main(b);
+    if (!tidy(b))
+        return false;
+    use_collector(b);
+    add_stand_ins(b);
+    if (!tidy(b) || !check_link_names(b))
+        return false;
+    name_symbols(b);
+    return stil_ok(b->m);
+}
+
+const char *named(const backend *b, const char *name)
+{
+    if (!name)
+        b->m->heap.exhausted = true;
+    return name ? name : "";
+}
+
+void abandon_backend(backend *b)
+{
+    stil_namer_release(b->namer);
+    stil_namer_release(b->taken);
+    heap_release(&b->words_heap);
+    stil_module_release(b->m);
+}
+
+bool close_backend(backend *b, FILE *file, const buffer *text)
+{
+    bool written = stil_ok(b->m) && write_buffer(file, text);
+    if (stil_ok(b->original) && (!b->m || heap_exhausted(&b->m->heap)))
+        b->original->heap.exhausted = true;
+    else if (stil_ok(b->original))
+        adopt_diagnostics(b->original, b->m);
+    abandon_backend(b);
+    return written;
+}

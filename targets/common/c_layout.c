@@ -1,0 +1,81 @@
+/* c_layout.c - the layouts of scalars, tuples and arrays. */
+#include "targets/common/c_layout.h"
+
+#include <string.h>
+
+#include "il/module/layout.h"
+#include "il/types/layout.h"
+
+c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
+{
+    c_layout layout = {size, size, .is_scalar = true, .is_signed = is_signed};
+    memset(layout.bytes, (int)kind, size);
+    return layout;
+}
+
+void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uint64_t count)
+{
+    uint64_t end = offset + member->size * count;
+    for (uint64_t at = offset; at < end && at < DESCRIBED_BYTES; at++) {
+        uint8_t kind = member->bytes[(at - offset) % member->size];
+        if (kind > whole->bytes[at])
+            whole->bytes[at] = kind;
+    }
+    if (end > whole->size)
+        whole->size = end;
+    if (member->alignment > whole->alignment)
+        whole->alignment = member->alignment;
+    whole->is_opaque |= member->is_opaque;
+}
+
+/* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+
+static c_layout find_layout(layouts *known, const stil_type *type)
+{
+    if (!is_boxed(type))
+        return scalar_layout(type->size,
+                             type->kind == STIL_TYPE_F32   ? BYTE_FLOAT
+                             : type->kind == STIL_TYPE_F64 ? BYTE_DOUBLE
+                                                           : BYTE_INTEGER,
+                             false);
+    if (type->desc && !type->element)
+        return read_c_type(&known->m->heap, known->m->il, type->desc);
+    c_layout whole = {.alignment = 1};
+    if (!type->num_elements)
+        return (c_layout){1, 1, .bytes = {BYTE_INTEGER}};
+    for (size_t i = 0; i < (type->element ? 1 : type->num_elements); i++) {
+        c_layout member = c_layout_of(known, stil_type_element(type, i));
+        place_members(&whole, &member, round_up(whole.size, member.alignment),
+                      type->element ? type->num_elements : 1);
+    }
+    whole.size = round_up(whole.size, whole.alignment);
+    return whole;
+}
+
+c_layout c_layout_of(layouts *known, const stil_type *type)
+{
+    if (type->id >= known->by_id.count &&
+        !vec_resize(&known->m->heap, &known->by_id, (size_t)type->id + 1))
+        return scalar_layout(1, BYTE_INTEGER, false);
+    if (!known->by_id.at[type->id].alignment) {
+        c_layout found = find_layout(known, type);
+        known->by_id.at[type->id] = found;
+    }
+    return known->by_id.at[type->id];
+}
+
+void copy_as_c(layouts *known, const stil_type *type, const char *bytes, char *to)
+{
+    if (!type->num_elements && type->size)
+        memcpy(to, bytes, type->size);
+    uint64_t offset = 0;
+    for (size_t i = 0; i < type->num_elements; i++) {
+        c_layout member = c_layout_of(known, stil_type_element(type, i));
+        offset = round_up(offset, member.alignment);
+        copy_as_c(known, stil_type_element(type, i), bytes + stil_type_element_offset(type, i),
+                  to + offset);
+        offset += member.size;
+    }
+}
+
+/* NOLINTEND(misc-no-recursion) */

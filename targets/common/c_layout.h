@@ -1,0 +1,45 @@
+/* c_layout.h - how C lays out the types of a module, with pointers of 8 bytes.
+ *
+ * That is as the interpreter does, except that a struct with no elements takes a byte.
+ */
+#ifndef TARGETS_COMMON_C_LAYOUT_H
+#define TARGETS_COMMON_C_LAYOUT_H
+
+#include <stil/core.h>
+#include <stil/table.h>
+
+#include "il/support/heap.h"
+
+/* What a byte of a value belongs to.  Where the members of a union differ, the greatest counts. */
+typedef enum { BYTE_PADDING, BYTE_FLOAT, BYTE_DOUBLE, BYTE_INTEGER } byte_kind;
+
+enum { DESCRIBED_BYTES = 64 };
+
+typedef struct {
+    uint64_t size;
+    uint32_t alignment;
+    bool is_opaque; /* it has a C type whose members could not be read, so `bytes` are incomplete */
+    bool is_scalar, is_signed;
+    uint8_t bytes[DESCRIBED_BYTES]; /* the byte_kind of the first ones */
+} c_layout;
+
+c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed);
+
+/* Adds `count` members in a row at an offset, and makes room for them. */
+void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uint64_t count);
+
+/* The layouts that have been asked for so far.  Only `m` need be set. */
+typedef struct {
+    stil_module *m;
+    VEC(c_layout) by_id;
+} layouts;
+
+c_layout c_layout_of(layouts *known, const stil_type *type);
+
+/* Copies a value from the interpreter's layout into zeroed room for C's. */
+void copy_as_c(layouts *known, const stil_type *type, const char *bytes, char *to);
+
+/* Reads the C type of a descriptor, by the declarations in the IL's preludes (c_structs.c). */
+c_layout read_c_type(heap *h, const stil_il *il, const stil_type_desc *desc);
+
+#endif

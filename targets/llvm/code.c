@@ -1,0 +1,249 @@
+/* code.c - functions in LLVM IR.  Each block stays one block, so its phis carry over as they are.
+ */
+#include <inttypes.h>
+
+#include "il/notes.h"
+#include "il/tree.h"
+#include "targets/llvm/writer.h"
+
+temporary new_temporary(llvm_writer *w)
+{
+    temporary t;
+    snprintf(t.name, sizeof t.name, "%%t.%" PRIu32, ++w->num_temporaries);
+    return t;
+}
+
+void end_instruction(llvm_writer *w)
+{
+    say_text(&w->code, "  ");
+    say_buffer(&w->code, &w->line);
+    say(&w->code, w->location ? ", !dbg !%" PRIu32 "\n" : "\n", w->location);
+}
+
+static void begin_definition(llvm_writer *w, const node *var)
+{
+    say(&w->line, "%%%s = ", local_name(w, var));
+}
+
+temporary instruction(llvm_writer *w, const char *format, ...)
+{
+    temporary t = new_temporary(w);
+    va_list args;
+    va_start(args, format);
+    say(&w->line, "%s = ", t.name);
+    say_formatted(&w->line, format, args);
+    va_end(args);
+    end_instruction(w);
+    return t;
+}
+
+/* ---- Values as memory and aggregates hold them ---- */
+
+/* The var after its memory_type, as a text that lasts until the next typed_text. */
+static const char *stored_form(llvm_writer *w, const node *var)
+{
+    if (var->type != STIL_TYPE_BOOL)
+        return typed_text(w, var);
+    temporary byte = instruction(w, "zext %s to i8", typed_text(w, var));
+    w->scratch.text.count = 0;
+    say(&w->scratch, "i8 %s", byte.name);
+    return text_of(&w->scratch);
+}
+
+/* These two go around the instruction that gives a var in its memory_type. */
+static temporary begin_reading(llvm_writer *w, const node *var)
+{
+    temporary byte = new_temporary(w);
+    if (var->type == STIL_TYPE_BOOL)
+        say(&w->line, "%s = ", byte.name);
+    else
+        begin_definition(w, var);
+    return byte;
+}
+
+static void end_reading(llvm_writer *w, const node *var, temporary byte)
+{
+    end_instruction(w);
+    if (var->type == STIL_TYPE_BOOL) {
+        begin_definition(w, var);
+        say(&w->line, "trunc i8 %s to i1", byte.name);
+        end_instruction(w);
+    }
+}
+
+void load(llvm_writer *w, const node *var, const char *place)
+{
+    const char *type = memory_type(w, type_of(w->f, var));
+    temporary byte = begin_reading(w, var);
+    say(&w->line, "load %s, %s* %s", type, type, place);
+    end_reading(w, var, byte);
+}
+
+void store(llvm_writer *w, const node *var, const char *place)
+{
+    const char *value = stored_form(w, var);
+    say(&w->line, "store %s, %s* %s", value, memory_type(w, type_of(w->f, var)), place);
+    end_instruction(w);
+}
+
+/* ---- Assignments ---- */
+
+static void say_cons(llvm_writer *w, const node *a)
+{
+    const char *type = llvm_type(w, type_of(w->f, a));
+    temporary so_far = {"undef"};
+    for (uint32_t i = 0; i + 1 < num_operands(a); i++)
+        so_far = instruction(w, "insertvalue %s %s, %s, %" PRIu32, type, so_far.name,
+                             stored_form(w, operand(w->f, a, i)), i);
+    uint32_t last = num_operands(a) - 1;
+    const char *value = num_operands(a) ? stored_form(w, operand(w->f, a, last)) : NULL;
+    begin_definition(w, a);
+    if (value)
+        say(&w->line, "insertvalue %s %s, %s, %" PRIu32, type, so_far.name, value, last);
+    else
+        say(&w->line, "freeze %s zeroinitializer", type);
+    end_instruction(w);
+}
+
+static void say_element(llvm_writer *w, const node *a)
+{
+    temporary byte = begin_reading(w, a);
+    say(&w->line, "extractvalue %s, %" PRIu32, typed_text(w, operand(w->f, a, 0)), a->operands[1]);
+    end_reading(w, a, byte);
+}
+
+static void say_assignment(llvm_writer *w, const node *a)
+{
+    const stil_func *f = w->f;
+    locate_at(w, position_of(a));
+    if (a->kind == NODE_OP) {
+        say_operation(w, a);
+    } else if (a->kind == NODE_CONS) {
+        say_cons(w, a);
+    } else if (callee_type(f, a)) {
+        say_call(w, a);
+    } else if (a->kind == NODE_GET_GLOBAL) {
+        load(w, a, w->b.names[a->spill->symbol->id]);
+    } else if (a->kind == NODE_SET_GLOBAL) {
+        store(w, operand(f, a, 0), w->b.names[a->spill->symbol->id]);
+    } else if (a->kind == NODE_ELEMENT) {
+        say_element(w, a);
+    } else {
+        begin_definition(w, a);
+        if (a->kind == NODE_FUNC_VALUE)
+            say_address(w, &w->line, a->spill->symbol);
+        else
+            say(&w->line, "freeze %s", typed_text(w, operand(f, a, 0)));
+        end_instruction(w);
+    }
+}
+
+/* ---- Blocks ---- */
+
+static void say_label(llvm_writer *w, const char *before, const block *b)
+{
+    say(&w->line, "%slabel %%%s", before, local_name(w, &b->node));
+}
+
+static void say_switch(llvm_writer *w, const node *stmt)
+{
+    const stil_func *f = w->f;
+    say_text(&w->line, "switch ");
+    say_typed(w, cond_of(f, stmt));
+    EACH_NODE (arm, f, stmt->first)
+        if (!arm->cases)
+            say_label(w, ", ", first_block(f, arm));
+    say_text(&w->line, " [");
+    EACH_NODE (arm, f, stmt->first) {
+        for (size_t i = 0; arm->cases && i < arm->cases->count; i++) {
+            say(&w->line, "\n    %s %" PRId64, type_of(f, cond_of(f, stmt))->name,
+                arm->cases->at[i]);
+            say_label(w, ", ", first_block(f, arm));
+        }
+    }
+    say_text(&w->line, "\n  ]");
+}
+
+static void say_branch(llvm_writer *w, const block *b, const node *stmt)
+{
+    const stil_func *f = w->f;
+    locate_at(w, position_of(stmt));
+    if (stmt->kind == NODE_SWITCH) {
+        say_switch(w, stmt);
+        return;
+    }
+    say_text(&w->line, "br ");
+    if (stmt->arity)
+        say_typed(w, cond_of(f, stmt));
+    say_label(w, stmt->arity ? ", " : "", first_block(f, first_entered(f, stmt)));
+    if (stmt->arity)
+        say_label(w, ", ",
+                  stmt->kind == NODE_IF ? first_block(f, last_arm(f, stmt)) : block_at(f, b->jump));
+}
+
+static void say_block(llvm_writer *w, const block *b)
+{
+    const stil_func *f = w->f;
+    EACH_NODE (phi, f, b->phis) {
+        say(&w->code, "  %%%s = phi %s ", local_name(w, phi), llvm_type(w, type_of(f, phi)));
+        for (uint32_t i = 0; i < b->num_preds; i++) {
+            say_text(&w->line, i ? ", [ " : "[ ");
+            say_operand(w, &w->line, operand(f, phi, i));
+            say(&w->line, ", %%%s ]", local_name(w, node_at(f, preds_of(b)[i])));
+        }
+        say_buffer(&w->code, &w->line);
+        say_text(&w->code, "\n");
+    }
+    EACH_NODE (a, f, b->node.first)
+        say_assignment(w, a);
+    locate_at(w, position_of(b));
+    if (falls_through(b) && branch_of(f, b)) {
+        say_branch(w, b, branch_of(f, b));
+    } else if (b->jump) {
+        say_label(w, "br ", block_at(f, b->jump));
+    } else if (b->node.op == STIL_EXIT_TRAP) {
+        w->traps = true;
+        say(&w->line, "call void @stil.trap(i32 %" PRId32 ")", (int32_t)b->trap);
+        end_instruction(w);
+        say_text(&w->line, "unreachable");
+    } else {
+        say_return(w, b);
+    }
+    end_instruction(w);
+}
+
+/* ---- Functions ---- */
+
+/* The body is written first, since its allocas go in the entry block. */
+void define_llvm_func(llvm_writer *w, stil_func *f)
+{
+    heap *h = w->b.heap;
+    buffer done = w->code;
+    w->code = (buffer){h, {0}};
+    w->f = f;
+    w->num_temporaries = 0;
+    w->namer = stil_new_namer(NULL, NULL);
+    w->names = heap_zeroed(h, f->next_ref, sizeof *w->names);
+    w->hides_null = false;
+    if (w->names) {
+        uint32_t described = describe_func(w, f);
+        say_text(&done, "\n");
+        say_signature(w, &done, f);
+        say_text(&done, is_visible(&f->symbol) ? " nobuiltin" : "");
+        say(&done, described ? " !dbg !%" PRIu32 " {\n" : " {\n", described);
+        say(&done, "%s:\n", local_name(w, node_at(f, node_at(f, f->body)->first)));
+        EACH_BLOCK (b, f) {
+            if (b->num_preds)
+                say(&w->code, "%s:\n", local_name(w, &b->node));
+            if (b->node.reachable)
+                say_block(w, b);
+        }
+        say_buffer(&done, &w->allocas);
+        say_buffer(&done, &w->code);
+        say_text(&done, "}\n");
+    }
+    vec_free(h, &w->code.text);
+    w->code = done;
+    heap_free(h, w->names);
+    stil_namer_release(w->namer);
+}

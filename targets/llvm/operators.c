@@ -1,0 +1,376 @@
+/* operators.c - the operators of `base` as instructions.
+ *
+ * A recipe is instructions with semicolons between, in which these stand for:
+ *
+ *     $a $b $c   the operands           $T $V   the type of the first and of the last
+ *     $r $s      the results            $R      the type of the first
+ *     $1 ... $9  temporaries            $i $j   $T and $R, as the names of intrinsics have them
+ *     $m $n      the greatest shift of a $T, and its least value
+ *     $I         the integer as wide as $T
+ *     $Z $O $C   the traps for division by zero, overflow and a bad conversion
+ */
+#include <inttypes.h>
+#include <math.h>
+
+#include "il/module/diagnostic.h"
+#include "il/module/symbol.h"
+#include "il/syntax/read_value.h"
+#include "targets/llvm/writer.h"
+
+#define TRAP_IF(cond, code) "call void @stil.trap_if(i1 " cond ", i32 " code ");"
+#define NOT_BY_ZERO "$1 = icmp eq $T $b, 0;" TRAP_IF("$1", "$Z")
+#define BINARY(name) "$r = " name " $T $a, $b"
+#define SHIFT(name) "$1 = and $T $b, $m;$r = " name " $T $a, $1"
+#define INTRINSIC(name, args) "$r = call $T @llvm." name ".$i(" args ")"
+#define UNARY(name) INTRINSIC(name, "$T $a")
+#define EXTEND(from) "$1 = trunc $T $a to " from ";$r = sext " from " $1 to $T"
+/* Without the freeze, clang 14 at -O0 tests the processor's flag after it has overwritten it. */
+#define OVERFLOW(name)                                                  \
+    "$1 = call {$T, i1} @llvm." name ".with.overflow.$i($T $a, $T $b);" \
+    "$r = extractvalue {$T, i1} $1, 0;$2 = extractvalue {$T, i1} $1, 1;$s = freeze i1 $2"
+#define EXTREME(test, zeros)                                                            \
+    "$1 = fcmp " test " $T $a, $b;$2 = select i1 $1, $T $a, $T $b;"                     \
+    "$3 = bitcast $T $a to $I;$4 = bitcast $T $b to $I;$5 = " zeros " $I $3, $4;"       \
+    "$6 = bitcast $I $5 to $T;$7 = fcmp oeq $T $a, $b;$8 = select i1 $7, $T $6, $T $2;" \
+    "$9 = fcmp uno $T $a, $b;$0 = fadd $T $a, $b;$r = select i1 $9, $T $0, $T $8"
+#define LOAD(type) "$1 = bitcast i8* $a to " type "*;$2 = load " type ", " type "* $1, align 1;"
+#define STORE(type, value) \
+    "$1 = bitcast i8* $a to " type "*;store " type " " value ", " type "* $1, align 1"
+/* The same pointer, of which LLVM no longer knows what object it belongs to.  It costs no code. */
+#define HIDE(pointer) "call i8* asm \"\", \"=r,0\"(i8* " pointer ") nounwind readnone willreturn"
+#define CONVERT(name) "$r = " name " $T $a to $R"
+
+typedef struct {
+    const char *name, *recipe;
+} entry;
+
+/* By the name without its type, unless it is found with it first. */
+static const entry integers[] = {
+    {"not_bool", "$r = xor i1 $a, true"},
+    {"select", "$r = select i1 $a, $V $b, $V $c"},
+    {"add", BINARY("add")},
+    {"sub", BINARY("sub")},
+    {"mul", BINARY("mul")},
+    {"neg", "$r = sub $T 0, $a"},
+    {"div", NOT_BY_ZERO "$2 = icmp eq $T $a, $n;$3 = icmp eq $T $b, -1;$4 = and i1 $2, $3;" TRAP_IF(
+                "$4", "$O") BINARY("sdiv")},
+    {"rem",
+     NOT_BY_ZERO "$2 = icmp eq $T $b, -1;$3 = select i1 $2, $T 1, $T $b;$r = srem $T $a, $3"},
+    {"udiv", NOT_BY_ZERO BINARY("udiv")},
+    {"urem", NOT_BY_ZERO BINARY("urem")},
+    {"min", INTRINSIC("smin", "$T $a, $T $b")},
+    {"max", INTRINSIC("smax", "$T $a, $T $b")},
+    {"and", BINARY("and")},
+    {"or", BINARY("or")},
+    {"xor", BINARY("xor")},
+    {"not", "$r = xor $T $a, -1"},
+    {"shl", SHIFT("shl")},
+    {"shr", SHIFT("ashr")},
+    {"ushr", SHIFT("lshr")},
+    {"rotl", INTRINSIC("fshl", "$T $a, $T $a, $T $b")},
+    {"rotr", INTRINSIC("fshr", "$T $a, $T $a, $T $b")},
+    {"clz", INTRINSIC("ctlz", "$T $a, i1 false")},
+    {"ctz", INTRINSIC("cttz", "$T $a, i1 false")},
+    {"popcnt", UNARY("ctpop")},
+    {"extend8", EXTEND("i8")},
+    {"extend16", EXTEND("i16")},
+    {"extend32", EXTEND("i32")},
+    {"eq", BINARY("icmp eq")},
+    {"ne", BINARY("icmp ne")},
+    {"lt_ptr", BINARY("icmp ult")},
+    {"le_ptr", BINARY("icmp ule")},
+    {"lt", BINARY("icmp slt")},
+    {"le", BINARY("icmp sle")},
+    {"gt", BINARY("icmp sgt")},
+    {"ge", BINARY("icmp sge")},
+    {"ult", BINARY("icmp ult")},
+    {"ule", BINARY("icmp ule")},
+    {"ugt", BINARY("icmp ugt")},
+    {"uge", BINARY("icmp uge")},
+    {"add_overflow", OVERFLOW("sadd")},
+    {"sub_overflow", OVERFLOW("ssub")},
+    {"mul_overflow", OVERFLOW("smul")},
+    {"uadd_overflow", OVERFLOW("uadd")},
+    {"usub_overflow", OVERFLOW("usub")},
+    {"umul_overflow", OVERFLOW("umul")},
+    {"add_sat", INTRINSIC("sadd.sat", "$T $a, $T $b")},
+    {"sub_sat", INTRINSIC("ssub.sat", "$T $a, $T $b")},
+    {"bool_to", CONVERT("zext")},
+    {"i32_to_i64", CONVERT("sext")},
+    {"u32_to_i64", CONVERT("zext")},
+    {"i64_to_i32", CONVERT("trunc")},
+    {"i32_to", CONVERT("sitofp")},
+    {"i64_to", CONVERT("sitofp")},
+    {"u32_to", CONVERT("uitofp")},
+    {"u64_to", CONVERT("uitofp")},
+    {"bits_to", CONVERT("bitcast")},
+    {"sub_ptr", "$1 = ptrtoint i8* $a to i64;$2 = ptrtoint i8* $b to i64;$r = sub i64 $1, $2"},
+    {"ptr_to_i64", "$1 = " HIDE("$a") ";$r = ptrtoint i8* $1 to i64"},
+    {"i64_to_ptr", "$1 = inttoptr i64 $a to i8*;$r = " HIDE("$1")},
+    {"ptr_to_func", CONVERT("bitcast")},
+    {"func_to_ptr", CONVERT("bitcast")},
+    {"load_bool", "$1 = load i8, i8* $a;$r = icmp ne i8 $1, 0"},
+    {"load", "$1 = bitcast i8* $a to $R*;$r = load $R, $R* $1, align 1"},
+    {"load8", LOAD("i8") "$r = sext i8 $2 to $R"},
+    {"uload8", LOAD("i8") "$r = zext i8 $2 to $R"},
+    {"load16", LOAD("i16") "$r = sext i16 $2 to $R"},
+    {"uload16", LOAD("i16") "$r = zext i16 $2 to $R"},
+    {"load32", LOAD("i32") "$r = sext i32 $2 to $R"},
+    {"uload32", LOAD("i32") "$r = zext i32 $2 to $R"},
+    {"store_bool", "$1 = zext i1 $b to i8;store i8 $1, i8* $a"},
+    {"store", STORE("$V", "$b")},
+    {"store8", "$2 = trunc $V $b to i8;" STORE("i8", "$2")},
+    {"store16", "$2 = trunc $V $b to i16;" STORE("i16", "$2")},
+    {"store32", "$2 = trunc $V $b to i32;" STORE("i32", "$2")},
+    {"copy_memory", "call void @llvm.memmove.p0i8.p0i8.i64(i8* $a, i8* $b, i64 $c, i1 false)"},
+    {"fill_memory",
+     "$1 = trunc i32 $b to i8;call void @llvm.memset.p0i8.i64(i8* $a, i8 $1, i64 $c, i1 false)"},
+    {NULL, NULL}};
+
+/* Those whose first operand is a float.  The rest of them call the C library. */
+static const entry floats[] = {{"add", BINARY("fadd")},
+                               {"sub", BINARY("fsub")},
+                               {"mul", BINARY("fmul")},
+                               {"div", BINARY("fdiv")},
+                               {"neg", "$r = fneg $T $a"},
+                               {"abs", UNARY("fabs")},
+                               {"sqrt", UNARY("sqrt")},
+                               {"copysign", INTRINSIC("copysign", "$T $a, $T $b")},
+                               {"fma", INTRINSIC("fma", "$T $a, $T $b, $T $c")},
+                               {"min", EXTREME("olt", "or")},
+                               {"max", EXTREME("ogt", "and")},
+                               {"ceil", UNARY("ceil")},
+                               {"floor", UNARY("floor")},
+                               {"trunc", UNARY("trunc")},
+                               {"nearest", UNARY("nearbyint")},
+                               {"eq", BINARY("fcmp oeq")},
+                               {"ne", BINARY("fcmp une")},
+                               {"lt", BINARY("fcmp olt")},
+                               {"le", BINARY("fcmp ole")},
+                               {"gt", BINARY("fcmp ogt")},
+                               {"ge", BINARY("fcmp oge")},
+                               {"f32_to_bits", CONVERT("bitcast")},
+                               {"f64_to_bits", CONVERT("bitcast")},
+                               {"f32_to_f64", CONVERT("fpext")},
+                               {"f64_to_f32", CONVERT("fptrunc")},
+                               {NULL, NULL}};
+
+static const char *find_recipe(const entry *table, const char *name)
+{
+    const char *type = strrchr(name, '_');
+    const span tried[] = {span_of(name), {name, type ? (size_t)(type - name) : 0}};
+    for (size_t i = 0; i < COUNT_OF(tried); i++)
+        for (const entry *e = table; e->name; e++)
+            if (span_is(tried[i], e->name))
+                return e->recipe;
+    return NULL;
+}
+
+/* ---- Declarations ---- */
+
+static void declare_once(llvm_writer *w, span name, const char *type)
+{
+    const char *params = strrchr(type, '(');
+    if (!params || map_find(&w->declared, name) ||
+        !(name.at = module_copy(w->b.m, name.at, name.length)))
+        return;
+    map_insert(w->b.heap, &w->declared, name);
+    symbol *own = find_symbol(w->b.m, name);
+    if (!own || own->linkage != STIL_IMPORTED) {
+        say(&w->declarations, "declare %.*s@%s%s\n", (int)(params - type), type, name.at, params);
+        return;
+    }
+    /* The module imports the intrinsic too.  It has one type, and cannot be cast to another. */
+    buffer imported = {w->b.heap, {0}};
+    say_symbol_type(w, &imported, own);
+    if (strcmp(text_of(&imported), type) != 0)
+        report(blame_node(own), "@%s clashes with LLVM's intrinsic of that name, which is %s",
+               name.at, type);
+    vec_free(imported.heap, &imported.text);
+}
+
+/* The module may import it too, at a type of its own. */
+void say_c_function(llvm_writer *w, buffer *out, span name, const char *type)
+{
+    const symbol *own = find_symbol(w->b.m, name);
+    if (own && own->linkage == STIL_IMPORTED && own->kind == NODE_FUNC) {
+        say_text(out, "bitcast (");
+        say_symbol_type(w, out, own);
+        say(out, "* %s to %s*)", w->b.names[own->id], type);
+    } else {
+        declare_once(w, name, type);
+        say(out, "@%.*s", SPAN_ARGS(name));
+    }
+}
+
+/* The call in `w->line` has all that its declaration needs: each argument begins with its type. */
+static void declare_intrinsic(llvm_writer *w)
+{
+    const char *line = text_of(&w->line), *name = strstr(line, "@llvm.");
+    if (!name)
+        return;
+    const char *result = strstr(line, "call ") + strlen("call "), *at = strchr(name, '(');
+    span called = {name + 1, (size_t)(at - name - 1)};
+    buffer type = {w->b.heap, {0}};
+    say(&type, "%.*s(", (int)(name - result), result);
+    for (at++; at; at = strchr(at, ',') ? strchr(at, ',') + 2 : NULL)
+        say(&type, "%.*s%s", (int)strcspn(at, " "), at, strchr(at, ',') ? ", " : ")");
+    declare_once(w, called, text_of(&type));
+    vec_free(type.heap, &type.text);
+}
+
+/* ---- Following a recipe ---- */
+
+static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t number)
+{
+    const stil_func *f = w->f;
+    const stil_type *first = type_of(f, operand(f, a, 0));
+    const stil_type *made = num_results(a) ? type_of(f, result(f, a, 0)) : first;
+    if (which >= 'a' && which <= 'c')
+        say_operand(w, &w->line, operand(f, a, (size_t)(which - 'a')));
+    else if (which == 'r' || which == 's')
+        say_operand(w, &w->line, result(f, a, which == 's'));
+    else if (is_digit(which))
+        say(&w->line, "%%t.%" PRIu32 ".%c", number, which);
+    else if (which == 'T' || which == 'R' || which == 'V')
+        say_text(&w->line,
+                 llvm_type(w, which == 'T'   ? first
+                              : which == 'R' ? made
+                                             : type_of(f, operand(f, a, num_operands(a) - 1))));
+    else if (which == 'i' || which == 'j')
+        say_text(&w->line, (which == 'i' ? first : made)->name);
+    else if (which == 'm' || which == 'I')
+        say(&w->line, which == 'm' ? "%" PRIu32 : "i%" PRIu32, first->size * 8 - (which == 'm'));
+    else if (which == 'n')
+        say(&w->line, "%" PRId64, first == STIL_I32 ? INT32_MIN : INT64_MIN);
+    else
+        say(&w->line, "%d",
+            which == 'Z'   ? STIL_TRAP_DIVIDE_BY_ZERO
+            : which == 'O' ? STIL_TRAP_OVERFLOW
+                           : STIL_TRAP_BAD_CONVERSION);
+}
+
+static void follow(llvm_writer *w, const node *a, const char *at)
+{
+    uint32_t number = ++w->num_temporaries;
+    w->traps |= strstr(at, "trap_if") != NULL;
+    while (*at) {
+        size_t length = strcspn(at, "$;");
+        say_span(&w->line, at, length);
+        at += length;
+        if (*at == '$') {
+            say_placeholder(w, a, at[1], number);
+            at += 2;
+            if (*at)
+                continue;
+        }
+        at += *at == ';';
+        declare_intrinsic(w);
+        end_instruction(w);
+    }
+}
+
+/* The name is such as "f64_to_u32_sat". */
+static void truncate_float(llvm_writer *w, const node *a, const char *name)
+{
+    char sign = strstr(name, "_to_u") ? 'u' : 's', recipe[400];
+    const stil_type *from = type_of(w->f, operand(w->f, a, 0));
+    stil_value high = {.f64 = ldexp(1, (int)type_of(w->f, a)->size * 8 - (sign == 's'))};
+    /* Numbers between the least integer and the one below it fit too, where there are any. */
+    bool has_between = sign == 'u' || (from == STIL_F64 && a->type == STIL_TYPE_I32);
+    stil_value low = {.f64 = (sign == 'u' ? 0 : -high.f64) - has_between};
+    if (strstr(name, "_sat"))
+        snprintf(recipe, sizeof recipe, "$r = call $R @llvm.fpto%ci.sat.$j.$i($T $a)", sign);
+    else
+        snprintf(recipe, sizeof recipe,
+                 "$1 = fcmp uno $T $a, $a;" TRAP_IF(
+                     "$1", "$C") "$2 = fcmp %s $T $a, 0x%016" PRIX64 ";"
+                                 "$3 = fcmp oge $T $a, 0x%016" PRIX64
+                                 ";$4 = or i1 $2, $3;" TRAP_IF("$4", "$O") CONVERT("fpto%ci"),
+                 has_between ? "ole" : "olt", low.address, high.address, sign);
+    follow(w, a, recipe);
+}
+
+static void call_libm(llvm_writer *w, const node *a, const char *meaning)
+{
+    const char *real = llvm_type(w, type_of(w->f, a));
+    char type[64];
+    snprintf(type, sizeof type, num_operands(a) == 1 ? "%s (%s)" : "%s (%s, %s)", real, real, real);
+    say(&w->line, "%%%s = call %s ", local_name(w, a), real);
+    say_c_function(w, &w->line, (span){meaning, strcspn(meaning, "(")}, type);
+    follow(w, a, num_operands(a) == 1 ? "($T $a)" : "($T $a, $T $b)");
+}
+
+static void add_stack_slot(llvm_writer *w, const node *a)
+{
+    const char *name = local_name(w, a);
+    int64_t size = attrs_of(a)[0].integer;
+    declare_once(w, span_of("llvm.memset.p0i8.i64"), "void (i8*, i8, i64, i1)");
+    say(&w->allocas, "  %%%s = alloca i8, i64 %" PRId64 ", align %" PRId64 "\n", name,
+        size ? size : 1, attrs_of(a)[1].integer);
+    say(&w->allocas,
+        "  call void @llvm.memset.p0i8.i64(i8* %%%s, i8 0, i64 %" PRId64 ", i1 false)\n", name,
+        size);
+}
+
+/* An offset like that of a field, which leads from null to no object. */
+static bool is_small_offset(const node *offset)
+{
+    enum { FIRST_PAGE = 4096 };
+    return offset->kind == NODE_LITERAL && offset->bits + FIRST_PAGE < 2 * FIRST_PAGE;
+}
+
+/* LLVM takes all that is reached from null to be no object.  So if a pointer that may be null goes
+ * far, it starts from a null that LLVM cannot see through.  The choice moves out of loops. */
+static void add_to_pointer(llvm_writer *w, const node *a)
+{
+    enum { MOST_STEPS = 8 };
+    const stil_func *f = w->f;
+    const node *root = operand(f, a, 0);
+    for (int step = 0; step < MOST_STEPS && applies_stock_op(f, root, "add_ptr") &&
+                       is_small_offset(operand(f, root, 1));
+         step++)
+        root = operand(f, root, 0);
+    if (is_small_offset(operand(f, a, 1)) || applies_stock_op(f, root, "add_ptr") ||
+        applies_stock_op(f, root, "stack_slot") || applies_stock_op(f, root, "address_of")) {
+        follow(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
+        return;
+    }
+    if (!w->hides_null)
+        say_text(&w->allocas, "  %hidden.null = " HIDE("null") "\n");
+    w->hides_null = true;
+    temporary is_null = instruction(w, "icmp eq %s, null", typed_text(w, root));
+    temporary hidden = {"%hidden.null"};
+    if (root != operand(f, a, 0)) {
+        temporary gap = instruction(w, "ptrtoint %s to i64", typed_text(w, operand(f, a, 0)));
+        hidden = instruction(w, "getelementptr i8, i8* %s, i64 %s", hidden.name, gap.name);
+    }
+    temporary start = instruction(w, "select i1 %s, i8* %s, %s", is_null.name, hidden.name,
+                                  typed_text(w, operand(f, a, 0)));
+    say(&w->line, "%%%s = getelementptr i8, i8* %s, ", local_name(w, a), start.name);
+    follow(w, a, "i64 $b");
+}
+
+void say_operation(llvm_writer *w, const node *a)
+{
+    const stil_op_desc *op = op_of(w->f, a);
+    if (strcmp(op->name, "stack_slot") == 0) {
+        add_stack_slot(w, a);
+    } else if (strcmp(op->name, "add_ptr") == 0) {
+        add_to_pointer(w, a);
+    } else if (!op->num_operands) {
+        say(&w->line, "%%%s = ", local_name(w, a));
+        say_address(w, &w->line, attrs_of(a)[0].symbol);
+        end_instruction(w);
+    } else {
+        bool on_floats =
+            op->operands[0].kind == STIL_TYPE_F32 || op->operands[0].kind == STIL_TYPE_F64;
+        const char *recipe = find_recipe(on_floats ? floats : integers, op->name);
+        if (recipe)
+            follow(w, a, recipe);
+        else if (strstr(op->name, "_to_"))
+            truncate_float(w, a, op->name);
+        else
+            call_libm(w, a, stil_find_clause(op->clauses, STIL_CLAUSE_C)->text);
+    }
+}
