@@ -1,4 +1,4 @@
-/* links.h - following and changing what nodes point at: lists, operands and results. */
+/* links.h - following and changing what nodes point at: lists, operands, results and notes. */
 #ifndef IL_LINKS_H
 #define IL_LINKS_H
 
@@ -166,6 +166,30 @@ static inline void forward_var(node *old, node *var)
     var->uses += old->uses;
     old->retired = true;
     old->forward = ref_of(var);
+}
+
+/* ---- Names, annotations and positions.  notes.h sets them. ---- */
+
+static inline notes notes_of(const void *n)
+{
+    const notes *table = page_of(n)->notes;
+    return table ? table[slot_of(n)] : (notes){0};
+}
+
+static inline const char *name_of(const void *n)
+{
+    return notes_of(n).name;
+}
+
+static inline stil_pos position_of(const void *n)
+{
+    const stil_pos *table = page_of(n)->positions;
+    return table ? table[slot_of(n)] : (stil_pos){0};
+}
+
+static inline bool is_known(stil_pos position)
+{
+    return position.source || position.line;
 }
 
 #endif

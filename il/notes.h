@@ -2,29 +2,8 @@
 #ifndef IL_NOTES_H
 #define IL_NOTES_H
 
+#include "il/links.h"
 #include "il/module/diagnostic.h"
-
-static inline notes notes_of(const void *n)
-{
-    const notes *table = page_of(n)->notes;
-    return table ? table[slot_of(n)] : (notes){0};
-}
-
-static inline const char *name_of(const void *n)
-{
-    return notes_of(n).name;
-}
-
-static inline stil_pos position_of(const void *n)
-{
-    const stil_pos *table = page_of(n)->positions;
-    return table ? table[slot_of(n)] : (stil_pos){0};
-}
-
-static inline bool is_known(stil_pos position)
-{
-    return position.source || position.line;
-}
 
 /* The strings must last as long as the module. */
 void set_notes(void *n, notes value);

@@ -2,7 +2,6 @@
 #include "il/module/diagnostic.h"
 
 #include "il/handle.h"
-#include "il/notes.h"
 #include "il/support/message.h"
 #include "il/types/descriptors.h"
 

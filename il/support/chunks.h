@@ -1,4 +1,4 @@
-/* chunks.h - where all memory comes from: collector.c, or collector_none.c under GC=none. */
+/* chunks.h - where all memory comes from: chunks.c, or chunks_malloc.c under GC=none. */
 #ifndef IL_SUPPORT_CHUNKS_H
 #define IL_SUPPORT_CHUNKS_H
 

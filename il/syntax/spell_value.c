@@ -1,4 +1,4 @@
-/* spell_value.c - values as text, such that parse.c gives back the same bits. */
+/* spell_value.c - values as text, such that read_value.c gives back the same bits. */
 #include "il/syntax/spell_value.h"
 
 #include <inttypes.h>

@@ -1,4 +1,4 @@
-/* spell_value.h - values as text, such that parse.c gives back the same bits. */
+/* spell_value.h - values as text, such that read_value.c gives back the same bits. */
 #ifndef IL_SYNTAX_SPELL_VALUE_H
 #define IL_SYNTAX_SPELL_VALUE_H
 

@@ -32,7 +32,7 @@ static inline bool is_node(const verifier *v, ref r)
 }
 
 /* Checks the links of the statements, and then the edges, and orders the blocks for `dominators`
- * (verify_graph.c).  It trusts no ref until it has checked it, and stops at the first fault. */
+ * (graph.c).  It trusts no ref until it has checked it, and stops at the first fault. */
 bool verify_graph(verifier *v);
 
 /* ---- Lists ---- */
