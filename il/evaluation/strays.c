@@ -31,8 +31,8 @@ static uint64_t word_at(const stil_context *c, const region *r, uint64_t address
 /* The record of the pointer that begins in a word, or NULL. */
 static stray *stray_in(const region *r, uint64_t word)
 {
-    stray *page = r->strays ? r->strays[word / PAGE_WORDS] : NULL;
-    return page && page[word % PAGE_WORDS].place ? &page[word % PAGE_WORDS] : NULL;
+    stray *records = r->strays ? r->strays[word / PAGE_WORDS] : NULL;
+    return records && records[word % PAGE_WORDS].place ? &records[word % PAGE_WORDS] : NULL;
 }
 
 static bool add_stray(stil_context *c, region *r, stray added)
@@ -42,12 +42,12 @@ static bool add_stray(stil_context *c, region *r, stray added)
     if (r->address >= address_space_of(c->program->module).stack)
         c->end_of_slots_with_strays = c->slots.count;
     uint64_t word = word_at(c, r, added.place), words = r->size / word_size(c) + 1;
-    stray **page = &r->strays[word / PAGE_WORDS];
-    if (!*page)
-        *page = heap_zeroed(&c->heap, words < PAGE_WORDS ? words : PAGE_WORDS, sizeof added);
-    if (*page)
-        (*page)[word % PAGE_WORDS] = added;
-    return *page;
+    stray **records = &r->strays[word / PAGE_WORDS];
+    if (!*records)
+        *records = heap_zeroed(&c->heap, words < PAGE_WORDS ? words : PAGE_WORDS, sizeof added);
+    if (*records)
+        (*records)[word % PAGE_WORDS] = added;
+    return *records;
 }
 
 bool remember_pointer(stil_context *c, region *r, uint64_t place, pointer stored)
