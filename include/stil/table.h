@@ -84,6 +84,12 @@ typedef bool (*stil_expander)(stil_expansion *x);
  * and returns whether the rule applies. */
 typedef bool (*stil_condition)(void *const *constants);
 
+/* ---- Passes that come with a type ---- */
+
+/* Returns the passes that -O runs first in any IL that has the type.  The list ends in NULL. */
+struct stil_pass; /* see pass.h */
+typedef const struct stil_pass *const *(*stil_pass_supplier)(void);
+
 /* ---- Descriptors ---- */
 
 typedef enum {
@@ -129,6 +135,7 @@ typedef enum {
     STIL_CLAUSE_WHEN,     /* text: a C condition */
     STIL_CLAUSE_OFFSET,   /* text: in C, how far from its pointer the ACCESS before it begins */
     STIL_CLAUSE_SIZE,     /* text: in C, how many bytes that ACCESS touches */
+    STIL_CLAUSE_PASSES,   /* function: a stil_pass_supplier */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */

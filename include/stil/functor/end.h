@@ -30,6 +30,8 @@
 #pragma pop_macro("FORM")
 #undef UNSPECIALIZED
 #pragma pop_macro("UNSPECIALIZED")
+#undef OWN_PASSES
+#pragma pop_macro("OWN_PASSES")
 #undef GIVEN
 #pragma pop_macro("GIVEN")
 #undef LET

@@ -32,6 +32,8 @@
 #undef FORM
 #pragma push_macro("UNSPECIALIZED")
 #undef UNSPECIALIZED
+#pragma push_macro("OWN_PASSES")
+#undef OWN_PASSES
 #pragma push_macro("GIVEN")
 #undef GIVEN
 #pragma push_macro("LET")
@@ -78,6 +80,7 @@
 #define LOWER(function) , (_HOOK, STIL_CLAUSE_LOWER, stil_expander, function)
 #define FORM(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _OP_##name)
 #define UNSPECIALIZED(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _TYPE_##name)
+#define OWN_PASSES(function) , (_HOOK, STIL_CLAUSE_PASSES, stil_pass_supplier, function)
 #define GIVEN(type, name) , (_GIVEN, #name, type, name)
 #define LET(type, name, ...) , (_LET, #name, type, name, __VA_ARGS__)
 #define WHEN(...) , (_WHEN, #__VA_ARGS__, __VA_ARGS__)

@@ -29,5 +29,7 @@ stil_trap_code stil_stock_clobber_eval(const stil_eval *e);
 bool stil_stock_closure_lower_type(stil_expansion *x);
 bool stil_stock_closure_lower_op(stil_expansion *x);
 
+const struct stil_pass *const *stil_stock_closure_passes(void);
+
 STIL_END_API
 #endif

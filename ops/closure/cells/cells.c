@@ -1,6 +1,7 @@
 /* cells.c - the pass that takes closures and cells apart, where they are in plain sight. */
 #include "ops/closure/cells/cells.h"
 
+#include <stil/ops/closure.h>
 #include <stil/pass.h>
 
 #include "builders/ssa/redundant_phis.h"
@@ -10,6 +11,7 @@
 #include "il/edit/locals.h"
 #include "il/notes.h"
 #include "il/tree.h"
+#include "passes/stock.h"
 
 /* Forwarding shows which closure is called, and that lets more be forwarded. */
 enum { MOST_ROUNDS = 4 };
@@ -192,3 +194,12 @@ const stil_pass cells_pass = {.name = "cells",
                               .summary = "forward the values of cells, and call closures directly",
                               .invalidates = STIL_ALL_ANALYSES,
                               .run_module = run};
+
+const stil_pass *const *stil_stock_closure_passes(void)
+{
+    /* Inlining one closure shows which others it calls, so `cells` runs after each round of it. */
+    static const stil_pass *const passes[] = {&enter_ssa_pass, &cells_pass, &inline_pass,
+                                              &cells_pass,     &dce_pass,   &inline_pass,
+                                              &cells_pass,     NULL};
+    return passes;
+}
