@@ -36,7 +36,7 @@ void put_operand(printer *p, const node *var, const stil_type *expected)
     }
 }
 
-static NEVER_INLINE void spell_op(printer *p, const node *a)
+static void spell_op(printer *p, const node *a)
 {
     const stil_op_desc *op = op_of(p->f, a);
     op_naming *known = &p->ops.at[a->op];
@@ -73,7 +73,7 @@ static ALWAYS_INLINE bool put_known(printer *p, ref operand)
     return true;
 }
 
-static NEVER_INLINE void spell_operand(printer *p, const node *a, uint32_t index)
+static void spell_operand(printer *p, const node *a, uint32_t index)
 {
     const node *var = operand(p->f, a, index);
     const stil_type *expected = NULL;
@@ -154,7 +154,7 @@ static void put_phi(printer *p, const node *phi)
     }
 }
 
-static NEVER_INLINE void put_other_rhs(printer *p, const node *a)
+static void put_other_rhs(printer *p, const node *a)
 {
     uint32_t count = num_operands(a), first = 0;
     const char *before = count ? " " : "", *after = "";
@@ -195,7 +195,7 @@ static NEVER_INLINE void put_other_rhs(printer *p, const node *a)
     put(p, after);
 }
 
-static NEVER_INLINE void put_results(printer *p, const node *a)
+static void put_results(printer *p, const node *a)
 {
     for (uint32_t i = 0, count = num_results(a); i < count; i++) {
         put_name(p, result(p->f, a, i));
@@ -214,13 +214,15 @@ static const snippet scalars[] = {[STIL_TYPE_BOOL] = {": bool = ", 9},
 
 void put_indent(printer *p)
 {
-    if (p->used > sizeof p->buffer - 2 * (size_t)MAX_INDENT)
+    enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
+    const size_t room = 2 * (size_t)MAX_INDENT;
+    if (p->used > sizeof p->buffer - room)
         flush_printer(p);
-    memset(p->buffer + p->used, ' ', 2 * (size_t)MAX_INDENT);
-    p->used += indent_of(p);
+    memset(p->buffer + p->used, ' ', room);
+    p->used += p->depth < MAX_INDENT ? 2 * (size_t)p->depth : room;
 }
 
-static NEVER_INLINE void put_line(printer *p, const node *a)
+static void put_line(printer *p, const node *a)
 {
     put_indent(p);
     if (a->type && a->type < COUNT_OF(scalars) && put_known(p, ref_of(a)))
@@ -238,82 +240,6 @@ static NEVER_INLINE void put_line(printer *p, const node *a)
     end_line(p, assign_handle(a), false);
 }
 
-/* ---- A short cut for the usual lines, which are made of snippets ----
- *
- * Each piece goes at `at`, and the result is the end of it.  A piece that is no snippet clears
- * `*ok`, and the line is then written again the long way.
- */
-
-enum { QUICK_LINE_ROOM = 2 * MAX_INDENT + 12 * sizeof(snippet) };
-
-static ALWAYS_INLINE char *add_snippet(char *at, const snippet *s, bool *ok)
-{
-    const size_t length = s->length;
-    memcpy(at, s, sizeof *s);
-    *ok &= length != 0;
-    return at + length;
-}
-
-static ALWAYS_INLINE char *add_mark(char *at, const char *mark)
-{
-    const span text = span_of(mark);
-    return (char *)memcpy(at, text.at, text.length) + text.length;
-}
-
-/* `type` is the one that a literal need not state here. */
-static ALWAYS_INLINE char *add_operand(const printer *p, char *at, const ref *slot, uint32_t type,
-                                       bool *ok)
-{
-    if (*slot && !p->namings.at[*slot].spelling.length) {
-        const node *var = var_in(p->f, (ref *)slot);
-        if (var->kind == NODE_LITERAL && var->type == type && var->bits < DIGITS_LIMIT &&
-            (type == STIL_TYPE_I32 || type == STIL_TYPE_I64)) {
-            const digits d = digits_of((uint32_t)var->bits);
-            return (char *)memcpy(at, &d.text, sizeof d.text) + d.length;
-        }
-    }
-    return add_snippet(at, &p->namings.at[*slot].spelling, ok);
-}
-
-static ALWAYS_INLINE char *add_op(const printer *p, char *at, const node *a, bool *ok)
-{
-    const op_facts op = op_facts_of(p->f, a).arity ? op_facts_of(p->f, a) : (op_facts){0};
-    at = add_mark(add_snippet(at, &p->ops.at[a->op].spelling, ok), " ");
-    at = add_operand(p, at, &a->operands[0], op.first, ok);
-    return a->arity == 2 ? add_operand(p, add_mark(at, ", "), &a->operands[1], op.last, ok) : at;
-}
-
-static ALWAYS_INLINE char *add_entry(const printer *p, char *at, const node *phi, size_t index,
-                                     bool *ok)
-{
-    const phi_entry entry = p->entries.at[index];
-    at = add_snippet(at, &p->namings.at[ref_of(entry.pred)].spelling, ok);
-    return add_operand(p, add_mark(at, " "), &phi->operands[entry.slot], phi->type, ok);
-}
-
-static ALWAYS_INLINE bool put_quick_line(printer *p, const node *a, node_kind kind)
-{
-    const bool has_shape =
-        kind == NODE_OP ? a->arity == 1 || a->arity == 2 : a->arity == 2 && p->entries.count == 2;
-    if (!p->is_plain || a->kind != kind || !has_shape || a->type >= COUNT_OF(scalars) ||
-        notes_of(a).annotations)
-        return false;
-    if (p->used > sizeof p->buffer - QUICK_LINE_ROOM)
-        flush_printer(p);
-    bool ok = true;
-    char *at = (char *)memset(p->buffer + p->used, ' ', 2 * (size_t)MAX_INDENT) + indent_of(p);
-    at = add_snippet(at, &p->namings.at[ref_of(a)].spelling, &ok);
-    at = add_snippet(at, &scalars[a->type], &ok);
-    if (kind == NODE_OP)
-        at = add_op(p, at, a, &ok);
-    else
-        at = add_entry(p, add_mark(add_entry(p, add_mark(at, "phi "), a, 0, &ok), ", "), a, 1, &ok);
-    at = add_mark(at, "\n");
-    if (ok)
-        p->used = (size_t)(at - p->buffer);
-    return ok;
-}
-
 void put_assign(printer *p, const node *a)
 {
     if (a->kind == NODE_PHI && a->parent)
@@ -327,11 +253,9 @@ void put_assigns(printer *p, const block *b)
     if (b->phis)
         sort_preds(p, b);
     EACH_NODE (phi, p->f, b->phis)
-        if (!put_quick_line(p, phi, NODE_PHI))
-            put_line(p, phi);
+        put_line(p, phi);
     EACH_NODE (a, p->f, b->node.first)
-        if (!put_quick_line(p, a, NODE_OP))
-            put_line(p, a);
+        put_line(p, a);
 }
 
 void put_local(printer *p, const node *local)

@@ -99,7 +99,7 @@ void put_param(printer *p, const node *param, bool named)
     }
     put_colored(p, COLOR_TYPE, type_of(p->f, param)->name);
     /* A parameter that has been replaced has handed its handle on, and keeps no notes. */
-    if (!param->retired && (!p->is_plain || notes_of(param).annotations))
+    if (!param->retired)
         put_notes(p, param, false);
 }
 

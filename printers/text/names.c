@@ -72,6 +72,26 @@ static const char *stem_of(const printer *p, const node *n)
 
 static const char sigils[NUM_NAME_SPACES] = {'%', '$', '^', '\''};
 
+/* A number below the limit, in decimal. */
+enum { DIGITS_LIMIT = 100000000 };
+typedef struct {
+    uint64_t text;
+    unsigned length;
+} digits;
+
+/* Splits it into halves, quarters and eighths in the lanes of one word, dividing by multiplying. */
+static ALWAYS_INLINE digits digits_of(uint32_t number)
+{
+    const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
+    const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
+    const uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
+    const uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
+    const uint64_t eighths = tens | (quarters - tens * 10) << 8;
+    const unsigned zeros = (unsigned)__builtin_ctzll(eighths | UINT64_C(1) << 56) / 8;
+    return (digits){(eighths | 0x3030303030303030) >> zeros * 8, 8 - zeros};
+}
+
+/* Ends the snippet with a number after its first `length` bytes, if there is room. */
 static ALWAYS_INLINE void add_number(snippet *s, size_t length, uint32_t number)
 {
     if (number >= DIGITS_LIMIT)

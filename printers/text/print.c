@@ -70,7 +70,6 @@ bool stil_print_with(FILE *file, const stil_node *handle, const stil_print_optio
     printer p;
     bool opened = open_printer(&p, m, options ? options : &(stil_print_options){0});
     p.out = (sink){write_to_file, file};
-    p.is_plain = !p.has_remarks && !(p.flags & (STIL_PRINT_COLOR | STIL_PRINT_POSITIONS));
     if (opened && inner_node(handle))
         put_inner(&p, inner_node(handle));
     else if (opened && symbol_node(handle))

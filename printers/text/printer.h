@@ -16,30 +16,12 @@ enum { ALL_PRINT_FLAGS = 2 * STIL_PRINT_IDS - 1 };
 /* Each sigil has names of its own. */
 typedef enum { NAMES_VAR, NAMES_LOCAL, NAMES_BLOCK, NAMES_TARGET, NUM_NAME_SPACES } name_space;
 
-/* A short text that is printed often.  It is copied whole, which is faster than by its length. */
+/* A short text that is printed often, such as the name of a var.  It is spelled once and then
+ * copied whole, which makes printing more than twice as fast as spelling it each time. */
 typedef struct {
     char text[15];
     uint8_t length; /* 0 if the text is not known, or needs more room */
 } snippet;
-
-/* A number below the limit, in decimal. */
-enum { DIGITS_LIMIT = 100000000 };
-typedef struct {
-    uint64_t text;
-    unsigned length;
-} digits;
-
-/* Splits it into halves, quarters and eighths in the lanes of one word, dividing by multiplying. */
-static ALWAYS_INLINE digits digits_of(uint32_t number)
-{
-    const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
-    const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
-    const uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
-    const uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
-    const uint64_t eighths = tens | (quarters - tens * 10) << 8;
-    const unsigned zeros = (unsigned)__builtin_ctzll(eighths | UINT64_C(1) << 56) / 8;
-    return (digits){(eighths | 0x3030303030303030) >> zeros * 8, 8 - zeros};
-}
 
 typedef struct {
     snippet spelling; /* with its sigil */
@@ -64,7 +46,6 @@ typedef struct printer {
     stil_print_options options;
     unsigned flags;
     bool has_remarks, in_comment;
-    bool is_plain;  /* lines go to `out` as they are, with no colour, remark or position */
     bool shows_all; /* every block has its label, and no arm is left out */
 
     /* If set, it is called in place of ending a line, with the node that the line is about. */
@@ -124,13 +105,6 @@ static inline void put_span(printer *p, const char *text, size_t length)
 static ALWAYS_INLINE void put(printer *p, const char *text)
 {
     put_span(p, text, strlen(text));
-}
-
-enum { MAX_INDENT = 32 }; /* levels; deeper code lines up, so that output stays linear */
-
-static inline size_t indent_of(const printer *p)
-{
-    return 2 * (size_t)(p->depth < MAX_INDENT ? p->depth : MAX_INDENT);
 }
 
 void put_indent(printer *p);

@@ -195,7 +195,7 @@ static bool read_phi(reader *r, const char *start)
         phi_operand o = {.phi = phi};
         if (!read_name(r, '^', &o.label) ||
             (peek(r) == '%' ? !read_name(r, '%', &o.name)
-                            : !(o.var = read_literal(r, stated_type(r)))) ||
+                            : !(o.literal = read_literal(r, stated_type(r)))) ||
             !vec_push(r->heap, &r->phi_operands, o))
             return false;
     } while (accept_comma(r));
@@ -215,25 +215,23 @@ static const block *pred_meant(const stil_func *f, const block *named, ref join)
     return omitted->node.open && omitted->jump == join ? omitted : NULL;
 }
 
-static bool complete_operand(reader *r, phi_operand *o)
+static bool complete_operand(reader *r, const phi_operand *o)
 {
     stil_func *f = r->f;
-    const block *named = (o - o->same_label)->pred;
-    if (!named)
-        named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
-    node *var = o->var ? o->var : look_up_var(r, o->name, "is not defined");
+    const block *named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
+    node *var = o->literal ? o->literal : look_up_var(r, o->name, "is not defined");
     if (!named || !var)
         return false;
     if (o->phi->erased || !named->node.reachable)
         return true;
-    o->pred = pred_meant(f, named, o->phi->parent);
-    if (!o->pred)
+    const block *pred = pred_meant(f, named, o->phi->parent);
+    if (!pred)
         return fail_at(&r->in, o->label.at, "%.*s is not a predecessor of this block",
                        SPAN_ARGS(o->label));
-    if (operands_of(o->phi)[o->pred->slot])
+    if (operands_of(o->phi)[pred->slot])
         return fail_at(&r->in, o->label.at, "the phi has two operands for %.*s",
                        SPAN_ARGS(o->label));
-    set_operand(f, o->phi, o->pred->slot, var);
+    set_operand(f, o->phi, pred->slot, var);
     return true;
 }
 

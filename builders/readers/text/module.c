@@ -61,8 +61,7 @@ static bool read_params(reader *r, type_vec *types)
     if (!expect(r, '('))
         return false;
     scan_lines(&r->in.scan);
-    const size_t first = read_quick_params(r, types);
-    for (size_t i = first; peek(r) != ')' && (i == first || accept_comma(r)); i++) {
+    for (size_t i = 0; peek(r) != ')' && (i == 0 || accept_comma(r)); i++) {
         span name = {0};
         if (peek(r) == '%' && (!read_name(r, '%', &name) || !expect(r, ':')))
             return false;

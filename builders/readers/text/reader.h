@@ -15,9 +15,7 @@
 typedef struct {
     node *phi;
     span label, name;
-    node *var;           /* a literal, or what the name meant if it was defined by then */
-    const block *pred;   /* once it is known */
-    uint32_t same_label; /* how far back an operand of this block is known to have it; or 0 */
+    node *literal; /* in place of a name */
 } phi_operand;
 
 typedef struct {
@@ -120,29 +118,8 @@ bool define_name(reader *r, map *names, span name, node *n);
 /* The same for a var. */
 bool define_var(reader *r, span name, node *var);
 
-/* The number that a var's name is, or SIZE_MAX. */
-static ALWAYS_INLINE size_t number_in(span name)
-{
-    size_t number = 0;
-    if (name.length > 10 || (name.at[1] == '0' && name.length > 2))
-        return SIZE_MAX;
-    for (size_t i = 1; i < name.length; i++) {
-        if (!is_digit(name.at[i]))
-            return SIZE_MAX;
-        number = number * 10 + (size_t)(name.at[i] - '0');
-    }
-    return number;
-}
-
 /* NULL, with no report, if it is not defined. */
-static ALWAYS_INLINE node *find_var(const reader *r, span name)
-{
-    size_t number = number_in(name);
-    if (number < r->number_limit)
-        return number < r->numbered.count ? node_or_null(r->f, r->numbered.at[number]) : NULL;
-    const map_entry *entry = map_find(&r->vars, name);
-    return entry ? entry->pointer : NULL;
-}
+node *find_var(const reader *r, span name);
 
 /* ---- Operators whose names mean something else too (homonyms.c) ---- */
 
@@ -178,13 +155,6 @@ bool read_notes(reader *r, stil_node *handle);
 node *read_operand(reader *r, const stil_type *expected);
 bool read_assignment(reader *r);
 bool read_local(reader *r);
-
-/* Returns whether it has read any, and reports nothing (quick.c). */
-bool read_quick_lines(reader *r);
-
-/* Takes parameters, but never the last, and returns how many.  They go into `types`, or else are
- * defined. */
-size_t read_quick_params(reader *r, type_vec *types);
 
 /* Goes on in a new block if the current one has an exit. */
 bool reopen_block(reader *r);

@@ -280,7 +280,7 @@ bool read_body(reader *r)
         return false;
     for (;;) {
         scan_lines(&r->in.scan);
-        if (read_quick_lines(r) || accept(r, ';'))
+        if (accept(r, ';'))
             continue;
         if (!accept(r, '}')) {
             if (!read_statement(r))

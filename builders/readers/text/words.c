@@ -102,6 +102,30 @@ bool define_name(reader *r, map *names, span name, node *n)
     return entry;
 }
 
+/* The number that a var's name is, or SIZE_MAX.  Such vars are kept in an array, which makes
+ * reading a long function much faster than the map would. */
+static size_t number_in(span name)
+{
+    size_t number = 0;
+    if (name.length > 10 || (name.at[1] == '0' && name.length > 2))
+        return SIZE_MAX;
+    for (size_t i = 1; i < name.length; i++) {
+        if (!is_digit(name.at[i]))
+            return SIZE_MAX;
+        number = number * 10 + (size_t)(name.at[i] - '0');
+    }
+    return number;
+}
+
+node *find_var(const reader *r, span name)
+{
+    size_t number = number_in(name);
+    if (number < r->number_limit)
+        return number < r->numbered.count ? node_or_null(r->f, r->numbered.at[number]) : NULL;
+    const map_entry *entry = map_find(&r->vars, name);
+    return entry ? entry->pointer : NULL;
+}
+
 bool define_var(reader *r, span name, node *var)
 {
     size_t number = number_in(name);
