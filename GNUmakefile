@@ -48,7 +48,7 @@ EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
 .PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
 	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
-	lint format docs api-reference dist install uninstall clean setup help FORCE
+	lint format docs library-sources api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
@@ -268,12 +268,24 @@ format: | $(AFTER_SETUP)
 API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass lower \
 	table registry text view backend run bril wasm)
 
+library-sources:
+	@echo $(LIB_SOURCES)
+
 api-reference:
 	@awk -f doc/api.awk $(API_HEADERS)
 
-docs: $(BUILD)/stil
+# The lists of the stock names come first, since the library is compiled with them.
+STOCK_TABLES := int float math memory tensor image closure
+NAMES := include/stil/ops/names
+docs:
+	for table in $(STOCK_TABLES); do \
+		ops/list_names.sh include/stil/ops/$$table.def >$(NAMES)/$$table.new || exit; \
+		cmp -s $(NAMES)/$$table.new $(NAMES)/$$table.h || cp $(NAMES)/$$table.new $(NAMES)/$$table.h; \
+		rm $(NAMES)/$$table.new; \
+	done
+	@$(MAKE) -s $(BUILD)/stil
 	awk -f doc/api.awk $(API_HEADERS) >doc/api.md
-	for il in base tensor image closure wasm; do $< ops $$il -o doc/ops/$$il.md || exit; done
+	for il in base tensor image closure wasm; do $(BUILD)/stil ops $$il -o doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 

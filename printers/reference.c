@@ -25,9 +25,14 @@ static void put_attr_fields(FILE *file, attr_fields fields)
                 attr_kind_names[fields.fields[i].kind], i + 1 == fields.count ? ">" : "");
 }
 
+/* Opens the backquotes, and writes the name as the text form does. */
+static void put_entry_name(FILE *file, const char *qualifier, const char *name)
+{
+    fprintf(file, "`%s%s%s", qualifier ? qualifier : "", qualifier ? "." : "", name);
+}
+
 static void put_signature(FILE *file, const stil_il *il, const stil_op_desc *op)
 {
-    fprintf(file, "`%s", op->name);
     put_attr_fields(file, op_attr_fields(op));
     putc('(', file);
     for (size_t i = 0; i < op->num_operands; i++)
@@ -39,9 +44,11 @@ static void put_signature(FILE *file, const stil_il *il, const stil_op_desc *op)
     putc('`', file);
 }
 
-static void put_op(FILE *file, const stil_il *il, const stil_op_desc *op)
+static void put_op(FILE *file, const stil_il *il, int opcode)
 {
+    const stil_op_desc *op = il->ops[opcode];
     fputs("| ", file);
+    put_entry_name(file, op_qualifier(il, opcode), op->name);
     put_signature(file, il, op);
     fputs(" |", file);
     stil_traits traits = stil_op_traits(op);
@@ -75,6 +82,8 @@ static void put_rewrite(FILE *file, const stil_il *il, const stil_rewrite_desc *
     put_cell(file, rule->replacement);
     fputs("` |", file);
     for (const stil_clause *c = rule->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
+        if (c->kind == STIL_CLAUSE_STOCK)
+            continue;
         fputs(c == rule->clauses ? " `" : ", `", file);
         put_cell(file, c->text);
         putc('`', file);
@@ -97,7 +106,9 @@ bool stil_print_reference(FILE *file, const stil_il *il)
                 stil_lowering_target(il)->name);
     fputs(il->num_types ? "\n## Types\n\n| Type | Meaning |\n|---|---|\n" : "", file);
     for (size_t i = 0; i < il->num_types; i++) {
-        fprintf(file, "| `%s` | ", il->types[i]->name);
+        fputs("| ", file);
+        put_entry_name(file, type_qualifier(il, (int)i), il->types[i]->name);
+        fputs("` | ", file);
         put_cell(file, il->types[i]->doc);
         fputs(" |\n", file);
     }
@@ -118,7 +129,7 @@ bool stil_print_reference(FILE *file, const stil_il *il)
                     "\n## The table `%.*s`\n\n| Operator | Traits | Meaning | In C "
                     "|\n|---|---|---|---|\n",
                     SPAN_ARGS(table));
-        put_op(file, il, il->ops[i]);
+        put_op(file, il, (int)i);
         before = table;
     }
     if (il->num_rewrites)

@@ -1,34 +1,23 @@
 /* closure_ops.c - finding closure.def in an IL. */
 #include "builders/language/closure_ops.h"
 
-#include <string.h>
-
 #include "il/types/descriptors.h"
-
-/* The opcode of the table's operator of this name, or -1.  A user's tables mostly come last. */
-static int find_op(const stil_il *il, const char *name)
-{
-    int opcode = (int)il->num_ops;
-    while (--opcode >= 0 && (strcmp(il->ops[opcode]->name, name) != 0 || !il->ops[opcode]->table ||
-                             !span_is(table_name(il->ops[opcode]->table), "closure")))
-        continue;
-    return opcode;
-}
 
 bool find_closure_ops(const stil_module *m, closure_ops *ops)
 {
     const stil_il *il = m->il;
-    int cell = find_declared_type(il, span_of("cell")),
-        closure = find_declared_type(il, span_of("closure"));
+    int cell = find_declared_type(il, span_of("closure.cell")),
+        closure = find_declared_type(il, span_of("closure.closure"));
     *ops = (closure_ops){.cell = STIL_TYPE_DECLARED + (unsigned)cell,
                          .closure = STIL_TYPE_DECLARED + (unsigned)closure};
-    return cell >= 0 && closure >= 0 && (ops->new_cell = find_op(il, "new_cell")) >= 0 &&
-           (ops->read_cell = find_op(il, "read_cell")) >= 0 &&
-           (ops->write_cell = find_op(il, "write_cell")) >= 0 &&
-           (ops->make_closure = find_op(il, "make_closure")) >= 0 &&
-           (ops->captures = find_op(il, "captures")) >= 0 &&
-           (ops->closure_code = find_op(il, "closure_code")) >= 0 &&
-           (ops->clobber = find_op(il, "clobber")) >= 0;
+    return cell >= 0 && closure >= 0 &&
+           (ops->new_cell = stil_find_op(il, "closure.new_cell")) >= 0 &&
+           (ops->read_cell = stil_find_op(il, "closure.read_cell")) >= 0 &&
+           (ops->write_cell = stil_find_op(il, "closure.write_cell")) >= 0 &&
+           (ops->make_closure = stil_find_op(il, "closure.make_closure")) >= 0 &&
+           (ops->captures = stil_find_op(il, "closure.captures")) >= 0 &&
+           (ops->closure_code = stil_find_op(il, "closure.closure_code")) >= 0 &&
+           (ops->clobber = stil_find_op(il, "closure.clobber")) >= 0;
 }
 
 bool need_closures(blame where, closure_ops *ops)
@@ -41,7 +30,7 @@ bool need_closures(blame where, closure_ops *ops)
 
 const stil_type *cell_type(stil_module *m, const stil_type *value)
 {
-    return stil_declared_type(m, "cell", &(stil_type_arg){.type = value}, 1);
+    return stil_declared_type(m, "closure.cell", &(stil_type_arg){.type = value}, 1);
 }
 
 const stil_type *code_type(stil_module *m, const stil_type *closure)

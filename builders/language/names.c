@@ -12,6 +12,7 @@
 #include "il/literal.h"
 #include "il/notes.h"
 #include "il/tree.h"
+#include "il/types/descriptors.h"
 
 /* ---- Blocks of names, and functions ---- */
 
@@ -225,7 +226,8 @@ stil_binding *stil_bind(stil_builder *b, const char *name, const stil_type *type
     if (!entry)
         return NULL;
     *made = (stil_binding){own, type, kind, b->position, u, old, .serial = ++fam->serial};
-    made->holds_cell = type->desc && strcmp(type->desc->name, "cell") == 0;
+    made->holds_cell =
+        type->desc && stock_il_of(type->desc->clauses) && strcmp(type->desc->name, "cell") == 0;
     made->run = !is_hoisted ? current_run(b) : b->kind == BUILDER_GOTOS ? entry_of(b) : NULL;
     if (!add_view(u, made) || !(is_hoisted ? vec_push(fam->heap, &fam->hoisted, made)
                                            : vec_push(fam->heap, &fam->visible, made)))

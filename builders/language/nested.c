@@ -12,7 +12,7 @@ const stil_type *stil_closure_type(stil_module *module, const stil_type *signatu
     if (!module || !check_type(blame_module(module), signature) ||
         !need_closures(blame_module(module), &(closure_ops){0}))
         return NULL;
-    return stil_declared_type(module, "closure", &(stil_type_arg){.type = signature}, 1);
+    return stil_declared_type(module, "closure.closure", &(stil_type_arg){.type = signature}, 1);
 }
 
 static stil_func *new_nested_func(stil_module *m, const char *name, const stil_type *type)

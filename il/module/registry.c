@@ -53,12 +53,14 @@ const char *stil_registry_error(const stil_registry *registry)
 
 /* ---- ILs ---- */
 
+/* A name may be used once among the stock operators, and once among the user's. */
 static void check_op_names(stil_module *m)
 {
-    map seen = {0};
+    map stock = {0}, own = {0};
     for (size_t i = 0; i < m->il->num_ops; i++) {
         const stil_op_desc *op = m->il->ops[i];
-        map_entry *entry = map_insert(&m->heap, &seen, span_of(op->name));
+        map *seen = stock_il_of(op->clauses) ? &stock : &own;
+        map_entry *entry = map_insert(&m->heap, seen, span_of(op->name));
         const stil_op_desc *first = entry ? entry->pointer : NULL;
         if (first)
             report(blame_module(m),
@@ -67,7 +69,8 @@ static void check_op_names(stil_module *m)
         else if (entry)
             entry->pointer = (void *)op;
     }
-    map_free(&m->heap, &seen);
+    map_free(&m->heap, &stock);
+    map_free(&m->heap, &own);
 }
 
 static bool is_sound(stil_registry *registry, const stil_il *il)

@@ -2,23 +2,26 @@
 #include <string.h>
 
 #include "il/syntax/patterns.h"
-#include "il/syntax/read_value.h"
 
+/* Whether the first word of the pattern is this name, with or without a qualifier.  That spares
+ * parsing the rules of other operators. */
 static bool begins_with(const stil_rewrite_desc *desc, const char *name)
 {
     const char *text = desc && desc->pattern ? desc->pattern + strspn(desc->pattern, " \t\n") : "";
-    size_t length = strlen(name);
-    return *text == *name && strncmp(text, name, length) == 0 && !is_name_char(text[length]);
+    const size_t end = strcspn(text, "( \t\n"), length = strlen(name);
+    return (end == length || (end > length && text[end - length - 1] == '.')) &&
+           memcmp(text + end - length, name, length) == 0;
 }
 
-static const rewrite *gather(stil_module *m, const char *name)
+static const rewrite *gather(stil_module *m, uint16_t opcode)
 {
+    const char *name = m->il->ops[opcode]->name;
     const rewrite *first = NULL;
     for (const stil_il *il = m->il; il; il = il->parent) {
         for (size_t i = il->num_rewrites; i-- > 0;) {
             rewrite *r =
                 begins_with(il->rewrites[i], name) ? parse_rewrite(m, il->rewrites[i]) : NULL;
-            if (r) {
+            if (r && r->pattern->index == opcode) {
                 r->next = first;
                 first = r;
             }
@@ -81,7 +84,7 @@ const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode)
     /* With one thread at a time, a faulty rule is reported once. */
     pthread_mutex_lock(&m->rewrites_lock);
     if (!m->rewrites[opcode]) {
-        rewrite_set set = {.first = gather(m, m->il->ops[opcode]->name)};
+        rewrite_set set = {.first = gather(m, opcode)};
         uint32_t bit = 1;
         for (const rewrite *r = set.first; r; r = r->next, bit = next_rule_bit(bit))
             add_rule(m->il, &set, r, bit);

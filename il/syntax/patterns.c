@@ -13,6 +13,7 @@
 #include "il/syntax/keywords.h"
 #include "il/syntax/read_value.h"
 #include "il/types/check_il.h"
+#include "il/types/descriptors.h"
 #include "il/types/layout.h"
 
 typedef struct {
@@ -211,11 +212,11 @@ static bool read_term_at(parser *p, bool is_attr, unsigned kind);
 static bool read_op(parser *p, term *t, span name)
 {
     const stil_il *il = p->m->il;
-    while (t->index < il->num_ops && !span_is(name, il->ops[t->index]->name))
-        t->index++;
-    if (t->index == il->num_ops)
+    int opcode = stock_il_of(p->desc->clauses) ? find_stock_op(il, name) : find_op(il, name);
+    if (opcode < 0)
         return fail(p, "the IL %s has no operator '%.*s'", il->name, SPAN_ARGS(name));
-    const stil_op_desc *op = il->ops[t->index];
+    t->index = (uint16_t)opcode;
+    const stil_op_desc *op = il->ops[opcode];
     if (!check_op(p, t, op))
         return false;
     bool variadic = op->num_operands && op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;

@@ -151,8 +151,7 @@ static const char *type_fault(const stil_il *il, size_t index)
     if (!type || !is_word(type->name))
         return "needs a name that is a word";
     span name = span_of(type->name);
-    if (is_reserved_word(name) || find_scalar_type(name) ||
-        find_declared_type(il, name) != (int)index)
+    if (is_reserved_word(name) || find_scalar_type(name) || find_same_type(il, type) != (int)index)
         return "has a name that is taken";
     if (type->size > MAX_VALUE_SIZE || !is_alignment(type->alignment) || type->alignment > 16 ||
         type->size % type->alignment != 0)
@@ -163,10 +162,13 @@ static const char *type_fault(const stil_il *il, size_t index)
     return NULL;
 }
 
-static bool has_ops_of_parent(const stil_il *il)
+static bool begins_as_parent(const stil_il *il)
 {
     const stil_il *parent = il->parent;
-    return !parent->parent && !parent->num_types && parent->num_ops <= il->num_ops &&
+    for (size_t i = 0; i < parent->num_types; i++)
+        if (i == il->num_types || find_same_type(parent, il->types[i]) != (int)i)
+            return false;
+    return !parent->parent && parent->num_ops <= il->num_ops &&
            (!parent->num_ops ||
             memcmp(il->ops, parent->ops, parent->num_ops * sizeof *il->ops) == 0);
 }
@@ -185,9 +187,6 @@ bool check_il(stil_module *m, const stil_il *il)
         (il->num_items && !il->items) || (il->num_rewrites && !il->rewrites))
         return report(where, "the IL %s lacks a list, or has more than %d operators", il->name,
                       UINT16_MAX);
-    if (il->parent && !has_ops_of_parent(il))
-        return report(where, "the IL %s was built on another version of %s; compile it again",
-                      il->name, il->parent->name);
     for (size_t i = 0; i < il->num_types; i++) {
         const char *fault = type_fault(il, i);
         if (fault)
@@ -195,6 +194,9 @@ bool check_il(stil_module *m, const stil_il *il)
                           il->types[i] && il->types[i]->name ? il->types[i]->name : "?", il->name,
                           fault);
     }
+    if (il->parent && !begins_as_parent(il))
+        return report(where, "the IL %s was built on another version of %s; compile it again",
+                      il->name, il->parent->name);
     for (size_t i = 0; i < il->num_ops; i++) {
         const char *fault = op_fault(il, il->ops[i]);
         if (fault)

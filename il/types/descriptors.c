@@ -5,14 +5,6 @@
 
 const stil_il no_il = {.version = STIL_IL_VERSION, .name = "none"};
 
-int stil_find_op(const stil_il *il, const char *name)
-{
-    for (size_t i = 0; il && name && i < il->num_ops; i++)
-        if (strcmp(il->ops[i]->name, name) == 0)
-            return (int)i;
-    return -1;
-}
-
 const stil_clause *stil_find_clause(const stil_clause *clauses, stil_clause_kind kind)
 {
     for (; clauses && clauses->kind != STIL_CLAUSE_END; clauses++)
@@ -52,12 +44,109 @@ void stil_pp_inherit(stil_il *il, const stil_il *parent, const stil_op_desc **op
         memcpy(ops, parent->ops, count * sizeof *ops);
 }
 
-int find_declared_type(const stil_il *il, span name)
+const char *stock_il_of(const stil_clause *clauses)
 {
-    for (size_t i = 0; i < il->num_types; i++)
-        if (span_is(name, il->types[i]->name))
+    const stil_clause *mark = stil_find_clause(clauses, STIL_CLAUSE_STOCK);
+    return mark ? mark->text : NULL;
+}
+
+/* How well an entry answers to a name.  The best answer is the one that the name means. */
+typedef enum { NO_MATCH, SECOND_CHOICE, FIRST_CHOICE } name_match;
+
+static name_match match_name(span wanted, bool wants_stock, const char *name,
+                             const stil_clause *clauses)
+{
+    if (span_is(wanted, name))
+        return (stock_il_of(clauses) != NULL) == wants_stock ? FIRST_CHOICE : SECOND_CHOICE;
+    const char *dot = memchr(wanted.at, '.', wanted.length);
+    const char *stock_il = dot ? stock_il_of(clauses) : NULL;
+    if (!stock_il)
+        return NO_MATCH;
+    const span before = {wanted.at, (size_t)(dot - wanted.at)};
+    const span after = {dot + 1, wanted.length - before.length - 1};
+    return span_is(before, stock_il) && span_is(after, name) ? SECOND_CHOICE : NO_MATCH;
+}
+
+static int choose_op(const stil_il *il, span name, bool wants_stock)
+{
+    int second = -1;
+    for (size_t i = 0; i < il->num_ops; i++) {
+        name_match match = match_name(name, wants_stock, il->ops[i]->name, il->ops[i]->clauses);
+        if (match == FIRST_CHOICE)
+            return (int)i;
+        if (match == SECOND_CHOICE && second < 0)
+            second = (int)i;
+    }
+    return second;
+}
+
+int find_op(const stil_il *il, span name)
+{
+    return choose_op(il, name, false);
+}
+
+int find_stock_op(const stil_il *il, span name)
+{
+    return choose_op(il, name, true);
+}
+
+int stil_find_op(const stil_il *il, const char *name)
+{
+    return il && name ? find_op(il, span_of(name)) : -1;
+}
+
+static bool same_op(const stil_op_desc *a, const stil_op_desc *b)
+{
+    if (strcmp(a->name, b->name) != 0 || !stock_il_of(a->clauses) != !stock_il_of(b->clauses))
+        return false;
+    const span table = table_name(a->table), other = table_name(b->table);
+    return table.length == other.length && memcmp(table.at, other.at, table.length) == 0 &&
+           same_arity(a, b);
+}
+
+int find_same_op(const stil_il *il, const stil_il *from, int opcode)
+{
+    if ((size_t)opcode < il->num_ops && il->ops[opcode] == from->ops[opcode])
+        return opcode;
+    for (size_t i = 0; i < il->num_ops; i++)
+        if (same_op(il->ops[i], from->ops[opcode]))
             return (int)i;
     return -1;
+}
+
+int find_declared_type(const stil_il *il, span name)
+{
+    int second = -1;
+    for (size_t i = 0; i < il->num_types; i++) {
+        const stil_type_desc *type = il->types[i];
+        name_match match = match_name(name, false, type->name, type->clauses);
+        if (match == FIRST_CHOICE)
+            return (int)i;
+        if (match == SECOND_CHOICE && second < 0)
+            second = (int)i;
+    }
+    return second;
+}
+
+int find_same_type(const stil_il *il, const stil_type_desc *type)
+{
+    for (size_t i = 0; i < il->num_types; i++)
+        if (strcmp(il->types[i]->name, type->name) == 0 &&
+            !stock_il_of(il->types[i]->clauses) == !stock_il_of(type->clauses))
+            return (int)i;
+    return -1;
+}
+
+const char *op_qualifier(const stil_il *il, int opcode)
+{
+    const stil_op_desc *op = il->ops[opcode];
+    return find_op(il, span_of(op->name)) == opcode ? NULL : stock_il_of(op->clauses);
+}
+
+const char *type_qualifier(const stil_il *il, int index)
+{
+    const stil_type_desc *type = il->types[index];
+    return find_declared_type(il, span_of(type->name)) == index ? NULL : stock_il_of(type->clauses);
 }
 
 span table_name(const char *path)

@@ -49,7 +49,30 @@ bool same_attr_kinds(attr_fields a, attr_fields b);
 /* Whether one operator can take the place of another, as far as counts and attributes go. */
 bool same_arity(const stil_op_desc *a, const stil_op_desc *b);
 
-/* The index in the IL of the declared type with this name, or -1. */
+/* ---- Names ----
+ *
+ * An IL may have two operators, or two types, of one name: a stock one and a user's.  The name then
+ * means the user's, and the stock one has a qualified name such as "base.add_i32".  Each search
+ * returns an opcode, or an index among the IL's types, or -1.
+ */
+
+/* The stock IL that the entry with these clauses comes from, or NULL if it is a user's. */
+const char *stock_il_of(const stil_clause *clauses);
+
+/* What a name means when a user writes it. */
+int find_op(const stil_il *il, span name);
 int find_declared_type(const stil_il *il, span name);
+
+/* What a name means in a stock rule or lowering.  A user's operator stands in for a stock one only
+ * in an IL that lacks that. */
+int find_stock_op(const stil_il *il, span name);
+
+/* Finds in `il` what is the same as an operator or a type of another IL. */
+int find_same_op(const stil_il *il, const stil_il *from, int opcode);
+int find_same_type(const stil_il *il, const stil_type_desc *type);
+
+/* What must be written before the name, with a dot between; NULL if the name alone will do. */
+const char *op_qualifier(const stil_il *il, int opcode);
+const char *type_qualifier(const stil_il *il, int index);
 
 #endif

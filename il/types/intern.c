@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "il/module/layout.h"
+#include "il/types/descriptors.h"
 #include "il/types/layout.h"
 
 enum { MAX_TYPE_NAME = 1 << 20 };
@@ -251,6 +252,11 @@ const stil_type *declared_type(stil_module *m, size_t index, const stil_type_arg
 {
     const stil_type_desc *desc = m->il->types[index];
     draft d = {.module = m, .type = {.kind = STIL_TYPE_DECLARED + (unsigned)index, .desc = desc}};
+    const char *qualifier = type_qualifier(m->il, (int)index);
+    if (qualifier) {
+        spell(&d, qualifier);
+        spell(&d, ".");
+    }
     spell(&d, desc->name);
     for (size_t i = 0; i < count && !d.fault; i++) {
         spell(&d, i == 0 ? "<" : ", ");

@@ -20,6 +20,9 @@
  * It also declares shade_il(), the descriptor; shade_TYPE_NAME, the kind of each type; and the
  * handles and functions of functor/signature.h.  It undefines its arguments, so it can be applied
  * again.
+ *
+ * If a table of yours has the name of a stock operator or type, these names are yours, and those of
+ * the stock one begin with shade_stock: shade_stock_op_NAME, shade_stock_TYPE_NAME and so on.
  */
 #include <math.h>
 #include <string.h>
@@ -40,6 +43,7 @@
 /* Checking `base` would triple the time that every file takes to include it. */
 #ifndef STIL_PP_KNOWN_TO_BE_RIGHT
 #include <stil/functor/check.h>
+#include <stil/functor/shadow.h>
 #endif
 
 #include <stil/functor/declare.h>

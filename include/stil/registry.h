@@ -31,7 +31,7 @@ const stil_pass *stil_registry_pass(const stil_registry *registry, size_t index)
 /* ---- Plug-ins ---- */
 
 /* Changes whenever code that was compiled against older headers must be compiled again. */
-#define STIL_INTERFACE_VERSION 1
+#define STIL_INTERFACE_VERSION 2
 
 /* What a plug-in exports, under the name "stil_plugin_entry". */
 typedef struct {

@@ -136,6 +136,7 @@ typedef enum {
     STIL_CLAUSE_OFFSET,   /* text: in C, how far from its pointer the ACCESS before it begins */
     STIL_CLAUSE_SIZE,     /* text: in C, how many bytes that ACCESS touches */
     STIL_CLAUSE_PASSES,   /* function: a stil_pass_supplier */
+    STIL_CLAUSE_STOCK,    /* text: the stock IL that the entry comes from; only stil sets it */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
@@ -147,9 +148,11 @@ typedef struct {
     void (*function)(void);
 } stil_clause;
 
+/* Operators of two ILs are the same if they have the same table, name and signature.  A table of a
+ * user's is never the same as a stock one. */
 typedef struct {
     const char *name, *doc;
-    const char *table; /* the file that it comes from; with `name`, its identity across ILs */
+    const char *table; /* the file that it comes from */
     stil_traits traits;
     unsigned num_results, num_operands, num_attrs; /* at most STIL_FIELDS_MAX each */
     const stil_field *results, *operands, *attrs;
@@ -198,12 +201,13 @@ struct stil_il {
     size_t num_rewrites;
     const stil_lowering *lowering; /* the next step of its chain, or NULL */
 
-    /* NULL, or an IL with no types whose operators are the first of `ops`.  Its preludes and
+    /* NULL, or an IL whose operators and types are the first of this one's.  Its preludes and
      * rewrite rules are this one's too, and it is what this one lowers to by default. */
     const stil_il *parent;
 };
 
-/* The opcode of the operator with this name or role, or -1. */
+/* The opcode of the operator with this name or role, or -1.  A name means the user's operator if
+ * there is one, and a qualified name, such as "base.add_i32", the stock one. */
 int stil_find_op(const stil_il *il, const char *name);
 int stil_find_role(const stil_il *il, stil_role role);
 

@@ -58,7 +58,8 @@ const stil_type *stil_method_type(stil_module *module, const stil_type *const *p
                                   size_t num_params, const stil_type *const *results,
                                   size_t num_results);
 
-/* A type that the module's IL declares, such as "tensor" with the arguments f64, 3 and 3. */
+/* A type that the module's IL declares, such as "tensor" with the arguments f64, 3 and 3.  If the
+ * user has a type of that name too, the stock one is "tensor.tensor". */
 const stil_type *stil_declared_type(stil_module *module, const char *name,
                                     const stil_type_arg *args, size_t count);
 

@@ -3,6 +3,7 @@
 #include <stil/ops/closure.h>
 
 #include "builders/language/closure_ops.h"
+#include "il/types/descriptors.h"
 #include "il/types/layout.h"
 #include "passes/lower/lower.h"
 #include "passes/lower/named.h"
@@ -32,7 +33,7 @@ static stil_var *next_field(record *r)
 
 static stil_var *with_attr(stil_expansion *x, const char *name, stil_attr attr, stil_var *operand)
 {
-    int opcode = stil_find_op(stil_module_il(x->module), name);
+    int opcode = find_stock_op(stil_module_il(x->module), span_of(name));
     if (opcode < 0)
         return emit_named(x, name, NULL, NULL, 0); /* which says so */
     return stil_result(stil_emit(x->builder, opcode, &attr, &operand, operand != NULL), 0);

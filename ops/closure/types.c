@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "builders/language/closure_ops.h"
+#include "il/types/descriptors.h"
 #include "il/types/layout.h"
 
 const char *stil_stock_cell_shape(stil_shape *shape)
@@ -57,8 +58,8 @@ bool stil_stock_make_closure_rule(stil_typing *t)
     const stil_type *type = stil_node_kind_of(code) == STIL_NODE_FUNC ? stil_type_of(code) : NULL;
     const stil_type *closure = type && type->num_params ? type->parts[0] : NULL;
     t->results[0] = closure;
-    return (closure && closure->desc && strcmp(closure->desc->name, "closure") == 0 &&
-            code_type(t->module, closure) == type) ||
+    return (closure && closure->desc && stock_il_of(closure->desc->clauses) &&
+            strcmp(closure->desc->name, "closure") == 0 && code_type(t->module, closure) == type) ||
            stil_reject(t,
                        "@%s must be a function whose first parameter is a closure of the rest of "
                        "its signature",

@@ -135,56 +135,58 @@ static stil_var *access(const stil_expansion *x, int op, stil_var *value)
 }
 
 /* What has no result is done by the time this returns NULL. */
-static stil_var *memory_operation(stil_expansion *x, const layout *l, const char *name)
+static stil_var *memory_operation(stil_expansion *x, const layout *l)
 {
-    static const struct {
-        const char *name;
-        int op;
-    } comparisons[] = {{"eq_ptr", wasm_OP_eq_i32},
-                       {"ne_ptr", wasm_OP_ne_i32},
-                       {"lt_ptr", wasm_OP_ult_i32},
-                       {"le_ptr", wasm_OP_ule_i32}};
     stil_var *a = stil_input(x, 0), *b = stil_input(x, 1);
-    for (size_t i = 0; i < COUNT_OF(comparisons); i++)
-        if (strcmp(name, comparisons[i].name) == 0)
-            return apply(x, comparisons[i].op, a, b);
-    if (strcmp(name, "add_ptr") == 0)
+    switch (id_of(x)) {
+    case STOCK_eq_ptr:
+        return apply(x, wasm_OP_eq_i32, a, b);
+    case STOCK_ne_ptr:
+        return apply(x, wasm_OP_ne_i32, a, b);
+    case STOCK_lt_ptr:
+        return apply(x, wasm_OP_ult_i32, a, b);
+    case STOCK_le_ptr:
+        return apply(x, wasm_OP_ule_i32, a, b);
+    case STOCK_add_ptr:
         return apply(x, wasm_OP_add_i32, a, narrow(x, b));
-    if (strcmp(name, "sub_ptr") == 0) {
-        stil_var *first = widen(x, a);
-        return apply(x, wasm_OP_sub_i64, first, widen(x, b));
-    }
-    if (strcmp(name, "address_of") == 0)
+    case STOCK_sub_ptr:
+        a = widen(x, a);
+        return apply(x, wasm_OP_sub_i64, a, widen(x, b));
+    case STOCK_address_of:
         return address_of_symbol(x, stil_attrs(x->assign)[0].symbol);
-    if (strcmp(name, "ptr_to_i64") == 0)
+    case STOCK_ptr_to_i64:
         return widen(x, a);
-    if (strcmp(name, "i64_to_ptr") == 0)
+    case STOCK_i64_to_ptr:
         return narrow(x, a);
-    if (strcmp(name, "ptr_to_func") == 0 || strcmp(name, "func_to_ptr") == 0)
+    case STOCK_ptr_to_func:
+    case STOCK_func_to_ptr:
         return a;
-    if (strcmp(name, "load_bool") == 0)
+    case STOCK_load_bool:
         return apply(x, wasm_OP_ne_i32, access(x, wasm_OP_uload8_i32, NULL),
                      stil_i32(x->builder, 0));
-    if (strcmp(name, "store_bool") == 0)
+    case STOCK_store_bool:
         return access(x, wasm_OP_store8_i32, apply(x, wasm_OP_bool_to_i32, b, NULL));
-    if (strcmp(name, "load_ptr") == 0)
+    case STOCK_load_ptr:
         return access(x, wasm_OP_load_i32, NULL);
-    if (strcmp(name, "store_ptr") == 0)
+    case STOCK_store_ptr:
         return x->source->pointer_bits == 32 ? access(x, wasm_OP_store_i32, b)
                                              : access(x, wasm_OP_store_i64, widen(x, b));
-    if (x->num_inputs < 3)
-        return access(x, stil_find_op(wasm_il(), name), b);
-    stil_emit(x->builder,
-              strcmp(name, "copy_memory") == 0 ? wasm_OP_memory_copy : wasm_OP_memory_fill,
-              (stil_attr[]){{.symbol = l->memory}, {.symbol = l->memory}},
-              (stil_var *[]){a, b, narrow(x, x->inputs[2])}, 3);
-    return NULL;
+    case STOCK_copy_memory:
+    case STOCK_fill_memory:
+        stil_emit(x->builder,
+                  id_of(x) == STOCK_copy_memory ? wasm_OP_memory_copy : wasm_OP_memory_fill,
+                  (stil_attr[]){{.symbol = l->memory}, {.symbol = l->memory}},
+                  (stil_var *[]){a, b, narrow(x, x->inputs[2])}, 3);
+        return NULL;
+    default: /* The other loads and stores have instructions of their own names. */
+        return access(x, stil_find_op(wasm_il(), op_name(x)), b);
+    }
 }
 
 static bool expand_memory(stil_expansion *x)
 {
     const layout *l = layout_of(x);
-    stil_var *var = l ? memory_operation(x, l, op_name(x)) : NULL;
+    stil_var *var = l ? memory_operation(x, l) : NULL;
     if (stil_num_results(x->assign))
         stil_yield(x, var);
     return true;
@@ -192,19 +194,14 @@ static bool expand_memory(stil_expansion *x)
 
 /* ---- Any assignment ---- */
 
-/* A user's table may have the name of a stock one. */
-static stil_expander expander_for(const stil_op_desc *op)
+static stil_expander expander_for(stock_id id)
 {
-    int opcode = stil_find_op(base_il(), op->name);
-    const stil_op_desc *stock = opcode < 0 ? NULL : base_il()->ops[opcode];
-    if (!stock || !op->doc || strcmp(op->doc, stock->doc) != 0 || !same_arity(op, stock))
+    if (id == NOT_STOCK)
         return NULL;
-    span table = table_name(op->table);
+    span table = table_name(base_il()->ops[id]->table);
     if (span_is(table, "memory"))
-        return strcmp(op->name, "stack_slot") == 0 ? expand_stack_slot : expand_memory;
-    return span_is(table, "math")  ? expand_math
-           : span_is(table, "int") ? arithmetic_expander(op->name)
-                                   : NULL;
+        return id == STOCK_stack_slot ? expand_stack_slot : expand_memory;
+    return span_is(table, "math") ? expand_math : arithmetic_expander(id);
 }
 
 static bool expand_assign(stil_expansion *x)
@@ -217,7 +214,7 @@ static bool expand_assign(stil_expansion *x)
         if (l->math_imports)
             l->expanders = heap_zeroed(&x->module->heap, il->num_ops, sizeof *l->expanders);
         for (size_t i = 0; l->expanders && i < il->num_ops; i++)
-            l->expanders[i] = expander_for(il->ops[i]);
+            l->expanders[i] = expander_for(stock_id_of(il, (int)i));
     }
     if (a->kind == NODE_OP)
         return l->expanders && l->expanders[a->op] && l->expanders[a->op](x);

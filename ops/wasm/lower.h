@@ -7,6 +7,7 @@
 #include <stil/wasm.h>
 
 #include "il/module/layout.h"
+#include "ops/stock_ids.h"
 #include "ops/wasm/format.h"
 
 typedef struct {
@@ -33,6 +34,12 @@ typedef struct {
     VEC(const stil_func *) table_entries; /* the source's */
 } layout;
 
+/* Which operator of `base` is being expanded. */
+static inline stock_id id_of(const stil_expansion *x)
+{
+    return stock_id_of(stil_module_il(x->source), stil_opcode(x->assign));
+}
+
 /* Applies an operator that has one or two operands. */
 static inline stil_var *operate(stil_builder *builder, int op, stil_var *a, stil_var *b)
 {
@@ -48,7 +55,7 @@ static inline stil_var *apply(const stil_expansion *x, int op, stil_var *a, stil
 /* ---- lower_arithmetic.c ---- */
 
 /* The expander of an operator of `int.def` that has no instruction, or NULL. */
-stil_expander arithmetic_expander(const char *name);
+stil_expander arithmetic_expander(stock_id id);
 
 /* ---- layout.c ---- */
 

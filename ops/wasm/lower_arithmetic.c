@@ -1,10 +1,9 @@
 /* lower_arithmetic.c - the operators of int.def that take several instructions. */
-#include <string.h>
-
 #include "ops/wasm/lower.h"
 
 /* These work at the width of the first operand. */
 #define OF_WIDTH(x, stem) (is_wide(x) ? wasm_OP_##stem##_i64 : wasm_OP_##stem##_i32)
+#define IS(id, stem) ((id) == STOCK_##stem##_i32 || (id) == STOCK_##stem##_i64)
 #define DO(stem, a, b) apply(x, OF_WIDTH(x, stem), a, b)
 
 static bool is_wide(const stil_expansion *x)
@@ -23,20 +22,10 @@ static stil_var *choose(const stil_expansion *x, stil_var *cond, stil_var *a, st
                        0);
 }
 
-static const char *op_name(const stil_expansion *x)
-{
-    return x->source->il->ops[stil_opcode(x->assign)]->name;
-}
-
-static bool is_named(const stil_expansion *x, const char *start)
-{
-    return strncmp(op_name(x), start, strlen(start)) == 0;
-}
-
 static bool expand_extreme(stil_expansion *x)
 {
     stil_var *a = x->inputs[0], *b = x->inputs[1];
-    stil_yield(x, choose(x, is_named(x, "min") ? DO(lt, a, b) : DO(gt, a, b), a, b));
+    stil_yield(x, choose(x, IS(id_of(x), min) ? DO(lt, a, b) : DO(gt, a, b), a, b));
     return true;
 }
 
@@ -44,7 +33,7 @@ static bool expand_extreme(stil_expansion *x)
 static bool expand_signed_sum(stil_expansion *x)
 {
     stil_var *a = x->inputs[0], *b = x->inputs[1], *zero = number(x, 0);
-    bool adds = is_named(x, "add");
+    bool adds = IS(id_of(x), add_overflow) || IS(id_of(x), add_sat);
     stil_var *sum = adds ? DO(add, a, b) : DO(sub, a, b), *fell = DO(lt, sum, a);
     stil_var *should_fall = adds ? DO(lt, b, zero) : DO(gt, b, zero);
     stil_var *wrapped = apply(x, wasm_OP_ne_bool, fell, should_fall);
@@ -62,7 +51,7 @@ static bool expand_signed_sum(stil_expansion *x)
 static bool expand_unsigned_sum(stil_expansion *x)
 {
     stil_var *a = x->inputs[0], *b = x->inputs[1];
-    bool adds = is_named(x, "uadd");
+    bool adds = IS(id_of(x), uadd_overflow);
     stil_var *sum = adds ? DO(add, a, b) : DO(sub, a, b);
     stil_yield(x, sum);
     stil_yield(x, adds ? DO(ult, sum, a) : DO(ult, a, b));
@@ -74,7 +63,7 @@ static bool expand_unsigned_sum(stil_expansion *x)
 static bool expand_product(stil_expansion *x)
 {
     stil_var *a = x->inputs[0], *b = x->inputs[1], *product = DO(mul, a, b), *one = number(x, 1);
-    bool is_signed = is_named(x, "mul");
+    bool is_signed = IS(id_of(x), mul_overflow);
     stil_var *is_safe = is_signed ? DO(ugt, DO(add, a, one), one) : DO(ne, a, number(x, 0));
     stil_var *divisor = choose(x, is_safe, a, one);
     stil_var *differs =
@@ -87,23 +76,13 @@ static bool expand_product(stil_expansion *x)
     return true;
 }
 
-stil_expander arithmetic_expander(const char *name)
+stil_expander arithmetic_expander(stock_id id)
 {
-    static const struct {
-        const char *start;
-        stil_expander expand;
-    } known[] = {{"min_", expand_extreme},
-                 {"max_", expand_extreme},
-                 {"add_overflow_", expand_signed_sum},
-                 {"sub_overflow_", expand_signed_sum},
-                 {"add_sat_", expand_signed_sum},
-                 {"sub_sat_", expand_signed_sum},
-                 {"uadd_overflow_", expand_unsigned_sum},
-                 {"usub_overflow_", expand_unsigned_sum},
-                 {"mul_overflow_", expand_product},
-                 {"umul_overflow_", expand_product}};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
-        if (strncmp(name, known[i].start, strlen(known[i].start)) == 0)
-            return known[i].expand;
-    return NULL;
+    if (IS(id, min) || IS(id, max))
+        return expand_extreme;
+    if (IS(id, add_overflow) || IS(id, sub_overflow) || IS(id, add_sat) || IS(id, sub_sat))
+        return expand_signed_sum;
+    if (IS(id, uadd_overflow) || IS(id, usub_overflow))
+        return expand_unsigned_sum;
+    return IS(id, mul_overflow) || IS(id, umul_overflow) ? expand_product : NULL;
 }

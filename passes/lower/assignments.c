@@ -94,16 +94,18 @@ static void yield_results(lowerer *l, const stil_assign *made)
 
 /* ---- Operators ---- */
 
+/* As find_stock_op, but from a map, since a lowering asks for every operation that it makes. */
 static int opcode_named(lowerer *l, span name)
 {
-    const stil_il *il = l->to->il;
-    for (size_t i = l->ops.count ? il->num_ops : 0; i < il->num_ops; i++) {
-        map_entry *entry = map_insert(l->heap, &l->ops, span_of(il->ops[i]->name));
-        if (entry)
-            entry->number = i;
-    }
-    const map_entry *entry = map_find(&l->ops, name);
-    return entry ? (int)entry->number : -1;
+    const map_entry *known = map_find(&l->ops, name);
+    if (known)
+        return (int)known->number;
+    int opcode = find_stock_op(l->to->il, name);
+    map_entry *entry =
+        opcode < 0 ? NULL : map_insert(l->heap, &l->ops, span_of(l->to->il->ops[opcode]->name));
+    if (entry)
+        entry->number = (size_t)opcode;
+    return opcode;
 }
 
 stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
@@ -123,13 +125,8 @@ stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
 static int kept_opcode(lowerer *l, const node *a)
 {
     if (!l->opcodes[a->op]) {
-        const stil_op_desc *op = op_of(l->f, a);
-        int opcode = opcode_named(l, span_of(op->name));
-        const stil_op_desc *other = opcode < 0 ? NULL : l->to->il->ops[opcode];
-        span table = table_name(op->table), other_table = table_name(other ? other->table : NULL);
-        bool same = same_arity(op, other) && (!l->goal.has_meaning || l->goal.has_meaning(op)) &&
-                    table.length == other_table.length &&
-                    memcmp(table.at, other_table.at, table.length) == 0;
+        int opcode = find_same_op(l->to->il, il_of(l->f), a->op);
+        bool same = opcode >= 0 && (!l->goal.has_meaning || l->goal.has_meaning(op_of(l->f, a)));
         l->opcodes[a->op] = same ? opcode + 1 : -1;
     }
     return l->opcodes[a->op] < 0 ? -1 : l->opcodes[a->op] - 1;

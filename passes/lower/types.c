@@ -78,7 +78,7 @@ const stil_type *lower_compound(lowerer *l, const stil_type *type)
 
 const stil_type *same_declared_type(lowerer *l, const stil_type *type)
 {
-    int index = find_declared_type(l->to->il, span_of(type->desc->name));
+    int index = find_same_type(l->to->il, type->desc);
     const stil_type_desc *desc = index < 0 ? NULL : l->to->il->types[index];
     stil_type_arg *args = desc && desc->size == type->desc->size
                               ? heap_zeroed(l->heap, type->num_args, sizeof *args)

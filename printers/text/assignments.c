@@ -42,8 +42,10 @@ static void spell_op(printer *p, const node *a)
     op_naming *known = &p->ops.at[a->op];
     span name = span_of(op->name);
     if (!known->is_studied)
-        *known = (op_naming){.is_studied = true, (uint8_t)kind_of_op_name(p->il, op->name)};
-    if (known->kind < NAME_OF_TYPE && !op->num_attrs &&
+        *known = (op_naming){.is_studied = true,
+                             (uint8_t)kind_of_op_name(p->il, op->name),
+                             op_qualifier(p->il, a->op)};
+    if (known->kind < NAME_OF_TYPE && !op->num_attrs && !known->qualifier &&
         name.length <= sizeof known->spelling.text) {
         memcpy(known->spelling.text, name.at, name.length);
         known->spelling.length = (uint8_t)name.length;
@@ -52,6 +54,10 @@ static void spell_op(printer *p, const node *a)
         (known->kind == NAME_OF_TYPE && num_operands(a) == 1 && operand(p->f, a, 0) &&
          operand(p->f, a, 0)->kind == NODE_LITERAL))
         put(p, "op ");
+    if (known->qualifier) {
+        put(p, known->qualifier);
+        put(p, ".");
+    }
     put_span(p, name.at, name.length);
     if (op->num_attrs)
         put_attrs(p, op_attr_fields(op), attrs_of(a));

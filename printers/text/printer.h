@@ -33,7 +33,8 @@ typedef struct {
 typedef struct {
     snippet spelling;
     bool is_studied;
-    uint8_t kind; /* an op_name_kind */
+    uint8_t kind;          /* an op_name_kind */
+    const char *qualifier; /* of a stock operator whose name a user has taken */
 } op_naming;
 
 typedef struct {

@@ -76,7 +76,7 @@ static void say_slots(writer *w)
 {
     EACH_BLOCK (b, w->f) {
         EACH_NODE (a, w->f, b->node.first) {
-            if (!applies_stock_op(w->f, a, "stack_slot"))
+            if (!applies_stock_op(w->f, a, STOCK_stack_slot))
                 continue;
             say(&w->scratch, "%s_slot", name_of(a) ? name_of(a) : "stack");
             const char *name = w->labels[2 * ref_of(a)] =

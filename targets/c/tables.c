@@ -133,7 +133,7 @@ static void define_helper(writer *w, const node *a, const char *name)
     const stil_op_desc *op = op_of(w->f, a);
     say_helper_head(w, a, name);
     /* Compilers follow a pointer through the numbers that are made of it, to its old object. */
-    if (applies_stock_op(w->f, a, "ptr_to_i64") || applies_stock_op(w->f, a, "i64_to_ptr"))
+    if (applies_stock_op(w->f, a, STOCK_ptr_to_i64) || applies_stock_op(w->f, a, STOCK_i64_to_ptr))
         say_text(&w->helpers,
                  "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n"
                  "#endif\n");

@@ -22,22 +22,9 @@ enum { LONGEST_CHAIN = 100 };
 
 const translation_goal c_goal = {has_c_meaning, "C", false};
 
-bool is_stock_op(const stil_op_desc *op)
+bool applies_stock_op(const stil_func *f, const node *a, stock_id id)
 {
-    const stil_il *base = base_il();
-    static const char *const tables[] = {"int", "float", "math", "memory"};
-    for (size_t i = 0; i < COUNT_OF(tables); i++) {
-        int opcode = span_is(table_name(op->table), tables[i]) ? stil_find_op(base, op->name) : -1;
-        if (opcode >= 0)
-            return op == base->ops[opcode] ||
-                   (op->doc && strcmp(op->doc, base->ops[opcode]->doc) == 0);
-    }
-    return false;
-}
-
-bool applies_stock_op(const stil_func *f, const node *a, const char *name)
-{
-    return a->kind == NODE_OP && strcmp(op_of(f, a)->name, name) == 0 && is_stock_op(op_of(f, a));
+    return a->kind == NODE_OP && stock_id_of(il_of(f), a->op) == id;
 }
 
 bool needs_pointer_width(const backend *b)
@@ -46,8 +33,9 @@ bool needs_pointer_width(const backend *b)
     for (stil_func *f = stil_first_func(b->m); f; f = stil_next_func(f))
         EACH_BLOCK (at, f)
             EACH_NODE (a, f, at->node.first)
-                if (applies_stock_op(f, a, "load_ptr") || applies_stock_op(f, a, "store_ptr") ||
-                    (is_narrow && applies_stock_op(f, a, "ptr_to_i64")))
+                if (applies_stock_op(f, a, STOCK_load_ptr) ||
+                    applies_stock_op(f, a, STOCK_store_ptr) ||
+                    (is_narrow && applies_stock_op(f, a, STOCK_ptr_to_i64)))
                     return true;
     return false;
 }

@@ -7,6 +7,7 @@
 #include "il/links.h"
 #include "il/support/buffer.h"
 #include "il/types/layout.h"
+#include "ops/stock_ids.h"
 #include "passes/lower/lower.h"
 #include "targets/common/c_layout.h"
 
@@ -74,11 +75,8 @@ static inline const stil_type *callee_type(const stil_func *f, const node *a)
                                            : NULL;
 }
 
-/* Whether the operator is one of `base`, in whichever IL. */
-bool is_stock_op(const stil_op_desc *op);
-
-/* Whether the node applies the operator of `base` that has this name. */
-bool applies_stock_op(const stil_func *f, const node *a, const char *name);
+/* Whether the node applies this operator of `base`. */
+bool applies_stock_op(const stil_func *f, const node *a, stock_id id);
 
 /* Whether the module would go wrong where pointers have another width than its own. */
 bool needs_pointer_width(const backend *b);

@@ -43,21 +43,21 @@ static stil_var *call_c(const runtime *r, const char *name, const stil_type *res
     return result ? stil_result(call, 0) : NULL;
 }
 
-static stil_var *apply(const runtime *r, const char *name, const stil_attr *attrs,
+static stil_var *apply(const runtime *r, stock_id id, const stil_attr *attrs,
                        stil_var *const *operands, size_t count)
 {
-    return stil_result(stil_emit(r->b, stil_find_op(r->m->il, name), attrs, operands, count), 0);
+    return stil_result(stil_emit(r->b, stock_opcode(r->m->il, id), attrs, operands, count), 0);
 }
 
 static stil_var *address_of(const runtime *r, stil_node *object)
 {
-    return apply(r, "address_of", &(stil_attr){.symbol = object}, NULL, 0);
+    return apply(r, STOCK_address_of, &(stil_attr){.symbol = object}, NULL, 0);
 }
 
 static stil_var *new_slot(const runtime *r, const char *name)
 {
     stil_var *slot =
-        apply(r, "stack_slot", (stil_attr[]){{.integer = ROOM}, {.integer = 8}}, NULL, 0);
+        apply(r, STOCK_stack_slot, (stil_attr[]){{.integer = ROOM}, {.integer = 8}}, NULL, 0);
     stil_set_name(slot, name);
     return slot;
 }
@@ -75,24 +75,24 @@ static stil_var *null_pointer(const runtime *r)
 
 static void if_zero(const runtime *r, stil_var *value)
 {
-    stil_if(r->b, apply(r, "eq_i32", NULL, ARGS(value, stil_i32(r->b, 0))));
+    stil_if(r->b, apply(r, STOCK_eq_i32, NULL, ARGS(value, stil_i32(r->b, 0))));
 }
 
 /* Opens an `if`, within which the result is the key. */
 static stil_var *if_key_exists(const runtime *r)
 {
-    stil_var *stored = apply(r, "load_i32", NULL, ARGS(address_of(r, r->key)));
-    stil_if(r->b, apply(r, "ne_i32", NULL, ARGS(stored, stil_i32(r->b, 0))));
-    return apply(r, "sub_i32", NULL, ARGS(stored, stil_i32(r->b, 1)));
+    stil_var *stored = apply(r, STOCK_load_i32, NULL, ARGS(address_of(r, r->key)));
+    stil_if(r->b, apply(r, STOCK_ne_i32, NULL, ARGS(stored, stil_i32(r->b, 0))));
+    return apply(r, STOCK_sub_i32, NULL, ARGS(stored, stil_i32(r->b, 1)));
 }
 
 static stil_var *standard_error(const runtime *r)
 {
     symbol *s = find_symbol(r->m, span_of("stderr"));
     if (s && s->linkage == STIL_IMPORTED && s->kind == NODE_DATA)
-        return apply(r, "load_ptr", NULL, ARGS(address_of(r, s)));
+        return apply(r, STOCK_load_ptr, NULL, ARGS(address_of(r, s)));
     if (s && s->linkage == STIL_IMPORTED && s->kind == NODE_GLOBAL && s->type == STIL_I64)
-        return apply(r, "i64_to_ptr", NULL, ARGS(stil_get_global(r->b, (stil_global *)s)));
+        return apply(r, STOCK_i64_to_ptr, NULL, ARGS(stil_get_global(r->b, (stil_global *)s)));
     if (s && s->linkage == STIL_INTERNAL) {
         stil_set_name(s, unused_symbol_name(r->m, "stderr", "own"));
         s = NULL;
@@ -123,10 +123,10 @@ static stil_func *build_make_key(runtime *r)
                                         stil_func_type(r->m, NULL, 0, &status, 1)));
     stil_var *slot = new_slot(r, "key");
     if_zero(r, call_c(r, "pthread_key_create", STIL_I32, ARGS(slot, unregister)));
-    stil_var *key = apply(r, "load_i32", NULL, ARGS(slot));
-    stil_var *stored = apply(r, "add_i32", NULL, ARGS(key, stil_i32(r->b, 1)));
+    stil_var *key = apply(r, STOCK_load_i32, NULL, ARGS(slot));
+    stil_var *stored = apply(r, STOCK_add_i32, NULL, ARGS(key, stil_i32(r->b, 1)));
     stil_var *place = address_of(r, r->key);
-    stil_emit(r->b, stil_find_op(r->m->il, "store_i32"), NULL, ARGS(place, stored));
+    stil_emit(r->b, stock_opcode(r->m->il, STOCK_store_i32), NULL, ARGS(place, stored));
     stil_end(r->b);
     stil_finish(r->b);
     return f;
@@ -192,7 +192,7 @@ static stil_func *build_join(runtime *r, stil_func *adopt_thread)
     /* A thread that misses a key which is just being made has no mark under it either. */
     stil_var *mark =
         call_c(r, "pthread_getspecific", STIL_PTR, (stil_var *[]){if_key_exists(r)}, 1);
-    stil_if(r->b, apply(r, "ne_ptr", NULL, ARGS(mark, null_pointer(r))));
+    stil_if(r->b, apply(r, STOCK_ne_ptr, NULL, ARGS(mark, null_pointer(r))));
     stil_return(r->b, stil_bool(r->b, true));
     stil_end(r->b);
     stil_end(r->b);
@@ -200,7 +200,7 @@ static stil_func *build_join(runtime *r, stil_func *adopt_thread)
     stil_var *stack = new_slot(r, "stack");
     call_c(r, "GC_get_stack_base", STIL_I32, ARGS(stack));
     stil_call(r->b, adopt_thread, NULL, 0);
-    if_zero(r, apply(r, "load_i32", NULL, ARGS(address_of(r, r->key))));
+    if_zero(r, apply(r, STOCK_load_i32, NULL, ARGS(address_of(r, r->key))));
     stil_return(r->b, stil_bool(r->b, false));
     stil_end(r->b);
     call_c(r, "GC_register_my_thread", STIL_I32, ARGS(stack));
@@ -222,9 +222,9 @@ static stil_func *build_allocate(runtime *r, const stil_type *type)
     stil_var *once = address_of(r, new_data(r, "once", NULL));
     call_c(r, "pthread_once", STIL_I32, ARGS(once, address_of(r, start)));
     stil_if(r->b, stil_result(stil_call(r->b, join, NULL, 0), 0));
-    stil_var *size = apply(r, "mul_i64", NULL, ARGS(stil_param(f, 0), stil_param(f, 1)));
+    stil_var *size = apply(r, STOCK_mul_i64, NULL, ARGS(stil_param(f, 0), stil_param(f, 1)));
     if (r->m->pointer_bits == 32)
-        size = apply(r, "i64_to_i32", NULL, ARGS(size));
+        size = apply(r, STOCK_i64_to_i32, NULL, ARGS(size));
     stil_return(r->b, call_c(r, "GC_malloc", STIL_PTR, ARGS(size)));
     stil_end(r->b);
     stil_return(r->b, null_pointer(r));

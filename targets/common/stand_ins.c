@@ -51,7 +51,7 @@ static void redirect_value(backend *b, stil_func *f, node *a, stil_func *const *
 {
     if (a->kind == NODE_FUNC_VALUE && stand_ins[a->spill->symbol->id]) {
         a->spill->symbol = &stand_ins[a->spill->symbol->id]->symbol;
-    } else if (applies_stock_op(f, a, "address_of")) {
+    } else if (applies_stock_op(f, a, STOCK_address_of)) {
         const symbol *s = attrs_of(a)[0].symbol;
         const stil_attr attr = {.symbol = s->linkage == STIL_IMPORTED ? NULL : stand_ins[s->id]};
         const stil_attr *copy =

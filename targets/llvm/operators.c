@@ -34,137 +34,135 @@
     "$6 = bitcast $I $5 to $T;$7 = fcmp oeq $T $a, $b;$8 = select i1 $7, $T $6, $T $2;" \
     "$9 = fcmp uno $T $a, $b;$0 = fadd $T $a, $b;$r = select i1 $9, $T $0, $T $8"
 #define LOAD(type) "$1 = bitcast i8* $a to " type "*;$2 = load " type ", " type "* $1, align 1;"
+#define LOAD_WHOLE "$1 = bitcast i8* $a to $R*;$r = load $R, $R* $1, align 1"
 #define STORE(type, value) \
     "$1 = bitcast i8* $a to " type "*;store " type " " value ", " type "* $1, align 1"
 /* The same pointer, of which LLVM no longer knows what object it belongs to.  It costs no code. */
 #define HIDE(pointer) "call i8* asm \"\", \"=r,0\"(i8* " pointer ") nounwind readnone willreturn"
 #define CONVERT(name) "$r = " name " $T $a to $R"
 
-typedef struct {
-    const char *name, *recipe;
-} entry;
+/* One recipe for both widths of an operator. */
+#define INTS(stem, recipe) [STOCK_##stem##_i32] = (recipe), [STOCK_##stem##_i64] = (recipe)
+#define FLOATS(stem, recipe) [STOCK_##stem##_f32] = (recipe), [STOCK_##stem##_f64] = (recipe)
 
-/* By the name without its type, unless it is found with it first. */
-static const entry integers[] = {
-    {"not_bool", "$r = xor i1 $a, true"},
-    {"select", "$r = select i1 $a, $V $b, $V $c"},
-    {"add", BINARY("add")},
-    {"sub", BINARY("sub")},
-    {"mul", BINARY("mul")},
-    {"neg", "$r = sub $T 0, $a"},
-    {"div", NOT_BY_ZERO "$2 = icmp eq $T $a, $n;$3 = icmp eq $T $b, -1;$4 = and i1 $2, $3;" TRAP_IF(
-                "$4", "$O") BINARY("sdiv")},
-    {"rem",
-     NOT_BY_ZERO "$2 = icmp eq $T $b, -1;$3 = select i1 $2, $T 1, $T $b;$r = srem $T $a, $3"},
-    {"udiv", NOT_BY_ZERO BINARY("udiv")},
-    {"urem", NOT_BY_ZERO BINARY("urem")},
-    {"min", INTRINSIC("smin", "$T $a, $T $b")},
-    {"max", INTRINSIC("smax", "$T $a, $T $b")},
-    {"and", BINARY("and")},
-    {"or", BINARY("or")},
-    {"xor", BINARY("xor")},
-    {"not", "$r = xor $T $a, -1"},
-    {"shl", SHIFT("shl")},
-    {"shr", SHIFT("ashr")},
-    {"ushr", SHIFT("lshr")},
-    {"rotl", INTRINSIC("fshl", "$T $a, $T $a, $T $b")},
-    {"rotr", INTRINSIC("fshr", "$T $a, $T $a, $T $b")},
-    {"clz", INTRINSIC("ctlz", "$T $a, i1 false")},
-    {"ctz", INTRINSIC("cttz", "$T $a, i1 false")},
-    {"popcnt", UNARY("ctpop")},
-    {"extend8", EXTEND("i8")},
-    {"extend16", EXTEND("i16")},
-    {"extend32", EXTEND("i32")},
-    {"eq", BINARY("icmp eq")},
-    {"ne", BINARY("icmp ne")},
-    {"lt_ptr", BINARY("icmp ult")},
-    {"le_ptr", BINARY("icmp ule")},
-    {"lt", BINARY("icmp slt")},
-    {"le", BINARY("icmp sle")},
-    {"gt", BINARY("icmp sgt")},
-    {"ge", BINARY("icmp sge")},
-    {"ult", BINARY("icmp ult")},
-    {"ule", BINARY("icmp ule")},
-    {"ugt", BINARY("icmp ugt")},
-    {"uge", BINARY("icmp uge")},
-    {"add_overflow", OVERFLOW("sadd")},
-    {"sub_overflow", OVERFLOW("ssub")},
-    {"mul_overflow", OVERFLOW("smul")},
-    {"uadd_overflow", OVERFLOW("uadd")},
-    {"usub_overflow", OVERFLOW("usub")},
-    {"umul_overflow", OVERFLOW("umul")},
-    {"add_sat", INTRINSIC("sadd.sat", "$T $a, $T $b")},
-    {"sub_sat", INTRINSIC("ssub.sat", "$T $a, $T $b")},
-    {"bool_to", CONVERT("zext")},
-    {"i32_to_i64", CONVERT("sext")},
-    {"u32_to_i64", CONVERT("zext")},
-    {"i64_to_i32", CONVERT("trunc")},
-    {"i32_to", CONVERT("sitofp")},
-    {"i64_to", CONVERT("sitofp")},
-    {"u32_to", CONVERT("uitofp")},
-    {"u64_to", CONVERT("uitofp")},
-    {"bits_to", CONVERT("bitcast")},
-    {"sub_ptr", "$1 = ptrtoint i8* $a to i64;$2 = ptrtoint i8* $b to i64;$r = sub i64 $1, $2"},
-    {"ptr_to_i64", "$1 = " HIDE("$a") ";$r = ptrtoint i8* $1 to i64"},
-    {"i64_to_ptr", "$1 = inttoptr i64 $a to i8*;$r = " HIDE("$1")},
-    {"ptr_to_func", CONVERT("bitcast")},
-    {"func_to_ptr", CONVERT("bitcast")},
-    {"load_bool", "$1 = load i8, i8* $a;$r = icmp ne i8 $1, 0"},
-    {"load", "$1 = bitcast i8* $a to $R*;$r = load $R, $R* $1, align 1"},
-    {"load8", LOAD("i8") "$r = sext i8 $2 to $R"},
-    {"uload8", LOAD("i8") "$r = zext i8 $2 to $R"},
-    {"load16", LOAD("i16") "$r = sext i16 $2 to $R"},
-    {"uload16", LOAD("i16") "$r = zext i16 $2 to $R"},
-    {"load32", LOAD("i32") "$r = sext i32 $2 to $R"},
-    {"uload32", LOAD("i32") "$r = zext i32 $2 to $R"},
-    {"store_bool", "$1 = zext i1 $b to i8;store i8 $1, i8* $a"},
-    {"store", STORE("$V", "$b")},
-    {"store8", "$2 = trunc $V $b to i8;" STORE("i8", "$2")},
-    {"store16", "$2 = trunc $V $b to i16;" STORE("i16", "$2")},
-    {"store32", "$2 = trunc $V $b to i32;" STORE("i32", "$2")},
-    {"copy_memory", "call void @llvm.memmove.p0i8.p0i8.i64(i8* $a, i8* $b, i64 $c, i1 false)"},
-    {"fill_memory",
-     "$1 = trunc i32 $b to i8;call void @llvm.memset.p0i8.i64(i8* $a, i8 $1, i64 $c, i1 false)"},
-    {NULL, NULL}};
-
-/* Those whose first operand is a float.  The rest of them call the C library. */
-static const entry floats[] = {{"add", BINARY("fadd")},
-                               {"sub", BINARY("fsub")},
-                               {"mul", BINARY("fmul")},
-                               {"div", BINARY("fdiv")},
-                               {"neg", "$r = fneg $T $a"},
-                               {"abs", UNARY("fabs")},
-                               {"sqrt", UNARY("sqrt")},
-                               {"copysign", INTRINSIC("copysign", "$T $a, $T $b")},
-                               {"fma", INTRINSIC("fma", "$T $a, $T $b, $T $c")},
-                               {"min", EXTREME("olt", "or")},
-                               {"max", EXTREME("ogt", "and")},
-                               {"ceil", UNARY("ceil")},
-                               {"floor", UNARY("floor")},
-                               {"trunc", UNARY("trunc")},
-                               {"nearest", UNARY("nearbyint")},
-                               {"eq", BINARY("fcmp oeq")},
-                               {"ne", BINARY("fcmp une")},
-                               {"lt", BINARY("fcmp olt")},
-                               {"le", BINARY("fcmp ole")},
-                               {"gt", BINARY("fcmp ogt")},
-                               {"ge", BINARY("fcmp oge")},
-                               {"f32_to_bits", CONVERT("bitcast")},
-                               {"f64_to_bits", CONVERT("bitcast")},
-                               {"f32_to_f64", CONVERT("fpext")},
-                               {"f64_to_f32", CONVERT("fptrunc")},
-                               {NULL, NULL}};
-
-static const char *find_recipe(const entry *table, const char *name)
-{
-    const char *type = strrchr(name, '_');
-    const span tried[] = {span_of(name), {name, type ? (size_t)(type - name) : 0}};
-    for (size_t i = 0; i < COUNT_OF(tried); i++)
-        for (const entry *e = table; e->name; e++)
-            if (span_is(tried[i], e->name))
-                return e->recipe;
-    return NULL;
-}
+/* say_operation deals with the operators that have none. */
+static const char *const recipes[NUM_STOCK_OPS] = {
+    [STOCK_not_bool] = "$r = xor i1 $a, true",
+    [STOCK_select] = "$r = select i1 $a, $V $b, $V $c",
+    INTS(add, BINARY("add")),
+    INTS(sub, BINARY("sub")),
+    INTS(mul, BINARY("mul")),
+    INTS(neg, "$r = sub $T 0, $a"),
+    INTS(div, NOT_BY_ZERO
+         "$2 = icmp eq $T $a, $n;$3 = icmp eq $T $b, -1;$4 = and i1 $2, $3;" TRAP_IF("$4", "$O")
+             BINARY("sdiv")),
+    INTS(rem,
+         NOT_BY_ZERO "$2 = icmp eq $T $b, -1;$3 = select i1 $2, $T 1, $T $b;$r = srem $T $a, $3"),
+    INTS(udiv, NOT_BY_ZERO BINARY("udiv")),
+    INTS(urem, NOT_BY_ZERO BINARY("urem")),
+    INTS(min, INTRINSIC("smin", "$T $a, $T $b")),
+    INTS(max, INTRINSIC("smax", "$T $a, $T $b")),
+    INTS(and, BINARY("and")),
+    [STOCK_and_bool] = BINARY("and"),
+    INTS(or, BINARY("or")),
+    [STOCK_or_bool] = BINARY("or"),
+    INTS(xor, BINARY("xor")),
+    INTS(not, "$r = xor $T $a, -1"),
+    INTS(shl, SHIFT("shl")),
+    INTS(shr, SHIFT("ashr")),
+    INTS(ushr, SHIFT("lshr")),
+    INTS(rotl, INTRINSIC("fshl", "$T $a, $T $a, $T $b")),
+    INTS(rotr, INTRINSIC("fshr", "$T $a, $T $a, $T $b")),
+    INTS(clz, INTRINSIC("ctlz", "$T $a, i1 false")),
+    INTS(ctz, INTRINSIC("cttz", "$T $a, i1 false")),
+    INTS(popcnt, UNARY("ctpop")),
+    INTS(extend8, EXTEND("i8")),
+    INTS(extend16, EXTEND("i16")),
+    [STOCK_extend32_i64] = EXTEND("i32"),
+    INTS(eq, BINARY("icmp eq")),
+    [STOCK_eq_bool] = BINARY("icmp eq"),
+    [STOCK_eq_ptr] = BINARY("icmp eq"),
+    INTS(ne, BINARY("icmp ne")),
+    [STOCK_ne_bool] = BINARY("icmp ne"),
+    [STOCK_ne_ptr] = BINARY("icmp ne"),
+    [STOCK_lt_ptr] = BINARY("icmp ult"),
+    [STOCK_le_ptr] = BINARY("icmp ule"),
+    INTS(lt, BINARY("icmp slt")),
+    INTS(le, BINARY("icmp sle")),
+    INTS(gt, BINARY("icmp sgt")),
+    INTS(ge, BINARY("icmp sge")),
+    INTS(ult, BINARY("icmp ult")),
+    INTS(ule, BINARY("icmp ule")),
+    INTS(ugt, BINARY("icmp ugt")),
+    INTS(uge, BINARY("icmp uge")),
+    INTS(add_overflow, OVERFLOW("sadd")),
+    INTS(sub_overflow, OVERFLOW("ssub")),
+    INTS(mul_overflow, OVERFLOW("smul")),
+    INTS(uadd_overflow, OVERFLOW("uadd")),
+    INTS(usub_overflow, OVERFLOW("usub")),
+    INTS(umul_overflow, OVERFLOW("umul")),
+    INTS(add_sat, INTRINSIC("sadd.sat", "$T $a, $T $b")),
+    INTS(sub_sat, INTRINSIC("ssub.sat", "$T $a, $T $b")),
+    INTS(bool_to, CONVERT("zext")),
+    [STOCK_i32_to_i64] = CONVERT("sext"),
+    [STOCK_u32_to_i64] = CONVERT("zext"),
+    [STOCK_i64_to_i32] = CONVERT("trunc"),
+    FLOATS(i32_to, CONVERT("sitofp")),
+    FLOATS(i64_to, CONVERT("sitofp")),
+    FLOATS(u32_to, CONVERT("uitofp")),
+    FLOATS(u64_to, CONVERT("uitofp")),
+    FLOATS(bits_to, CONVERT("bitcast")),
+    [STOCK_sub_ptr] = "$1 = ptrtoint i8* $a to i64;$2 = ptrtoint i8* $b to i64;$r = sub i64 $1, $2",
+    [STOCK_ptr_to_i64] = "$1 = " HIDE("$a") ";$r = ptrtoint i8* $1 to i64",
+    [STOCK_i64_to_ptr] = "$1 = inttoptr i64 $a to i8*;$r = " HIDE("$1"),
+    [STOCK_ptr_to_func] = CONVERT("bitcast"),
+    [STOCK_func_to_ptr] = CONVERT("bitcast"),
+    [STOCK_load_bool] = "$1 = load i8, i8* $a;$r = icmp ne i8 $1, 0",
+    INTS(load, LOAD_WHOLE),
+    FLOATS(load, LOAD_WHOLE),
+    [STOCK_load_ptr] = LOAD_WHOLE,
+    INTS(load8, LOAD("i8") "$r = sext i8 $2 to $R"),
+    INTS(uload8, LOAD("i8") "$r = zext i8 $2 to $R"),
+    INTS(load16, LOAD("i16") "$r = sext i16 $2 to $R"),
+    INTS(uload16, LOAD("i16") "$r = zext i16 $2 to $R"),
+    [STOCK_load32_i64] = LOAD("i32") "$r = sext i32 $2 to $R",
+    [STOCK_uload32_i64] = LOAD("i32") "$r = zext i32 $2 to $R",
+    [STOCK_store_bool] = "$1 = zext i1 $b to i8;store i8 $1, i8* $a",
+    INTS(store, STORE("$V", "$b")),
+    FLOATS(store, STORE("$V", "$b")),
+    [STOCK_store_ptr] = STORE("$V", "$b"),
+    INTS(store8, "$2 = trunc $V $b to i8;" STORE("i8", "$2")),
+    INTS(store16, "$2 = trunc $V $b to i16;" STORE("i16", "$2")),
+    [STOCK_store32_i64] = "$2 = trunc $V $b to i32;" STORE("i32", "$2"),
+    [STOCK_copy_memory] = "call void @llvm.memmove.p0i8.p0i8.i64(i8* $a, i8* $b, i64 $c, i1 false)",
+    [STOCK_fill_memory] =
+        "$1 = trunc i32 $b to i8;call void @llvm.memset.p0i8.i64(i8* $a, i8 $1, i64 $c, i1 false)",
+    FLOATS(add, BINARY("fadd")),
+    FLOATS(sub, BINARY("fsub")),
+    FLOATS(mul, BINARY("fmul")),
+    FLOATS(div, BINARY("fdiv")),
+    FLOATS(neg, "$r = fneg $T $a"),
+    FLOATS(abs, UNARY("fabs")),
+    FLOATS(sqrt, UNARY("sqrt")),
+    FLOATS(copysign, INTRINSIC("copysign", "$T $a, $T $b")),
+    FLOATS(fma, INTRINSIC("fma", "$T $a, $T $b, $T $c")),
+    FLOATS(min, EXTREME("olt", "or")),
+    FLOATS(max, EXTREME("ogt", "and")),
+    FLOATS(ceil, UNARY("ceil")),
+    FLOATS(floor, UNARY("floor")),
+    FLOATS(trunc, UNARY("trunc")),
+    FLOATS(nearest, UNARY("nearbyint")),
+    FLOATS(eq, BINARY("fcmp oeq")),
+    FLOATS(ne, BINARY("fcmp une")),
+    FLOATS(lt, BINARY("fcmp olt")),
+    FLOATS(le, BINARY("fcmp ole")),
+    FLOATS(gt, BINARY("fcmp ogt")),
+    FLOATS(ge, BINARY("fcmp oge")),
+    [STOCK_f32_to_bits] = CONVERT("bitcast"),
+    [STOCK_f64_to_bits] = CONVERT("bitcast"),
+    [STOCK_f32_to_f64] = CONVERT("fpext"),
+    [STOCK_f64_to_f32] = CONVERT("fptrunc"),
+};
 
 /* ---- Declarations ---- */
 
@@ -270,16 +268,23 @@ static void follow(llvm_writer *w, const node *a, const char *at)
     }
 }
 
-/* The name is such as "f64_to_u32_sat". */
-static void truncate_float(llvm_writer *w, const node *a, const char *name)
+static bool truncates_to_unsigned(stock_id id)
 {
-    char sign = strstr(name, "_to_u") ? 'u' : 's', recipe[400];
+    return id == STOCK_f32_to_u32 || id == STOCK_f32_to_u32_sat || id == STOCK_f32_to_u64 ||
+           id == STOCK_f32_to_u64_sat || id == STOCK_f64_to_u32 || id == STOCK_f64_to_u32_sat ||
+           id == STOCK_f64_to_u64 || id == STOCK_f64_to_u64_sat;
+}
+
+/* A conversion from a float to an integer, which saturates unless it traps. */
+static void truncate_float(llvm_writer *w, const node *a, stock_id id)
+{
+    char sign = truncates_to_unsigned(id) ? 'u' : 's', recipe[400];
     const stil_type *from = type_of(w->f, operand(w->f, a, 0));
     stil_value high = {.f64 = ldexp(1, (int)type_of(w->f, a)->size * 8 - (sign == 's'))};
     /* Numbers between the least integer and the one below it fit too, where there are any. */
     bool has_between = sign == 'u' || (from == STIL_F64 && a->type == STIL_TYPE_I32);
     stil_value low = {.f64 = (sign == 'u' ? 0 : -high.f64) - has_between};
-    if (strstr(name, "_sat"))
+    if (!(stil_op_traits(op_of(w->f, a)) & STIL_MAY_TRAP))
         snprintf(recipe, sizeof recipe, "$r = call $R @llvm.fpto%ci.sat.$j.$i($T $a)", sign);
     else
         snprintf(recipe, sizeof recipe,
@@ -327,12 +332,13 @@ static void add_to_pointer(llvm_writer *w, const node *a)
     enum { MOST_STEPS = 8 };
     const stil_func *f = w->f;
     const node *root = operand(f, a, 0);
-    for (int step = 0; step < MOST_STEPS && applies_stock_op(f, root, "add_ptr") &&
+    for (int step = 0; step < MOST_STEPS && applies_stock_op(f, root, STOCK_add_ptr) &&
                        is_small_offset(operand(f, root, 1));
          step++)
         root = operand(f, root, 0);
-    if (is_small_offset(operand(f, a, 1)) || applies_stock_op(f, root, "add_ptr") ||
-        applies_stock_op(f, root, "stack_slot") || applies_stock_op(f, root, "address_of")) {
+    if (is_small_offset(operand(f, a, 1)) || applies_stock_op(f, root, STOCK_add_ptr) ||
+        applies_stock_op(f, root, STOCK_stack_slot) ||
+        applies_stock_op(f, root, STOCK_address_of)) {
         follow(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
         return;
     }
@@ -353,24 +359,20 @@ static void add_to_pointer(llvm_writer *w, const node *a)
 
 void say_operation(llvm_writer *w, const node *a)
 {
-    const stil_op_desc *op = op_of(w->f, a);
-    if (strcmp(op->name, "stack_slot") == 0) {
+    const stock_id id = stock_id_of(il_of(w->f), a->op);
+    if (id == STOCK_stack_slot) {
         add_stack_slot(w, a);
-    } else if (strcmp(op->name, "add_ptr") == 0) {
+    } else if (id == STOCK_add_ptr) {
         add_to_pointer(w, a);
-    } else if (!op->num_operands) {
+    } else if (id == STOCK_address_of) {
         say(&w->line, "%%%s = ", local_name(w, a));
         say_address(w, &w->line, attrs_of(a)[0].symbol);
         end_instruction(w);
+    } else if (recipes[id]) {
+        follow(w, a, recipes[id]);
+    } else if (a->type == STIL_TYPE_I32 || a->type == STIL_TYPE_I64) {
+        truncate_float(w, a, id);
     } else {
-        bool on_floats =
-            op->operands[0].kind == STIL_TYPE_F32 || op->operands[0].kind == STIL_TYPE_F64;
-        const char *recipe = find_recipe(on_floats ? floats : integers, op->name);
-        if (recipe)
-            follow(w, a, recipe);
-        else if (strstr(op->name, "_to_"))
-            truncate_float(w, a, op->name);
-        else
-            call_libm(w, a, stil_find_clause(op->clauses, STIL_CLAUSE_C)->text);
+        call_libm(w, a, stil_find_clause(op_of(w->f, a)->clauses, STIL_CLAUSE_C)->text);
     }
 }

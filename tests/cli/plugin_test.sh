@@ -50,7 +50,7 @@ plugin future <<'END'
 void stil_of_the_future(void);
 STIL_PLUGIN(registry) { (void)registry; stil_of_the_future(); }
 END
-check 'another version' fails 1 'future.so: it was built for version 99 .* this is version 1' "$stil" ops --load "$work/future.so"
+check 'another version' fails 1 'future.so: it was built for version 99 .* this is version 2' "$stil" ops --load "$work/future.so"
 
 plugin doubled <<'END'
 #include <stil/stil.h>

@@ -126,19 +126,17 @@ static bool read_element(reader *r, stil_rhs *rhs)
     return ok;
 }
 
-static bool fail_unknown_op(reader *r, span word)
-{
-    return fail_at(&r->in, word.at, "the IL %s has no operator '%.*s'", r->in.module->il->name,
-                   SPAN_ARGS(word));
-}
-
-static bool read_escaped_op(reader *r, stil_rhs *rhs, stil_attr *attrs)
+/* Reads an operator that `words` does not have: one after `op`, or one with a qualified name. */
+static bool read_named_op(reader *r, stil_rhs *rhs, stil_attr *attrs)
 {
     span name;
     if (!read_name(r, 0, &name))
         return false;
     int opcode = stil_find_op(r->in.module->il, meaning_of(r, name, false));
-    return opcode >= 0 ? read_op(r, rhs, attrs, opcode) : fail_unknown_op(r, name);
+    if (opcode < 0)
+        return fail_at(&r->in, name.at, "the IL %s has no operator '%.*s'", r->in.module->il->name,
+                       SPAN_ARGS(name));
+    return read_op(r, rhs, attrs, opcode);
 }
 
 static bool read_rhs(reader *r, stil_rhs *rhs, stil_attr *attrs)
@@ -148,14 +146,14 @@ static bool read_rhs(reader *r, stil_rhs *rhs, stil_attr *attrs)
     if (!known || (known->number == WORD_FUNC && word.at[word.length] == '(')) {
         if (word.length && !is_digit(*word.at) && *word.at != '.' && !is_reserved_word(word) &&
             !find_scalar_type(word) && find_declared_type(r->in.module->il, word) < 0)
-            return fail_unknown_op(r, word);
+            return read_named_op(r, rhs, attrs);
         rhs->kind = STIL_RHS_VAR;
         return r->destinations.count ? add_operand(r, rhs) : fail_expecting(&r->in, "a statement");
     }
     r->in.scan.at += word.length;
     switch (known->number) {
     case WORD_OP:
-        return read_escaped_op(r, rhs, attrs);
+        return read_named_op(r, rhs, attrs);
     case WORD_CONS:
         *rhs = (stil_rhs){STIL_RHS_CONS, .type = stated_type(r)};
         return add_operands(r, rhs);

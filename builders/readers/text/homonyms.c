@@ -123,7 +123,12 @@ static bool fits_literal(const reader *r, span word, outline o)
         return o.count == 0 || (span_is(word, "nan") && word.at[word.length] == '(');
     if (o.count != 1)
         return false;
-    const stil_type *scalar = find_scalar_type(word);
+    /* A result of another type shows that the word is the operator, as it was before stil came to
+     * have a type of that name. */
+    const stil_type *stated = r->destinations.at[0].type, *scalar = find_scalar_type(word);
+    int declared = find_declared_type(r->in.module->il, word);
+    if (stated && declared >= 0 && stated->kind != STIL_TYPE_DECLARED + (unsigned)declared)
+        return false;
     if (!scalar)
         return *o.first == '"' || *o.first == '(' || strncmp(o.first, "bytes", 5) == 0;
     scanner ahead = r->in.scan;

@@ -230,10 +230,14 @@ static bool list_words(reader *r)
     for (size_t i = 0; i < NUM_WORDS + il->num_ops; i++) {
         const char *word = i < NUM_WORDS ? keywords[i] : il->ops[i - NUM_WORDS]->name;
         bool is_second = i >= NUM_WORDS && kind_of_op_name(il, word) != NAME_OF_ITS_OWN;
-        map_entry *entry = map_insert(r->heap, is_second ? &r->homonyms : &r->words, span_of(word));
+        map *names = is_second ? &r->homonyms : &r->words;
+        bool is_new = !map_find(names, span_of(word));
+        map_entry *entry = map_insert(r->heap, names, span_of(word));
         if (!entry)
             return false;
-        entry->number = is_second ? i - NUM_WORDS : i;
+        /* A user's operator takes the name from a stock one, whichever of them comes first. */
+        if (i < NUM_WORDS || is_new || !stock_il_of(il->ops[i - NUM_WORDS]->clauses))
+            entry->number = is_second ? i - NUM_WORDS : i;
     }
     return true;
 }

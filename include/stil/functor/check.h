@@ -49,9 +49,11 @@ typedef int STIL_PP_NAME(_KNOWS_bool), STIL_PP_NAME(_KNOWS__Bool), STIL_PP_NAME(
 #pragma clang diagnostic ignored "-Wgcc-compat"
 #pragma clang diagnostic fatal "-Wuser-defined-warnings"
 #endif
+#undef STIL_PP_OWN_TABLES
 #define STIL_PP_STAGE_OF_TYPES _KNOW
 #include <stil/functor/read.h>
 
+#define STIL_PP_OWN_TABLES
 #define STIL_PP_STAGE_OF_OPS _KNOW
 #include <stil/functor/read.h>
 #ifdef __clang__

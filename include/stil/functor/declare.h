@@ -18,7 +18,7 @@ enum {
     STIL_PP_NAME(_TYPE_func) = STIL_TYPE_FUNC,
     STIL_PP_NAME(_TYPE_method) = STIL_TYPE_METHOD,
     STIL_PP_NAME(_TYPE_many) = STIL_TYPE_MANY, /* the last before STIL_TYPE_DECLARED */
-#define STIL_TYPE(name, c_type, clauses, doc) STIL_PP_NAME(_TYPE_##name),
+#define STIL_TYPE(name, c_type, clauses, doc) STIL_PP_CONSTANT(_TYPE_##name),
 #include <stil/functor/read.h>
 };
 
@@ -26,7 +26,7 @@ enum {
 
 typedef enum {
     STIL_PP_NAME(_NO_OP) = -1, /* an assignment that applies no operator */
-#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) STIL_PP_NAME(_OP_##name),
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) STIL_PP_CONSTANT(_OP_##name),
 #include <stil/functor/read.h>
 } STIL_PP_NAME(_op);
 
@@ -37,9 +37,10 @@ STIL_PP_INLINE STIL_PP_NAME(_op) STIL_PP_NAME(_opcode)(STIL_PP_NAME(_assign) sti
 
 /* ---- Constructors, views and matchers ---- */
 
-#define STIL_OP(name, results, operands, attrs, traits, meaning, doc)                            \
-    STIL_PP_DECLARE_OP(STIL_PP_NAME(_op_##name), STIL_PP_NAME(_OP_##name),                       \
-                       STIL_PP_NAME(_view_##name), STIL_PP_NAME(_match_##name),                  \
-                       STIL_PP_NAME(_args_##name), STIL_PP_OUT_##results, STIL_PP_IN_##operands, \
-                       STIL_PP_ATTRS_##attrs)
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc)                     \
+    STIL_PP_DECLARE_OP(STIL_PP_OWN(_OP_##name, _op_##name), STIL_PP_CONSTANT(_OP_##name), \
+                       STIL_PP_OWN(_OP_##name, _view_##name),                             \
+                       STIL_PP_OWN(_OP_##name, _match_##name),                            \
+                       STIL_PP_OWN(_OP_##name, _args_##name), STIL_PP_OUT_##results,      \
+                       STIL_PP_IN_##operands, STIL_PP_ATTRS_##attrs)
 #include <stil/functor/read.h>

@@ -18,10 +18,10 @@
 
 #define STIL_PP_TRY_SKIP(...)
 #define STIL_PP_TRY_GIVEN(x, text, type, name) \
-    STIL_PP_NAME(_C_##type) name;              \
+    STIL_PP_OWN(_TYPE_##type, _C_##type) name; \
     memcpy(&(name), *stil_constants++, sizeof(name));
-#define STIL_PP_TRY_LET(x, text, type, name, ...) \
-    STIL_PP_NAME(_C_##type) name = (__VA_ARGS__); \
+#define STIL_PP_TRY_LET(x, text, type, name, ...)              \
+    STIL_PP_OWN(_TYPE_##type, _C_##type) name = (__VA_ARGS__); \
     memcpy(*stil_constants++, &(name), sizeof(name));
 #define STIL_PP_TRY_WHEN(x, text, ...) \
     if (!(__VA_ARGS__))                \
@@ -39,7 +39,8 @@
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
-#define STIL_PP_LIST_NAMED(x, kind, text, number) {kind, STIL_PP_NAME(number), text, NULL, NULL},
+#define STIL_PP_LIST_NAMED(x, kind, text, number) \
+    {kind, STIL_PP_CONSTANT(number), text, NULL, NULL},
 #define STIL_PP_LIST_GIVEN(x, text, type, ...) \
     STIL_PP_LIST_NAMED(x, STIL_CLAUSE_GIVEN, text, _TYPE_##type)
 #define STIL_PP_LIST_LET(x, text, type, ...) \
@@ -67,13 +68,18 @@
     static_assert(sizeof(object) == sizeof(STIL_PP_SECOND entry), \
                   STIL_PP_FIRST entry "its default, " #object ", must be of its C type");
 
+/* The last clause of a stock entry says that it is one.  For a user's, it is a second end. */
+#define STIL_PP_LIST_STOCK                                             \
+    {STIL_PP_IF(STIL_PP_STOCK, STIL_CLAUSE_STOCK, STIL_CLAUSE_END), 0, \
+     STIL_PP_SECOND(STIL_PP_STOCK, NULL), NULL, NULL},
+
 #define STIL_PP_CLAUSE_LIST(name, who, c_type, clauses)     \
     STIL_PP_CLAUSES(STIL_PP_EXPECT, (who, c_type), clauses) \
-    static const stil_clause name[] = {                     \
-        STIL_PP_CLAUSES(STIL_PP_LIST, ~, clauses){STIL_CLAUSE_END, 0, NULL, NULL, NULL}};
+    static const stil_clause name[] = {STIL_PP_CLAUSES(     \
+        STIL_PP_LIST, ~, clauses) STIL_PP_LIST_STOCK{STIL_CLAUSE_END, 0, NULL, NULL, NULL}};
 
-#define STIL_PP_RESULT_FIELD(x, n, type) {STIL_PP_NAME(_TYPE_##type), NULL},
-#define STIL_PP_OPERAND_FIELD(x, n, type, name) {STIL_PP_NAME(_TYPE_##type), #name},
+#define STIL_PP_RESULT_FIELD(x, n, type) {STIL_PP_CONSTANT(_TYPE_##type), NULL},
+#define STIL_PP_OPERAND_FIELD(x, n, type, name) {STIL_PP_CONSTANT(_TYPE_##type), #name},
 #define STIL_PP_ATTR_FIELD(x, n, kind, name) {STIL_PP_ATTR_KIND(kind), #name},
 
 #define STIL_PP_DESCRIBE_OP(text, desc, evaluator, fields, list, results, operands, attrs, traits, \
@@ -101,7 +107,7 @@
     static const stil_field fields[] = {STIL_PP_FIELDS(STIL_PP_ATTR_FIELD, ~, attrs){0, NULL}}; \
     static const stil_item_desc desc = {text, "" doc, STIL_PP_COUNT attrs, fields};
 
-/* Most rules have no clauses, and then need neither a list nor a function. */
+/* Most rules have no clauses, and then need no function. */
 #define STIL_PP_DESCRIBE_REWRITE(text, pattern, replacement, desc, condition, list, clauses) \
     STIL_PP_INLINE bool condition(void *const *stil_constants)                               \
     {                                                                                        \
@@ -110,40 +116,37 @@
         return true;                                                                         \
     }                                                                                        \
     STIL_PP_CLAUSE_LIST(list, STIL_PP_WHO(rule, text), ~, clauses)                           \
-    static const stil_rewrite_desc desc = {text,                                             \
-                                           pattern,                                          \
-                                           replacement,                                      \
-                                           __FILE__,                                         \
-                                           __LINE__,                                         \
-                                           STIL_PP_COUNT clauses > 1 ? (condition) : NULL,   \
-                                           STIL_PP_COUNT clauses > 1 ? (list) : NULL};
+    static const stil_rewrite_desc desc = {                                                  \
+        text,     pattern,  replacement,                                                     \
+        __FILE__, __LINE__, STIL_PP_COUNT clauses > 1 ? (condition) : NULL,                  \
+        list};
 
 /* ---- Entries ---- */
 
-#define STIL_PP_IMPLEMENT_TYPE(name, c_type, clauses, doc)                               \
-    typedef c_type STIL_PP_NAME(_C_##name);                                              \
-    static_assert(STIL_PP_ALIGNOF(c_type) <= 16,                                         \
-                  STIL_PP_WHO(type, #name) "a type can be aligned to at most 16 bytes"); \
-    STIL_PP_CLAUSE_LIST(STIL_PP_NAME(_TYPE_CLAUSES_##name), STIL_PP_WHO(type, #name),    \
-                        STIL_PP_NAME(_C_##name), (STIL_PP_NO_CLAUSE clauses))            \
-    static const stil_type_desc STIL_PP_NAME(_TYPE_DESC_##name) = {                      \
-        #name,                                                                           \
-        "" doc,                                                                          \
-        #c_type,                                                                         \
-        sizeof(c_type),                                                                  \
-        STIL_PP_ALIGNOF(c_type),                                                         \
-        STIL_PP_NAME(_TYPE_CLAUSES_##name)};
-#define STIL_PP_IMPLEMENT_ITEM(name, attrs, doc)                  \
-    STIL_PP_DESCRIBE_ITEM(#name, STIL_PP_NAME(_ITEM_DESC_##name), \
-                          STIL_PP_NAME(_ITEM_FIELDS_##name), STIL_PP_ATTRS_##attrs, doc)
+#define STIL_PP_IMPLEMENT_TYPE(name, c_type, clauses, doc)                                 \
+    typedef c_type STIL_PP_OWN(_TYPE_##name, _C_##name);                                   \
+    static_assert(STIL_PP_ALIGNOF(c_type) <= 16,                                           \
+                  STIL_PP_WHO(type, #name) "a type can be aligned to at most 16 bytes");   \
+    STIL_PP_CLAUSE_LIST(STIL_PP_INNER(_TYPE_CLAUSES_##name), STIL_PP_WHO(type, #name),     \
+                        STIL_PP_OWN(_TYPE_##name, _C_##name), (STIL_PP_NO_CLAUSE clauses)) \
+    static const stil_type_desc STIL_PP_INNER(_TYPE_DESC_##name) = {                       \
+        #name,                                                                             \
+        "" doc,                                                                            \
+        #c_type,                                                                           \
+        sizeof(c_type),                                                                    \
+        STIL_PP_ALIGNOF(c_type),                                                           \
+        STIL_PP_INNER(_TYPE_CLAUSES_##name)};
+#define STIL_PP_IMPLEMENT_ITEM(name, attrs, doc)                   \
+    STIL_PP_DESCRIBE_ITEM(#name, STIL_PP_INNER(_ITEM_DESC_##name), \
+                          STIL_PP_INNER(_ITEM_FIELDS_##name), STIL_PP_ATTRS_##attrs, doc)
 #define STIL_PP_IMPLEMENT_OP(name, results, operands, attrs, traits, meaning, doc)           \
-    STIL_PP_DESCRIBE_OP(#name, STIL_PP_NAME(_DESC_##name), STIL_PP_NAME(_EVAL_##name),       \
-                        STIL_PP_NAME(_FIELDS_##name), STIL_PP_NAME(_CLAUSES_##name),         \
+    STIL_PP_DESCRIBE_OP(#name, STIL_PP_INNER(_DESC_##name), STIL_PP_INNER(_EVAL_##name),     \
+                        STIL_PP_INNER(_FIELDS_##name), STIL_PP_INNER(_CLAUSES_##name),       \
                         STIL_PP_OUT_##results, STIL_PP_IN_##operands, STIL_PP_ATTRS_##attrs, \
                         traits, (STIL_PP_NO_CLAUSE meaning), doc)
-#define STIL_PP_IMPLEMENT_REWRITE(name, pattern, replacement, clauses)                         \
-    STIL_PP_DESCRIBE_REWRITE(#name, #pattern, #replacement, STIL_PP_NAME(_REWRITE_##name),     \
-                             STIL_PP_NAME(_CONDITION_##name), STIL_PP_NAME(_CONSTANTS_##name), \
+#define STIL_PP_IMPLEMENT_REWRITE(name, pattern, replacement, clauses)                           \
+    STIL_PP_DESCRIBE_REWRITE(#name, #pattern, #replacement, STIL_PP_INNER(_REWRITE_##name),      \
+                             STIL_PP_INNER(_CONDITION_##name), STIL_PP_INNER(_CONSTANTS_##name), \
                              (STIL_PP_NO_CLAUSE clauses))
 
 #define STIL_PP_WITH_LENGTH(list) STIL_PP_NAME(list), sizeof STIL_PP_NAME(list) / sizeof(void *) - 1

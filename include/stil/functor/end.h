@@ -1,5 +1,11 @@
 /* functor/end.h - gives the words of a table back, and forgets the arguments of the functor. */
 
+/* This takes back the marks that shadow.h has left. */
+#ifndef STIL_PP_KNOWN_TO_BE_RIGHT
+#define STIL_PP_ON_NAME STIL_PP_IF(STIL_PP_STOCK, STIL_PP_DROP, STIL_PP_RESTORE)
+#include <stil/functor/read_names.h>
+#endif
+
 #undef C
 #pragma pop_macro("C")
 #undef TRAP_IF

@@ -18,7 +18,7 @@ typedef struct {
     STIL_PP_ATTR_TYPE(kind) name = stil_e->site->attrs[(count) - (n)].STIL_PP_ATTR_MEMBER(kind); \
     (void)(name);
 #define STIL_PP_LOAD(count, n, type, name)                       \
-    STIL_PP_NAME(_C_##type) name;                                \
+    STIL_PP_OWN(_TYPE_##type, _C_##type) name;                   \
     if (!STIL_PP_SAME_TYPE(__typeof__(name), stil_pp_no_c_type)) \
         memcpy(&(name), STIL_OPERAND(stil_e, (count) - (n)), sizeof(name));
 #define STIL_PP_COPY_OF(x, n, type, name) {&(name), sizeof(name)},
@@ -79,8 +79,8 @@ typedef struct {
 /* ---- Results ---- */
 
 /* In C(a, b), expression n is stored as result n, both counted from the end. */
-#define STIL_PP_RESULT_TYPE(count, n, type)                                 \
-    typedef STIL_PP_NAME(_C_##type) stil_result##n __attribute__((unused)); \
+#define STIL_PP_RESULT_TYPE(count, n, type)                                              \
+    typedef STIL_PP_OWN(_TYPE_##type, _C_##type) stil_result##n __attribute__((unused)); \
     enum { stil_index##n = (count) - (n) };
 
 /* Equal values should have equal bytes. */

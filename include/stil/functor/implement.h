@@ -15,20 +15,29 @@ typedef void *STIL_PP_NAME(_C_ptr), *STIL_PP_NAME(_C_func), *STIL_PP_NAME(_C_met
 typedef stil_pp_no_c_type STIL_PP_NAME(_C_any), STIL_PP_NAME(_C_given), STIL_PP_NAME(_C_many),
     STIL_PP_NAME(_C_tuple);
 
-/* With STIL_WITH_BASE, the library's own descriptors stand for the tables of `base`. */
+/* ---- Types and items ---- */
+
+#define STIL_PP_STAGE_OF_TYPES _IMPLEMENT
+#include <stil/functor/read.h>
+
+static const stil_type_desc *const STIL_PP_NAME(_TYPES_LIST)[] = {
+#define STIL_TYPE(name, c_type, clauses, doc) &STIL_PP_INNER(_TYPE_DESC_##name),
+#include <stil/functor/read.h>
+    NULL};
+static const stil_item_desc *const STIL_PP_NAME(_ITEM_LIST)[] = {
+#define STIL_ITEM(name, attrs, doc) &STIL_PP_INNER(_ITEM_DESC_##name),
+#include <stil/functor/read.h>
+    NULL};
+
+/* ---- Operators and rewrite rules ---- */
+
+/* With STIL_WITH_BASE, the library's own descriptors stand for those of `base`. */
 enum {
     STIL_PP_NAME(_ALL_OPS) = 0
 #define STIL_OP(name, results, operands, attrs, traits, meaning, doc) +1
 #include <stil/functor/read.h>
 };
 #define STIL_PP_OWN_TABLES
-
-/* ---- Types and items ---- */
-
-#define STIL_PP_STAGE_OF_TYPES _IMPLEMENT
-#include <stil/functor/read.h>
-
-/* ---- Operators and rewrite rules ---- */
 
 #ifdef __clang__
 #pragma float_control(push)
@@ -52,15 +61,7 @@ enum {
 /* ---- The IL ---- */
 
 static const stil_op_desc *const STIL_PP_NAME(_OPS_LIST)[] = {
-#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) &STIL_PP_NAME(_DESC_##name),
-#include <stil/functor/read.h>
-    NULL};
-static const stil_type_desc *const STIL_PP_NAME(_TYPES_LIST)[] = {
-#define STIL_TYPE(name, c_type, clauses, doc) &STIL_PP_NAME(_TYPE_DESC_##name),
-#include <stil/functor/read.h>
-    NULL};
-static const stil_item_desc *const STIL_PP_NAME(_ITEM_LIST)[] = {
-#define STIL_ITEM(name, attrs, doc) &STIL_PP_NAME(_ITEM_DESC_##name),
+#define STIL_OP(name, results, operands, attrs, traits, meaning, doc) &STIL_PP_INNER(_DESC_##name),
 #include <stil/functor/read.h>
     NULL};
 static const char *const STIL_PP_NAME(_PRELUDE_LIST)[] = {
@@ -68,7 +69,7 @@ static const char *const STIL_PP_NAME(_PRELUDE_LIST)[] = {
 #include <stil/functor/read.h>
     NULL};
 static const stil_rewrite_desc *const STIL_PP_NAME(_REWRITES_LIST)[] = {
-#define STIL_REWRITE(name, pattern, replacement, clauses) &STIL_PP_NAME(_REWRITE_##name),
+#define STIL_REWRITE(name, pattern, replacement, clauses) &STIL_PP_INNER(_REWRITE_##name),
 #include <stil/functor/read.h>
     NULL};
 #undef STIL_PP_OWN_TABLES

@@ -37,6 +37,31 @@
 #define STIL_PP_NAME_(il, suffix) STIL_PP_NAME_PASTE(il, suffix)
 #define STIL_PP_NAME_PASTE(il, suffix) il##suffix
 
+/* ---- Stock entries, whose names a user's table may have too ---- */
+
+/* `yes` if the mark is a macro that yields a comma, and `no` if it is not defined. */
+#define STIL_PP_IF(mark, yes, no) STIL_PP_IF_(mark, yes, no, ~)
+#define STIL_PP_IF_(a, b, chosen, ...) chosen
+
+/* A stock table defines the mark STIL_PP_STOCK as this, for as long as it is being read. */
+#define STIL_PP_STOCK_IL(name) ~, name
+
+/* A name that users do not see.  In a stock table it begins with IL_stock, so it meets no other. */
+#define STIL_PP_INNER(suffix) \
+    STIL_PP_IF(STIL_PP_STOCK, STIL_PP_NAME(_stock##suffix), STIL_PP_NAME(suffix))
+
+/* A name that users do see, of the operator or type that `key` stands for, such as _OP_add_i32.  It
+ * begins with IL_stock only if shadow.h has found that a user's table has taken the plain one. */
+#define STIL_PP_OWN(key, suffix) \
+    STIL_PP_IF(STIL_PP_SHADOWED##key, STIL_PP_INNER(suffix), STIL_PP_NAME(suffix))
+#define STIL_PP_CONSTANT(key) STIL_PP_OWN(key, key)
+
+#define STIL_PP_PRAGMA(...) _Pragma(#__VA_ARGS__)
+#define STIL_PP_SAVE(mark) STIL_PP_PRAGMA(push_macro(#mark))
+#define STIL_PP_RESTORE(mark) STIL_PP_PRAGMA(pop_macro(#mark))
+
+/* ---- Differences between compilers ---- */
+
 #define STIL_PP_INLINE __attribute__((unused)) static inline
 
 #ifdef __cplusplus

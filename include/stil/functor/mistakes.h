@@ -16,7 +16,6 @@
 /* Reports the words as they stand, and defines the macro that check.h has pushed. */
 #define STIL_PP_MISTAKE(...) \
     STIL_PP_PRAGMA(GCC error #__VA_ARGS__) _Pragma("pop_macro(\"STIL_PP_TABLES_ARE_WRONG\")")
-#define STIL_PP_PRAGMA(...) _Pragma(#__VA_ARGS__)
 
 /* The name of one of two macros, which then takes the arguments that follow. */
 #define STIL_PP_CHOOSE(truth, yes, no) STIL_PP_CAT(STIL_PP_CHOOSE_, truth)(yes, no)
