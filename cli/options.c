@@ -1,4 +1,6 @@
-/* options.c - the command line. */
+/* options.c - reads the command line with getopt_long, and prints the help.  One table describes
+ * the options to both. */
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,9 +14,9 @@ typedef struct {
     unsigned commands;
     size_t field; /* a string or a bool in `options` */
     const char *help;
-} option;
+} known_option;
 
-static const option known_options[] = {
+static const known_option known_options[] = {
     {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
     {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
      "run these passes instead; `optimize` among them is -O"},
@@ -75,7 +77,7 @@ void print_help(FILE *file, const stil_registry *registry)
           "options:\n",
           file);
     for (size_t i = 0; i < COUNT_OF(known_options); i++) {
-        const option *o = &known_options[i];
+        const known_option *o = &known_options[i];
         if (o->help)
             fprintf(file, "  %s %-*s %s%s\n", o->name, 22 - (int)strlen(o->name),
                     o->value ? o->value : "",
@@ -92,39 +94,84 @@ void print_help(FILE *file, const stil_registry *registry)
     fputs("\nexit status: 0 done, 1 bad input, 2 bad usage, 3 the program trapped\n", file);
 }
 
-/* Takes the option at `argv[*at]`, and notes in `used` which it was. */
-static int take_option(char **argv, int *at, options *o, unsigned *used)
+/* getopt_long returns a short option's letter, and for a long one this plus its index. */
+enum { FIRST_LONG_CODE = 256, NUM_OPTIONS = COUNT_OF(known_options) };
+
+static int code_of(int index)
 {
-    const char *word = argv[*at];
-    bool is_joined = word[1] == 'j' && word[2] && word[2] != '='; /* as in -j4 */
-    size_t length = is_joined ? 2 : strcspn(word, "=");
-    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
-        const option *known = &known_options[i];
-        if (strlen(known->name) != length || strncmp(word, known->name, length) != 0)
-            continue;
-        *used |= 1U << i;
-        char *field = (char *)o + known->field;
-        if (!known->value) {
-            *(bool *)field = true;
-            return word[length] ? complain(EXIT_BAD_USAGE, "%s takes no value", known->name)
-                                : EXIT_DONE;
+    const char *name = known_options[index].name;
+    return name[1] == '-' ? FIRST_LONG_CODE + index : name[1];
+}
+
+/* The table of options in the form that getopt_long takes. */
+typedef struct {
+    char letters[2 * NUM_OPTIONS + 3];
+    struct option words[NUM_OPTIONS + 1];
+} getopt_tables;
+
+static getopt_tables describe_options(void)
+{
+    /* These two ask for operands in their order, and for no messages of getopt's own. */
+    getopt_tables tables = {.letters = "-:"};
+    char *letter = tables.letters + strlen(tables.letters);
+    struct option *word = tables.words;
+    for (int i = 0; i < NUM_OPTIONS; i++) {
+        const known_option *known = &known_options[i];
+        if (code_of(i) >= FIRST_LONG_CODE) {
+            *word++ = (struct option){
+                known->name + 2, known->value ? required_argument : no_argument, NULL, code_of(i)};
+        } else {
+            *letter++ = known->name[1];
+            if (known->value)
+                *letter++ = ':';
         }
-        const char *value = word[length] ? word + length + !is_joined : argv[++*at];
-        const char **place = (const char **)field;
-        for (int k = 1; known->field == offsetof(options, plugins) && *place && k < MAX_PLUGINS;
-             k++)
-            place++;
-        if (*place)
-            return complain(EXIT_BAD_USAGE, "%s is given %s", known->name,
-                            place == (const char **)field ? "twice" : "too often");
-        *place = value;
-        return value && *value ? EXIT_DONE
-                               : complain(EXIT_BAD_USAGE, "%s needs a value: %s %s", known->name,
-                                          known->name, known->value);
     }
-    return complain(EXIT_BAD_USAGE, "there is no option '%s'%s", word,
-                    word[1] >= '0' && word[1] <= '9' ? "; a program's arguments go after '--'"
-                                                     : "");
+    return tables;
+}
+
+/* The index of the option that has this code, or -1.  An abbreviation is refused, because a later
+ * option could make it mean something else. */
+static int find_option(int code, const char *word)
+{
+    for (int i = 0; i < NUM_OPTIONS; i++)
+        if (code == code_of(i) &&
+            (code < FIRST_LONG_CODE || strcspn(word, "=") == strlen(known_options[i].name)))
+            return i;
+    return -1;
+}
+
+static int set_value(const known_option *known, const char *value, options *o)
+{
+    const char **first = (const char **)((char *)o + known->field), **place = first;
+    while (first == o->plugins && *place && place < first + MAX_PLUGINS - 1)
+        place++;
+    if (*place)
+        return complain(EXIT_BAD_USAGE, "%s is given %s", known->name,
+                        place == first ? "twice" : "too often");
+    *place = value;
+    return value && *value ? EXIT_DONE
+                           : complain(EXIT_BAD_USAGE, "%s needs a value: %s %s", known->name,
+                                      known->name, known->value);
+}
+
+/* Takes the option for which getopt_long has returned `code`, and notes in `used` which it was.
+ * `word` is the argument that it stands in. */
+static int take_option(int code, const char *word, options *o, unsigned *used)
+{
+    const bool is_faulty = code == '?' || code == ':';
+    const int index = find_option(is_faulty ? optopt : code, word);
+    if (index < 0)
+        return complain(EXIT_BAD_USAGE, "there is no option '%s'%s", word,
+                        word[1] >= '0' && word[1] <= '9' ? "; a program's arguments go after '--'"
+                                                         : "");
+    const known_option *known = &known_options[index];
+    *used |= 1U << index;
+    if (known->value) {
+        const bool has_equals = optarg == word + 2 && *optarg == '='; /* as in -j=4 */
+        return set_value(known, is_faulty ? NULL : optarg + has_equals, o);
+    }
+    *(bool *)((char *)o + known->field) = true;
+    return is_faulty ? complain(EXIT_BAD_USAGE, "%s takes no value", known->name) : EXIT_DONE;
 }
 
 static int take_word(const char *word, options *o, const char **name)
@@ -159,19 +206,18 @@ int parse_options(int argc, char **argv, options *o)
 {
     const char *name = NULL;
     unsigned used = 0;
-    for (int at = 1; at < argc && !o->args; at++) {
-        int status = EXIT_DONE;
-        if (strcmp(argv[at], "--") == 0) {
-            o->args = argv + at + 1;
-            o->num_args = argc - at - 1;
-        } else if (argv[at][0] == '-' && argv[at][1]) {
-            status = take_option(argv, &at, o, &used);
-        } else {
-            status = take_word(argv[at], o, &name);
-        }
+    const getopt_tables tables = describe_options();
+    while (optind < argc) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, tables.letters, tables.words, NULL);
+        if (code == -1)
+            break;
+        int status = code == 1 ? take_word(word, o, &name) : take_option(code, word, o, &used);
         if (status != EXIT_DONE)
             return status;
     }
+    o->args = argv + optind;
+    o->num_args = argc - optind;
     choose_color(o->color);
     if (o->help || o->version)
         return EXIT_DONE;

@@ -1,4 +1,5 @@
 /* main.c - strandc: the command line, and the way down from High to Low. */
+#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -26,22 +27,30 @@ typedef struct {
     char **run; /* the level, and then the program's arguments */
 } options;
 
-static bool parse_options(options *o, char **args)
+static bool parse_options(options *o, int argc, char **argv)
 {
-    for (; *args && !o->run; args++) {
-        if (**args != '-' && !o->program)
-            o->program = *args;
-        else if (args[1] && strcmp(*args, "-o") == 0)
-            o->output = *++args;
-        else if (args[1] && strcmp(*args, "--html") == 0)
-            o->html = *++args;
-        else if (args[1] && strcmp(*args, "--run") == 0)
-            o->last_level = *(o->run = ++args);
-        else if (args[1] && (o->prints = strcmp(*args, "--print") == 0))
-            o->last_level = *++args;
+    static const struct option known[] = {{"html", required_argument, NULL, 'h'},
+                                          {"print", required_argument, NULL, 'p'},
+                                          {"run", required_argument, NULL, 'r'},
+                                          {0}};
+    /* With the leading "-", an argument that is no option comes in its turn, as the code 1. */
+    for (int code; !o->run && (code = getopt_long(argc, argv, "-:o:", known, NULL)) != -1;) {
+        if (code == 1 && !o->program)
+            o->program = optarg;
+        else if (code == 'o')
+            o->output = optarg;
+        else if (code == 'h')
+            o->html = optarg;
+        else if (code == 'p' || code == 'r')
+            o->last_level = optarg;
         else
             return false;
+        o->prints |= code == 'p';
+        if (code == 'r')
+            o->run = argv + optind - 1;
     }
+    if (!o->run && optind < argc)
+        return false;
     return o->program && (strcmp(o->last_level, "low") == 0 || strcmp(o->last_level, "mid") == 0 ||
                           (strcmp(o->last_level, "high") == 0 && !o->run));
 }
@@ -71,7 +80,7 @@ static bool write_result(stil_module *m, const options *o)
 int main(int argc, char **argv)
 {
     options o = {.last_level = "low"};
-    if (!argc || !parse_options(&o, argv + 1)) {
+    if (!argc || !parse_options(&o, argc, argv)) {
         fputs(usage, stderr);
         return 2;
     }

@@ -53,6 +53,14 @@ check 'no command' fails 2 'expected a command' "$stil"
 check 'an unknown command' fails 2 "no command 'frob'" "$stil" frob
 check 'an unknown option' fails 2 "no option '--frob'" "$stil" opt "$gcd" --frob
 check "another command's option" fails 2 "'check' does not take -o" "$stil" check "$gcd" -o x
+check 'an abbreviation' fails 2 "no option '--posit'" "$stil" opt "$gcd" --posit
+check 'a value for a flag' fails 2 '[-]-positions takes no value' "$stil" opt "$gcd" --positions=yes
+check 'an option twice' fails 2 '[-]-emit is given twice' "$stil" opt "$gcd" --emit c --emit=c
+check 'a negative argument without --' fails 2 "no option '-7'; a program's" "$stil" run "$gcd" -7
+for jobs in -j2 -j=2; do
+    check "$jobs" cmp "$gcd" <("$stil" opt "$jobs" "$gcd")
+done
+check 'a missing value of a long option' fails 2 'needs a value: --emit FORM' "$stil" opt "$gcd" --emit
 check 'a missing value' fails 2 'needs a value' "$stil" opt "$gcd" -o
 check 'an unknown form' fails 2 "cannot emit 'pdf'" "$stil" opt "$gcd" --emit pdf
 check 'arguments without --' fails 2 "go after '--'" "$stil" run "$gcd" 1 2
