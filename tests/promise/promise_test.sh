@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# What every later version owes to programs and files that were written for this one.
+# The declarations, operators and options that released programs use are still there, and the files
+# that a release wrote open whole.  clients_test.sh runs whole programs.
 . tests/support/tap.sh
 
 here=tests/promise
@@ -30,15 +31,16 @@ listed_functions() {
     sed -n 's/^FUNCTION(\(stil_\w*\|\w*_il\),.*/\1/p' "$here/api.txt" | sort
 }
 
+# Those that only the stock tables and the functor call are free to change.
 exported_functions() {
-    nm -D --defined-only "$BUILD/libstil.so" | awk '$3 !~ /^_/ { print $3 }' | sort
+    nm -D --defined-only "$BUILD/libstil.so" | awk '$3 !~ /^(_|stil_stock_|stil_pp_)/ { print $3 }' | sort
 }
 
 # A test may call a function by its typed name, which has another prefix.
 untested_functions() {
     cat tests/*/*.[ch] tests/*/*.cpp | grep -oE '\b(stil|base|closure|paint|tensor)_\w+|\b\w+_il\b' |
         sed -E '/^[a-z]+_il$/! s/^[a-z]+_/stil_/' | sort -u >"$work/named"
-    listed_functions | grep -v '^stil_stock_' | comm -23 - "$work/named"
+    listed_functions | comm -23 - "$work/named"
 }
 
 operators() {
