@@ -83,7 +83,7 @@ static node *open_compound(stil_builder *b, node_kind kind, const stil_var *cond
         return NULL;
     if (var)
         set_cond(b->f, stmt, var);
-    stmt->open = true;
+    stmt->is_open = true;
     b->work->ssa.nesting++;
     leave(b);
     return stmt;
@@ -219,7 +219,7 @@ static void close_compound(stil_builder *b, node *stmt)
         b->work->loops.count--;
         ssa_close_loop(&b->work->ssa);
     }
-    stmt->open = false;
+    stmt->is_open = false;
     b->work->ssa.nesting--;
     move_to(b, block_at(f, stmt->next));
 }
@@ -285,7 +285,7 @@ static void jump(stil_builder *b, stil_exit_kind kind, const stil_stmt *handle)
     const node *target = can_leave(b, BUILDER_STRUCTURED) ? check_target(b->f, kind, handle) : NULL;
     if (!target)
         return;
-    if (!target->open) {
+    if (!target->is_open) {
         report(blame_func(b->f), "the target of a break or continue must enclose it");
         return;
     }

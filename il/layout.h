@@ -41,15 +41,34 @@ typedef struct {
 enum { SPILLED = 3 };
 
 typedef struct node {
-    uint8_t kind;       /* a node_kind */
-    unsigned arity : 2; /* the number of `operands`, or SPILLED */
-    bool erased : 1;
-    bool retired : 1;   /* a var that has been replaced: see `forward` */
-    bool reachable : 1; /* a block that control can reach from the entry */
-    bool attached : 1;  /* a statement of the function's body */
-    bool open : 1;      /* a compound statement that a builder or a walk is inside */
-    bool queued : 1;    /* a block on the function's `unsettled` list; see also ssa_set */
-    uint16_t op;        /* an opcode, or a block's stil_exit_kind */
+    uint8_t kind; /* a node_kind */
+
+    /* The first six bits are common to all nodes.  Each kind has its own names for the last two. */
+    union {
+        struct {
+            uint8_t arity : 2; /* the number of `operands`, or SPILLED */
+            bool erased : 1;
+            bool retired : 1;   /* a var that has been replaced: see `forward` */
+            bool reachable : 1; /* a block that control can reach from the entry */
+            bool attached : 1;  /* a statement of the function's body */
+            bool is_open : 1;   /* a compound statement that a builder or a walk is inside */
+        };
+        struct {
+            uint8_t : 6;
+            bool is_omitted : 1;   /* a block that begins an arm which the text left out */
+            bool is_unsettled : 1; /* a block on the function's `unsettled` list */
+        };
+        struct {
+            uint8_t : 6;
+            bool is_marked : 1; /* a var that an algorithm has marked, and will clear when done */
+            bool was_held : 1;  /* a var that has been written to some local */
+        };
+        struct {
+            uint8_t : 6;
+            bool is_lenient : 1; /* a local that may give any value where no write reaches */
+        };
+    };
+    uint16_t op; /* an opcode, or a block's stil_exit_kind */
 
     /* Its place in a list.  The first node's `prev` is the last node. */
     ref parent, prev, next;

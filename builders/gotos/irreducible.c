@@ -8,7 +8,7 @@ static stil_local *helper_local(graph *g, const char *name, const stil_type *typ
 {
     node *local = (node *)stil_declare_unwritten(g->builder, name, type);
     if (local)
-        local->open = true;
+        local->is_lenient = true;
     return (stil_local *)local;
 }
 

@@ -26,7 +26,7 @@ static void play_access(stil_builder *b, node *a)
     node *local = local_of(f, a);
     stil_at(b, position_of(a));
     /* The local of a binding stays until it is known which are captured (language/names.h). */
-    const bool is_deferred = local->prev && local->open;
+    const bool is_deferred = local->prev && local->is_lenient;
     if (is_deferred || !makes_ssa(b)) {
         if (!is_deferred && adopt_local(b, local))
             note_access(b, local, a->kind == NODE_SET_LOCAL);

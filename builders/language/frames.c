@@ -45,7 +45,7 @@ stil_local *lenient_local(stil_builder *b, const char *name, const stil_type *ty
 {
     node *local = (node *)stil_declare_unwritten(b, name, type);
     if (local)
-        local->open = true;
+        local->is_lenient = true;
     return (stil_local *)local;
 }
 

@@ -108,12 +108,12 @@ block *entry_of(const stil_builder *b)
                                     : first_block(b->f, node_at(b->f, b->f->body));
 }
 
-/* It is `open`, so no builder asks whether a write reaches its reads. */
+/* It is lenient, so no builder asks whether a write reaches its reads. */
 static node *local_for(const view *v, const stil_type *type)
 {
     node *local = type ? new_local(v->unit->builder->f, type) : NULL;
     if (local) {
-        local->open = true;
+        local->is_lenient = true;
         set_name(local, v->binding->name);
         set_position(local, v->binding->position);
     }

@@ -62,8 +62,10 @@ bool ssa_declare(ssa *s, node *local)
     s->cells.count += !s->has_log;
     local->index = s->num_locals++;
     ssa_local *l = &s->locals.at[local->index];
-    *l = (ssa_local){
-        .latest.block = UINT32_MAX, .local = local, .lenient = local->open, .writes = l->writes};
+    *l = (ssa_local){.latest.block = UINT32_MAX,
+                     .local = local,
+                     .lenient = local->is_lenient,
+                     .writes = l->writes};
     l->writes.count = 0;
     return true;
 }
@@ -108,9 +110,8 @@ void ssa_set(ssa *s, uint32_t local, node *var)
     if (l->latest.block == s->now && l->latest.var == ref_of(var))
         return;
     l->latest = (ssa_write){s->now, ref_of(var)};
-    /* On a var, `queued` means that some local has held it. */
-    l->has_copies |= var->queued || var->kind == NODE_PHI || var->kind >= NODE_LITERAL;
-    var->queued = true;
+    l->has_copies |= var->was_held || var->kind == NODE_PHI || var->kind >= NODE_LITERAL;
+    var->was_held = true;
     l->surely_written |= s->nesting == 0;
     if (s->has_log) {
         log_write(s, l);

@@ -105,7 +105,7 @@ typedef struct {
 
 void ssa_start(ssa *s, stil_func *f, unsigned mode);
 
-/* Sets the local's `index`.  One that is marked `open` is lenient. */
+/* Sets the local's `index`.  */
 bool ssa_declare(ssa *s, node *local);
 
 static inline bool ssa_knows(const ssa *s, const node *local)

@@ -40,13 +40,13 @@ typedef struct {
     uint32_t num_phis, num_vertices, num_edges, num_visits;
 } phi_graph;
 
-/* While the work goes on, `open` marks the vars that have a vertex. */
+/* While the work goes on, `is_marked` is set in the vars that have a vertex. */
 static uint32_t vertex_of(phi_graph *g, node *var)
 {
-    if (!var->open) {
+    if (!var->is_marked) {
         g->vertices[g->num_vertices] = (vertex){.var = var, .prev = var->prev};
         var->prev = g->num_vertices++;
-        var->open = true;
+        var->is_marked = true;
     }
     return var->prev;
 }
@@ -124,7 +124,7 @@ static bool remove_dominated(phi_graph *g)
 {
     for (uint32_t v = 1; v < g->num_vertices; v++) {
         g->vertices[v].var->prev = g->vertices[v].prev;
-        g->vertices[v].var->open = false;
+        g->vertices[v].var->is_marked = false;
     }
     bool any = false;
     for (uint32_t n = 1; n <= g->num_visits; n++) {
@@ -169,14 +169,14 @@ static bool search_graph(stil_func *f, const placed_phi *phis, uint32_t count)
 
 /* ---- The cheaper test ---- */
 
-/* Meanwhile `open` marks the phis that are not settled, and the `parent` of such a one holds a
- * settled var that flows into it, or 0. */
+/* Meanwhile `is_marked` is set in the phis that are not settled, and the `parent` of such a one
+ * holds a settled var that flows into it, or 0. */
 static bool has_two_sources(const stil_func *f, node *phi)
 {
     ref source = 0;
     EACH_SLOT (slot, phi) {
         const node *var = var_in(f, slot);
-        ref other = var->open ? var->parent : *slot;
+        ref other = var->is_marked ? var->parent : *slot;
         if (source && other && other != source)
             return true;
         source = other ? other : source;
@@ -187,7 +187,7 @@ static bool has_two_sources(const stil_func *f, node *phi)
 
 static inline void unsettle_phi(node *phi)
 {
-    phi->open = true;
+    phi->is_marked = true;
     phi->parent = 0;
 }
 
@@ -205,7 +205,7 @@ static bool remove_among_marked(stil_func *f, placed_phi *phis, uint32_t count)
             if (count - i > LOOK_AHEAD)
                 __builtin_prefetch(node_at(f, phis[i + LOOK_AHEAD].var));
             if (has_two_sources(f, phi)) {
-                phi->open = false;
+                phi->is_marked = false;
                 phi->parent = phis[i].block;
             } else {
                 phis[left++] = phis[i];
@@ -215,7 +215,7 @@ static bool remove_among_marked(stil_func *f, placed_phi *phis, uint32_t count)
     }
     for (uint32_t i = 0; i < count; i++) {
         node *phi = node_at(f, phis[i].var);
-        phi->open = false;
+        phi->is_marked = false;
         phi->parent = phis[i].block;
     }
     return count && search_graph(f, phis, count);

@@ -29,19 +29,19 @@ static node *check_undefined(stil_func *f, const stil_var *handle)
     return var;
 }
 
-/* `open` marks the vars seen so far, to find one that is listed twice. */
+/* Each var is marked as it is seen, to find one that is listed twice. */
 static bool check_results(stil_func *f, stil_var *const *results, size_t count)
 {
     size_t good = 0;
     for (node *var; good < count && (var = check_undefined(f, results[good])); good++) {
-        if (var->open) {
+        if (var->is_marked) {
             report(blame_func(f), "a var can be defined only once");
             break;
         }
-        var->open = true;
+        var->is_marked = true;
     }
     for (size_t i = 0; i < good; i++)
-        var_node(results[i])->open = false;
+        var_node(results[i])->is_marked = false;
     return good == count;
 }
 

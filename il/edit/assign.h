@@ -20,7 +20,7 @@ static ALWAYS_INLINE node *make_plain_op(stil_func *f, int opcode, const stil_at
     if (!a)
         return NULL;
     bool binary = op.arity == 2;
-    *a = (node){NODE_OP, binary ? 2 : 1, .op = (uint16_t)opcode, .type = op.result,
+    *a = (node){NODE_OP, .arity = binary ? 2 : 1, .op = (uint16_t)opcode, .type = op.result,
                 .operands = {ref_of(x), binary ? ref_of(y) : 0}};
     if (op.num_attrs && !add_plain_attrs(f, a, attrs))
         return NULL;

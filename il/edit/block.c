@@ -156,7 +156,7 @@ block *split_block(stil_func *f, block *b, node *first)
     move_tail(f, b, first, rest);
     if (b->node.reachable)
         add_jump(f, b, rest);
-    if (b->node.queued)
+    if (b->node.is_unsettled)
         unsettle(f, rest);
     return rest;
 }

@@ -120,8 +120,8 @@ void move_edges(stil_func *f, block *from, block *to)
 
 void unsettle(stil_func *f, block *b)
 {
-    if (!b->node.queued && b->node.reachable) {
-        b->node.queued = true;
+    if (!b->node.is_unsettled && b->node.reachable) {
+        b->node.is_unsettled = true;
         b->next_unsettled = f->unsettled;
         f->unsettled = ref_of(b);
     }
@@ -132,7 +132,7 @@ static block *pop_unsettled(stil_func *f)
     block *b = block_or_null(f, f->unsettled);
     if (b) {
         f->unsettled = b->next_unsettled;
-        b->node.queued = false;
+        b->node.is_unsettled = false;
     }
     return b;
 }
@@ -220,8 +220,8 @@ void grow_edges(stil_func *f)
     for (block *b; (b = pop_unsettled(f));) {
         if (b->node.reachable)
             link_block(f, b);
-        if (is_orphan(f, b) && !b->node.queued) {
-            b->node.queued = true;
+        if (is_orphan(f, b) && !b->node.is_unsettled) {
+            b->node.is_unsettled = true;
             b->next_unsettled = orphans;
             orphans = ref_of(b);
         }

@@ -17,9 +17,9 @@ static void mark_attached(stil_func *f, node *seq, const block *place)
     EACH_WALK (w, f, seq) {
         w.at->attached = true;
         if (is_compound(w.at))
-            w.at->open = !w.leaving;
+            w.at->is_open = !w.leaving;
         block *b = (block *)w.at;
-        if (w.at->kind != NODE_BLOCK || !has_target(b) || node_at(f, b->target)->open)
+        if (w.at->kind != NODE_BLOCK || !has_target(b) || node_at(f, b->target)->is_open)
             continue;
         if (b->target == known_outer ||
             (place && is_within(f, &place->node, node_at(f, b->target)))) {

@@ -209,8 +209,8 @@ static const block *pred_meant(const stil_func *f, const block *named, ref join)
     if (!branch)
         return NULL;
     const block *last = first_block(f, last_arm(f, branch));
-    const block *omitted = last->node.open ? last : first_block(f, first_arm(f, branch));
-    return omitted->node.open && omitted->jump == join ? omitted : NULL;
+    const block *omitted = last->node.is_omitted ? last : first_block(f, first_arm(f, branch));
+    return omitted->node.is_omitted && omitted->jump == join ? omitted : NULL;
 }
 
 static bool complete_operand(reader *r, const phi_operand *o)

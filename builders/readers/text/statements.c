@@ -1,8 +1,8 @@
 /* statements.c - reading a body.
  *
  * The tree is made from the top down, apart from the function, and gets its edges when it is
- * complete.  Until then, `open` marks the loops and scopes that the reader is inside, and `op`
- * holds the keyword of a compound statement.  On a block, `open` marks an omitted arm.
+ * complete.  Until then, `is_open` marks the loops and scopes that the reader is inside, and `op`
+ * holds the keyword of a compound statement.
  */
 #include "builders/readers/text/reader.h"
 #include "il/edit/block.h"
@@ -46,7 +46,7 @@ static bool read_jump(reader *r, stil_exit_kind kind, const char *start)
             return false;
         const map_entry *entry = map_find(&r->targets, name);
         target = entry ? entry->pointer : NULL;
-        if (!target || !target->open)
+        if (!target || !target->is_open)
             return fail_at(&r->in, name.at, "no loop or scope around this is called %.*s",
                            SPAN_ARGS(name));
     }
@@ -113,7 +113,7 @@ static bool begin_arm(reader *r, node *arm)
 static bool omit_arm(const reader *r, const node *arm)
 {
     if (arm)
-        first_block(r->f, arm)->node.open = true;
+        first_block(r->f, arm)->node.is_omitted = true;
     return arm;
 }
 
@@ -126,7 +126,7 @@ static node *read_cond(reader *r, node_kind kind)
 static bool end_compound(reader *r, node *stmt)
 {
     r->loops.count -= stmt->kind == NODE_WHILE;
-    stmt->open = false;
+    stmt->is_open = false;
     stmt->op = 0;
     r->current = block_at(r->f, stmt->next);
     r->fresh = true;
@@ -166,7 +166,7 @@ static bool name_target(reader *r, span name, node *stmt)
 {
     /* A name can be used again once its statement has ended. */
     map_entry *earlier = map_find(&r->targets, name);
-    if (earlier && !((node *)earlier->pointer)->open)
+    if (earlier && !((node *)earlier->pointer)->is_open)
         earlier->pointer = NULL;
     return define_name(r, &r->targets, name, stmt);
 }
@@ -191,7 +191,7 @@ static bool begin_compound(reader *r, keyword word, span name)
         return false;
     if (cond)
         set_cond(f, stmt, cond);
-    stmt->open = true;
+    stmt->is_open = true;
     stmt->op = (uint16_t)(negated ? WORD_IF_NOT : word);
     if (kind == NODE_SWITCH)
         return expect(r, '{') && next_case(r, stmt);
