@@ -72,7 +72,6 @@ void finish_body(stil_builder *b)
         b->methods->finish(b);
     if (b->language)
         b->constructs->finish(b);
-    b->f->is_as_built = makes_ssa(b) && !b->language;
     give_back(b->f, b->work);
     b->work = NULL;
 }

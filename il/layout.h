@@ -130,7 +130,6 @@ _Static_assert(sizeof(node) == 32 && sizeof(block) == 64 && sizeof(page) == 32, 
 /* See analysis/summary.h. */
 typedef struct {
     bool is_current;
-    bool has_copies;            /* or takes elements */
     stil_traits effects;        /* other than through direct calls */
     size_t size;                /* in nodes, roughly */
     VEC(stil_func *) callees;   /* one for each direct call, in tree order */
@@ -156,10 +155,7 @@ struct stil_func {
     struct cached *analyses; /* one for each kind, or NULL */
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
-    unsigned news;      /* see passes/stock.h */
-    uint32_t last_step; /* how far it came in a stage: see passes/pipeline.c */
-    bool is_as_built;   /* in SSA form, by a builder, which leaves no phi redundant */
-    bool is_sound;      /* it is known to verify, and only stock passes have changed it since */
+    bool is_sound; /* it is known to verify, and only stock passes have changed it since */
 
     ref unsettled;   /* blocks whose edges must be derived again */
     bool is_claimed; /* its body is being made, and takes no other edits */

@@ -7,38 +7,57 @@
  */
 #include "passes/pipeline.h"
 
-#include <string.h>
 #include <time.h>
 
-#include "builders/language/closure_ops.h"
 #include "il/analysis/effects.h"
 #include "il/analysis/summary.h"
 #include "il/module/bodies.h"
+#include "il/module/diagnostic.h"
 #include "il/verify/verify.h"
 #include "passes/stock.h"
 
 enum { MAX_REPEATS = 100 };
 
-typedef struct {
-    const stil_pass *pass;
-    unsigned after;  /* unless 0, it runs only on functions that have some of this news */
-    unsigned brings; /* the news of a function that it changes */
-} step;
+/* -O gives a second round only to the functions that are likely to gain from one. */
+typedef enum {
+    PLAIN,              /* the pass runs on every function */
+    EARNS_SECOND_ROUND, /* the same, and it may ask for the second round: see stock.h */
+    IN_SECOND_ROUND     /* the pass runs only on those functions */
+} step_kind;
 
 typedef struct {
+    const stil_pass *pass;
+    step_kind kind;
+} step;
+
+/* What the pipeline remembers about a function. */
+typedef struct {
+    uint32_t last_step; /* how far it came in the latest stage */
+    ref size;           /* its `next_ref` after that stage */
+    bool has_second_round;
+} progress;
+
+typedef struct {
+    stil_module *m;
+    stil_pipeline_options options;
+    heap heap; /* its own, since a lowering exchanges the module's for another */
+    VEC(step) steps;
+    VEC(progress) funcs; /* by the id of a symbol */
+} pipeline;
+
+typedef struct {
+    const pipeline *p;
     const step *steps;
     size_t count;
-    bool is_watched;
     atomic_bool changed, changed_effects;
 } stage;
 
 bool register_stock_passes(stil_registry *registry)
 {
     static const stil_pass *const stock[] = {
-        &copy_prop_pass,  &sccp_pass,      &gvn_pass,        &rewrite_pass,
-        &dce_pass,        &simplify_pass,  &licm_pass,       &inline_pass,
-        &enter_ssa_pass,  &leave_ssa_pass, &ssaify_pass,     &single_exits_pass,
-        &specialize_pass, &lower_pass,     &lower_once_pass, &cells_pass};
+        &copy_prop_pass, &sccp_pass,         &gvn_pass,        &rewrite_pass,   &dce_pass,
+        &simplify_pass,  &licm_pass,         &inline_pass,     &enter_ssa_pass, &leave_ssa_pass,
+        &ssaify_pass,    &single_exits_pass, &specialize_pass, &lower_pass,     &lower_once_pass};
     for (size_t i = 0; i < COUNT_OF(stock); i++)
         if (!stil_register_pass(registry, stock[i]))
             return false;
@@ -54,54 +73,75 @@ static void raise_flag(atomic_bool *flag)
         *flag = true;
 }
 
+static bool is_watched(const pipeline *p)
+{
+    return p->options.observe || p->options.verify_each;
+}
+
+static progress *progress_of(const pipeline *p, const stil_func *f)
+{
+    return &p->funcs.at[f->symbol.id];
+}
+
 static void run_on_func(stil_func *f, void *with)
 {
     stage *s = with;
+    progress *own = progress_of(s->p, f);
     for (const step *at = s->steps; at < s->steps + s->count && is_func_ok(f); at++) {
         const stil_pass *pass = at->pass;
-        f->last_step = (uint32_t)(at - s->steps);
-        if ((at->after && !(f->news & at->after)) || !pass->run_func(f, pass->user))
+        own->last_step = (uint32_t)(at - s->steps);
+        void *user = at->kind == EARNS_SECOND_ROUND ? &own->has_second_round : pass->user;
+        if ((at->kind == IN_SECOND_ROUND && !own->has_second_round) || !pass->run_func(f, user))
             continue;
         /* The effects belong to the module, and are dropped once, when every function is done. */
         stil_invalidate(f, pass->invalidates & ~(stil_analyses)STIL_CALL_EFFECTS);
-        f->summary.is_current = f->is_as_built = false;
-        f->news |= at->brings;
+        f->summary.is_current = false;
         raise_flag(&s->changed);
         if (pass->invalidates & STIL_CALL_EFFECTS)
             raise_flag(&s->changed_effects);
     }
-    if (s->steps->pass->concurrent && !s->is_watched)
+    if (s->steps->pass->concurrent && !is_watched(s->p))
         stil_invalidate(f, CHANGES_SHAPE);
     if (s->steps[s->count - 1].pass->run_module && is_func_ok(f))
         summary_of(f);
+    own->size = f->next_ref;
 }
 
 /* One pass after another, nothing would have run after the first that failed. */
-static void forget_later_failures(stil_module *m)
+static void forget_later_failures(const pipeline *p)
 {
     uint32_t first = UINT32_MAX;
-    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
-        if (f->diagnostics.count && f->last_step < first)
-            first = f->last_step;
-    for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
-        if (f->diagnostics.count && f->last_step > first)
+    for (const stil_func *f = stil_first_func(p->m); f; f = stil_next_func(f))
+        if (f->diagnostics.count && progress_of(p, f)->last_step < first)
+            first = progress_of(p, f)->last_step;
+    for (stil_func *f = stil_first_func(p->m); f; f = stil_next_func(f))
+        if (f->diagnostics.count && progress_of(p, f)->last_step > first)
             f->diagnostics = (diagnostics){0};
 }
 
-/* Only the last pass can have a part for the whole module. */
-static bool run_stage(stil_module *m, const step *steps, size_t count, bool is_watched)
+/* Gives every symbol an entry in `funcs`.  Any pass that is not concurrent may have added some. */
+static bool cover_symbols(pipeline *p)
 {
-    stage s = {steps, count, is_watched, false, false};
-    const stil_pass *last = steps[count - 1].pass;
-    if (last->run_func && last->concurrent) {
+    if (p->funcs.count < p->m->num_symbols && !vec_resize(&p->heap, &p->funcs, p->m->num_symbols))
+        p->m->heap.exhausted = true;
+    return stil_ok(p->m);
+}
+
+/* Returns whether the stage changed the module.  Only its last pass can have a `run_module`. */
+static bool run_stage(pipeline *p, size_t first, size_t count)
+{
+    stil_module *m = p->m;
+    stage s = {p, p->steps.at + first, count, false, false};
+    const stil_pass *last = s.steps[count - 1].pass;
+    if (last->run_func && last->concurrent && cover_symbols(p)) {
         find_effects(m);
         m->effects_are_in_use = true;
         for_each_body(m, run_on_func, &s);
         m->effects_are_in_use = false;
         if (m->failed)
-            forget_later_failures(m);
+            forget_later_failures(p);
     } else if (last->run_func) {
-        for (stil_func *f = stil_first_func(m); f && stil_ok(m); f = stil_next_func(f))
+        for (stil_func *f = stil_first_func(m); f && cover_symbols(p); f = stil_next_func(f))
             if (f->body)
                 run_on_func(f, &s);
     }
@@ -110,6 +150,10 @@ static bool run_stage(stil_module *m, const step *steps, size_t count, bool is_w
     if (!last->run_module || !stil_ok(m) || !last->run_module(m, last->user))
         return s.changed;
     stil_invalidate(m, last->invalidates);
+    /* A pass on the whole module does not say which functions it changed, but new nodes show it. */
+    if (s.steps[count - 1].kind == EARNS_SECOND_ROUND && cover_symbols(p))
+        for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+            progress_of(p, f)->has_second_round |= f->next_ref != progress_of(p, f)->size;
     return true;
 }
 
@@ -140,45 +184,40 @@ static double now(void)
 }
 
 /* Returns whether the pass changed the module. */
-static bool run_and_watch(stil_module *m, const step *steps, size_t index,
-                          const stil_pipeline_options *o, bool again)
+static bool run_and_watch(pipeline *p, size_t index, bool again)
 {
+    stil_module *m = p->m;
     double start = now();
-    stil_pass_report done = {steps[index].pass, m, run_stage(m, &steps[index], 1, true), 0};
+    stil_pass_report done = {p->steps.at[index].pass, m, run_stage(p, index, 1), 0};
     done.seconds = now() - start;
     if (again && !done.changed)
         return false;
-    if (o->observe)
-        o->observe(&done, o->user);
-    if (o->verify_each && stil_ok(m) && !stil_verify(m))
+    if (p->options.observe)
+        p->options.observe(&done, p->options.user);
+    if (p->options.verify_each && stil_ok(m) && !stil_verify(m))
         report(blame_module(m), "the module does not verify after the pass '%s' (number %zu)",
                done.pass->name, index + 1);
     return done.changed;
 }
 
+/* The summary is made here because this runs on all threads, and finding effects on only one. */
 static void prepare_func(stil_func *f, void *unused)
 {
-    f->news = 0;
     verify_if_edited(f, unused);
-    if (is_func_ok(f) && (summary_of(f)->has_copies || !f->is_as_built))
-        f->news = UNTIDY;
+    if (is_func_ok(f))
+        summary_of(f);
 }
 
-static bool run_steps(stil_module *m, const step *steps, size_t count,
-                      const stil_pipeline_options *options)
+static void run_steps(pipeline *p)
 {
-    const stil_pipeline_options o = options ? *options : (stil_pipeline_options){0};
-    if (!LEAVES_RESERVED(&o))
-        return report(blame_module(m), RESERVED_IS_SET(stil_pipeline_options));
-    const bool is_watched = o.observe || o.verify_each;
+    stil_module *m = p->m;
     stil_invalidate(m, STIL_ALL_ANALYSES);
     verify_module(m, prepare_func);
-    for (size_t i = 0, length; i < count && stil_ok(m); i += length) {
-        const stil_pass *pass = steps[i].pass;
-        length = is_watched ? 1 : stage_length(steps + i, count - i);
+    for (size_t i = 0, length; i < p->steps.count && stil_ok(m); i += length) {
+        const stil_pass *pass = p->steps.at[i].pass;
+        length = is_watched(p) ? 1 : stage_length(p->steps.at + i, p->steps.count - i);
         for (size_t runs = 1; stil_ok(m); runs++) {
-            bool changed = is_watched ? run_and_watch(m, steps, i, &o, runs > 1)
-                                      : run_stage(m, steps + i, length, false);
+            bool changed = is_watched(p) ? run_and_watch(p, i, runs > 1) : run_stage(p, i, length);
             if (!changed || !pass->repeats)
                 break;
             if (runs == MAX_REPEATS && stil_ok(m))
@@ -188,7 +227,29 @@ static bool run_steps(stil_module *m, const step *steps, size_t count,
         }
     }
     stil_invalidate(m, STIL_ALL_ANALYSES);
-    return stil_ok(m);
+}
+
+static void add_pass(pipeline *p, const stil_pass *pass)
+{
+    if (!pass || !pass->name)
+        report(blame_module(p->m), "pass %u is missing (NULL), or has no name", p->steps.count + 1);
+    else if (!LEAVES_RESERVED(pass))
+        report(blame_module(p->m), "the pass '%s': " RESERVED_IS_SET(stil_pass), pass->name);
+    else
+        vec_push(&p->heap, &p->steps, (step){pass, PLAIN});
+}
+
+/* Runs the steps that have been added, and frees the pipeline. */
+static bool finish_pipeline(pipeline *p, const stil_pipeline_options *options)
+{
+    p->options = options ? *options : p->options;
+    p->m->heap.exhausted |= heap_exhausted(&p->heap);
+    if (LEAVES_RESERVED(&p->options))
+        run_steps(p);
+    else
+        report(blame_module(p->m), RESERVED_IS_SET(stil_pipeline_options));
+    heap_release(&p->heap);
+    return stil_ok(p->m);
 }
 
 bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t count,
@@ -196,62 +257,48 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
 {
     if (!module)
         return false;
-    for (size_t i = 0; i < count; i++) {
-        if (!passes || !passes[i] || !passes[i]->name)
-            return report(blame_module(module), "pass %zu is missing (NULL), or has no name",
-                          i + 1);
-        if (!LEAVES_RESERVED(passes[i]))
-            return report(blame_module(module), "the pass '%s': " RESERVED_IS_SET(stil_pass),
-                          passes[i]->name);
-    }
-    /* Not in the module's heap, which a lowering exchanges for another. */
-    heap own;
-    heap_init(&own, 0);
-    step *steps = heap_zeroed(&own, count, sizeof *steps);
-    for (size_t i = 0; steps && i < count; i++)
-        steps[i].pass = passes[i];
-    module->heap.exhausted |= !steps;
-    bool ok = steps && run_steps(module, steps, count, options);
-    heap_release(&own);
-    return ok;
+    pipeline p = {.m = module};
+    heap_init(&p.heap, 0);
+    for (size_t i = 0; i < count && p.steps.count == i; i++)
+        add_pass(&p, passes ? passes[i] : NULL);
+    return finish_pipeline(&p, options);
 }
 
 bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
 {
     /* The first round makes functions their true size for the inliner.  Hoisting brings equal
-     * operations together, so value numbering follows it.  In the second round, a pass runs
-     * only where something has happened since that can give it more to do. */
-    enum { AGAIN = REDUCED | RESHAPED | INLINED, CHANGED = INLINED | IMPROVED | MOVED };
-    static const step usual[] = {{&enter_ssa_pass, 0, UNTIDY},
-                                 {&copy_prop_pass, UNTIDY, 0},
-                                 {&sccp_pass, 0, 0},
-                                 {&licm_pass, 0, 0},
-                                 {&gvn_pass, 0, NUMBERED},
-                                 {&rewrite_pass, 0, REWRITTEN},
-                                 {&dce_code_pass, 0, 0},
-                                 {&simplify_pass, 0, THINNED},
-                                 {&dce_pass, THINNED, IMPROVED},
-                                 {&inline_pass, 0, 0},
-                                 {&copy_prop_pass, AGAIN, IMPROVED},
-                                 {&sccp_pass, AGAIN, IMPROVED},
-                                 {&simplify_pass, RESHAPED | CHANGED, IMPROVED},
-                                 {&gvn_pass, REWRITTEN | AGAIN, IMPROVED},
-                                 {&rewrite_pass, RESHAPED | CHANGED, MOVED},
-                                 {&licm_pass, NUMBERED | REWRITTEN | AGAIN | CHANGED, MOVED},
-                                 {&gvn_pass, MOVED, 0},
-                                 {&dce_code_pass, CHANGED, 0},
-                                 {&simplify_pass, CHANGED, THINNED_AT_LAST},
-                                 {&dce_pass, THINNED_AT_LAST, 0}};
-    /* Inlining one closure shows which others it calls. */
-    static const stil_pass *const for_closures[] = {&enter_ssa_pass, &cells_pass, &inline_pass,
-                                                    &cells_pass,     &dce_pass,   &inline_pass,
-                                                    &cells_pass};
+     * operations together, so value numbering follows it. */
+    static const step usual[] = {
+        {&enter_ssa_pass, PLAIN},
+        {&copy_prop_pass, PLAIN},
+        {&sccp_pass, PLAIN},
+        {&licm_pass, PLAIN},
+        {&gvn_pass, PLAIN},
+        {&rewrite_pass, EARNS_SECOND_ROUND},
+        {&dce_code_pass, PLAIN},
+        {&simplify_pass, EARNS_SECOND_ROUND},
+        {&dce_pass, PLAIN},
+        {&inline_pass, EARNS_SECOND_ROUND},
+        {&copy_prop_pass, IN_SECOND_ROUND},
+        {&sccp_pass, IN_SECOND_ROUND},
+        {&rewrite_pass, IN_SECOND_ROUND},
+        {&licm_pass, IN_SECOND_ROUND},
+        {&gvn_pass, IN_SECOND_ROUND},
+        {&dce_code_pass, IN_SECOND_ROUND},
+        {&simplify_pass, IN_SECOND_ROUND},
+        {&dce_pass, IN_SECOND_ROUND},
+    };
     if (!module)
         return false;
-    step steps[COUNT_OF(for_closures) + COUNT_OF(usual)];
-    size_t count = find_closure_ops(module, &(closure_ops){0}) ? COUNT_OF(for_closures) : 0;
-    for (size_t i = 0; i < count; i++)
-        steps[i] = (step){for_closures[i], 0, UNTIDY};
-    memcpy(steps + count, usual, sizeof usual);
-    return run_steps(module, steps, count + COUNT_OF(usual), options);
+    pipeline p = {.m = module};
+    heap_init(&p.heap, 0);
+    for (size_t i = 0; i < module->il->num_types; i++) {
+        const stil_clause *own =
+            stil_find_clause(module->il->types[i]->clauses, STIL_CLAUSE_PASSES);
+        const stil_pass *const *passes = own ? ((stil_pass_supplier)own->function)() : NULL;
+        while (passes && *passes)
+            add_pass(&p, *passes++);
+    }
+    vec_extend(&p.heap, &p.steps, usual, COUNT_OF(usual));
+    return finish_pipeline(&p, options);
 }

@@ -11,24 +11,18 @@
 
 extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
-    lower_once_pass, specialize_pass, single_exits_pass, cells_pass;
+    lower_once_pass, specialize_pass, single_exits_pass;
 
 /* `dce` without its part for symbols, which would end a stage. */
 extern const stil_pass dce_code_pass;
 
-/* A function's `news`: what -O has done to it so far. */
-enum {
-    NUMBERED = 1 << 0,
-    REWRITTEN = 1 << 1,
-    THINNED = 1 << 2,  /* `simplify` has done something, */
-    RESHAPED = 1 << 3, /* and more than to remove empty statements */
-    INLINED = 1 << 4,
-    IMPROVED = 1 << 5,
-    MOVED = 1 << 6,
-    THINNED_AT_LAST = 1 << 7,
-    UNTIDY = 1 << 8, /* it may have copies or redundant phis */
-    REDUCED = 1 << 9 /* `rewrite` has found that a value is a literal, or another value */
-};
+/* In the first round of -O, the `user` of some passes points at a flag.  They set it when they have
+ * done something that may give other passes more to do.  Otherwise their `user` is NULL. */
+static inline void ask_for_second_round(bool *flag, bool is_worth_it)
+{
+    if (flag && is_worth_it)
+        *flag = true;
+}
 
 /* Our passes never give a function an effect, so its summary stays true, if less sharp. */
 enum {

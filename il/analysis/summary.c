@@ -34,7 +34,6 @@ const func_summary *summary_of(stil_func *f)
         return s;
     size_t size = stil_num_params(f) / 8;
     stil_traits effects = STIL_PURE;
-    s->has_copies = false;
     s->callees.count = s->others.count = 0;
     EACH_NODE (local, f, f->locals)
         size++;
@@ -48,7 +47,6 @@ const func_summary *summary_of(stil_func *f)
             size++;
             if (a->kind != NODE_CALL && !has_local(a))
                 effects |= traits_of(f, a);
-            s->has_copies |= a->kind == NODE_COPY || a->kind == NODE_ELEMENT;
             if (a->arity == SPILLED) {
                 size += a->spill->count / 8;
                 note_symbols(f, a);

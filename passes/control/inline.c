@@ -168,8 +168,7 @@ static bool inline_into(inliner *in, stil_func *f)
     if (changed && !heap_exhausted(heap_of(f))) {
         merge_all_blocks(f);
         remove_all_redundant_phis(f);
-        f->summary.is_current = f->is_as_built = false;
-        f->news |= INLINED;
+        f->summary.is_current = false;
         measure(in, f);
     }
     return changed;

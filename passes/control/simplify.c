@@ -295,9 +295,8 @@ static bool drop_empty_arms(stil_func *f, node *stmt)
     return changed;
 }
 
-static bool run(stil_func *f, void *user)
+static bool run(stil_func *f, void *second_round)
 {
-    (void)user;
     find_effects(f->symbol.module);
     const simplifier s = {f, f->symbol.module->negation};
     heap *h = heap_of(f);
@@ -321,7 +320,7 @@ static bool run(stil_func *f, void *user)
     thinned |= merge_blocks_in(f, node_at(f, f->body));
     if (reshaped || thinned)
         reshaped |= remove_all_redundant_phis(f);
-    f->news |= reshaped ? RESHAPED : 0;
+    ask_for_second_round(second_round, reshaped);
     return reshaped || thinned;
 }
 

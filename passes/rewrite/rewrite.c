@@ -218,15 +218,15 @@ static node *build_replacement(matcher *m)
     return NULL;
 }
 
-static void replace(stil_func *f, node *a, node *var)
+/* Sets `reduced` if the value turns out to be a literal, or one that was there already. */
+static void replace(stil_func *f, node *a, node *var, bool *reduced)
 {
-    if (var->kind != NODE_OP || var->uses)
-        f->news |= REDUCED;
+    *reduced |= var->kind != NODE_OP || var->uses;
     replace_result(f, a, 0, var);
     erase_assign(f, a);
 }
 
-bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
+static bool apply(stil_func *f, const rewrite *rule, node *a, bool *reduced)
 {
     matcher m; /* large, and set as it is needed */
     m.f = f;
@@ -237,13 +237,18 @@ bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
     node *var = build_replacement(&m);
     if (!var)
         return false;
-    replace(f, a, var);
+    replace(f, a, var, reduced);
     for (unsigned i = 1; i < m.num_matched; i++) {
         node *part = m.matched[i];
         if (!part->erased && !part->uses && !(traits_of(f, part) & STIL_MAY_TRAP))
             erase_assign(f, part);
     }
     return true;
+}
+
+bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
+{
+    return apply(f, rule, a, &(bool){false});
 }
 
 /* ---- The pass ---- */
@@ -264,16 +269,17 @@ static inline bool has_operand(const stil_func *f, const node *whole, const node
     return found;
 }
 
-static NEVER_INLINE bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a)
+static NEVER_INLINE bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a,
+                                     bool *reduced)
 {
     for (uint32_t bit = 1; r; r = r->next, bit = next_rule_bit(bit))
-        if ((candidates & bit) && apply_rewrite(f, r, a))
+        if ((candidates & bit) && apply(f, r, a, reduced))
             return true;
     return false;
 }
 
 /* Folding needs no fuel, and lets the rules that follow see a literal. */
-static inline bool improve(stil_func *f, node *a, bool may_rewrite)
+static inline bool improve(stil_func *f, node *a, bool may_rewrite, bool *reduced)
 {
     if (a->kind != NODE_OP || !a->type || a->retired)
         return false;
@@ -284,7 +290,7 @@ static inline bool improve(stil_func *f, node *a, bool may_rewrite)
     node *value =
         !count || (first > second ? first : second) <= CLASS_LITERAL ? folded(f, a) : NULL;
     if (value) {
-        replace(f, a, value);
+        replace(f, a, value, reduced);
         return true;
     }
     const rewrite_set *set = rewrites_for(f->symbol.module, a->op);
@@ -293,7 +299,7 @@ static inline bool improve(stil_func *f, node *a, bool may_rewrite)
     candidates |= op_facts_of(f, a).traits & STIL_COMMUTATIVE ? swapped : 0;
     if ((candidates & set->repeating) && x != y && !has_operand(f, x, y) && !has_operand(f, y, x))
         candidates &= ~set->repeating;
-    return candidates && may_rewrite && apply_first(f, set->first, candidates, a);
+    return candidates && may_rewrite && apply_first(f, set->first, candidates, a, reduced);
 }
 
 /* The first of the assignments from `first_new` on that stand directly before `next`, or last in
@@ -306,20 +312,17 @@ static node *start_of_replacement(const stil_func *f, const block *b, node *next
     return next;
 }
 
-static bool run(stil_func *f, void *user)
+static bool run(stil_func *f, void *second_round)
 {
-    (void)user;
     const ref first_new = f->next_ref;
     size_t shared = (size_t)first_new * SHARED_FUEL + 1000, own = 0;
-    const unsigned earlier = f->news;
-    bool changed = false;
-    f->news = 0;
+    bool changed = false, reduced = false;
     EACH_BLOCK (b, f) {
         for (node *a = node_or_null(f, b->node.first); a && is_func_ok(f);) {
             own = ref_of(a) < first_new ? OWN_FUEL : own;
             node *next = next_of(f, a);
             ref mark = f->next_ref;
-            if (improve(f, a, own || shared)) {
+            if (improve(f, a, own || shared, &reduced)) {
                 size_t *fuel = own ? &own : &shared;
                 *fuel -= *fuel > 0;
                 next = start_of_replacement(f, b, next, mark);
@@ -328,9 +331,9 @@ static bool run(stil_func *f, void *user)
             a = next;
         }
     }
-    if ((f->news & REDUCED) && is_func_ok(f))
+    if (reduced && is_func_ok(f))
         remove_all_redundant_phis(f);
-    f->news |= earlier;
+    ask_for_second_round(second_round, reduced);
     return changed;
 }
 

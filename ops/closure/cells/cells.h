@@ -6,8 +6,12 @@
 #ifndef OPS_CLOSURE_CELLS_CELLS_H
 #define OPS_CLOSURE_CELLS_CELLS_H
 
+#include <stil/pass.h>
+
 #include "builders/language/closure_ops.h"
 #include "il/links.h"
+
+extern const stil_pass cells_pass;
 
 enum { EXERCISED = 1, LEAKED = 2 };
 
