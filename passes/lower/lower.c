@@ -7,6 +7,7 @@
 #include "il/module/symbol.h"
 #include "il/verify/verify.h"
 #include "passes/lower/lowerer.h"
+#include "passes/stock.h"
 
 /* Gives the target of `l` the diagnostics of its source. */
 static void pass_diagnostics_on(lowerer *l)
@@ -53,8 +54,10 @@ static stil_module *refuse_without_target(const stil_module *from,
     return log;
 }
 
-stil_module *translate_module(stil_module *from, const stil_il *il, const stil_lowering *lowering,
-                              const stil_module_options *options, translation_goal goal)
+/* stil_translate, to any IL and with any options. */
+static stil_module *translate_module(stil_module *from, const stil_il *il,
+                                     const stil_lowering *lowering,
+                                     const stil_module_options *options, translation_goal goal)
 {
     static const stil_lowering by_tables;
     stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
@@ -109,6 +112,42 @@ bool stil_lower(stil_module *module)
         adopt_diagnostics(module, made);
     stil_module_release(made);
     return false;
+}
+
+/* This depends on the IL and not on the module, so that users can foresee signatures. */
+static bool meets_goal(const stil_il *il, translation_goal goal)
+{
+    for (size_t i = il->parent ? il->parent->num_ops : 0; i < il->num_ops; i++)
+        if (!goal.has_meaning(il->ops[i]))
+            return false;
+    return true;
+}
+
+stil_module *lower_for_target(stil_module *module, translation_goal goal, const stil_il *writable,
+                              const stil_lowering *to_target)
+{
+    const stil_module_options options = options_of(module);
+    const translation_goal on_the_way = {.lacks_structs = goal.lacks_structs};
+    stil_module *m = module;
+    bool is_last = false;
+    for (int step = 0; !is_last && stil_ok(m); step++) {
+        const stil_il *il = m->il, *next = stil_lowering_target(il);
+        const stil_il *target = to_target ? writable : il;
+        if (!to_target && (il == writable || meets_goal(il, goal)))
+            break;
+        is_last = !next || step == LONGEST_CHAIN || (to_target ? il == target : next == il->parent);
+        stil_module *made =
+            is_last
+                ? translate_module(m, target, to_target ? to_target : il->lowering, &options, goal)
+                : translate_module(m, next, il->lowering, &options, on_the_way);
+        if (m != module)
+            stil_module_release(m);
+        m = made;
+        /* The step into a target's IL leaves much behind that nothing uses. */
+        if (is_last && il != target && stil_ok(m))
+            stil_run_passes(m, (const stil_pass *[]){&dce_pass}, 1, NULL);
+    }
+    return m;
 }
 
 void adopt_diagnostics(stil_module *m, stil_module *from)

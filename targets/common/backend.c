@@ -18,8 +18,6 @@
 #include "targets/common/program.h"
 #include "targets/common/stand_ins.h"
 
-enum { LONGEST_CHAIN = 100 };
-
 const translation_goal c_goal = {has_c_meaning, "C", false};
 
 bool applies_stock_op(const stil_func *f, const node *a, stock_id id)
@@ -38,32 +36,6 @@ bool needs_pointer_width(const backend *b)
                     (is_narrow && applies_stock_op(f, a, STOCK_ptr_to_i64)))
                     return true;
     return false;
-}
-
-/* ---- Lowering ---- */
-
-static bool is_complete(const stil_il *il, bool (*has_meaning)(const stil_op_desc *))
-{
-    for (size_t i = il->parent ? il->parent->num_ops : 0; il != base_il() && i < il->num_ops; i++)
-        if (!has_meaning(il->ops[i]))
-            return false;
-    return true;
-}
-
-/* How far it goes depends on the IL and not on the module, so that signatures are foreseeable.  The
- * last step stays in its IL, and expands only what must go. */
-static void lower_for(backend *b, translation_goal goal)
-{
-    const stil_module_options options = options_of(b->original);
-    bool last = false;
-    for (int step = 0; !last && stil_ok(b->m) && !is_complete(b->m->il, goal.has_meaning); step++) {
-        const stil_il *il = b->m->il, *next = stil_lowering_target(il);
-        last = !next || next == il->parent || step == LONGEST_CHAIN;
-        stil_module *made = translate_module(b->m, last ? il : next, il->lowering, &options,
-                                             last ? goal : (translation_goal){0});
-        stil_module_release(b->m);
-        b->m = made;
-    }
 }
 
 /* ---- Opening and closing ---- */
@@ -106,7 +78,10 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
         return false;
     b->exports_all = !exports_a_function(module);
     choose_exports(b);
-    lower_for(b, goal);
+    stil_module *lowered = lower_for_target(b->m, goal, base_il(), NULL);
+    if (lowered != b->m)
+        stil_module_release(b->m);
+    b->m = lowered;
     if (!stil_ok(b->m))
         return false;
     b->heap = &b->m->heap;

@@ -5,10 +5,7 @@
 #include "il/types/layout.h"
 #include "il/verify/verify.h"
 #include "passes/lower/lower.h"
-#include "passes/stock.h"
 #include "targets/wasm/writer.h"
-
-enum { LONGEST_CHAIN = 100 };
 
 /* An engine's memory for compiling grows as locals times blocks, and V8 gives up well within the
  * format's limit. */
@@ -48,27 +45,6 @@ static bool is_encodable(const writer *w, stil_module *m)
     return s.is_encodable;
 }
 
-static stil_module *lowered_copy(stil_module *module)
-{
-    static const stil_pass *const tidying[] = {&dce_pass};
-    stil_module *m = module;
-    for (int steps = 0;; steps++) {
-        bool is_last = !stil_lowering_target(m->il) || m->il == wasm_il() || steps == LONGEST_CHAIN;
-        bool is_foreign = m->il != wasm_il();
-        const stil_module_options options = options_of(m);
-        stil_module *made = translate_module(m, is_last ? wasm_il() : stil_lowering_target(m->il),
-                                             is_last ? &lowering_to_wasm : m->il->lowering,
-                                             &options, (translation_goal){.lacks_structs = true});
-        if (m != module)
-            stil_module_release(m);
-        m = made;
-        if (is_last && is_foreign && stil_ok(m))
-            stil_run_passes(m, tidying, COUNT_OF(tidying), NULL);
-        if (is_last || !stil_ok(m))
-            return m;
-    }
-}
-
 static bool write_module(writer *w, FILE *file)
 {
     buffer out = {&w->heap, {0}};
@@ -90,7 +66,10 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
     w.codes = heap_zeroed(&w.heap, wasm_il()->num_ops, sizeof *w.codes);
     if (w.codes) {
         find_codes(&w);
-        w.m = is_encodable(&w, module) ? module : lowered_copy(module);
+        const translation_goal goal = {.lacks_structs = true};
+        w.m = is_encodable(&w, module)
+                  ? module
+                  : lower_for_target(module, goal, wasm_il(), &lowering_to_wasm);
     }
     bool written = stil_ok(w.m) && write_module(&w, file);
     if (!w.m || heap_exhausted(&w.heap) || heap_exhausted(&w.m->heap))
