@@ -49,6 +49,12 @@ static inline bool falls_through(const block *b)
     return b->node.op == STIL_EXIT_FALL;
 }
 
+/* The list of the phis that the block's jump gives values to. */
+static inline ref phis_after(const stil_func *f, const block *b)
+{
+    return b->jump ? block_at(f, b->jump)->phis : 0;
+}
+
 /* What the caller of a method learns from a block that leaves it. */
 static inline stil_status status_of(const block *b)
 {

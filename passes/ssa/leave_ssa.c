@@ -11,7 +11,7 @@
 #include "il/notes.h"
 #include "il/tree.h"
 #include "passes/control/reshape.h"
-#include "passes/ssa/choose_locals.h"
+#include "passes/ssa/share_variables.h"
 #include "passes/stock.h"
 
 typedef struct {
@@ -21,6 +21,72 @@ typedef struct {
     ref end;            /* of the refs that these cover */
     VEC(node *) copies; /* a local and its new value, by turns */
 } converter;
+
+/* ---- Choosing locals ---- */
+
+/* A value whose type is yet to be specialised keeps its local, since the types may come to differ.
+ */
+static void note_set(lives *l, const node *var)
+{
+    note_write(l, var, type_of(l->f, var)->is_unsettled ? NEVER_REUSED : var->type);
+}
+
+/* A block has two steps: all its reads of locals, and then all its writes. */
+static void describe_block(lives *l, const block *b)
+{
+    const stil_func *f = l->f;
+    enter_block(l, b);
+    EACH_NODE (phi, f, b->phis)
+        note_set(l, phi);
+    next_step(l);
+    EACH_NODE (a, f, b->node.first)
+        note_operands(l, a);
+    note_operands(l, &b->node);
+    note_operands(l, branch_of(f, b));
+    next_step(l);
+    EACH_NODE (a, f, b->node.first)
+        for (uint32_t i = 0; i < num_results(a); i++)
+            note_set(l, result(f, a, i));
+    EACH_NODE (phi, f, phis_after(f, b))
+        note_phi_input(l, phi, operand(f, phi, b->slot));
+}
+
+/* Only phis, and vars that another block reads, need locals. */
+static void forget_short_lives(lives *l)
+{
+    for (uint32_t i = 1; i < l->all.count; i++) {
+        const life *own = &l->all.at[i];
+        if (node_at(l->f, own->var)->kind != NODE_PHI &&
+            l->reads.at[own->last_read].block <= own->home)
+            l->by_ref.at[own->var] = 0;
+    }
+}
+
+/* Makes the locals, and returns a table for the caller to free: the local of each var, by refs. */
+static ref *choose_locals(stil_func *f)
+{
+    lives l;
+    uint32_t *table = NULL;
+    if (start_lives(&l, heap_of(f), f)) {
+        EACH_BLOCK (b, f)
+            describe_block(&l, b);
+        forget_short_lives(&l);
+        table = share_variables(&l, IGNORING_NAMES);
+    }
+    ref_vec locals = {0}; /* by variable, less one */
+    for (uint32_t i = 1; table && i < l.all.count && !heap_exhausted(l.heap); i++) {
+        const ref var = l.all.at[i].var;
+        const node *fresh = table[var] > locals.count ? local_like(f, node_at(f, var)) : NULL;
+        if (fresh)
+            vec_push(l.heap, &locals, ref_of(fresh));
+        table[var] = table[var] && table[var] <= locals.count ? locals.at[table[var] - 1] : 0;
+    }
+    vec_free(l.heap, &locals);
+    free_lives(&l);
+    return table;
+}
+
+/* ---- Reading and writing them ---- */
 
 static node *local_for(const converter *c, const node *var)
 {
@@ -68,7 +134,7 @@ static void convert_block(converter *c, block *b)
     fetch_operands(c, &b->node, b);
     if (branch_of(f, b))
         fetch_operands(c, branch_of(f, b), b);
-    EACH_NODE (phi, f, b->jump ? block_at(f, b->jump)->phis : 0) {
+    EACH_NODE (phi, f, phis_after(f, b)) {
         node *var = operand(f, phi, b->slot);
         if (local_for(c, var) != local_for(c, phi))
             plan_write(c, local_for(c, phi), fetch(c, var, b, NULL));
@@ -102,11 +168,10 @@ static bool run(stil_func *f, void *user)
     ref_vec guards = {0};
     bool changed = remove_all_redundant_phis(f);
     split_exit_edges(f, &guards);
-    stil_invalidate(f, CHANGES_SHAPE);
 
     converter c = {.f = f, .end = f->next_ref, .reads = heap_zeroed(h, f->next_ref, sizeof(ref))};
-    c.locals = c.reads ? share_locals(f) : NULL;
-    if (c.locals) {
+    c.locals = c.reads ? choose_locals(f) : NULL;
+    if (!heap_exhausted(h)) {
         EACH_BLOCK (b, f)
             convert_block(&c, b);
         EACH_BLOCK (b, f)

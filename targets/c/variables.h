@@ -3,7 +3,7 @@
 #define TARGETS_C_VARIABLES_H
 
 #include "il/analysis/nesting.h"
-#include "il/links.h"
+#include "il/tree.h"
 
 /* Several vars that phis join, and whose lives do not overlap, share one. */
 typedef struct {
@@ -17,8 +17,7 @@ typedef struct {
     ref awaits;
     const char *saved;
 
-    uint32_t holders, busy_until; /* while sharing */
-    uint32_t first_scope, scope;  /* while placing */
+    uint32_t first_scope, scope; /* while placing */
 } variable;
 
 typedef struct {
@@ -44,11 +43,6 @@ static inline bool is_in_place(const stil_func *f, const variables *v, const nod
                                const block *pred)
 {
     return v->of_var[ref_of(operand(f, phi, pred->slot))] == v->of_var[ref_of(phi)];
-}
-
-static inline ref phis_after(const stil_func *f, const block *b)
-{
-    return b->jump ? block_at(f, b->jump)->phis : 0;
 }
 
 #endif

@@ -7,8 +7,8 @@
 #ifndef TARGETS_WASM_WRITER_H
 #define TARGETS_WASM_WRITER_H
 
-#include "il/links.h"
 #include "il/support/buffer.h"
+#include "il/tree.h"
 #include "ops/wasm/format.h"
 
 typedef enum { STEP_NONE, STEP_PUSH, STEP_RUN, STEP_SET, STEP_TEE, STEP_DROP } step_kind;
@@ -21,8 +21,7 @@ typedef struct {
 typedef struct {
     ref source;     /* the var that has the same bits, if another does */
     uint32_t uses;  /* that are written */
-    uint32_t life;  /* slots.c: its own, or 0 if it needs no local */
-    uint32_t slot;  /* the index of that local; a local of the IL has one to itself */
+    uint32_t slot;  /* the index of its local, if it needs one */
     uint32_t born;  /* schedule.c, as is the rest: the number of its assignment */
     uint32_t place; /* among the pending values */
     uint32_t last_user;
@@ -122,8 +121,8 @@ static inline const node *test_of(const writer *w, const block *b)
 }
 
 /* The phis that a block's jump gives values to, other than those that nothing needs. */
-#define EACH_NEEDED_PHI(phi, w, b)                                             \
-    EACH_NODE (phi, (w)->f, (b)->jump ? block_at((w)->f, (b)->jump)->phis : 0) \
+#define EACH_NEEDED_PHI(phi, w, b)                 \
+    EACH_NODE (phi, (w)->f, phis_after((w)->f, b)) \
         if (plan_of(w, phi)->uses)
 
 static inline const node *incoming(const writer *w, const node *phi, const block *b)
