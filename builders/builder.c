@@ -44,8 +44,9 @@ stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
         return report(blame_func(f), "STIL_THROWS needs a builder from stil_build");
     b->flags = (uint8_t)flags;
     b->work = exchange_spare(f, NULL);
-    if (!b->work)
-        b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work);
+    ssa *fresh = b->work ? NULL : ssa_new(heap_of(f));
+    if (fresh && (b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work)))
+        b->work->ssa = fresh;
     f->is_claimed = b->work;
     return b->work ? b : NULL;
 }
@@ -56,8 +57,7 @@ static void give_back(stil_func *f, workspace *work)
     if (f->next_ref <= MOST_KEPT)
         work = exchange_spare(f, work);
     if (work) {
-        work->ssa.heap = heap_of(f);
-        ssa_free(&work->ssa);
+        ssa_free(heap_of(f), work->ssa);
         vec_free(heap_of(f), &work->loops);
         heap_free(heap_of(f), work);
     }

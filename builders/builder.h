@@ -15,7 +15,7 @@ typedef enum {
 
 /* The memory that building needs, which a module hands from one builder to the next. */
 typedef struct {
-    ssa ssa;
+    ssa *ssa;
     ref_vec loops;        /* the open ones */
     bool has_unreachable; /* code has been put where control cannot reach */
 } workspace;

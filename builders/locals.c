@@ -1,6 +1,4 @@
 /* locals.c - declaring, reading and writing locals. */
-#include "builders/locals.h"
-
 #include "builders/builder.h"
 #include "builders/emit.h"
 #include "il/checks.h"
@@ -8,11 +6,6 @@
 #include "il/edit/typing.h"
 #include "il/literal.h"
 #include "il/notes.h"
-
-bool adopt_local(stil_builder *b, node *local)
-{
-    return ssa_knows(&b->work->ssa, local) || ssa_declare(&b->work->ssa, local);
-}
 
 static node *declare(stil_builder *b, const char *name, const stil_type *type)
 {
@@ -44,7 +37,7 @@ stil_local *stil_declare(stil_builder *b, const char *name, stil_var *initial)
     return local;
 }
 
-static NEVER_INLINE node *check_local(stil_builder *b, const stil_local *handle)
+static inline node *check_local(stil_builder *b, const stil_local *handle)
 {
     if (!is_ready(b, BUILDER_ANY))
         return NULL;
@@ -53,25 +46,9 @@ static NEVER_INLINE node *check_local(stil_builder *b, const stil_local *handle)
         return check_node(b->f, handle, STIL_NODE_LOCAL, "the local");
     if (b->kind == BUILDER_CURSOR && !local->prev)
         return report(blame_func(b->f), "the local has been turned into vars, and is gone");
-    if (b->kind == BUILDER_STRUCTURED && !ssa_knows(&b->work->ssa, local) && !adopt_local(b, local))
+    if (b->kind == BUILDER_STRUCTURED && !ssa_declare(b->work->ssa, local))
         return NULL;
     return local;
-}
-
-void note_access(stil_builder *b, const node *local, bool writes)
-{
-    ssa *s = &b->work->ssa;
-    bool checked = (s->mode & SSA_STRICT) || !type_of(b->f, local)->has_default;
-    if (!checked || !b->current->node.reachable)
-        return;
-    /* Which value is written does not matter, only that one is. */
-    node *marker = writes ? small_literal(b->f, STIL_TYPE_BOOL, 1) : NULL;
-    if (marker)
-        ssa_set(s, local->index, marker);
-    node *seen = writes ? NULL : ssa_get(s, local->index);
-    /* A kept read uses nothing, so it marks an unwritten value as needed by hand. */
-    if (seen && ref_of(seen) == s->locals.at[local->index].unwritten)
-        s->locals.at[local->index].read_unwritten = true;
 }
 
 /* A read, or a write of `var`, that stays in the code. */
@@ -79,22 +56,13 @@ static node *keep_access(stil_builder *b, node *local, stil_var *var)
 {
     stil_rhs rhs = {var ? STIL_RHS_SET_LOCAL : STIL_RHS_GET_LOCAL, .operands = &var,
                     .num_operands = var != NULL, .target = local};
-    if (b->kind == BUILDER_STRUCTURED)
-        note_access(b, local, var);
+    if (b->kind == BUILDER_STRUCTURED && b->current->node.reachable)
+        ssa_note_access(b->work->ssa, local, var);
     return add_assign(b, make_assign(b->f, &rhs, NULL, 0));
-}
-
-/* The usual case: a local that is being turned into vars, in code that can be reached. */
-static ALWAYS_INLINE bool is_plain_access(const stil_builder *b, const node *local)
-{
-    return b && local && makes_ssa(b) && !heap_exhausted(b->heap) && local->kind == NODE_LOCAL &&
-           ssa_knows(&b->work->ssa, local) && b->current->node.reachable;
 }
 
 stil_var *stil_get(stil_builder *b, stil_local *handle)
 {
-    if (is_plain_access(b, (node *)handle))
-        return (stil_var *)ssa_get(&b->work->ssa, ((node *)handle)->index);
     node *local = check_local(b, handle);
     if (!local)
         return NULL;
@@ -102,12 +70,12 @@ stil_var *stil_get(stil_builder *b, stil_local *handle)
         return (stil_var *)keep_access(b, local, NULL);
     if (!b->current->node.reachable)
         return (stil_var *)default_literal(b->f, type_of(b->f, local));
-    return (stil_var *)ssa_get(&b->work->ssa, local->index);
+    return (stil_var *)ssa_get(b->work->ssa, local);
 }
 
 void stil_set(stil_builder *b, stil_local *handle, stil_var *value)
 {
-    node *local = is_plain_access(b, (node *)handle) ? (node *)handle : check_local(b, handle);
+    node *local = check_local(b, handle);
     node *var = local ? check_var(b->f, value, "the value to write") : NULL;
     if (!var) {
         /* Reads after a failed write must not be reported as having none. */
@@ -122,6 +90,6 @@ void stil_set(stil_builder *b, stil_local *handle, stil_var *value)
         keep_access(b, local, (stil_var *)var);
     } else if (b->current->node.reachable) {
         lend_name(var, local);
-        ssa_set(&b->work->ssa, local->index, var);
+        ssa_set(b->work->ssa, local, var);
     }
 }

@@ -20,7 +20,7 @@ static void move_to(stil_builder *b, block *to)
 {
     b->current = to;
     if (to->node.reachable)
-        ssa_enter(&b->work->ssa, to);
+        ssa_enter(b->work->ssa, to);
 }
 
 /* Gives the current block, which is complete, its edges. */
@@ -84,9 +84,8 @@ static node *open_compound(stil_builder *b, node_kind kind, const stil_var *cond
     if (var)
         set_cond(b->f, stmt, var);
     stmt->is_open = true;
-    b->work->ssa.nesting++;
     leave(b);
-    return stmt;
+    return ssa_open(b->work->ssa, stmt) ? stmt : NULL;
 }
 
 stil_stmt *stil_if(stil_builder *b, stil_var *cond)
@@ -100,8 +99,7 @@ stil_stmt *stil_if(stil_builder *b, stil_var *cond)
 stil_stmt *stil_while(stil_builder *b)
 {
     node *stmt = open_compound(b, NODE_WHILE, NULL);
-    if (!stmt || !vec_push(heap_of(b->f), &b->work->loops, ref_of(stmt)) ||
-        !ssa_open_loop(&b->work->ssa))
+    if (!stmt || !vec_push(heap_of(b->f), &b->work->loops, ref_of(stmt)))
         return NULL;
     move_to(b, loop_head(b->f, stmt));
     return (stil_stmt *)stmt;
@@ -215,12 +213,10 @@ static void close_compound(stil_builder *b, node *stmt)
     leave(b);
     if (heap_exhausted(heap_of(f)))
         return;
-    if (stmt->kind == NODE_WHILE) {
+    if (stmt->kind == NODE_WHILE)
         b->work->loops.count--;
-        ssa_close_loop(&b->work->ssa);
-    }
     stmt->is_open = false;
-    b->work->ssa.nesting--;
+    ssa_close(b->work->ssa, stmt);
     move_to(b, block_at(f, stmt->next));
 }
 
@@ -250,7 +246,7 @@ static void finish_structured(stil_builder *b)
         report(blame_func(f), "@%s can reach its end without returning a value",
                f->symbol.notes.name);
     leave(b);
-    ssa_finish(&b->work->ssa);
+    ssa_finish(b->work->ssa);
     if (b->work->has_unreachable) {
         drop_unreachable(f, node_at(f, f->body));
         settle_edges(f);
@@ -271,7 +267,7 @@ bool begin_structured(stil_builder *b)
     b->methods = &methods;
     b->work->loops.count = 0;
     b->work->has_unreachable = false;
-    ssa_start(&b->work->ssa, f,
+    ssa_start(b->work->ssa, f,
               (b->flags & STIL_DEFAULT_UNWRITTEN ? 0 : SSA_STRICT) |
                   (b->flags & STIL_KEEP_LOCALS ? SSA_DRY : 0));
     move_to(b, entry);

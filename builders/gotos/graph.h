@@ -14,6 +14,7 @@
 #include <stil/builder.h>
 
 #include "builders/builder.h"
+#include "il/analysis/forest.h"
 #include "il/layout.h"
 
 typedef enum {

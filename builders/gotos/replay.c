@@ -1,6 +1,5 @@
 /* replay.c - playing events to the structured builder, and moving the code across. */
 #include "builders/gotos/graph.h"
-#include "builders/locals.h"
 #include "il/edit/assign.h"
 #include "il/edit/erase.h"
 #include "il/notes.h"
@@ -28,8 +27,8 @@ static void play_access(stil_builder *b, node *a)
     /* The local of a binding stays until it is known which are captured (language/names.h). */
     const bool is_deferred = local->prev && local->is_lenient;
     if (is_deferred || !makes_ssa(b)) {
-        if (!is_deferred && adopt_local(b, local))
-            note_access(b, local, a->kind == NODE_SET_LOCAL);
+        if (!is_deferred && b->current->node.reachable && ssa_declare(b->work->ssa, local))
+            ssa_note_access(b->work->ssa, local, a->kind == NODE_SET_LOCAL);
         place_assign(f, b->current, NULL, a);
         return;
     }
@@ -160,7 +159,7 @@ void replay(graph *g, const event_vec *events)
                 .targets = heap_zeroed(g->heap, g->vertices.count, sizeof(targets)),
                 .negation = stil_find_role(il_of(g->builder->f), STIL_ROLE_NOT)};
     if (g->irreducible)
-        p.b->work->ssa.mode |= SSA_FALSE_PATHS;
+        ssa_allow_false_paths(p.b->work->ssa);
     for (uint32_t i = 0; p.targets && i < events->count && !heap_exhausted(g->heap); i++)
         play(&p, events->at[i]);
     heap_free(g->heap, p.targets);

@@ -160,7 +160,7 @@ void stil_finally(stil_builder *b)
     f->cleanup.exception = left.exception ? stil_get(b, left.exception) : NULL;
     f->cleanup.results = left.carries_results && !heap_exhausted(b->heap) ? fetch_results(b) : NULL;
     f->inner = open_helper(b);
-    b->work->ssa.mode |= SSA_FALSE_PATHS;
+    ssa_allow_false_paths(b->work->ssa);
 }
 
 static void land(stil_builder *b, const frame *f, way_out way)

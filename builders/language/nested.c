@@ -4,6 +4,7 @@
 #include "builders/language/closure_ops.h"
 #include "builders/language/names.h"
 #include "builders/ssa/promote.h"
+#include "builders/ssa/redundant_phis.h"
 #include "il/checks.h"
 #include "il/module/symbol.h"
 

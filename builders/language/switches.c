@@ -41,7 +41,7 @@ static void run_on(stil_builder *b, frame *f, const int64_t *values)
     }
     stil_end(b);
     stil_switch(b, stil_get(b, f->local));
-    b->work->ssa.mode |= SSA_FALSE_PATHS;
+    ssa_allow_false_paths(b->work->ssa);
 }
 
 bool construct_takes_case(stil_builder *b, const stil_ints *values)

@@ -5,8 +5,9 @@
  * gets its operands, which are reads at the ends of its predecessors, when no loop is open.  Some
  * then prove redundant, and are forwarded.
  *
- * While a set of the function's blocks fits in a word, looking takes a few operations on such sets
- * (ssa.h).  After that it takes searches in a log (ssa_log.c).
+ * There are two ways to look for those writes.  While the function has at most 64 blocks, a set of
+ * them fits in a word, and a few operations on such sets give the answer.  After that, write_log.c
+ * searches a log.  The log alone would do, but small functions would take half as long again.
  */
 #include "builders/ssa/construct.h"
 
@@ -19,6 +20,31 @@
 
 enum { MOST_LOCALS_WITH_CELLS = 1024 };
 
+static block_set only(uint32_t number)
+{
+    return (block_set)1 << number;
+}
+
+static block_set head_of(ssa_loop loop)
+{
+    return loop.head < BLOCKS_IN_SET ? only(loop.head) : 0;
+}
+
+static bool open_loop(ssa *s)
+{
+    if (!vec_push(s->heap, &s->loops, (ssa_loop){s->order.blocks.count, UINT32_MAX}) ||
+        !forest_add(s->heap, &s->loop_tree, s->loop))
+        return false;
+    s->loop = s->loops.count - 1;
+    s->open_loops |= head_of(vec_top(&s->loops));
+    return true;
+}
+
+ssa *ssa_new(heap *h)
+{
+    return heap_zeroed(h, 1, sizeof(ssa));
+}
+
 void ssa_start(ssa *s, stil_func *f, unsigned mode)
 {
     s->f = f;
@@ -28,14 +54,20 @@ void ssa_start(ssa *s, stil_func *f, unsigned mode)
     s->loop_tree.count = s->loops.count = s->loop_of.count = 0;
     s->pending.count = s->reads.count = s->cells.count = 0;
     s->now = s->loop = s->nesting = s->num_locals = 0;
-    s->has_unwritten = s->has_log = false;
-    ssa_open_loop(s);
+    s->has_unwritten = s->has_false_paths = s->has_log = false;
+    open_loop(s);
     s->open_loops = 0; /* that one stands for the function, and never goes round */
 }
 
-void ssa_free(ssa *s)
+void ssa_allow_false_paths(ssa *s)
 {
-    heap *h = s->heap;
+    s->has_false_paths = true;
+}
+
+void ssa_free(heap *h, ssa *s)
+{
+    if (!s)
+        return;
     for (uint32_t i = 0; i < s->locals.count; i++)
         vec_free(h, &s->locals.at[i].writes);
     order_free(h, &s->order);
@@ -49,10 +81,13 @@ void ssa_free(ssa *s)
     vec_free(h, &s->reads);
     vec_free(h, &s->batch);
     vec_free(h, &s->passed);
+    heap_free(h, s);
 }
 
 bool ssa_declare(ssa *s, node *local)
 {
+    if (local->index < s->num_locals && s->locals.at[local->index].local == local)
+        return true;
     if (s->num_locals == s->locals.count && !vec_resize(s->heap, &s->locals, s->num_locals + 1))
         return false;
     if (!s->has_log && s->num_locals == MOST_LOCALS_WITH_CELLS && !start_log(s))
@@ -89,24 +124,15 @@ bool ssa_enter(ssa *s, const block *b)
     return true;
 }
 
-static block_set head_of(ssa_loop loop)
+bool ssa_open(ssa *s, const node *compound)
 {
-    return loop.head < BLOCKS_IN_SET ? only(loop.head) : 0;
+    s->nesting++;
+    return compound->kind != NODE_WHILE || open_loop(s);
 }
 
-bool ssa_open_loop(ssa *s)
+void ssa_set(ssa *s, const node *local, node *var)
 {
-    if (!vec_push(s->heap, &s->loops, (ssa_loop){s->order.blocks.count, UINT32_MAX}) ||
-        !forest_add(s->heap, &s->loop_tree, s->loop))
-        return false;
-    s->loop = s->loops.count - 1;
-    s->open_loops |= head_of(vec_top(&s->loops));
-    return true;
-}
-
-void ssa_set(ssa *s, uint32_t local, node *var)
-{
-    ssa_local *l = &s->locals.at[local];
+    ssa_local *l = &s->locals.at[local->index];
     if (l->latest.block == s->now && l->latest.var == ref_of(var))
         return;
     l->latest = (ssa_write){s->now, ref_of(var)};
@@ -119,7 +145,7 @@ void ssa_set(ssa *s, uint32_t local, node *var)
     }
     l->written |= only(s->now);
     l->looped |= s->open_loops;
-    s->cells.at[local].at[true][s->now] = ref_of(var);
+    s->cells.at[local->index].at[true][s->now] = ref_of(var);
 }
 
 /* ---- Looking a value up ---- */
@@ -148,6 +174,32 @@ NEVER_INLINE ref ssa_unwritten(ssa *s, ssa_local *l)
     s->has_unwritten |= watched;
     l->unwritten = var ? ref_of(var) : 0;
     return l->unwritten;
+}
+
+/* The blocks on the way to this one that can give the local a new value.  The head of a loop can,
+ * if the loop writes the local or may still do so. */
+static block_set sources_of(const ssa *s, const ssa_local *l, uint32_t number)
+{
+    return (l->written | l->looped | s->open_loops) & s->sets[number].ancestors;
+}
+
+typedef struct {
+    uint32_t block;
+    bool is_write; /* or else a phi */
+} ssa_origin;
+
+/* Where the value at the end of a block comes from, if it has sources.  That is the last of them if
+ * it dominates the block, and otherwise the phi of the first dominator after it. */
+static inline ssa_origin origin_in(const ssa *s, const ssa_local *l, uint32_t number)
+{
+    const uint32_t last = BLOCKS_IN_SET - 1 - (uint32_t)__builtin_clzll(sources_of(s, l, number));
+    const block_set onward = s->sets[number].dominators >> last;
+    return (ssa_origin){last + first_in(onward), onward & (l->written >> last) & 1};
+}
+
+static bool is_made(const ssa_local *l, ssa_origin from)
+{
+    return (from.is_write | (l->merged >> from.block)) & 1;
 }
 
 /* The value of a local at the end of a block, or 0 if memory has run out. */
@@ -257,8 +309,11 @@ static void settle(ssa *s)
     s->reads.count = 0;
 }
 
-void ssa_close_loop(ssa *s)
+void ssa_close(ssa *s, const node *compound)
 {
+    s->nesting--;
+    if (compound->kind != NODE_WHILE)
+        return;
     s->loops.at[s->loop].end = s->now;
     s->open_loops &= ~head_of(s->loops.at[s->loop]);
     s->loop = s->loop_tree.at[s->loop].parent;
@@ -268,8 +323,9 @@ void ssa_close_loop(ssa *s)
     }
 }
 
-node *ssa_find(ssa *s, uint32_t local)
+node *ssa_get(ssa *s, const node *declared)
 {
+    const uint32_t local = declared->index;
     ssa_local *l = &s->locals.at[local];
     if (l->latest.block == s->now)
         return resolve(s->f, node_at(s->f, l->latest.var));
@@ -284,6 +340,20 @@ node *ssa_find(ssa *s, uint32_t local)
     return resolve(s->f, node_at(s->f, found));
 }
 
+void ssa_note_access(ssa *s, const node *local, bool writes)
+{
+    if (!(s->mode & SSA_STRICT) && type_of(s->f, local)->has_default)
+        return;
+    /* Which value is written does not matter, only that one is. */
+    node *marker = writes ? small_literal(s->f, STIL_TYPE_BOOL, 1) : NULL;
+    if (marker)
+        ssa_set(s, local, marker);
+    const node *seen = writes ? NULL : ssa_get(s, local);
+    /* A kept read uses nothing, so it marks an unwritten value as needed by hand. */
+    if (seen && ref_of(seen) == s->locals.at[local->index].unwritten)
+        s->locals.at[local->index].read_unwritten = true;
+}
+
 /* Puts defaults where no write reaches, which can make more phis redundant. */
 static void supply_defaults(ssa *s)
 {
@@ -294,8 +364,7 @@ static void supply_defaults(ssa *s)
         node *value =
             var && var->kind == NODE_UNDEFINED ? default_literal(f, type_of(f, var)) : NULL;
         if (value && (var->uses || s->locals.at[i].read_unwritten) &&
-            !type_of(f, local)->has_default && !(s->mode & SSA_FALSE_PATHS) &&
-            !f->diagnostics.count)
+            !type_of(f, local)->has_default && !s->has_false_paths && !f->diagnostics.count)
             report(blame_inner(local),
                    "the local '%s' may be read before it is written, and %s has no default value",
                    name_of(local) ? name_of(local) : "", type_of(f, local)->name);
@@ -314,21 +383,22 @@ void ssa_finish(ssa *s)
             erase_list(s->f, &b->phis);
 }
 
-void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)
+void ssa_walk(stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)
 {
+    ssa *s = ssa_new(heap_of(f));
+    if (!s)
+        return;
     ssa_start(s, f, mode);
     EACH_NODE (local, f, f->locals)
         if (ssa_declare(s, local))
             s->locals.at[local->index].lenient = true;
     EACH_WALK (w, f, node_at(f, f->body)) {
         if (heap_exhausted(s->heap))
-            return;
-        if (is_compound(w.at))
-            s->nesting = w.leaving ? s->nesting - 1 : s->nesting + 1;
-        if (w.at->kind == NODE_WHILE && w.leaving)
-            ssa_close_loop(s);
-        else if (w.at->kind == NODE_WHILE)
-            ssa_open_loop(s);
+            break;
+        if (is_compound(w.at) && w.leaving)
+            ssa_close(s, w.at);
+        else if (is_compound(w.at))
+            ssa_open(s, w.at);
         if (w.at->kind != NODE_BLOCK || !w.at->reachable || !ssa_enter(s, (block *)w.at))
             continue;
         EACH_NODE (phi, f, mode & SSA_VISIT_ALL ? ((block *)w.at)->phis : 0)
@@ -337,4 +407,5 @@ void ssa_walk(ssa *s, stil_func *f, unsigned mode, void (*visit)(ssa *, node *, 
             if (has_local(a) || (mode & SSA_VISIT_ALL))
                 visit(s, a, with);
     }
+    ssa_free(heap_of(f), s);
 }

@@ -8,26 +8,25 @@
 
 static void convert(ssa *s, node *a, void *last_kept)
 {
-    const node *local = local_of(s->f, a);
+    stil_func *f = func_of(a);
+    const node *local = local_of(f, a);
     if (ref_of(local) <= *(const ref *)last_kept)
         return;
-    node *var = a->kind == NODE_SET_LOCAL ? operand(s->f, a, 0) : ssa_get(s, local->index);
+    node *var = a->kind == NODE_SET_LOCAL ? operand(f, a, 0) : ssa_get(s, local);
     if (!var)
         return;
     if (a->kind == NODE_GET_LOCAL) {
-        replace_result(s->f, a, 0, var);
+        replace_result(f, a, 0, var);
     } else {
         lend_name(var, local);
-        ssa_set(s, local->index, var);
+        ssa_set(s, local, var);
     }
-    erase_assign(s->f, a);
+    erase_assign(f, a);
 }
 
 void promote_locals(stil_func *f, ref last_kept)
 {
-    ssa s = {0};
-    ssa_walk(&s, f, 0, convert, &last_kept);
-    ssa_free(&s);
+    ssa_walk(f, 0, convert, &last_kept);
     EACH_NODE (local, f, heap_exhausted(heap_of(f)) ? 0 : f->locals)
         if (ref_of(local) > last_kept)
             erase_local(f, local);

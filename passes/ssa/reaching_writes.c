@@ -11,7 +11,7 @@
 static void visit(ssa *s, node *a, void *with)
 {
     reaching *r = with;
-    uint32_t local = local_of(s->f, a)->index;
+    const node *local = local_of(func_of(a), a);
     const node *seen = a->kind == NODE_GET_LOCAL ? ssa_get(s, local) : NULL;
     if (seen)
         r->origins.at[ref_of(a)] = ref_of(seen);
@@ -65,9 +65,7 @@ static bool compute(stil_func *f, void *result)
     extractor x = {.f = f, .r = result, .first_phi = f->next_ref};
     if (!vec_resize(h, &x.r->origins, f->next_ref) || !f->locals)
         return !heap_exhausted(h);
-    ssa s = {0};
-    ssa_walk(&s, f, SSA_DRY, visit, x.r);
-    ssa_free(&s);
+    ssa_walk(f, SSA_DRY, visit, x.r);
     if (vec_resize(h, &x.merge_of, f->next_ref - x.first_phi) && !heap_exhausted(h))
         extract(&x);
     EACH_BLOCK (b, f)

@@ -40,7 +40,7 @@ static void hold(forwarder *w, ssa *s, const node *cell, node *value)
 {
     const tracked *t = track(w, cell);
     if (t->local)
-        ssa_set(s, node_at(s->f, t->local)->index, value);
+        ssa_set(s, node_at(w->p->f, t->local), value);
     w->marked = value == cell ? w->marked | t->writes : w->marked & ~t->writes;
 }
 
@@ -86,17 +86,17 @@ static void visit(ssa *s, node *a, void *with)
         forget(w, s, a, 0, true);
 
     if (is_op(a, p->ops.write_cell)) {
-        hold(w, s, operand(s->f, a, 0), operand(s->f, a, 1));
+        hold(w, s, operand(w->p->f, a, 0), operand(w->p->f, a, 1));
     } else if (is_op(a, p->ops.make_closure)) {
         note_closure(w, a);
-    } else if (is_op(a, p->ops.read_cell) && track(w, operand(s->f, a, 0))->local) {
-        const node *cell = operand(s->f, a, 0),
-                   *seen = ssa_get(s, node_at(s->f, track(w, cell)->local)->index);
+    } else if (is_op(a, p->ops.read_cell) && track(w, operand(w->p->f, a, 0))->local) {
+        const node *cell = operand(w->p->f, a, 0),
+                   *seen = ssa_get(s, node_at(w->p->f, track(w, cell)->local));
         track(w, a)->seen = seen ? ref_of(seen) : 0;
         hold(w, s, cell, a);
     }
     if (track(w, a)->local)
-        hold(w, s, a, is_op(a, p->ops.new_cell) ? operand(s->f, a, 0) : a);
+        hold(w, s, a, is_op(a, p->ops.new_cell) ? operand(w->p->f, a, 0) : a);
 }
 
 typedef struct {
@@ -141,9 +141,7 @@ static void erase_marked_phis(stil_func *f, ref first)
 static bool forward_batch(forwarder *w)
 {
     stil_func *f = w->p->f;
-    ssa s = {0};
-    ssa_walk(&s, f, SSA_VISIT_ALL, visit, w);
-    ssa_free(&s);
+    ssa_walk(f, SSA_VISIT_ALL, visit, w);
     if (heap_exhausted(w->p->heap))
         return false;
     erase_marked_phis(f, w->of.count);
