@@ -16,7 +16,8 @@ CFLAGS ?= -O2 -g1
 OBJCOPY ?= objcopy
 LLVM_CONFIG ?= llvm-config-19
 
-ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS)),)
+# Every core is used.  A make within this one shares its jobs.
+ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS))$(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc 2>/dev/null || echo 1)
 endif
 MAKEFLAGS += --no-print-directory
@@ -48,6 +49,7 @@ EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
 
 .PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
 	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
+	sanitized-programs race-programs test-programs \
 	lint format docs library-sources api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
@@ -57,11 +59,12 @@ help:
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
-	@echo '          FUZZERS=names FUZZ_SECONDS=600'
+	@echo '          FUZZERS=names FUZZ_SECONDS=600 ANALYZER_NODES=40000'
 
 # ---- Packages ----
 
-GOALS := $(or $(filter-out setup,$(MAKECMDGOALS)),all)
+# `make setup FOR=goals` installs what those goals need, and makes none of them.
+GOALS := $(or $(FOR),$(filter-out setup,$(MAKECMDGOALS)),all)
 # Some builds of Node bring their own npm, and then conflict with Debian's.
 NPM := $(if $(shell command -v npm),,npm)
 SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverage
@@ -165,17 +168,25 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 
 programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
 
-TESTS ?= $(C_TESTS) $(SHELL_TESTS)
+# These tests are about the compiler, the documents or installing, so a sanitizer would see nothing
+# in them that it does not see in the others.
+NOT_SANITIZED := $(addprefix tests/,cli/install_test.sh cli/man_test.sh ops/table_mistakes_test.sh \
+	promise/names_test.sh promise/clients_test.sh)
+TESTS ?= $(C_TESTS) $(filter-out $(if $(findstring -fsanitize,$(CFLAGS)),$(NOT_SANITIZED)),$(SHELL_TESTS))
 TEST_JOBS ?= 2
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
 	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
-test: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o \
-		$(if $(filter tests/fuzz/%,$(TESTS)),$(call fuzzers,$(BUILD),$(FUZZ_TARGETS)))
-	@$(SETTINGS) $(TEST_ENVIRONMENT) prove -j$(TEST_JOBS) --exec '' $(TESTS)
+test-programs: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o \
+	$(if $(filter tests/fuzz/%,$(TESTS)),$(call fuzzers,$(BUILD),$(FUZZ_TARGETS)))
+test: test-programs
+	@$(SETTINGS) MAKEFLAGS= $(TEST_ENVIRONMENT) prove -j$(TEST_JOBS) --exec '' $(TESTS)
 
-SANITIZED := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+SANITIZED := BUILD=$(BUILD)/sanitized GC=none CFLAGS='-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all'
+sanitized-programs: | $(AFTER_SETUP)
+	@$(MAKE) $(SANITIZED) test-programs
+
 test-sanitized: | $(AFTER_SETUP)
-	@$(MAKE) BUILD=$(BUILD)/sanitized GC=none CFLAGS='$(SANITIZED)' test
+	@$(MAKE) $(SANITIZED) test
 
 test-exhaustion: | $(AFTER_SETUP)
 	@$(MAKE) test-sanitized TESTS=$(BUILD)/sanitized/tests/il/exhaustion_test STIL_TEST_EFFORT=1000000
@@ -192,9 +203,13 @@ coverage: | $(AFTER_SETUP)
 # ThreadSanitizer cannot start among addresses that are as random as newer kernels make them.
 THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test run/run_test) \
 	tests/cli/threads_test.sh
+RACES := BUILD=$(BUILD)/races GC=none CFLAGS='-O1 -g1 -fsanitize=thread' TESTS='$(THREADED_TESTS)' \
+	TEST_ENVIRONMENT='TSAN_OPTIONS=halt_on_error=1 setarch -R'
+race-programs: | $(AFTER_SETUP)
+	@$(MAKE) $(RACES) test-programs
+
 test-races: | $(AFTER_SETUP)
-	@$(MAKE) BUILD=$(BUILD)/races GC=none CFLAGS='-O1 -g -fsanitize=thread' TESTS='$(THREADED_TESTS)' \
-		TEST_ENVIRONMENT='TSAN_OPTIONS=halt_on_error=1 setarch -R' test
+	@$(MAKE) $(RACES) test
 
 test-compiled: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/bril_*.sh)
@@ -215,7 +230,7 @@ fuzz: $(BUILD)/stil
 		CFLAGS='-O1 -g -fsanitize=address,undefined,fuzzer-no-link -fno-sanitize-recover=all -fno-sanitize-coverage=trace-cmp'
 	@$(SETTINGS) tests/fuzz/run.sh $(FUZZ_SECONDS) $(FUZZERS)
 
-# It builds stil twice more, with as many jobs as this make has.
+# It builds stil once more, with as many jobs as this make has.
 test-install: | $(AFTER_SETUP)
 	@$(SETTINGS) JOBS='$(filter -j%,$(MAKEFLAGS))' MAKEFLAGS= prove --exec '' tests/cli/dist.sh
 
@@ -252,15 +267,24 @@ bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small scaling) $(BUIL
 CODE = $(shell find include $(LIB_FOLDERS) cli examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))
 
+# How many states the static analyzer may explore from one function.  Its own limit, 225000, takes
+# three times as long.
+ANALYZER_NODES ?= 40000
+
+# clang-tidy also gives clang's own warnings, which spares a build with clang.  They are off only in
+# the stand-alone programs that the shell tests compile with flags of their own.
+WARNED := $(LIB_SOURCES) $(filter-out %/llvm_driver.c,$(wildcard cli/*.c cli/*/*.c examples/*.c examples/*/*.c \
+	examples/*/*/*.c tests/*/*_test.c tests/support/*.c tests/fuzz/*.c tests/fuzz/*/*.c tests/bench/*.c))
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 	@mkdir -p $(@D) && echo TIDY $<
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -iquote $(<D) \
+		$(if $(filter $<,$(WARNED)),$(WARNINGS) -Werror) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
 		-isystem $$($(LLVM_CONFIG) --includedir) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 lint: $(TIDIED)
 	clang-format --dry-run -Werror $$(echo $(CODE))
-	shellcheck -x .ci/run .ci/packages $(wildcard tests/*/*.sh)
+	shellcheck -x .ci/run .ci/packages $(wildcard ops/*.sh tests/*/*.sh)
 
 format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
@@ -283,7 +307,7 @@ docs:
 		cmp -s $(NAMES)/$$table.new $(NAMES)/$$table.h || cp $(NAMES)/$$table.new $(NAMES)/$$table.h; \
 		rm $(NAMES)/$$table.new; \
 	done
-	@$(MAKE) -s $(BUILD)/stil
+	@$(MAKE) $(BUILD)/stil
 	awk -f doc/api.awk $(API_HEADERS) >doc/api.md
 	for il in base tensor image closure wasm; do $(BUILD)/stil ops $$il -o doc/ops/$$il.md || exit; done
 

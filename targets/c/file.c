@@ -7,6 +7,7 @@
 #include "targets/c/writer.h"
 #include "targets/common/c_words.h"
 #include "targets/common/linking.h"
+#include "targets/common/prepare.h"
 
 static const char head[] =
     "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n#include <stdio.h>\n"

@@ -31,17 +31,6 @@ typedef struct {
     stil_func *usage; /* an import that `main` gives its complaint to, and the back end defines */
 } backend;
 
-extern const translation_goal c_goal;
-
-/* Fills in a zeroed `b`.  The goal says what the target can write. */
-bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags);
-
-/* Writes the text unless anything has failed, passes diagnostics on, and frees all. */
-bool close_backend(backend *b, FILE *file, const buffer *text);
-
-/* Frees all, and leaves the original as it is. */
-void abandon_backend(backend *b);
-
 /* What a namer gave, or "" after noting that memory has run out. */
 const char *named(const backend *b, const char *name);
 

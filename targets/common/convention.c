@@ -34,7 +34,7 @@ static passing classify(layouts *known, const stil_type *type)
 
 passing pass_result(layouts *known, const stil_type *type, registers *left)
 {
-    passing p = type ? classify(known, type) : (passing){PASS_SCALAR};
+    passing p = type ? classify(known, type) : (passing){.kind = PASS_SCALAR};
     *left = (registers){.integers = p.kind == PASS_MEMORY ? 5 : 6, .floats = 8};
     return p;
 }

@@ -3,6 +3,7 @@
 #include "il/module/symbol.h"
 #include "targets/common/backend.h"
 #include "targets/common/convention.h"
+#include "targets/common/prepare.h"
 #include "targets/llvm/writer.h"
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */

@@ -5,6 +5,7 @@
 #include "il/syntax/read_value.h"
 #include "targets/common/c_words.h"
 #include "targets/common/linking.h"
+#include "targets/common/prepare.h"
 #include "targets/llvm/writer.h"
 
 /* Clang warns when a file's is not its own, and takes the file all the same. */

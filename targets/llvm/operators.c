@@ -46,6 +46,7 @@
 #define FLOATS(stem, recipe) [STOCK_##stem##_f32] = (recipe), [STOCK_##stem##_f64] = (recipe)
 
 /* say_operation deals with the operators that have none. */
+/* NOLINTBEGIN(bugprone-suspicious-missing-comma): recipes are joined from pieces */
 static const char *const recipes[NUM_STOCK_OPS] = {
     [STOCK_not_bool] = "$r = xor i1 $a, true",
     [STOCK_select] = "$r = select i1 $a, $V $b, $V $c",
@@ -163,6 +164,7 @@ static const char *const recipes[NUM_STOCK_OPS] = {
     [STOCK_f32_to_f64] = CONVERT("fpext"),
     [STOCK_f64_to_f32] = CONVERT("fptrunc"),
 };
+/* NOLINTEND(bugprone-suspicious-missing-comma) */
 
 /* ---- Declarations ---- */
 

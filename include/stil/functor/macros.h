@@ -53,7 +53,7 @@
 /* A name that users do see, of the operator or type that `key` stands for, such as _OP_add_i32.  It
  * begins with IL_stock only if shadow.h has found that a user's table has taken the plain one. */
 #define STIL_PP_OWN(key, suffix) \
-    STIL_PP_IF(STIL_PP_SHADOWED##key, STIL_PP_INNER(suffix), STIL_PP_NAME(suffix))
+    STIL_PP_IF(STIL_PP_SHADOWED##key, STIL_PP_INNER, STIL_PP_NAME)(suffix)
 #define STIL_PP_CONSTANT(key) STIL_PP_OWN(key, key)
 
 #define STIL_PP_PRAGMA(...) _Pragma(#__VA_ARGS__)

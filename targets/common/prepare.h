@@ -1,0 +1,19 @@
+/* prepare.h - the first and the last step of every back end.  The first copies the module, lowers
+ * the copy and names its symbols.  The last writes the text and frees the copy. */
+#ifndef TARGETS_COMMON_PREPARE_H
+#define TARGETS_COMMON_PREPARE_H
+
+#include "targets/common/backend.h"
+
+extern const translation_goal c_goal;
+
+/* Fills in a zeroed `b`.  The goal says what the target can write. */
+bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags);
+
+/* Writes the text unless anything has failed, passes diagnostics on, and frees all. */
+bool close_backend(backend *b, FILE *file, const buffer *text);
+
+/* Frees all, and leaves the original as it is. */
+void abandon_backend(backend *b);
+
+#endif
