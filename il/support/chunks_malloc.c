@@ -2,6 +2,8 @@
  * a memory checker sees each chunk go. */
 #include <stdlib.h>
 
+#include "il/support/chunks.h"
+
 void *chunk_alloc(size_t size)
 {
     return malloc(size);
