@@ -6,43 +6,20 @@
 
 #include "il/analysis/cache.h"
 #include "il/analysis/lives.h"
-#include "il/func.h"
 #include "il/handle.h"
-#include "il/tree.h"
+#include "il/links.h"
 
 typedef struct {
     lives lives;
     range_list *traced; /* by the number of a life; empty until it has been traced */
 } liveness;
 
-static void describe_block(lives *l, const block *b)
-{
-    const stil_func *f = l->f;
-    enter_block(l, b);
-    for (size_t i = 0; block_number(l, b) == 1 && i < stil_num_params(f); i++)
-        note_write(l, param_at(f, i), 0);
-    EACH_NODE (phi, f, b->phis)
-        note_write(l, phi, 0);
-    EACH_NODE (a, f, b->node.first) {
-        next_step(l);
-        note_operands(l, a);
-        for (uint32_t i = 0; i < num_results(a); i++)
-            note_write(l, result(f, a, i), 0);
-    }
-    next_step(l);
-    note_operands(l, &b->node);
-    note_operands(l, branch_of(f, b));
-    EACH_NODE (phi, f, phis_after(f, b))
-        note_phi_input(l, phi, operand(f, phi, b->slot));
-}
-
 static bool compute(stil_func *f, void *result)
 {
     liveness *known = result;
     if (!start_lives(&known->lives, heap_of(f), f))
         return false;
-    EACH_BLOCK (b, f)
-        describe_block(&known->lives, b);
+    describe_statements(&known->lives, NULL);
     known->traced = heap_zeroed(heap_of(f), known->lives.all.count, sizeof *known->traced);
     return !heap_exhausted(heap_of(f));
 }

@@ -8,6 +8,7 @@
 
 #include <stdlib.h>
 
+#include "il/func.h"
 #include "il/tree.h"
 
 bool start_lives(lives *l, heap *h, const stil_func *f)
@@ -98,6 +99,55 @@ void note_phi_input(lives *l, const node *phi, const node *input)
     read_at(l, input, l->now + 1);
     if (input)
         vec_push(l->heap, &l->hints, (phi_hint){ref_of(phi), ref_of(input)});
+}
+
+static bool nests(const nesting *nest, const node *var)
+{
+    return nest && nest[ref_of(var)].nests;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): expressions are small */
+static void note_expressions(lives *l, const nesting *nest, const node *user)
+{
+    note_operands(l, user);
+    for (uint32_t i = 0; nest && user && i < num_operands(user); i++)
+        if (nests(nest, operand(l->f, user, i)))
+            note_expressions(l, nest, operand(l->f, user, i));
+}
+
+static void describe_block(lives *l, const nesting *nest, const block *b)
+{
+    const stil_func *f = l->f;
+    enter_block(l, b);
+    for (size_t i = 0; block_number(l, b) == 1 && i < stil_num_params(f); i++)
+        note_write(l, param_at(f, i), 0);
+    EACH_NODE (phi, f, b->phis)
+        note_write(l, phi, 0);
+    EACH_NODE (a, f, b->node.first) {
+        if (nests(nest, a))
+            continue;
+        next_step(l);
+        note_expressions(l, nest, a);
+        /* A result that is not used needs a place only if it is one of several. */
+        for (uint32_t i = 0; i < num_results(a); i++)
+            if (result(f, a, i)->uses || num_results(a) > 1)
+                note_write(l, result(f, a, i), 0);
+    }
+    next_step(l);
+    note_expressions(l, nest, &b->node);
+    note_expressions(l, nest, branch_of(f, b));
+    EACH_NODE (phi, f, phis_after(f, b)) {
+        const node *input = operand(f, phi, b->slot);
+        if (nests(nest, input))
+            note_expressions(l, nest, input);
+        note_phi_input(l, phi, input);
+    }
+}
+
+void describe_statements(lives *l, const nesting *nest)
+{
+    EACH_BLOCK (b, l->f)
+        describe_block(l, nest, b);
 }
 
 /* ---- Ranges ---- */

@@ -17,6 +17,7 @@
 #ifndef IL_ANALYSIS_LIVES_H
 #define IL_ANALYSIS_LIVES_H
 
+#include "il/analysis/nesting.h"
 #include "il/layout.h"
 
 /* The positions from `from` up to, but not including, `to`. */
@@ -87,6 +88,10 @@ void note_operands(lives *l, const node *user);
 
 /* Notes a read at the very end of the block, and a hint.  The block can have no more steps. */
 void note_phi_input(lives *l, const node *phi, const node *input);
+
+/* Describes the whole function with a step for each assignment, and with class 0 for every var.  If
+ * `nest` is not NULL, an assignment that nests is part of its user's step, and has no life. */
+void describe_statements(lives *l, const nesting *nest);
 
 /* ---- Asking about it ---- */
 

@@ -66,7 +66,7 @@ static void decide(const nester *n, const block *b)
     uint32_t too_late = num_operands(&b->node) > 1 ? place : 0;
     want_operands(n, b, &b->node, place);
     want_operands(n, b, branch_of(f, b), place);
-    EACH_NODE (phi, f, b->jump ? block_at(f, b->jump)->phis : 0)
+    EACH_NODE (phi, f, phis_after(f, b))
         want(n, b, operand(f, phi, b->slot), place);
     for (node *a = list_last(f, b->node.first); a; a = prev_of(f, a)) {
         nesting *own = &n->all[ref_of(a)];

@@ -58,15 +58,22 @@ void stil_set_body(stil_func *func, stil_stmt *body)
         attach_body(func, seq);
 }
 
+void move_stmts(const stil_func *f, node *first, const node *end, node *seq, node *anchor)
+{
+    node *from = parent_of(f, first);
+    for (node *n = first, *next; n != end; n = next) {
+        next = next_of(f, n);
+        list_remove(f, &from->first, n);
+        list_insert(f, &seq->first, ref_of(seq), anchor, n);
+    }
+}
+
 /* Moves the statements of `seq` between two blocks that stand side by side. */
 static void move_between(stil_func *f, block *before, node *seq)
 {
     node *parent = parent_of(f, &before->node), *after = next_of(f, &before->node);
     block *last = last_block(f, seq);
-    for (node *n; (n = node_or_null(f, seq->first));) {
-        list_remove(f, &seq->first, n);
-        list_insert(f, &parent->first, before->node.parent, after, n);
-    }
+    move_stmts(f, node_at(f, seq->first), NULL, parent, after);
     erase_stmt(f, seq);
     unsettle(f, before);
     unsettle(f, last);
@@ -92,16 +99,12 @@ static void splice(stil_func *f, block *before, node *seq)
 static node *cut_out(stil_func *f, node *stmt, block **place)
 {
     block *before = (block *)prev_of(f, stmt), *join = block_at(f, stmt->next);
-    node *parent = parent_of(f, stmt), *seq = new_stmt(f, NODE_SEQ);
+    node *seq = new_stmt(f, NODE_SEQ);
     block *pre = seq ? split_block(f, before, NULL) : NULL;
     block *rest = pre ? split_block(f, join, node_or_null(f, join->node.first)) : NULL;
     if (!rest)
         return NULL;
-    node *const moved[] = {&pre->node, stmt, &join->node};
-    for (size_t i = 0; i < COUNT_OF(moved); i++) {
-        list_remove(f, &parent->first, moved[i]);
-        append_child(f, seq, moved[i]);
-    }
+    move_stmts(f, &pre->node, &rest->node, seq, NULL);
     unsettle(f, before);
     if (*place == join)
         *place = rest;

@@ -17,4 +17,8 @@ void keep_arm(stil_func *f, node *stmt, node *arm);
 bool merge_blocks_in(stil_func *f, const node *seq);
 bool merge_all_blocks(stil_func *f);
 
+/* Moves the statements from `first` up to its sibling `end`, or all the rest if that is NULL, into
+ * another SEQ.  They go before `anchor`, or last if that is NULL.  Edges are left alone. */
+void move_stmts(const stil_func *f, node *first, const node *end, node *seq, node *anchor);
+
 #endif

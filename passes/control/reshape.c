@@ -58,16 +58,6 @@ bool fold_branch(stil_func *f, node *stmt)
     return true;
 }
 
-void move_rest(const stil_func *f, node *first, node *seq)
-{
-    node *from = parent_of(f, first);
-    for (node *n = first, *next; n; n = next) {
-        next = next_of(f, n);
-        list_remove(f, &from->first, n);
-        append_child(f, seq, n);
-    }
-}
-
 node *test_to_break(stil_func *f, node *loop)
 {
     block *test = last_block(f, first_arm(f, loop));
@@ -95,12 +85,12 @@ void break_to_test(stil_func *f, node *loop, node *guard)
 
     /* The new body is the arm that stays, the rest of the header, and the old body. */
     if (join->node.reachable)
-        move_rest(f, &join->node, body);
+        move_stmts(f, &join->node, NULL, body, NULL);
     else
         erase_stmt(f, &join->node);
     if (old_first->node.reachable) {
         drop_preds(f, old_first);
-        move_rest(f, &old_first->node, body);
+        move_stmts(f, &old_first->node, NULL, body, NULL);
     }
     set_notes(body, notes_of(old_body));
     list_remove(f, &guard->first, body);

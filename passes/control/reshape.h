@@ -15,9 +15,6 @@ node *selected_arm(const stil_func *f, const node *stmt, const node *literal);
 /* Removes what a condition that is a literal rules out. */
 bool fold_branch(stil_func *f, node *stmt);
 
-/* Moves the statements from `first` on to the end of another SEQ.  Edges are left alone. */
-void move_rest(const stil_func *f, node *first, node *seq);
-
 /* Turns the test of a loop into `if not cond { break }`, and returns that IF. */
 node *test_to_break(stil_func *f, node *loop);
 

@@ -127,7 +127,7 @@ static bool loop_to_scope(stil_func *f, node *loop)
     block *body = first_block(f, last_arm(f, loop));
     if (body->node.reachable) {
         drop_preds(f, body);
-        move_rest(f, &body->node, first_arm(f, loop));
+        move_stmts(f, &body->node, NULL, first_arm(f, loop), NULL);
     }
     erase_stmt(f, last_arm(f, loop));
     loop->kind = NODE_SCOPE;
@@ -160,13 +160,9 @@ static bool scope_to_else(stil_func *f, node *scope)
     if (guard->kind != NODE_IF || guard->parent != scope->first)
         return false;
     node *other = leaving->node.parent == guard->first ? last_arm(f, guard) : first_arm(f, guard);
-    move_rest(f, next_of(f, guard), other);
+    move_stmts(f, next_of(f, guard), NULL, other, NULL);
     clear_exit(f, leaving);
-    node *outer = parent_of(f, scope);
-    for (node *n; (n = node_or_null(f, seq->first));) {
-        list_remove(f, &seq->first, n);
-        list_insert(f, &outer->first, scope->parent, scope, n);
-    }
+    move_stmts(f, node_at(f, seq->first), NULL, parent_of(f, scope), scope);
     erase_stmt(f, scope);
     return true;
 }
@@ -239,11 +235,7 @@ static bool nest_next_test(stil_func *f, node *stmt)
     erase_assign(f, phi);
     if (!add_outer_join(f, join, bypass, first_block(f, skipped)))
         return false;
-    node *const moved[] = {&between->node, next, &join->node};
-    for (size_t i = 0; i < COUNT_OF(moved); i++) {
-        list_remove(f, &parent_of(f, stmt)->first, moved[i]);
-        append_child(f, longer, moved[i]);
-    }
+    move_stmts(f, &between->node, next_of(f, &join->node), longer, NULL);
     return true;
 }
 

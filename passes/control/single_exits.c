@@ -137,13 +137,9 @@ static block *test_target(const unwinder *u, block **b, uint32_t number)
     int equal = stil_find_role(il_of(f), STIL_ROLE_EQUAL);
     node *here = named_local(f, STIL_BOOL, "here");
     if (equal >= 0) {
-        stil_var *operands[] = {(stil_var *)add_get(f, *b, NULL, u->target),
-                                (stil_var *)small_literal(f, STIL_TYPE_I32, number)};
-        node *test = make_assign(
-            f, &(stil_rhs){STIL_RHS_OP, equal, .operands = operands, .num_operands = 2}, NULL, 0);
-        if (test)
-            place_assign(f, *b, NULL, test);
-        add_set(f, *b, NULL, here, test);
+        node *target = add_get(f, *b, NULL, u->target),
+             *wanted = small_literal(f, STIL_TYPE_I32, number);
+        add_set(f, *b, NULL, here, wanted ? insert_op(f, *b, NULL, equal, target, wanted) : NULL);
         unsettle(f, *b);
         *b = split_block(f, *b, NULL);
     } else {
@@ -200,11 +196,7 @@ static void wrap(stil_func *f, node *stmt, node *scope)
     scope->attached = arm->attached = true;
     append_child(f, scope, arm);
     list_insert(f, &seq->first, ref_of(seq), &rest->node, scope);
-    node *const moved[] = {&pre->node, stmt, &join->node};
-    for (size_t i = 0; i < COUNT_OF(moved); i++) {
-        list_remove(f, &seq->first, moved[i]);
-        append_child(f, arm, moved[i]);
-    }
+    move_stmts(f, &pre->node, scope, arm, NULL);
     EACH_NODE (each, f, stmt->first) {
         block *last = last_block(f, each);
         if (falls_through(last)) {

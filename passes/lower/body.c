@@ -120,7 +120,7 @@ static void lower_block(lowerer *l, const block *b)
     }
     if (!is_going(l))
         return;
-    EACH_NODE (phi, l->f, b->jump ? block_at(l->f, b->jump)->phis : 0)
+    EACH_NODE (phi, l->f, phis_after(l->f, b))
         write_parts(l, phi, operand(l->f, phi, b->slot));
     move_to(l, b);
     if (is_going(l))

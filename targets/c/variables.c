@@ -5,48 +5,9 @@
  */
 #include "targets/c/variables.h"
 
-#include "il/func.h"
 #include "il/notes.h"
 #include "il/tree.h"
 #include "passes/ssa/share_variables.h"
-
-/* A var that nests is computed where it is used, so its own operands are read there.
- * NOLINTNEXTLINE(misc-no-recursion): expressions are small */
-static void read_expressions(lives *l, const nesting *nest, const node *user)
-{
-    note_operands(l, user);
-    for (uint32_t i = 0; user && i < num_operands(user); i++)
-        if (nest[ref_of(operand(l->f, user, i))].nests)
-            read_expressions(l, nest, operand(l->f, user, i));
-}
-
-/* Each statement of C is a step. */
-static void describe_block(lives *l, const nesting *nest, const block *b)
-{
-    const stil_func *f = l->f;
-    enter_block(l, b);
-    for (size_t i = 0; block_number(l, b) == 1 && i < stil_num_params(f); i++)
-        note_write(l, param_at(f, i), NEVER_REUSED);
-    EACH_NODE (phi, f, b->phis)
-        note_write(l, phi, NEVER_REUSED);
-    EACH_NODE (a, f, b->node.first) {
-        if (nest[ref_of(a)].nests)
-            continue;
-        next_step(l);
-        read_expressions(l, nest, a);
-        for (uint32_t i = 0; i < num_results(a); i++)
-            if (result(f, a, i)->uses || num_results(a) > 1)
-                note_write(l, result(f, a, i), NEVER_REUSED);
-    }
-    next_step(l);
-    read_expressions(l, nest, &b->node);
-    read_expressions(l, nest, branch_of(f, b));
-    EACH_NODE (phi, f, phis_after(f, b)) {
-        const node *input = operand(f, phi, b->slot);
-        read_expressions(l, nest, nest[ref_of(input)].nests ? input : NULL);
-        note_phi_input(l, phi, input);
-    }
-}
 
 /* A variable takes its type from its first var, and its name from the first that has one. */
 static void list_variables(const lives *l, variables *v)
@@ -69,8 +30,7 @@ bool find_variables(stil_func *f, variables *v)
                      .hoisted = heap_zeroed(h, f->next_ref, sizeof *v->hoisted)};
     lives l;
     if (start_lives(&l, h, f) && v->nesting && vec_resize(h, &v->all, 1)) {
-        EACH_BLOCK (b, f)
-            describe_block(&l, v->nesting, b);
+        describe_statements(&l, v->nesting);
         v->of_var = share_variables(&l, KEEPING_NAMES_APART);
     }
     if (v->of_var)

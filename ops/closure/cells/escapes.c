@@ -93,7 +93,7 @@ static void note_block(cell_pass *p, const block *b, uint32_t loop)
         note_assignment(p, a, loop);
     for (uint32_t i = 0; i < num_operands(&b->node); i++)
         leak(p, operand(p->f, &b->node, i), p->code.count, loop);
-    EACH_NODE (phi, p->f, b->jump ? block_at(p->f, b->jump)->phis : 0)
+    EACH_NODE (phi, p->f, phis_after(p->f, b))
         leak(p, operand(p->f, phi, b->slot), p->code.count, loop);
 }
 
