@@ -4,8 +4,8 @@
  * gets one variable, so no copy is needed between its members.  Then a sweep over the positions
  * gives each group the variable of one that has ended, or a new one.
  *
- * Only the first stage needs exact lives.  Those can be quadratic in size, so it has a budget, and
- * forms no more groups once that is spent.
+ * Only the first stage needs exact lives.  Those can be quadratic in size, so it has a budget. Once
+ * that is spent it makes do with ranges that cover lives, and after as much again it stops.
  */
 #include "passes/ssa/share_variables.h"
 
@@ -14,7 +14,7 @@
 #include "il/links.h"
 #include "il/notes.h"
 
-enum { BUDGET_FOR_EACH_READ = 400 };
+enum { BUDGET_FOR_EACH_READ = 100 };
 
 /* Each life has one, with the same number.  All but `leader` matter only in a group's leader. */
 typedef struct {
@@ -30,6 +30,7 @@ typedef struct {
 typedef struct {
     lives *l;
     group *groups;
+    uint64_t budget; /* for the `work` of the lives */
 } sharer;
 
 static uint32_t leader_of(const sharer *s, uint32_t number)
@@ -53,6 +54,24 @@ static bool overlap(lives *l, range_list large, range_list small)
         if (meets_range(l, large, l->ranges.at[small.first + i]))
             return true;
     return false;
+}
+
+/* A range that touches one of the group's only makes that one longer.  Returns the others. */
+static range_list extend_ranges(const lives *l, const group *g, range_list added)
+{
+    live_range *own = l->ranges.at + g->ranges.first;
+    range_list apart = {added.first, 0};
+    for (uint32_t i = 0; i < added.count; i++) {
+        const live_range range = l->ranges.at[added.first + i];
+        const uint32_t next = ranges_before(l, g->ranges, range.from);
+        if (next > 0 && own[next - 1].to == range.from)
+            own[next - 1].to = range.to;
+        else if (next < g->ranges.count && own[next].from == range.to)
+            own[next].from = range.from;
+        else
+            l->ranges.at[apart.first + apart.count++] = range;
+    }
+    return apart;
 }
 
 /* Merges from the back, so that ranges which come after all of the group's move nothing. */
@@ -80,12 +99,17 @@ static void add_ranges(lives *l, group *g, range_list added)
     g->ranges.count = total;
 }
 
+static void find_ranges(const sharer *s, uint32_t number)
+{
+    if (!s->groups[number].ranges.count)
+        s->groups[number].ranges =
+            (s->l->work <= s->budget ? trace_life : cover_life)(s->l, number);
+}
+
 static void try_joining(const sharer *s, uint32_t a, uint32_t b)
 {
-    if (!s->groups[a].ranges.count)
-        s->groups[a].ranges = trace_life(s->l, a);
-    if (!s->groups[b].ranges.count)
-        s->groups[b].ranges = trace_life(s->l, b);
+    find_ranges(s, a);
+    find_ranges(s, b);
     if (s->groups[a].ranges.count < s->groups[b].ranges.count)
         EXCHANGE(uint32_t, a, b);
     group *large = &s->groups[a], *small = &s->groups[b];
@@ -96,7 +120,7 @@ static void try_joining(const sharer *s, uint32_t a, uint32_t b)
         small->clashes_with = a;
         return;
     }
-    add_ranges(s->l, large, small->ranges);
+    add_ranges(s->l, large, extend_ranges(s->l, large, small->ranges));
     large->name = large->name ? large->name : small->name;
     small->leader = a;
 }
@@ -104,8 +128,8 @@ static void try_joining(const sharer *s, uint32_t a, uint32_t b)
 static void form_groups(const sharer *s)
 {
     const lives *l = s->l;
-    const uint64_t budget = BUDGET_FOR_EACH_READ * ((uint64_t)l->reads.count + l->blocks.count);
-    for (uint32_t i = 0; i < l->hints.count && l->work <= budget && !heap_exhausted(l->heap); i++) {
+    for (uint32_t i = 0; i < l->hints.count && l->work / 2 <= s->budget && !heap_exhausted(l->heap);
+         i++) {
         const uint32_t phi = leader_of(s, life_number(l, l->hints.at[i].phi)),
                        input = leader_of(s, life_number(l, l->hints.at[i].input));
         if (phi && input && phi != input)
@@ -161,7 +185,8 @@ static void sweep(const sharer *s, uint32_t *ending, uint32_t *ended, uint32_t *
 uint32_t *share_variables(lives *l, name_policy names)
 {
     heap *h = l->heap;
-    const sharer s = {l, heap_zeroed(h, l->all.count, sizeof *s.groups)};
+    const sharer s = {l, heap_zeroed(h, l->all.count, sizeof *s.groups),
+                      BUDGET_FOR_EACH_READ * ((uint64_t)l->reads.count + l->blocks.count)};
     uint32_t last_class = 0;
     for (uint32_t i = 1; s.groups && i < l->all.count; i++) {
         last_class = l->all.at[i].class > last_class ? l->all.at[i].class : last_class;
@@ -171,9 +196,9 @@ uint32_t *share_variables(lives *l, name_policy names)
     uint32_t *ending = heap_zeroed(h, (size_t)l->now + 2, sizeof *ending);
     uint32_t *ended = heap_zeroed(h, (size_t)last_class + 1, sizeof *ended);
     uint32_t *variables = heap_zeroed(h, l->by_ref.count, sizeof *variables);
-    if (!heap_exhausted(h))
+    if (s.groups && !heap_exhausted(h))
         form_groups(&s);
-    if (!heap_exhausted(h))
+    if (s.groups && !heap_exhausted(h))
         sweep(&s, ending, ended, variables);
     heap_free(h, s.groups);
     heap_free(h, ending);

@@ -139,6 +139,42 @@ TEST(a_users_pass_stands_beside_ours)
     stil_registry_release(registry);
 }
 
+static const stil_pass *const *supply_doubling(void)
+{
+    static int rewrites;
+    static const stil_pass adding = {"add", .run_func = double_by_adding, .user = &rewrites};
+    static const stil_pass *const passes[] = {&adding, NULL};
+    return passes;
+}
+
+TEST(the_passes_of_a_type_come_first_in_optimize)
+{
+    const stil_clause clauses[] = {
+        {STIL_CLAUSE_PASSES, .function = (void (*)(void))supply_doubling},
+        {.kind = STIL_CLAUSE_END}};
+    const stil_type_desc token = {"token", "", "int32_t", 4, 4, clauses};
+    stil_il il = *base_il();
+    il.name = "tokens";
+    il.types = (const stil_type_desc *[]){&token};
+    il.num_types = 1;
+    char log[400] = "";
+    stil_module *m = stil_new_module(&il, NULL);
+    assert_true(stil_optimize(m, &(stil_pipeline_options){.observe = log_pass, .user = log}));
+    assert_memory_equal(log, "add enter-ssa ", strlen("add enter-ssa "));
+    stil_module_release(m);
+}
+
+TEST(what_a_rewrite_reveals_is_folded_in_the_second_round)
+{
+    stil_module *m = read_base("func @f(%x: i64) -> i64 { %zero = sub_i64 %x, %x\n"
+                               " %c = eq_i64 %zero, 0; local $y: i64; set $y, %x\n"
+                               " if %c { set $y, 2 }\n"
+                               " %y = get $y; %r = add_i64 %y, 3; return %r }");
+    apply(m, "-O");
+    assert_prints(stil_body(stil_first_func(m)), "return 5\n");
+    stil_module_release(m);
+}
+
 TEST(the_pass_at_fault_is_named_and_is_the_last)
 {
     char log[200] = "";
@@ -328,6 +364,8 @@ TEST(passes_need_little_stack)
 
 RUN_TESTS(CASE(stock_passes_serve_an_il_of_the_users),
           CASE(ssaify_leaves_a_type_with_no_default_alone), CASE(a_users_pass_stands_beside_ours),
+          CASE(the_passes_of_a_type_come_first_in_optimize),
+          CASE(what_a_rewrite_reveals_is_folded_in_the_second_round),
           CASE(the_pass_at_fault_is_named_and_is_the_last), CASE(a_swap_in_a_loop),
           CASE(a_copy_that_outlives_the_next_value),
           CASE(a_division_is_not_hoisted_out_of_a_loop_that_never_runs),
