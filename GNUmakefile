@@ -168,10 +168,10 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 
 programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
 
-# These tests are about the compiler, the documents or installing, so a sanitizer would see nothing
-# in them that it does not see in the others.
+# These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
+# see nothing in them that it does not see in the others.
 NOT_SANITIZED := $(addprefix tests/,cli/install_test.sh cli/man_test.sh ops/table_mistakes_test.sh \
-	promise/names_test.sh promise/clients_test.sh)
+	ops/compile_test.sh il/layout_test.sh promise/names_test.sh promise/clients_test.sh)
 TESTS ?= $(C_TESTS) $(filter-out $(if $(findstring -fsanitize,$(CFLAGS)),$(NOT_SANITIZED)),$(SHELL_TESTS))
 TEST_JOBS ?= 2
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \

@@ -26,9 +26,17 @@ behaviour() {
 mapfile -t passes < <(pass_names)
 RANDOM=1
 
+# A sanitizer sees every pass in the random pipelines, so it need not see each one alone too.
+alone=("${passes[@]/#/-p=}")
+[[ ${CFLAGS-} != *-fsanitize* ]] || alone=()
+
+# Many pipelines leave the same program, which is then run only once.
 survives_passes() {
-    local expected pipelines=("${passes[@]/#/-p=}" -O) pipeline
+    local expected pipelines=("${alone[@]}" -O) pipeline text
+    local -A was_run
     expected=$(behaviour "$1")
+    text=$("$stil" opt "$1" 2>&1; echo "status $?")
+    was_run[$text]=1
     for _ in $(seq $((3 * ${STIL_TEST_EFFORT:-1}))); do
         pipeline=
         for _ in 1 2 3 4 5 6 7; do
@@ -37,6 +45,9 @@ survives_passes() {
         pipelines+=("-p=${pipeline#,}")
     done
     for pipeline in "${pipelines[@]}"; do
+        text=$("$stil" opt "$1" --verify-each "$pipeline" 2>&1; echo "status $?")
+        [ -z "${was_run[$text]-}" ] || continue
+        was_run[$text]=1
         [ "$(behaviour "$1" --verify-each "$pipeline")" = "$expected" ] || ! echo "$pipeline" || return
     done
 }
