@@ -72,6 +72,7 @@ void finish_body(stil_builder *b)
         b->methods->finish(b);
     if (b->language)
         b->constructs->finish(b);
+    b->f->has_no_redundant_phi = makes_ssa(b) && !b->language;
     give_back(b->f, b->work);
     b->work = NULL;
 }

@@ -54,7 +54,7 @@ bool check_idle(stil_func *f)
 bool check_editable(stil_func *f)
 {
     if (has_tag(f, NODE_FUNC))
-        f->is_sound = f->summary.is_current = false;
+        f->is_sound = f->has_no_redundant_phi = f->summary.is_current = false;
     return check_idle(f);
 }
 

@@ -156,6 +156,7 @@ struct stil_func {
     stil_traits effects;     /* while the module says that they are known */
     func_summary summary;
     bool is_sound; /* it is known to verify, and only stock passes have changed it since */
+    bool has_no_redundant_phi; /* is known; any change forgets it */
 
     ref unsettled;   /* blocks whose edges must be derived again */
     bool is_claimed; /* its body is being made, and takes no other edits */

@@ -95,7 +95,7 @@ static void run_on_func(stil_func *f, void *with)
             continue;
         /* The effects belong to the module, and are dropped once, when every function is done. */
         stil_invalidate(f, pass->invalidates & ~(stil_analyses)STIL_CALL_EFFECTS);
-        f->summary.is_current = false;
+        f->summary.is_current = f->has_no_redundant_phi = false;
         raise_flag(&s->changed);
         if (pass->invalidates & STIL_CALL_EFFECTS)
             raise_flag(&s->changed_effects);
@@ -150,6 +150,8 @@ static bool run_stage(pipeline *p, size_t first, size_t count)
     if (!last->run_module || !stil_ok(m) || !last->run_module(m, last->user))
         return s.changed;
     stil_invalidate(m, last->invalidates);
+    for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        f->has_no_redundant_phi = false;
     /* A pass on the whole module does not say which functions it changed, but new nodes show it. */
     if (s.steps[count - 1].kind == EARNS_SECOND_ROUND && cover_symbols(p))
         for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))

@@ -34,7 +34,7 @@ static bool run(stil_func *f, void *user)
 {
     (void)user;
     bool changed = forward_copies(f);
-    if (!remove_all_redundant_phis(f))
+    if ((!changed && f->has_no_redundant_phi) || !remove_all_redundant_phis(f))
         return changed;
     /* A phi may have hidden the CONS behind an element. */
     forward_copies(f);
