@@ -50,7 +50,7 @@ node *add_assign(stil_builder *b, node *a)
     return a;
 }
 
-static NEVER_INLINE stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
+static stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
 {
     return is_ready(b, BUILDER_ANY) ? assign_handle(add_assign(b, make_assign(b->f, &rhs, NULL, 0)))
                                     : NULL;

@@ -10,14 +10,14 @@
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what);
 
 /* The node of a var of this function that stands for itself, as most do; otherwise NULL. */
-static ALWAYS_INLINE node *plain_var(const stil_func *f, const stil_var *handle)
+static inline node *plain_var(const stil_func *f, const stil_var *handle)
 {
     node *n = (node *)handle;
     bool plain = n && !is_assign_handle(n) && is_var(n) && !(n->retired | n->erased);
     return plain && func_of(n) == f ? n : NULL;
 }
 
-static ALWAYS_INLINE node *check_var(stil_func *f, const stil_var *handle, const char *what)
+static inline node *check_var(stil_func *f, const stil_var *handle, const char *what)
 {
     return plain_var(f, handle) ? (node *)handle : check_node(f, handle, STIL_NODE_VAR, what);
 }

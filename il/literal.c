@@ -37,7 +37,7 @@ static literal_key key_of(const stil_type *type, const void *bytes)
 /* Outgrown buckets stay in the arena, so they grow seldom, and by long strides. */
 enum { FIRST_BUCKETS = 8, MOST_IN_BUCKET = 4, GROWTH = 8 };
 
-static NEVER_INLINE bool grow(stil_func *f)
+static bool grow(stil_func *f)
 {
     const ref *old = f->literals;
     uint32_t old_count = f->num_buckets, count = old_count ? old_count * GROWTH : FIRST_BUCKETS;

@@ -32,10 +32,10 @@ bool open_input(input *in, stil_module *module, const char *name, span text);
 stil_pos locate(input *in, const char *at);
 
 /* These report an error, unless there is one already, and return false. */
-RARE bool fail_at(input *in, const char *at, const char *format, ...) STIL_PRINTF(3, 4);
+bool fail_at(input *in, const char *at, const char *format, ...) STIL_PRINTF(3, 4);
 
 /* "expected WHAT, found" whatever the scanner stands on. */
-RARE bool fail_expecting(input *in, const char *what);
+bool fail_expecting(input *in, const char *what);
 
 /* Gives a position to the module's last diagnostic if it has none, and returns false. */
 bool fail_here(input *in, const char *at);

@@ -162,7 +162,7 @@ ref ssa_new_phi(ssa *s, uint32_t local, uint32_t number)
     return ref_of(var);
 }
 
-NEVER_INLINE ref ssa_unwritten(ssa *s, ssa_local *l)
+ref ssa_unwritten(ssa *s, ssa_local *l)
 {
     if (l->unwritten)
         return l->unwritten;
@@ -203,7 +203,7 @@ static bool is_made(const ssa_local *l, ssa_origin from)
 }
 
 /* The value of a local at the end of a block, or 0 if memory has run out. */
-static ALWAYS_INLINE ref value_in(ssa *s, uint32_t local, uint32_t number)
+static inline ref value_in(ssa *s, uint32_t local, uint32_t number)
 {
     if (s->has_log)
         return value_in_log(s, local, number);
@@ -244,7 +244,7 @@ static void drop_vain_phis(ssa *s)
     s->pending.count = kept;
 }
 
-static ALWAYS_INLINE bool fill_operand(ssa *s, ref *slot, uint32_t local, ref pred)
+static inline bool fill_operand(ssa *s, ref *slot, uint32_t local, ref pred)
 {
     if (!(*slot = value_in(s, local, number_of(&s->order, block_at(s->f, pred)))))
         return false;

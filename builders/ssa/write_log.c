@@ -36,7 +36,7 @@ static bool still_matters(const ssa *s, ssa_phi phi)
 }
 
 /* Makes room in the table, first by dropping what no read can ask for again. */
-static NEVER_INLINE bool rebuild_table(ssa *s)
+static bool rebuild_table(ssa *s)
 {
     ssa_phi *old = s->known.at;
     uint32_t old_size = s->known.count, size = old_size;
@@ -92,7 +92,7 @@ void log_write(ssa *s, ssa_local *l)
     l->finger = l->writes.count;
 }
 
-RARE bool start_log(ssa *s)
+bool start_log(ssa *s)
 {
     s->has_log = true;
     s->known.count = s->num_known = 0;
@@ -117,7 +117,7 @@ RARE bool start_log(ssa *s)
 
 /* The number of writes in blocks up to this one.  Searches come close together, so each gallops
  * from where the last one ended before it halves. */
-static ALWAYS_INLINE uint32_t writes_up_to(ssa_local *l, uint32_t number)
+static inline uint32_t writes_up_to(ssa_local *l, uint32_t number)
 {
     const ssa_write *writes = l->writes.at;
     uint32_t count = l->writes.count, low = l->finger, high = low;
@@ -140,7 +140,7 @@ static ALWAYS_INLINE uint32_t writes_up_to(ssa_local *l, uint32_t number)
 }
 
 /* The innermost loop around `loop`, or itself, that reaches as far as block `number`. */
-static ALWAYS_INLINE uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t number)
+static inline uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_t number)
 {
     while (s->loops.at[loop].end < number) {
         forest_node n = s->loop_tree.at[loop];
@@ -151,7 +151,7 @@ static ALWAYS_INLINE uint32_t loop_reaching(const ssa *s, uint32_t loop, uint32_
 
 /* One look at the log.  Returns false if the answer is
  * whatever an earlier block ends with, and then leaves that block in `*number`. */
-static ALWAYS_INLINE bool look_back(ssa *s, uint32_t local, uint32_t *number, ref *value)
+static inline bool look_back(ssa *s, uint32_t local, uint32_t *number, ref *value)
 {
     ssa_local *l = &s->locals.at[local];
     uint32_t count = writes_up_to(l, *number);
@@ -178,7 +178,7 @@ static ALWAYS_INLINE bool look_back(ssa *s, uint32_t local, uint32_t *number, re
 
 /* Goes on past writes in arms that do not lead here.  There may be many, as in a row of guards, so
  * the answer is noted for each block on the way. */
-static NEVER_INLINE ref look_far_back(ssa *s, uint32_t local, uint32_t number)
+static ref look_far_back(ssa *s, uint32_t local, uint32_t number)
 {
     ref value = 0;
     s->passed.count = 0;

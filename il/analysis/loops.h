@@ -24,12 +24,4 @@ static inline uint32_t loop_of_block(const loop_nest *nest, const block *b)
     return nest->of_block.at[number_of(&nest->d->order, b)];
 }
 
-/* The outermost loop that holds block `inner` but not block `outer`, or 0. */
-static inline uint32_t outermost_without(const loop_nest *nest, uint32_t inner, uint32_t outer)
-{
-    uint32_t loop = nest->of_block.at[inner];
-    uint32_t common = forest_common(&nest->tree, loop, nest->of_block.at[outer]);
-    return loop == common ? 0 : forest_at_depth(&nest->tree, loop, nest->tree.at[common].depth + 1);
-}
-
 #endif

@@ -12,8 +12,8 @@ bool add_plain_attrs(stil_func *f, node *a, const stil_attr *attrs);
 
 /* A short cut past make_assign for a plain operator, whose operands the caller has checked.  With
  * one operand, `y` is `x`. */
-static ALWAYS_INLINE node *make_plain_op(stil_func *f, int opcode, const stil_attr *attrs, node *x,
-                                         node *y)
+static inline node *make_plain_op(stil_func *f, int opcode, const stil_attr *attrs, node *x,
+                                  node *y)
 {
     const op_facts op = f->symbol.module->ops[opcode];
     node *a = new_node(f, NODE_OP);

@@ -20,7 +20,7 @@ typedef struct {
 
 /* These return NULL, the poison that their callers mostly return next. */
 void *vreport(blame where, const char *format, va_list args) STIL_PRINTF(2, 0);
-RARE void *add_diagnostic(blame where, const char *format, ...) STIL_PRINTF(2, 3);
+void *add_diagnostic(blame where, const char *format, ...) STIL_PRINTF(2, 3);
 
 /* The same, in a form whose result compilers and analysers can see. */
 #define report(...) as_poison(add_diagnostic(__VA_ARGS__))

@@ -8,11 +8,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* For the few paths that every node takes, and the rare ones beside them. */
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#define NEVER_INLINE __attribute__((noinline))
-#define RARE __attribute__((cold))
-
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 #define EXCHANGE(T, a, b) \

@@ -28,7 +28,7 @@ static inline map_entry *probe(const map *m, span key, uint32_t hash)
     for (uint32_t i = hash;; i++) {
         map_entry *entry = &m->entries[i & (m->capacity - 1)];
         if (!entry->key || (entry->hash == hash && entry->length == key.length &&
-                            same_bytes(entry->key, key.at, key.length)))
+                            memcmp(entry->key, key.at, key.length) == 0))
             return entry;
     }
 }

@@ -22,22 +22,6 @@ static inline bool span_is(span s, const char *text)
     return strlen(text) == s.length && (s.length == 0 || memcmp(s.at, text, s.length) == 0);
 }
 
-static ALWAYS_INLINE uint32_t four_bytes(const char *at)
-{
-    uint32_t word;
-    memcpy(&word, at, sizeof word);
-    return word;
-}
-
-/* Most words have from four to eight bytes, and then a call of memcmp takes longer than this. */
-static ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t length)
-{
-    if (length < 4 || length > 8)
-        return memcmp(a, b, length) == 0;
-    return four_bytes(a) == four_bytes(b) &&
-           four_bytes(a + length - 4) == four_bytes(b + length - 4);
-}
-
 /* For printing a span with "%.*s". */
 #define SPAN_ARGS(s) (int)((s).length < 200 ? (s).length : 200), (s).at
 

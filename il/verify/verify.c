@@ -101,7 +101,7 @@ static bool verify_uses(verifier *v, const node *user, uint32_t rank)
 
 /* ---- Phis ---- */
 
-static NEVER_INLINE bool verify_phi(verifier *v, const node *phi, const block *b)
+static bool verify_phi(verifier *v, const node *phi, const block *b)
 {
     const stil_func *f = v->f;
     if (num_operands(phi) != b->num_preds || b->num_preds == 0)
@@ -152,7 +152,7 @@ static blame blame_in(const verifier *v, const node *n)
 }
 
 /* Returns whether any operand was a var that has been replaced. */
-static NEVER_INLINE bool update_operands(const verifier *v, const node *a)
+static bool update_operands(const verifier *v, const node *a)
 {
     bool any = false;
     EACH_SLOT (slot, a)
@@ -161,7 +161,7 @@ static NEVER_INLINE bool update_operands(const verifier *v, const node *a)
     return any;
 }
 
-static ALWAYS_INLINE bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
+static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
 {
     if (a->kind != NODE_OP || a->op >= v->num_ops)
         return false;
@@ -179,7 +179,7 @@ static ALWAYS_INLINE bool accept_plain_op(const verifier *v, const node *a, uint
     return true;
 }
 
-static NEVER_INLINE bool verify_assign(verifier *v, const node *a, dominator_range here)
+static bool verify_assign(verifier *v, const node *a, dominator_range here)
 {
     const stil_func *f = v->f;
     bool ok = verify_uses(v, a, here.rank);

@@ -269,8 +269,7 @@ static inline bool has_operand(const stil_func *f, const node *whole, const node
     return found;
 }
 
-static NEVER_INLINE bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a,
-                                     bool *reduced)
+static bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a, bool *reduced)
 {
     for (uint32_t bit = 1; r; r = r->next, bit = next_rule_bit(bit))
         if ((candidates & bit) && apply(f, r, a, reduced))

@@ -24,14 +24,14 @@ typedef struct {
     ref_vec blocks, doubted, revived;
 } marker;
 
-static inline void need(marker *m, ref r)
+static void need(marker *m, ref r)
 {
     if (m->states[r] == IN_DOUBT)
         vec_push(heap_of(m->f), &m->revived, r);
     m->states[r] = NEEDED;
 }
 
-static ALWAYS_INLINE void need_inputs(marker *m, const node *n)
+static void need_inputs(marker *m, const node *n)
 {
     EACH_SLOT (slot, n) {
         const node *var = var_in(m->f, slot);
@@ -51,7 +51,7 @@ static void doubt(marker *m, const node *n)
     }
 }
 
-static ALWAYS_INLINE void mark_list(marker *m, ref head)
+static void mark_list(marker *m, ref head)
 {
     const stil_func *f = m->f;
     for (ref r = head ? node_at(f, head)->prev : 0; r;) {
@@ -64,7 +64,8 @@ static ALWAYS_INLINE void mark_list(marker *m, ref head)
     }
 }
 
-static void mark(marker *m)
+/* Every node passes through here, so what it calls is inlined. */
+__attribute__((flatten)) static void mark(marker *m)
 {
     const stil_func *f = m->f;
     EACH_NODE (local, f, f->locals)

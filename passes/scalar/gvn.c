@@ -121,13 +121,13 @@ static bool may_specialize_apart(const stil_func *f, const node *a)
     return false;
 }
 
-static NEVER_INLINE bool is_same(const numberer *n, const node *a, ref other, ref epoch)
+static bool is_same(const numberer *n, const node *a, ref other, ref epoch)
 {
     return (!n->epoch_of || n->epoch_of[other] == epoch) && same_rhs(n->f, node_at(n->f, other), a);
 }
 
 /* Returns false if the equal assignment cannot serve. */
-static NEVER_INLINE bool replace_by(numberer *n, node *a, const node *equal)
+static bool replace_by(numberer *n, node *a, const node *equal)
 {
     const stil_func *f = n->f;
     const block_order *order = &n->d->order;
@@ -141,7 +141,7 @@ static NEVER_INLINE bool replace_by(numberer *n, node *a, const node *equal)
     return n->changed = true;
 }
 
-static ALWAYS_INLINE void number(numberer *n, node *a, ref epoch)
+static inline void number(numberer *n, node *a, ref epoch)
 {
     const stil_func *f = n->f;
     uint64_t hash;

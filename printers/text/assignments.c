@@ -70,7 +70,7 @@ static inline void put_separator(printer *p, uint32_t index)
 }
 
 /* Prints an operand that is a var with a short name, and returns whether it is. */
-static ALWAYS_INLINE bool put_known(printer *p, ref operand)
+static inline bool put_known(printer *p, ref operand)
 {
     const snippet *known = &p->namings.at[operand].spelling;
     if (!known->length)

@@ -80,7 +80,7 @@ typedef struct {
 } digits;
 
 /* Splits it into halves, quarters and eighths in the lanes of one word, dividing by multiplying. */
-static ALWAYS_INLINE digits digits_of(uint32_t number)
+static inline digits digits_of(uint32_t number)
 {
     const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
     const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
@@ -92,7 +92,7 @@ static ALWAYS_INLINE digits digits_of(uint32_t number)
 }
 
 /* Ends the snippet with a number after its first `length` bytes, if there is room. */
-static ALWAYS_INLINE void add_number(snippet *s, size_t length, uint32_t number)
+static inline void add_number(snippet *s, size_t length, uint32_t number)
 {
     if (number >= DIGITS_LIMIT)
         return;
@@ -119,7 +119,7 @@ static void note_spelling(snippet *s, span stem, uint32_t number)
         s->length = (uint8_t)(stem.length + 1);
 }
 
-static ALWAYS_INLINE void give_name(printer *p, const node *n, name_space space)
+static inline void give_name(printer *p, const node *n, name_space space)
 {
     naming *given = &p->namings.at[ref_of(n)];
     if (given->number || (p->flags & STIL_PRINT_IDS))

@@ -79,7 +79,7 @@ void flush_printer(printer *p);
 void put_long(printer *p, const char *text, size_t length);
 
 /* `room` bytes of the text can be read. */
-static ALWAYS_INLINE void put_padded(printer *p, const char *text, size_t length, size_t room)
+static inline void put_padded(printer *p, const char *text, size_t length, size_t room)
 {
     if (p->used > sizeof p->buffer - room)
         flush_printer(p);
@@ -88,7 +88,7 @@ static ALWAYS_INLINE void put_padded(printer *p, const char *text, size_t length
     p->used = used + length;
 }
 
-static ALWAYS_INLINE void put_snippet(printer *p, const snippet *s)
+static inline void put_snippet(printer *p, const snippet *s)
 {
     put_padded(p, (const char *)s, s->length, sizeof *s);
 }
@@ -103,7 +103,7 @@ static inline void put_span(printer *p, const char *text, size_t length)
     }
 }
 
-static ALWAYS_INLINE void put(printer *p, const char *text)
+static inline void put(printer *p, const char *text)
 {
     put_span(p, text, strlen(text));
 }

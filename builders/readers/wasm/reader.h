@@ -50,7 +50,7 @@ typedef struct {
 /* ---- bytes.c ---- */
 
 /* Returns NULL, which is also false. */
-RARE void *refuse_input(reader *r, const char *format, ...) STIL_PRINTF(2, 3);
+void *refuse_input(reader *r, const char *format, ...) STIL_PRINTF(2, 3);
 void *refuse_proposal(reader *r, const char *proposal);
 
 static inline bool is_reading(const reader *r)
