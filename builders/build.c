@@ -1,4 +1,4 @@
-/* build.c - starting a structured builder, with the construct that its flags ask for. */
+/* build.c - stil_build: starts a structured builder, and sets it up for STIL_THROWS if asked. */
 #include "builders/builder.h"
 #include "builders/language/language.h"
 #include "builders/structured.h"

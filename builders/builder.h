@@ -1,4 +1,4 @@
-/* builder.h - what the three kinds of builder share. */
+/* builder.h - what cursors, structured builders and goto builders share. */
 #ifndef BUILDERS_BUILDER_H
 #define BUILDERS_BUILDER_H
 

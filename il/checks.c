@@ -1,4 +1,4 @@
-/* checks.c - whether a user's handle may be used here, with the diagnostic if not. */
+/* checks.c - checks the handles that users pass in, and reports those that are wrong. */
 #include "il/checks.h"
 
 /* The two may have the same name, if they are in different modules or one is no longer in any. */

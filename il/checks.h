@@ -1,4 +1,4 @@
-/* checks.h - whether a user's handle may be used here, with the diagnostic if not. */
+/* checks.h - checks the handles that users pass in, and reports those that are wrong. */
 #ifndef IL_CHECKS_H
 #define IL_CHECKS_H
 

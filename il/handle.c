@@ -1,4 +1,4 @@
-/* handle.c - what a user's handle stands for. */
+/* handle.c - converts between the handles that users hold and the nodes that they stand for. */
 #include "il/handle.h"
 
 static node_kind tag_of(const stil_node *handle)

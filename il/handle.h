@@ -1,4 +1,4 @@
-/* handle.h - what a user's handle stands for. */
+/* handle.h - converts between the handles that users hold and the nodes that they stand for. */
 #ifndef IL_HANDLE_H
 #define IL_HANDLE_H
 

@@ -1,4 +1,4 @@
-/* notes.c - names, annotations and positions, which lie beside a page only if it has any. */
+/* notes.c - the names, annotations and positions of nodes, kept in tables made on demand. */
 #include "il/notes.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* notes.h - names, annotations and positions, which lie beside a page only if it has any. */
+/* notes.h - the names, annotations and positions of nodes, kept in tables made on demand. */
 #ifndef IL_NOTES_H
 #define IL_NOTES_H
 

@@ -1,4 +1,4 @@
-/* stock.h - the stock passes, and the edits that several of them make.
+/* stock.h - declares the stock passes, and what they share with the pipeline.
  *
  * A pass may assume that its function verifies, and leaves it so.  If memory runs out, it only has
  * to return.

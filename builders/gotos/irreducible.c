@@ -1,4 +1,5 @@
-/* irreducible.c - the code that gives a loop with several entries a single one. */
+/* irreducible.c - gives a loop with several entries a single one: a *dispatcher* block, which
+ * switches on a local to reach the entry that was meant. */
 #include "builders/gotos/graph.h"
 #include "il/links.h"
 #include "il/notes.h"

@@ -1,9 +1,9 @@
-/* loops.c - ordering a graph and finding its loops, after Havlak.
+/* loops.c - orders a graph and finds its loops, after Havlak.
  *
- * Going through the vertices from the deepest in a depth-first search, each one that a descendant
- * jumps back to heads a loop: all that reaches those jumps from within its subtree.  The loop is
- * then collapsed into its header.  An edge into it from outside the subtree is a second entry, and
- * all the entries are sent through one dispatcher.
+ * Vertices are visited in reverse order of a depth-first search, so inner loops come first.  A
+ * vertex heads a loop if one of its descendants jumps back to it.  The loop is every descendant
+ * that can reach such a jump, and is then collapsed into its header.  An edge into the loop from
+ * any other vertex is a second entry, which irreducible.c removes.
  */
 #include "builders/gotos/graph.h"
 

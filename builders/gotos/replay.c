@@ -1,4 +1,4 @@
-/* replay.c - playing events to the structured builder, and moving the code across. */
+/* replay.c - builds the tree that shape.c has planned, and moves each block's code into it. */
 #include "builders/gotos/graph.h"
 #include "il/edit/assign.h"
 #include "il/edit/erase.h"

@@ -1,10 +1,11 @@
-/* shape.c - laying a reducible graph out as a tree, after Ramsey's "Beyond Relooper".
+/* shape.c - plans the tree for a reducible graph, after Ramsey's "Beyond Relooper".
  *
- * A vertex with one way in is written where that edge is.  One with several *follows* its immediate
- * dominator, or the outermost loop that it is an exit of, and is reached by falling into it or by a
- * break.  Three choices make the result read like source: a loop's most natural exit follows the
- * loop, so that a test of it becomes the `while`; an arm that never comes back becomes a guard,
- * with the other arm after it; and a scope that no break needs is left out.
+ * A vertex with one incoming edge is placed where that edge is.  A vertex with several *follows*
+ * its immediate dominator, or the outermost loop that it is an exit of: it is placed after that,
+ * and is reached by falling into it or by a break.  Three choices make the result read like source.
+ * A loop's most natural exit follows the loop, so that its test becomes the `while`.  An arm that
+ * never rejoins the other becomes a *guard*, an `if` with only that arm.  A scope that no break
+ * needs is left out.
  */
 #include <stdlib.h>
 

@@ -1,5 +1,5 @@
-/* captures.c - once all uses are known: cells for the bindings that need them, and what each
- * closure holds. */
+/* captures.c - decides which bindings need cells and what each closure captures, once the outermost
+ * function is finished and all uses are known. */
 #include "builders/language/closure_ops.h"
 #include "builders/language/names.h"
 #include "il/edit/assign.h"

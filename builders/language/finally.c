@@ -1,10 +1,11 @@
-/* finally.c - the one copy of a finally block, and the exits that wait for it.
+/* finally.c - builds a finally block once, however many exits must run it.
  *
  *     scope { BODY; way = 0 }  CLEANUP  switch way { ... }
  *
- * An exit that would leave the scope stores its number in `way`, and breaks out of it instead. Only
- * the last finally that it passes has a case for it.  The others pass it on by their default, so
- * each exit costs the same however many it crosses.
+ * An exit from BODY stores its own number in the local `way`, and breaks out of the scope.  After
+ * CLEANUP, the switch carries out that exit.  If the exit passes several finally blocks, only the
+ * outermost has a case for it, and the others pass it on in their default arm.  So each exit adds
+ * the same amount of code however many it passes.
  */
 #include "builders/language/language.h"
 #include "il/checks.h"

@@ -1,5 +1,4 @@
-/* frames.c - opening, closing and finishing constructs, and the expressions, which are the
- * simplest. */
+/* frames.c - opens and closes the constructs of language.h, and builds &&, || and ?:. */
 #include "builders/language/language.h"
 #include "builders/structured.h"
 #include "il/edit/splice.h"

@@ -1,7 +1,8 @@
 /* language.h - the state behind the calls of <stil/language.h>.
  *
- * A *construct* is built from plain statements, through the public calls.  Its frame says which
- * statement the front end's code is in, and so takes the `do`, `case` or `end` that comes there.
+ * A *construct*, such as a `for` or a `try`, is built from plain statements through the public
+ * calls.  Each open construct has a *frame*, which records the statement that the front end is now
+ * filling. A `do`, `case` or `end` that comes in that statement is handled by the construct.
  */
 #ifndef BUILDERS_LANGUAGE_H
 #define BUILDERS_LANGUAGE_H

@@ -1,8 +1,9 @@
-/* skips.c - uses of a binding that control can reach without having run its `bind`.
+/* skips.c - handles uses of a binding that control can reach without having run its `bind`.
  *
- * Such a use must not find what an earlier run left, nor a cell that was never made.  Structured
- * code skips a `bind` by going forward from a block that dominates both it and the use, so a fresh
- * variable that holds the default is made there.  Where that does not serve, the use is an error.
+ * Such a use must not find a value from an earlier run, nor a cell that was never made.  So a fresh
+ * variable with the type's default is made in a block that dominates both the `bind` and the use.
+ * The use is an error instead if the type has no default, the function has gotos, the `bind` is in
+ * a loop that the use is not in, or the `bind` is unreachable.
  */
 #include <stil/analysis.h>
 

@@ -1,8 +1,9 @@
-/* switches.c - a switch whose arms run on.
+/* switches.c - builds C's kind of switch, in which an arm may run on into the next.
  *
- * Arms go into one SWITCH until one of them does run on.  That one sets the selector to a value of
- * the next, which begins another SWITCH.  Values that an earlier SWITCH lacks pass through it; if
- * it has the default, they do so by an empty arm, `later`, whose values are known at the end.
+ * The IL's SWITCH cannot do that, so this makes a row of SWITCHes on one local, the *selector*.  An
+ * arm that runs on ends its SWITCH, and sets the selector to a value of the next arm, which begins
+ * a new SWITCH.  A value that belongs to a later SWITCH must pass through the earlier ones.  So the
+ * one with the default gets an empty arm for those values, `later`, which is filled in at the end.
  */
 #include "builders/language/language.h"
 #include "builders/structured.h"

@@ -1,4 +1,4 @@
-/* candidate.c - a module as the file that the command is given, and that is kept if it is best. */
+/* candidate.c - turns a cut-down module into the file that is tested, and saves the best so far. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,4 +1,4 @@
-/* reduce.c - `stil reduce`: where the result goes, which failure to keep, and what to tell. */
+/* reduce.c - `stil reduce`: chooses the output, learns the failure to keep, and reports. */
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
-/* tester.c - the command runs in a process group of its own, so that all that it starts can be
- * ended with it.  Signals are blocked and waited for, so none can fall between two checks. */
+/* tester.c - runs the user's command in a process group of its own, so that all that it starts can
+ * be ended with it.  Signals are blocked and waited for, so that none is missed. */
 #define _XOPEN_SOURCE 700 /* for nftw */
 #include "cli/reduce/tester.h"
 

@@ -1,4 +1,4 @@
-/* cache.c - a slot for each kind of analysis. */
+/* cache.c - keeps one result for each kind of analysis in a function, until it is invalidated. */
 #include "il/analysis/cache.h"
 
 #include <string.h>

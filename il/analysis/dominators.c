@@ -1,5 +1,8 @@
-/* dominators.c - since tree order is a reverse postorder of a reducible graph, a block's immediate
- * dominator is the common ancestor of the predecessors before it, and nothing needs iterating. */
+/* dominators.c - builds the dominator tree in one pass.
+ *
+ * Tree order is a reverse postorder of a reducible graph, so a block's immediate dominator is the
+ * common ancestor of the predecessors before it, and nothing needs iterating.
+ */
 #include "il/analysis/dominators.h"
 
 #include "il/analysis/cache.h"

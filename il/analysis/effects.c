@@ -1,4 +1,4 @@
-/* effects.c - summaries of functions, over the components of the call graph (Tarjan's search). */
+/* effects.c - finds what each function may do, callees first, with Tarjan's search for cycles. */
 #include "il/analysis/effects.h"
 
 #include <stil/analysis.h>

@@ -1,4 +1,4 @@
-/* loops.c - loops need no discovery: each is a WHILE, and a range of blocks in tree order. */
+/* loops.c - records how loops nest.  Each is a WHILE, so its blocks are a range in tree order. */
 #include "il/analysis/loops.h"
 
 #include "il/analysis/cache.h"

@@ -1,4 +1,8 @@
-/* nesting.c - a walk forward over each block, for sizes, and one back, for what lies between. */
+/* nesting.c - decides which values can be computed at their use, as parts of an expression.
+ *
+ * A walk forward over each block measures the expressions, to keep them small.  A walk back then
+ * rejects each read that would move past a write.
+ */
 #include "il/analysis/nesting.h"
 
 #include "il/analysis/cache.h"

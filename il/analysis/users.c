@@ -1,5 +1,4 @@
-/* users.c - lists of uses, side by side in one array: counted in one walk, and filled in another.
- */
+/* users.c - lists the uses of each var in one array: one walk counts them, and another fills it. */
 #include "il/analysis/users.h"
 
 #include "il/analysis/cache.h"

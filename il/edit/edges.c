@@ -1,8 +1,9 @@
-/* edges.c - keeping the edges, and the phi operands that go with them, equal to what the tree says.
+/* edges.c - keeps the edges, and the phi operands that go with them, in step with the tree.
  *
- * An edit changes the tree and unsettles the blocks at its seams.  Edges are then grown from those
- * blocks, and only after that is code erased for want of predecessors, so an edit may move an edge
- * in two steps.  The work is proportional to what changes.
+ * An edit changes the tree, and marks the blocks beside the change as *unsettled*.  This file
+ * derives the edges of those blocks again.  Only after that does it erase code that has no
+ * predecessors, so an edit may remove an edge and add another without losing the code between.  The
+ * work is proportional to what changes.
  */
 #include "il/edit/edges.h"
 

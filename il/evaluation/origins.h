@@ -1,12 +1,13 @@
-/* origins.h - which object each pointer came from.
+/* origins.h - tracks which object each pointer came from, so that accesses can be checked.
  *
- * An access belongs to the object that its pointer came from, wherever arithmetic has taken the
+ * An access must lie in the object that its pointer came from, wherever arithmetic has taken the
  * pointer since.  So a pointer has an *origin*: an address within that object, or just past it.
  * The origin 0 is that of a pointer from no object, such as a literal, which may reach any.
  *
- * Origins lie beside the values, so that operators and hosts see only true addresses.  The cell of
- * a value that holds pointers has a second half, with each origin where the first has its pointer.
- * Memory keeps the origins of strays alone (strays.c): any other pointer's address tells as much.
+ * Origins are stored beside the values, so operators and hosts see only true addresses.  In a
+ * frame, a value that holds pointers takes twice its size, and the second half has each origin at
+ * the offset of its pointer.  A pointer in memory needs a stored origin only if it points outside
+ * its object (strays.c); otherwise its address identifies the object.
  */
 #ifndef IL_EVALUATION_ORIGINS_H
 #define IL_EVALUATION_ORIGINS_H

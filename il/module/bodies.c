@@ -1,4 +1,4 @@
-/* bodies.c - a job for the body of each function. */
+/* bodies.c - calls a function on each body of a module, on several threads if allowed. */
 #include "il/module/bodies.h"
 
 #include "il/layout.h"

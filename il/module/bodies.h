@@ -1,4 +1,4 @@
-/* bodies.h - a job for the body of each function. */
+/* bodies.h - calls a function on each body of a module, on several threads if allowed. */
 #ifndef IL_MODULE_BODIES_H
 #define IL_MODULE_BODIES_H
 

@@ -1,4 +1,4 @@
-/* registry.h - registering what is known to be sound. */
+/* registry.h - registers the stock ILs without the checks that a user's IL gets. */
 #ifndef IL_MODULE_REGISTRY_H
 #define IL_MODULE_REGISTRY_H
 

@@ -1,4 +1,4 @@
-/* keywords.c - the words of the text form, and where a literal's type goes without saying. */
+/* keywords.c - the keywords of the text form, and the rule for when a literal may omit its type. */
 #include "il/syntax/keywords.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* verify.h - verifying only what may need it. */
+/* verify.h - verifies a module, skipping functions that are unchanged since they last passed. */
 #ifndef IL_VERIFY_VERIFY_H
 #define IL_VERIFY_VERIFY_H
 

@@ -1,8 +1,9 @@
-/* host.c - what is done where control or a value passes between the host and the module.
+/* host.c - wraps the functions through which the host and the module call each other.
  *
- * The host has any i32 for a bool, where the module's code counts on 0 or 1.  And the stack must be
- * set up for a call from the host, and set aside for a call of it (stack.c).  So a function may
- * have two faces: an outer one that the host calls, and an inner one for the module's own code.
+ * The host may pass any i32 for a bool, where the module's code counts on 0 or 1.  The stack must
+ * also be set up when the host calls the module, and saved when the module calls the host
+ * (stack.c).  So a function may come in two versions: an outer one for the host, and an inner one
+ * for the module.
  */
 #include "il/layout.h"
 #include "il/module/symbol.h"

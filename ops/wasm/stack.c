@@ -1,15 +1,15 @@
-/* stack.c - the memory for stack slots, kept so that a call that fails leaves nothing to undo.
+/* stack.c - manages the memory for stack slots, so that a call that fails leaves nothing to undo.
  *
- * Code moves a private stack pointer.  Each call from the host sets that afresh from `start`, the
- * exported global, so a trap loses nothing.  Only while the module calls the host, which may call
- * back, does `start` stand below the frames that are waiting.
+ * Code moves a private stack pointer.  Each call from the host resets that from `start`, an
+ * exported global, so a trap loses no room.  While the module calls the host, which may call back,
+ * `start` is lowered to protect the frames that are waiting.
  *
- * If the host then throws, `start` stays there, and no later call can tell that those frames have
- * stopped waiting.  So a module that calls the host has three *zones*, each as large as one call
- * may need.  The highest is for a call that finds nothing waiting.  The other two are a ring: when
- * less than a zone is left, the next call begins at the top of them again, over the oldest frames.
- * Each call puts a number of its own above its frames, which is the first to be overwritten. Should
- * such a call be waiting after all, it misses its number when it goes on, and traps.
+ * If the host then throws, `start` stays lowered, and no later call can tell that those frames are
+ * abandoned.  So a module that calls the host has three *zones*, each of the stack's full size.
+ * The highest is for a call that finds nothing waiting.  The other two are a ring: when less than a
+ * zone is left, the next call begins at their top again, and overwrites the oldest frames.  In case
+ * those were still waiting after all, each call stores a unique number above its frames, where it
+ * is overwritten first.  A call that finds its number gone when the host returns traps.
  */
 #include <stdlib.h>
 #include <string.h>

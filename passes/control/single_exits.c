@@ -1,9 +1,9 @@
-/* single_exits.c - for targets with no goto: every break and continue goes out one level only.
+/* single_exits.c - makes every break and continue go out one level only, for targets with no goto.
  *
- * Loops, scopes and switches are *levels*.  An exit that crosses one sets the flag `leaving` and
- * the number `target`, and breaks out of the innermost.  After each level that is crossed, tests of
- * those take it on.  The new paths change what dominates what, so the work is done with vars
- * in locals, and SSA is made again afterwards.
+ * Loops, scopes and switches are *levels*.  An exit that crosses a level becomes code that sets the
+ * flag `leaving` and the number `target`, and breaks out of the innermost level.  After each level
+ * that is crossed, new code tests those two and continues the exit.  The new paths change what
+ * dominates what, so vars are put in locals first, and SSA is made again afterwards.
  */
 #include <stil/pass.h>
 

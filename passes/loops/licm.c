@@ -1,7 +1,7 @@
-/* licm.c - moving what a loop does not change to before the loop, as far out as it can go at once.
+/* licm.c - moves loop-invariant code out of its loop, and out of as many others as it can.
  *
- * Only blocks that run on every round give code up, so that a rare path never becomes a common one.
- * What may trap moves only if it is the first thing that the loop would do.
+ * Code moves only from blocks that run on every round, so that rarely run code never comes to run
+ * more often.  What may trap moves only if it is the first thing that the loop would do.
  */
 #include "il/analysis/effects.h"
 #include "il/analysis/loops.h"

@@ -1,4 +1,4 @@
-/* assignments.c - the parts of vars, and what each assignment becomes. */
+/* assignments.c - lowers assignments, and records the *parts* that each old var becomes. */
 #include <stdio.h>
 #include <string.h>
 

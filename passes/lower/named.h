@@ -1,4 +1,4 @@
-/* named.h - for the stock lowerings, which serve any target that has the stock operators. */
+/* named.h - emits a target's operators by name, so that the stock lowerings serve any target. */
 #ifndef PASSES_LOWER_NAMED_H
 #define PASSES_LOWER_NAMED_H
 

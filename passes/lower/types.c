@@ -1,4 +1,4 @@
-/* types.c - the parts of types and of values. */
+/* types.c - splits each type, and each constant, into the *parts* that it lowers to. */
 #include <stdio.h>
 #include <string.h>
 

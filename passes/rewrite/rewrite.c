@@ -1,7 +1,8 @@
-/* rewrite.c - applying an IL's rewrite rules.
+/* rewrite.c - applies an IL's rewrite rules.
  *
- * A pattern looks only at what dominates it, so one walk in tree order, which goes back over each
- * replacement, reaches the fixed point.  Fuel stops rules that would go round for ever.
+ * A pattern looks only at definitions that dominate the assignment in hand.  So one walk in tree
+ * order finds every match, if it also visits each replacement.  A limit on the number of rewrites,
+ * the *fuel*, stops rules that would undo each other for ever.
  */
 #include "passes/rewrite/rewrite.h"
 

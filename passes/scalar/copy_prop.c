@@ -1,4 +1,4 @@
-/* copy_prop.c - using a value directly, rather than a copy, an element or a phi that is only it. */
+/* copy_prop.c - replaces copies, elements of a CONS and redundant phis by the values they hold. */
 #include "builders/ssa/redundant_phis.h"
 #include "il/edit/erase.h"
 #include "il/edit/locals.h"

@@ -1,9 +1,9 @@
-/* gvn.c - replacing an assignment by an equal one that dominates it.
+/* gvn.c - replaces an assignment by an equal one that dominates it.
  *
- * Blocks are taken in a preorder of the dominator tree, so an entry of the table that does not
- * dominate the block in hand never will again.  A read is equal to another only in the same
- * *epoch*: a number that changes at each write, and where paths of different epochs meet.  Locals
- * have epochs of their own, since nothing but a SET changes one.
+ * Assignments go into a hash table, in a preorder of the dominator tree.  So once an entry does not
+ * dominate the current block, it dominates no later one either.  Two reads are equal only in the
+ * same *epoch*: a number that changes at each write, and where paths of different epochs meet.
+ * Locals have epochs of their own, since nothing but a SET changes one.
  */
 #include "builders/ssa/redundant_phis.h"
 #include "il/analysis/effects.h"

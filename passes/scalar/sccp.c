@@ -1,11 +1,13 @@
 /* sccp.c - sparse conditional constant propagation, after Wegman and Zadeck.
  *
- * A var is unknown until the code that defines it is found to run, then one literal, and then
- * varying.  A phi takes in one operand at a time, so a wide join costs no more than its edges.
+ * A var is *unknown* until its definition is found to run.  It is then taken to be one literal,
+ * until it proves to be *varying*.  A phi merges one operand at a time, so a wide join costs no
+ * more than its edges.
  *
- * A block is visited only after those that dominate it, so no operand is unknown.  The only news of
- * a var can be that it was taken for a constant and is none.  Most never are, so there are no lists
- * of users: what relies on such a guess notes that beside the var.
+ * A block is visited only after those that dominate it, so its operands are never unknown.  Code
+ * therefore needs another visit only when a var that was taken for a constant proves to vary.  Few
+ * vars are ever taken for constants, so instead of lists of all uses, each such var keeps a list of
+ * the code that has relied on its value.
  */
 #include <string.h>
 

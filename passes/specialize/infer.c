@@ -1,8 +1,8 @@
-/* infer.c - which slots go together, and what their uses demand of them.
+/* infer.c - finds which slots (see slots.h) must get the same type, and which type that is.
  *
- * Within a function this is unification, which no cycle of phis can trouble.  A call copies what is
- * known of the callee's signature to its own slots, and again whenever more becomes known.  That
- * can happen only so often, so recursion ends too.
+ * Within a function this is unification, so cycles of phis need no special care.  A call copies
+ * what is known of the callee's signature to its own slots, and does so again whenever more becomes
+ * known.  Knowledge only grows, and is finite, so this ends even for recursive functions.
  */
 #include "il/edit/typing.h"
 #include "il/func.h"

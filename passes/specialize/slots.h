@@ -1,10 +1,10 @@
-/* slots.h - what the two halves of specialisation share.
+/* slots.h - what infer.c and specialize.c share.
  *
- * A type is *open* if its table calls it unspecialised.  Each open type within the type of a var, a
- * signature, a global, a literal or an attribute is a *slot*, and slots that must come out alike
- * form a class.  A class is `shared` if it has one kind in the whole module, as that of a global
- * has.  The others of a signature are the function's type variables, which each call sets for
- * itself.
+ * A type is *open* if its table calls it unspecialised.  A *slot* is one occurrence of an open type
+ * in the type of a var, a signature, a global, a literal or an attribute: a tuple of two images has
+ * two.  Slots that must get the same specialised type, or *kind*, form a *class*.  A class is
+ * `shared` if it has one kind in the whole module, as that of a global does.  The other classes of
+ * a signature act as the function's type variables, which each call sets for itself.
  */
 #ifndef PASSES_SPECIALIZE_SLOTS_H
 #define PASSES_SPECIALIZE_SLOTS_H

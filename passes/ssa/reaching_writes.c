@@ -1,5 +1,5 @@
-/* reaching_writes.c - reaching writes.  SSA construction runs with the writes themselves for
- * values, and its phis, which are noted and erased again, are the merges. */
+/* reaching_writes.c - finds which writes each read of a local may see.  It runs SSA construction
+ * with the writes themselves as values, records the phis as merges, and erases them. */
 #include "passes/ssa/reaching_writes.h"
 
 #include "builders/ssa/construct.h"

@@ -1,4 +1,4 @@
-/* output.c - the printer's buffer, and the ways into it. */
+/* output.c - appends text to the printer's buffer. */
 #include "printers/text/printer.h"
 
 void flush_printer(printer *p)

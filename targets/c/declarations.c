@@ -1,8 +1,8 @@
-/* declarations.c - declaring each variable in the innermost scope that has all its uses.
+/* declarations.c - declares each C variable in the innermost scope that has all its uses.
  *
- * Each SEQ is a scope, except that a loop's body lies within its header's.  A variable is declared
- * by its first assignment if that stands in its scope, and otherwise before the statement that has
- * it.
+ * Each SEQ is a scope, except that a loop's body lies within its header's.  If a variable's first
+ * assignment stands directly in that scope, it is also the declaration.  Otherwise the declaration
+ * goes before the compound statement that holds that assignment.
  */
 #include "il/analysis/forest.h"
 #include "il/tree.h"

@@ -1,5 +1,5 @@
-/* prepare.h - the first and the last step of every back end.  The first copies the module, lowers
- * the copy and names its symbols.  The last writes the text and frees the copy. */
+/* prepare.h - the first and the last step of the C and LLVM back ends.  The first copies the
+ * module, lowers the copy and names its symbols.  The last writes the text and frees the copy. */
 #ifndef TARGETS_COMMON_PREPARE_H
 #define TARGETS_COMMON_PREPARE_H
 

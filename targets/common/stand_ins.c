@@ -1,9 +1,9 @@
-/* stand_ins.c - functions that only call another, where that one must not be reached directly.
+/* stand_ins.c - adds *stand-ins*: functions that only call another one.
  *
- * A call of an exported name may not arrive: a compiler may know the name as a built-in, and a
- * loader may find it in another library first.  So such a function becomes internal, and a stand-in
- * takes its name.  A variadic function needs a call that knows it for one, so as a value it has a
- * stand-in too.
+ * A call of an exported name may reach the wrong code: a compiler may know the name as a built-in,
+ * and a loader may find it in another library first.  So an exported function that the module
+ * itself calls becomes internal, and a stand-in takes its name.  A variadic import cannot be called
+ * through a plain function pointer, so a stand-in is used where its address is taken.
  */
 #include "targets/common/stand_ins.h"
 

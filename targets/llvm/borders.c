@@ -1,4 +1,4 @@
-/* borders.c - refusing what LLVM IR could not pass as the header says. */
+/* borders.c - refuses exports and imports that LLVM IR could not pass as the C header declares. */
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
 #include "targets/common/backend.h"

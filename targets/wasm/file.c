@@ -1,4 +1,4 @@
-/* file.c - getting a module to what the binary format has, and writing it. */
+/* file.c - stil_print_wasm: lowers a module to what the binary format can hold, and writes it. */
 #include "il/module/bodies.h"
 #include "il/module/diagnostic.h"
 #include "il/module/module.h"

@@ -1,8 +1,9 @@
-/* schedule.c - from assignments to the steps of a stack machine.
+/* schedule.c - turns the assignments of each block into the steps of a stack machine.
  *
  * Nothing is reordered.  An assignment begins as "push its operands, run it, set its local", and
- * its value is then *pending*.  A user that finds its operands pending, in order, leaves them on
- * the stack, under whatever came between; its other operands are pushed in the gaps.
+ * its value is then *pending*.  If a later assignment's operands are pending in the order that it
+ * needs, they stay on the stack instead of going through locals, and the code between runs on top
+ * of them.  Pushes of its other operands are inserted at the right places among them.
  */
 #include "il/rhs.h"
 #include "targets/wasm/writer.h"

@@ -1,7 +1,7 @@
-/* homonyms.c - operators that are named like a keyword, a type or a literal.
+/* homonyms.c - tells an operator from a keyword, type or literal that has the same name.
  *
- * Such a word keeps its own meaning wherever what follows fits that, and is the operator anywhere
- * else.  These only look ahead: they move nothing, and report nothing.
+ * The word is the keyword, type or literal if the text after it fits that, and otherwise it is the
+ * operator.  These functions only look ahead: they consume no text, and report no errors.
  */
 #include <string.h>
 

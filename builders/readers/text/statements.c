@@ -1,8 +1,8 @@
-/* statements.c - reading a body.
+/* statements.c - reads the body of a function.
  *
- * The tree is made from the top down, apart from the function, and gets its edges when it is
- * complete.  Until then, `is_open` marks the loops and scopes that the reader is inside, and `op`
- * holds the keyword of a compound statement.
+ * The tree is built from the top down, and is attached to the function and given edges only when it
+ * is complete.  Until then, two fields of its nodes are borrowed: `is_open` marks the loops and
+ * scopes that the reader is inside, and `op` holds the keyword of a compound statement.
  */
 #include "builders/readers/text/reader.h"
 #include "il/edit/block.h"

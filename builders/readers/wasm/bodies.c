@@ -1,6 +1,7 @@
-/* bodies.c - the code section, whose bodies several threads may read at once.
+/* bodies.c - reads the code section, whose bodies several threads may read at once.
  *
- * They report nothing.  The first body that fails is read again, so that the error is always its.
+ * The threads report no errors.  Instead the first body that failed is read again afterwards, so
+ * the error is the same with any number of threads.
  */
 #include "builders/readers/wasm/reader.h"
 #include "il/layout.h"

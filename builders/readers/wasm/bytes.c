@@ -1,4 +1,4 @@
-/* bytes.c - errors, numbers, names and types. */
+/* bytes.c - reads the numbers, names and types of a binary, and reports errors in it. */
 #include <string.h>
 
 #include "builders/readers/wasm/reader.h"

@@ -1,4 +1,4 @@
-/* cells.c - the pass that takes closures and cells apart, where they are in plain sight. */
+/* cells.c - the pass `cells`: calls known closures directly, and turns cells into SSA vars. */
 #include "ops/closure/cells/cells.h"
 
 #include <stil/ops/closure.h>

@@ -1,7 +1,9 @@
-/* cells.h - the parts of the pass `cells`.
+/* cells.h - what the parts of the pass `cells` share.
  *
- * A var gives the power to change cells: a cell by being written, and a closure by being called.
- * It *leaks* where it goes out of sight, and from then on any unknown call may use that power.
+ * The pass must know where a cell may change.  Code can change it by writing it, or by calling a
+ * closure that does; either *exercises* that cell or closure.  A cell or closure *leaks* when it
+ * goes where the pass cannot follow it, and from then on any unknown call may exercise it.  A cell
+ * is *private* if this function makes it, no closure captures it, and it does not leak.
  */
 #ifndef OPS_CLOSURE_CELLS_CELLS_H
 #define OPS_CLOSURE_CELLS_CELLS_H

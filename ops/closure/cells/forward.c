@@ -1,8 +1,9 @@
-/* forward.c - giving reads of cells the values that were written.
+/* forward.c - replaces reads of cells by the values that were written.
  *
- * SSA construction runs with a local for each cell.  Where a cell may change unseen, its local is
- * given the cell itself as a mark, and a read that such a mark can reach stays.  Cells that others
- * share go in batches of 64, so that what a call may write is one word.
+ * It runs SSA construction with a local for each cell.  Where something else may change a cell, the
+ * local is set to a *mark* that means "unknown"; the cell's own var serves as that.  A read that a
+ * mark can reach stays.  Cells that are not private are handled in batches of 64, so that the set
+ * that a call may write fits in one word.
  */
 #include "builders/ssa/construct.h"
 #include "il/edit/erase.h"

@@ -1,7 +1,8 @@
-/* webs.c - cells that phis join, as a variable that is renewed in each round of a loop has.
+/* webs.c - replaces phis of cells by phis of their values, so that the cells become private.
  *
- * If nothing else has any cell of such a web, and none is used again once it has gone through a
- * phi, then a phi may as well move the value into a new cell.  All of them are then private.
+ * A *web* is a set of cells that phis join, as when a loop makes a new cell in each round.  Suppose
+ * that its cells are only read, written and passed to phis, and that none is used after it has gone
+ * into a phi.  Then each phi can merge the cells' values instead, and put the result in a new cell.
  */
 #include <stil/analysis.h>
 
