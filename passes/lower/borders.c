@@ -199,7 +199,7 @@ static void unpack_one(lowerer *l, const stil_type *type, stil_var *whole, var_v
 
 void unpack(lowerer *l, stil_types types, stil_var *const *wholes, var_vec *out)
 {
-    for (size_t i = 0, next = 0; i < types.count && is_going(l); i++)
+    for (size_t i = 0, next = 0; wholes && i < types.count && is_going(l); i++)
         if (whole_type(l, types.items[i]))
             unpack_one(l, types.items[i], wholes[next++], out);
 }
