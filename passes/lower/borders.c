@@ -166,7 +166,7 @@ static void pack_one(lowerer *l, const stil_type *type, stil_var *const *parts, 
 
 void pack(lowerer *l, stil_types types, stil_var *const *parts, var_vec *out)
 {
-    for (size_t i = 0, next = 0; i < types.count && is_going(l); i++) {
+    for (size_t i = 0, next = 0; parts && i < types.count && is_going(l); i++) {
         size_t count = parts_of(l, types.items[i]).types.count;
         if (count)
             pack_one(l, types.items[i], parts + next, out);

@@ -332,7 +332,7 @@ static void put_random_signature(maker *m, unsigned id)
     s.is_method = roll(&m->seed, 8) == 0;
     s.is_indirect = roll(&m->seed, 4) == 0;
     m->used = 0;
-    for (unsigned i = 0; i < s.num_params + s.num_results; i++)
+    for (unsigned i = 0; i < MOST_VALUES; i++)
         s.values[i] = draw(m, 0);
     put_module_side(m->module, &s);
     put_host_side(m->host, &s);
