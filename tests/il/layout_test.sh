@@ -23,7 +23,7 @@ breaches() {
         }
         NR == FNR { if (split($0, cell, "|") == 5 && split(cell[2], name, "`") == 3) allowed[name[2]] = cell[4]; next }
         layer($2) != "" && layer($1) != layer($2) && !index(allowed[layer($1)], "`" layer($2) "`") { print $1, "uses", $2 }
-        ' <(grep '^| `[a-z/]*/` |' doc/architecture.md) - | sort -u
+        ' <(grep '^| .[a-z/]*/. |' doc/architecture.md) - | sort -u
 }
 
 # tsort breaks circles one at a time, so this finds what each file reaches instead.
