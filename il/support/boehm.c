@@ -15,7 +15,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdbool.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define GC_THREADS
@@ -141,10 +141,18 @@ void prepare_memory(void)
 
 /* ---- Chunks ---- */
 
+/* Not from malloc: a leak checker cannot see into the collector's chunks, so it would report one of
+ * these as lost whenever only those point at it. */
+static void *map_chunk(size_t size)
+{
+    void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return bytes == MAP_FAILED ? NULL : bytes;
+}
+
 void *boehm_alloc(size_t size)
 {
     if (!has_joined)
-        return malloc(size);
+        return map_chunk(size);
     /* Any allocation may collect, run the host's finalizers, and print a warning. */
     const int finalizes_on_demand = GC_get_finalize_on_demand();
     const GC_warn_proc warn = GC_get_warn_proc();
@@ -158,10 +166,10 @@ void *boehm_alloc(size_t size)
     return bytes;
 }
 
-void boehm_free(void *bytes)
+void boehm_free(void *bytes, size_t size)
 {
     if (has_joined && GC_is_heap_ptr(bytes))
         GC_FREE(bytes);
     else
-        free(bytes);
+        munmap(bytes, size);
 }

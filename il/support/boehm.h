@@ -13,6 +13,6 @@ void unlock_memory(void);
 
 /* These need the lock. */
 void *boehm_alloc(size_t size);
-void boehm_free(void *bytes);
+void boehm_free(void *bytes, size_t size);
 
 #endif

@@ -29,7 +29,7 @@ static void give_back(void *bytes, size_t size)
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)bytes % page;
     if (size >= skipped + page)
         madvise((char *)bytes + skipped, (size - skipped) / page * page, MADV_DONTNEED);
-    boehm_free(bytes);
+    boehm_free(bytes, size);
 }
 
 void empty_reserve(void)

@@ -50,4 +50,7 @@ check 'valgrind finds nothing' loads valgrind -q --error-exitcode=1 --leak-check
 
 check 'a host under AddressSanitizer' host loader -pthread -ldl -fsanitize=address
 check 'may watch for uses after return' loads env ASAN_OPTIONS=detect_stack_use_after_return=1
+check 'another, whose first call is on a thread' \
+    host thread_first -pthread -fsanitize=address -L"$BUILD" -lstil -Wl,-rpath,"$BUILD"
+check 'is told of no leak' "$work/thread_first"
 finish
