@@ -1,8 +1,8 @@
 /* graph.h - the control-flow graph that a goto builder collects, and the steps from it to a tree.
  *
  *     labels.c       collects blocks and jumps, with locals kept
- *     loops.c        orders the graph and finds its loops, giving each a single entry
- *     irreducible.c  adds what that takes: dispatchers, and locals for vars that cross them
+ *     loops.c        finds its loops, in the order that search.c gives
+ *     irreducible.c  gives a single entry to each loop that has several
  *     shape.c        decides where each block goes, as a list of events
  *     replay.c       plays the events to the structured builder, which makes the phis
  *
@@ -75,24 +75,6 @@ bool add_edge(graph *g, uint32_t from, uint32_t to, int64_t value);
 
 /* Fills in `order`, and the ranks and headers. */
 bool find_loops(graph *g);
-
-/* ---- For irreducible graphs ---- */
-
-/* Checks that each definition dominates its uses, which dispatchers will hide, and then carries
- * every var that is used outside its block in a local. */
-bool demote_vars(graph *g);
-
-typedef struct {
-    uint32_t vertex;
-    stil_local *selector;
-} dispatcher;
-
-/* A vertex that goes on to `targets[selector]`. */
-bool add_dispatcher(graph *g, const index_vec *targets, dispatcher *made);
-
-/* Sends edge `*e` to the dispatcher instead, with the selector set to `choice`.  `*e` becomes the
- * edge that now enters the dispatcher. */
-bool redirect(graph *g, uint32_t *e, dispatcher to, uint32_t choice);
 
 /* ---- Events ---- */
 

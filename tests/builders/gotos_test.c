@@ -60,7 +60,7 @@ TEST(a_loop_with_two_entries)
     add_to(n, 1);
     base_place(b, labels[1]);
     add_to(n, 2);
-    /* Used outside its block, where a dispatcher comes between. */
+    /* Used outside its block, and the dispatcher must not hide that it dominates. */
     base_var last = base_copy(b, base_get(b, n));
     base_branch(b, below(last, 5), labels[0], labels[2]);
     base_place(b, labels[2]);
