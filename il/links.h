@@ -96,6 +96,14 @@ static inline node *operand(const stil_func *f, const node *n, size_t index)
     for (ref *slot = operands_of(n), *slot##_end = slot + num_operands(n); slot != slot##_end; \
          slot++)
 
+static inline bool reads_var(const stil_func *f, const node *user, const node *var)
+{
+    for (uint32_t i = 0; i < num_operands(user); i++)
+        if (operand(f, user, i) == var)
+            return true;
+    return false;
+}
+
 static inline node *cond_of(const stil_func *f, const node *stmt)
 {
     return stmt->arity ? operand(f, stmt, 0) : NULL;

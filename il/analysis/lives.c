@@ -94,11 +94,16 @@ void note_operands(lives *l, const node *user)
         note_read(l, operand(l->f, user, i));
 }
 
+void note_hint(lives *l, const node *var, const node *input)
+{
+    if (input)
+        vec_push(l->heap, &l->hints, (phi_hint){ref_of(var), ref_of(input)});
+}
+
 void note_phi_input(lives *l, const node *phi, const node *input)
 {
     read_at(l, input, l->now + 1);
-    if (input)
-        vec_push(l->heap, &l->hints, (phi_hint){ref_of(phi), ref_of(input)});
+    note_hint(l, phi, input);
 }
 
 static bool nests(const nesting *nest, const node *var)

@@ -50,7 +50,8 @@ typedef struct {
     uint32_t live_until; /* and the position at which it ends there */
 } life_block;
 
-/* A phi and one of its operands.  If both are given the same place, no copy is needed. */
+/* A var, such as a phi, and one of its operands.  If both are given the same place, no copy is
+ * needed. */
 typedef struct {
     ref phi, input;
 } phi_hint;
@@ -85,6 +86,9 @@ void note_read(lives *l, const node *var);
 
 /* Notes a read of each operand of `user`, which may be NULL. */
 void note_operands(lives *l, const node *user);
+
+/* Notes that no copy is needed if a var is given the place of `input`, which may be NULL. */
+void note_hint(lives *l, const node *var, const node *input);
 
 /* Notes a read at the very end of the block, and a hint.  The block can have no more steps. */
 void note_phi_input(lives *l, const node *phi, const node *input);

@@ -12,6 +12,9 @@ enum { SMALL_COUNT = 8, SMALL_FRAME = 256 };
 /* On larger values, one product of matrices could hold up the compiler for seconds. */
 enum { LARGEST_FRAME = 64 << 10 };
 
+/* Each result stays as a literal, so a row of small changes to a large value would be quadratic. */
+enum { LARGEST_RESULT = 512 };
+
 /* Lays the values out in a frame, and returns its size. */
 static uint64_t lay_out(const stil_type *const *types, uint32_t *offsets, size_t count)
 {
@@ -48,6 +51,9 @@ bool fold_op(stil_func *f, const node *a, node *const *args, node **results)
     if (a->kind != NODE_OP || !op_of(f, a)->evaluate ||
         (traits_of(f, a) & (STIL_READS | STIL_WRITES | STIL_PINNED)))
         return false;
+    for (uint32_t i = 0; i < num_results(a); i++)
+        if (type_of(f, result(f, a, i))->size > LARGEST_RESULT)
+            return false;
     heap *h = heap_of(f);
     uint32_t operands = num_operands(a), count = operands + num_results(a);
     const stil_type *small_types[SMALL_COUNT];

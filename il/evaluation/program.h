@@ -18,7 +18,7 @@ typedef struct prepared_symbol {
     bool imported;
     uint64_t address; /* or, for a global, its offset among the globals */
 
-    /* A frame holds the parameters, then a copy of `preset`, then all else. */
+    /* A frame holds the cells that vars share, and then a copy of `preset`. */
     const step *steps;
     const stil_pos *positions; /* of each step */
     const uint32_t *param_offsets;

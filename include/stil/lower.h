@@ -7,7 +7,7 @@
  *  1. the lowering's own expander
  *  2. itself, if the target has it too and none of its types is split
  *  3. the LOWER clause of its table
- *  4. for an array, the parts of its elements
+ *  4. for an array, the parts of its elements; or if it is *stored*, a pointer to its bytes
  *
  * What is exported or imported keeps each value whole, unless it or its module is annotated
  * `split`.
@@ -61,6 +61,10 @@ stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index);
  * kind that the target lacks has none.  The part of a function takes and gives parts. */
 stil_types stil_type_parts(stil_expansion *x, const stil_type *type);
 stil_node *stil_symbol_part(stil_expansion *x, const stil_node *symbol, size_t index);
+
+/* Whether the type is an array that is kept in memory.  An expander may read the bytes of such an
+ * operand until it returns.  For such a result it yields a pointer to bytes, which are copied. */
+bool stil_is_stored(stil_expansion *x, const stil_type *type);
 
 /* A new module, in SSA form, which has diagnostics if anything failed.  With no lowering, it is in
  * the same IL. */

@@ -137,6 +137,7 @@ typedef enum {
     STIL_CLAUSE_SIZE,     /* text: in C, how many bytes that ACCESS touches */
     STIL_CLAUSE_PASSES,   /* function: a stil_pass_supplier */
     STIL_CLAUSE_STOCK,    /* text: the stock IL that the entry comes from; only stil sets it */
+    STIL_CLAUSE_IN_PLACE, /* the result may be given the bytes of the first operand */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */

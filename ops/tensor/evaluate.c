@@ -72,7 +72,8 @@ stil_trap_code stil_stock_insert_eval(const stil_eval *e)
     size_t offset, size;
     stil_trap_code trap = find_slice(e, 2, &offset, &size);
     if (!trap) {
-        memmove(STIL_RESULT(e, 0), STIL_OPERAND(e, 0), e->site->types[0]->size);
+        if (STIL_RESULT(e, 0) != STIL_OPERAND(e, 0))
+            memmove(STIL_RESULT(e, 0), STIL_OPERAND(e, 0), e->site->types[0]->size);
         memmove((char *)STIL_RESULT(e, 0) + offset, STIL_OPERAND(e, 1), size);
     }
     return trap;

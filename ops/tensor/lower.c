@@ -1,24 +1,33 @@
-/* lower.c - the operators of tensor.def, unrolled over scalars. */
+/* lower.c - the operators of tensor.def, unrolled over scalars unless a tensor is stored. */
 #include <stil/module.h>
 #include <stil/node.h>
 
+#include "ops/tensor/loops.h"
 #include "ops/tensor/shapes.h"
 #include "passes/lower/named.h"
-
-static const stil_type *operand_type(const stil_expansion *x, size_t index)
-{
-    return stil_type_of(stil_operand(x->assign, index));
-}
+#include "passes/lower/storage.h"
 
 /* A lowering of the user's may have given the tensors other parts, and must then expand these too.
  */
-static bool is_unrolled(stil_expansion *x)
+static bool has_stock_parts(stil_expansion *x)
 {
     for (size_t i = 0; i < stil_num_operands(x->assign); i++) {
-        stil_types parts = stil_type_parts(x, operand_type(x, i));
-        if (parts.count != num_scalars(operand_type(x, i)) || parts.items[0]->module)
+        const stil_type *type = operand_type(x, i);
+        const stil_types parts = stil_type_parts(x, type);
+        if (!stil_is_stored(x, type) &&
+            (parts.count != num_scalars(type) || parts.items[0]->module))
             return false;
     }
+    return true;
+}
+
+/* An operator has two forms, one of which is used. */
+static bool expand(stil_expansion *x, void (*unrolled)(stil_expansion *),
+                   void (*in_memory)(stil_expansion *))
+{
+    if (!has_stock_parts(x))
+        return false;
+    (has_stored_values(x) ? in_memory : unrolled)(x);
     return true;
 }
 
@@ -29,19 +38,12 @@ static stil_var *apply(stil_expansion *x, const char *name, stil_var *a, stil_va
 
 /* ---- Slices ---- */
 
-/* The place that operand `place` computes, checked; or NULL if it is known, and then in `*known`.
- */
-static stil_var *find_slice(stil_expansion *x, size_t place, size_t *known)
+/* The place if it is computed; or else NULL, and the place in `*known`. */
+static stil_var *find_slice(stil_expansion *x, size_t operand, size_t *known)
 {
-    size_t count = axis_size(operand_type(x, 0), 0);
-    stil_var *index = stil_part(x, stil_operand(x->assign, place), 0);
-    *known = (size_t)(index ? stil_literal_value(index).i64 : stil_attrs(x->assign)[0].integer);
-    if (!index || (stil_is_literal(index) && *known < count))
-        return NULL;
-    *known = 0;
-    trap_if(x->builder, EMIT(x, "uge_i64", NULL, index, stil_i64(x->builder, (int64_t)count)),
-            STIL_TRAP_BAD_ACCESS);
-    return index;
+    stil_var *place = checked_place(x, operand);
+    *known = stil_is_literal(place) ? (size_t)stil_literal_value(place).i64 : 0;
+    return stil_is_literal(place) ? NULL : place;
 }
 
 static stil_var *choose(stil_expansion *x, stil_var *index, size_t slice, stil_var *there,
@@ -52,10 +54,8 @@ static stil_var *choose(stil_expansion *x, stil_var *index, size_t slice, stil_v
                 elsewhere);
 }
 
-bool stil_stock_index_lower(stil_expansion *x)
+static void index_unrolled(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
     size_t slices = axis_size(operand_type(x, 0), 0),
            width = num_scalars(operand_type(x, 0)) / slices, known;
     stil_var *index = find_slice(x, 1, &known);
@@ -65,13 +65,15 @@ bool stil_stock_index_lower(stil_expansion *x)
             value = choose(x, index, slice, x->inputs[slice * width + i], value);
         stil_yield(x, value);
     }
-    return true;
 }
 
-bool stil_stock_insert_lower(stil_expansion *x)
+bool stil_stock_index_lower(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
+    return expand(x, index_unrolled, index_in_memory);
+}
+
+static void insert_unrolled(stil_expansion *x)
+{
     size_t count = num_scalars(operand_type(x, 0)), width = num_scalars(operand_type(x, 1)), known;
     stil_var *index = find_slice(x, 2, &known);
     for (size_t i = 0; i < count; i++) {
@@ -80,26 +82,36 @@ bool stil_stock_insert_lower(stil_expansion *x)
                       : i / width == known ? given
                                            : x->inputs[i]);
     }
-    return true;
 }
 
-bool stil_stock_transpose_lower(stil_expansion *x)
+bool stil_stock_insert_lower(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
+    return expand(x, insert_unrolled, insert_in_memory);
+}
+
+static void transpose_unrolled(stil_expansion *x)
+{
     size_t columns = axis_size(operand_type(x, 0), 1);
     for (size_t column = 0; column < columns; column++)
         for (size_t i = column; i < x->num_inputs; i += columns)
             stil_yield(x, x->inputs[i]);
-    return true;
+}
+
+bool stil_stock_transpose_lower(stil_expansion *x)
+{
+    return expand(x, transpose_unrolled, transpose_in_memory);
 }
 
 /* ---- Arithmetic ---- */
 
 static bool each_scalar(stil_expansion *x, const char *name)
 {
-    if (!is_unrolled(x))
+    if (!has_stock_parts(x))
         return false;
+    if (has_stored_values(x)) {
+        each_scalar_in_memory(x, name);
+        return true;
+    }
     size_t count = num_scalars(operand_type(x, 0));
     for (size_t i = 0; i < count; i++)
         stil_yield(x, emit_named(x, name, stil_type_of(x->inputs[0]),
@@ -125,7 +137,7 @@ bool stil_stock_neg_tensor_lower(stil_expansion *x)
 
 bool stil_stock_cross_lower(stil_expansion *x)
 {
-    if (!is_unrolled(x))
+    if (!has_stock_parts(x))
         return false;
     stil_var *const *a = x->inputs, *const *b = a + 3;
     for (size_t i = 1; i <= 3; i++) {
@@ -142,15 +154,17 @@ static bool has_room(stil_expansion *x)
            stil_ok(x->module);
 }
 
-bool stil_stock_outer_lower(stil_expansion *x)
+static void outer_unrolled(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
     size_t count = num_scalars(operand_type(x, 0));
     for (size_t i = 0; i < count && has_room(x); i++)
         for (size_t k = count; k < x->num_inputs; k++)
             stil_yield(x, apply(x, "mul", x->inputs[i], x->inputs[k]));
-    return true;
+}
+
+bool stil_stock_outer_lower(stil_expansion *x)
+{
+    return expand(x, outer_unrolled, outer_in_memory);
 }
 
 static stil_var *sum_of_products(stil_expansion *x, stil_var *const *a, stil_var *const *b,
@@ -162,24 +176,28 @@ static stil_var *sum_of_products(stil_expansion *x, stil_var *const *a, stil_var
     return sum;
 }
 
-bool stil_stock_matmul_lower(stil_expansion *x)
+static void matmul_unrolled(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
     size_t count = num_scalars(operand_type(x, 0)), inner = axis_size(operand_type(x, 1), 0);
     size_t columns = num_scalars(operand_type(x, 1)) / inner;
     for (size_t row = 0; row < count && has_room(x); row += inner)
         for (size_t column = 0; column < columns; column++)
             stil_yield(
                 x, sum_of_products(x, x->inputs + row, x->inputs + count + column, inner, columns));
-    return true;
+}
+
+bool stil_stock_matmul_lower(stil_expansion *x)
+{
+    return expand(x, matmul_unrolled, matmul_in_memory);
+}
+
+static void norm_unrolled(stil_expansion *x)
+{
+    stil_var *sum = sum_of_products(x, x->inputs, x->inputs, x->num_inputs, 1);
+    stil_yield(x, EMIT(x, "sqrt", stil_type_of(x->inputs[0]), sum));
 }
 
 bool stil_stock_norm_lower(stil_expansion *x)
 {
-    if (!is_unrolled(x))
-        return false;
-    stil_var *sum = sum_of_products(x, x->inputs, x->inputs, x->num_inputs, 1);
-    stil_yield(x, EMIT(x, "sqrt", stil_type_of(x->inputs[0]), sum));
-    return true;
+    return expand(x, norm_unrolled, norm_in_memory);
 }

@@ -29,11 +29,18 @@ enum {
 /* Steps of this size make numbers that a slot does not hold by chance. */
 static const int64_t mark_step = 0x1e3779b97f4a7c15;
 
-static uint32_t chosen_size(const stil_expansion *x)
+/* Without recursion, the slots of all functions together are the most that a call can need. */
+static uint32_t usual_size(uint64_t slot_bytes)
+{
+    const uint64_t size = USUAL_SIZE + (slot_bytes > USUAL_SIZE / 2 ? slot_bytes : 0);
+    return size < LARGEST_SIZE ? (uint32_t)size : LARGEST_SIZE;
+}
+
+static uint32_t chosen_size(const stil_expansion *x, uint64_t slot_bytes)
 {
     const char *text = stil_annotation(x->source, "stack_size");
     if (!text)
-        return USUAL_SIZE;
+        return usual_size(slot_bytes);
     uint64_t size = text[strspn(text, "0123456789")] ? 0 : strtoull(text, NULL, 10);
     if (size >= 1 && size <= LARGEST_SIZE)
         return (uint32_t)round_up(size, STACK_ALIGNMENT);
@@ -44,7 +51,8 @@ static uint32_t chosen_size(const stil_expansion *x)
 }
 
 typedef struct {
-    bool has_slots, calls_host;
+    uint64_t slot_bytes; /* of all functions */
+    bool calls_host;
 } stack_needs;
 
 /* Any function that is a value may be one that the host has added to the table. */
@@ -57,8 +65,10 @@ static stack_needs find_needs(const stil_expansion *x)
         EACH_BLOCK (b, f) {
             EACH_NODE (a, f, b->node.first) {
                 needs.calls_host |= a->kind == NODE_CALL_INDIRECT;
-                needs.has_slots |=
-                    a->kind == NODE_OP && l->expanders && l->expanders[a->op] == expand_stack_slot;
+                if (a->kind == NODE_OP && l->expanders && l->expanders[a->op] == expand_stack_slot)
+                    needs.slot_bytes +=
+                        round_up((uint64_t)(attrs_of(a)[0].integer + attrs_of(a)[1].integer),
+                                 STACK_ALIGNMENT);
             }
         }
     }
@@ -167,9 +177,9 @@ static void make_suspend_and_resume(const stil_expansion *x, call_stack *s)
 uint64_t lay_out_stack(stil_expansion *x)
 {
     call_stack *s = &((layout *)x->state)->stack;
-    s->size = chosen_size(x);
     const stack_needs needs = find_needs(x);
-    if (!needs.has_slots)
+    s->size = chosen_size(x, needs.slot_bytes);
+    if (!needs.slot_bytes)
         return FLOOR + s->size;
     const uint32_t end = FLOOR + (needs.calls_host ? 3 * (s->size + MARK_SIZE) : s->size);
     s->start = export_own_number(x, "__stack_pointer", end);

@@ -25,19 +25,41 @@ void define_parts(lowerer *l, const node *var, stil_var *const *made, ref first_
     }
 }
 
+/* Zeros need no room in the program's file. */
+static stil_var *store_literal(lowerer *l, const char *bytes, uint32_t size)
+{
+    if (are_zeros(bytes, size))
+        return new_slot(l, size);
+    return address_of_data(l,
+                           new_storage(l, part_name(l, l->owner, "constant"), bytes, size, true));
+}
+
 static void define_literal(lowerer *l, const node *var)
 {
     const stil_type *type = type_of(l->f, var);
-    stil_types parts = parts_of(l, type).types;
+    const type_parts parts = parts_of(l, type);
     char_vec bytes = {0};
     if (vec_reserve(l->heap, &bytes, 1) && lower_value(l, type, literal_bytes(type, var), &bytes)) {
         slice *own = &l->vars.at[ref_of(var)];
         own->first = l->parts.count + 1;
-        for (size_t i = 0, at = 0; i < parts.count; at += parts.items[i++]->size)
-            own->count +=
-                vec_push(l->heap, &l->parts, literal(l->b->f, parts.items[i], bytes.at + at));
+        for (size_t i = 0, at = 0; i < parts.types.count; at += value_size_at(parts, i++)) {
+            stil_var *part =
+                stored_size_at(parts, i)
+                    ? store_literal(l, bytes.at + at, stored_size_at(parts, i))
+                    : (stil_var *)literal(l->b->f, parts.types.items[i], bytes.at + at);
+            own->count += vec_push(l->heap, &l->parts, part);
+        }
     }
     vec_free(l->heap, &bytes);
+}
+
+void define_stored_literals(lowerer *l)
+{
+    for (ref r = l->unrolling ? next_in_memory(l->f, 0) : 0; r; r = next_in_memory(l->f, r)) {
+        const node *var = node_at(l->f, r);
+        if (var->kind == NODE_LITERAL && var->uses && parts_of(l, type_of(l->f, var)).stored)
+            define_literal(l, var);
+    }
 }
 
 static slice slice_of(lowerer *l, const node *var)
@@ -64,6 +86,10 @@ stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index)
     slice parts = stil_func_of(var) == l->f ? slice_of(l, var_node(var)) : (slice){0};
     if (!parts.first && is_going(l))
         refuse(l, "an expander asks for a part of a var that does not come before its operation");
+    else if (parts.first && parts_of(l, stil_type_of(var)).stored &&
+             !reads_var(l->f, l->assign, var_node(var)) && is_going(l))
+        refuse(l, "an expander asks for a stored %s that is not one of its operands",
+               stil_type_of(var)->name);
     return index < parts.count ? l->parts.at[parts.first - 1 + index] : NULL;
 }
 
@@ -94,6 +120,29 @@ static void yield_results(lowerer *l, const stil_assign *made)
 
 /* ---- Operators ---- */
 
+static const char *label_of(const lowerer *l, const node *a)
+{
+    switch (a->kind) {
+    case NODE_OP:
+        return op_of(l->f, a)->name;
+    case NODE_CONS:
+        return "cons";
+    case NODE_ELEMENT:
+        return "element";
+    case NODE_CALL:
+    case NODE_CALL_INDIRECT:
+        return "a call";
+    case NODE_FUNC_VALUE:
+        return "a function as a value";
+    case NODE_GET_GLOBAL:
+        return "get";
+    case NODE_SET_GLOBAL:
+        return "set";
+    default:
+        return "a copy";
+    }
+}
+
 /* As find_stock_op, but from a map, since a lowering asks for every operation that it makes. */
 static int opcode_named(lowerer *l, span name)
 {
@@ -108,17 +157,22 @@ static int opcode_named(lowerer *l, span name)
     return opcode;
 }
 
-stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
+stil_var *emit_stock(lowerer *l, const char *stem, const stil_type *type, const stil_attr *attrs,
                      stil_var *const *operands, size_t count)
 {
-    lowerer *l = ((expansion *)x)->l;
     char name[64];
     snprintf(name, sizeof name, "%s%s%s", stem, type ? "_" : "", type ? type->name : "");
     int opcode = opcode_named(l, span_of(name));
     if (opcode < 0 && is_going(l))
         refuse(l, "lowering %s needs the operator %s, which the IL %s lacks",
-               op_of(l->f, assign_node(x->assign))->name, name, l->to->il->name);
-    return opcode < 0 ? NULL : stil_result(stil_emit(x->builder, opcode, NULL, operands, count), 0);
+               l->assign ? label_of(l, l->assign) : "a stored array", name, l->to->il->name);
+    return opcode < 0 ? NULL : stil_result(stil_emit(l->b, opcode, attrs, operands, count), 0);
+}
+
+stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
+                     stil_var *const *operands, size_t count)
+{
+    return emit_stock(((expansion *)x)->l, stem, type, NULL, operands, count);
 }
 
 /* The opcode of the same operator in the target, or -1. */
@@ -178,29 +232,6 @@ static void lower_op(lowerer *l, const node *a, stil_expansion *x)
 
 /* ---- The other right-hand sides ---- */
 
-static const char *label_of(const lowerer *l, const node *a)
-{
-    switch (a->kind) {
-    case NODE_OP:
-        return op_of(l->f, a)->name;
-    case NODE_CONS:
-        return "cons";
-    case NODE_ELEMENT:
-        return "element";
-    case NODE_CALL:
-    case NODE_CALL_INDIRECT:
-        return "a call";
-    case NODE_FUNC_VALUE:
-        return "a function as a value";
-    case NODE_GET_GLOBAL:
-        return "get";
-    case NODE_SET_GLOBAL:
-        return "set";
-    default:
-        return "a copy";
-    }
-}
-
 /* Whether `part` is a tuple or an array of just the parts of the elements of `whole`. */
 static bool gathers_elements(lowerer *l, const stil_type *part, const stil_type *whole)
 {
@@ -214,14 +245,14 @@ static bool gathers_elements(lowerer *l, const stil_type *part, const stil_type 
     return next == part->num_elements && (part->element || part->kind == STIL_TYPE_TUPLE);
 }
 
-/* Where the elements of a tuple or an array have gone: PARTS_SPREAD or PARTS_GATHERED, or else
- * PARTS_UNKNOWN after a diagnostic.  An expander's own parts may be anything, such as an address
- * and a length, even where their types are those of the elements. */
+/* Where the elements of a tuple or an array have gone: PARTS_SPREAD, PARTS_STORED or
+ * PARTS_GATHERED, or else PARTS_UNKNOWN after a diagnostic.  An expander's own parts may be
+ * anything, such as an address and a length, even where their types are those of the elements. */
 static parts_kind find_elements(lowerer *l, const node *a, const stil_type *whole)
 {
     type_parts parts = parts_of(l, whole);
     if (parts.kind != PARTS_EXPANDED)
-        return parts.kind == PARTS_SPREAD ? PARTS_SPREAD : PARTS_GATHERED;
+        return parts.kind == PARTS_SAME ? PARTS_GATHERED : parts.kind;
     if (parts.types.count == 1 && gathers_elements(l, parts.types.items[0], whole))
         return PARTS_GATHERED;
     if (is_going(l))
@@ -236,6 +267,10 @@ static void lower_cons(lowerer *l, const node *a)
     parts_kind kind = parts.count ? find_elements(l, a, type_of(l->f, a)) : PARTS_UNKNOWN;
     if (kind == PARTS_SPREAD) {
         vec_extend(l->heap, &l->yields, l->inputs.at, l->inputs.count);
+    } else if (kind == PARTS_STORED) {
+        stil_var *home = home_of(l, a, 0);
+        store_elements(l, home, l->inputs.at, l->inputs.count);
+        vec_push(l->heap, &l->yields, home);
     } else if (kind == PARTS_GATHERED) {
         stil_rhs rhs = {STIL_RHS_CONS, .operands = l->inputs.at, .num_operands = l->inputs.count,
                         .type = parts.items[0]};
@@ -246,24 +281,21 @@ static void lower_cons(lowerer *l, const node *a)
 static void lower_element(lowerer *l, const node *a)
 {
     const stil_type *whole = type_of(l->f, operand(l->f, a, 0));
-    size_t count = parts_of(l, type_of(l->f, a)).types.count, first = a->operands[1] * count;
-    parts_kind kind = count ? find_elements(l, a, whole) : PARTS_UNKNOWN;
-    if (kind == PARTS_UNKNOWN)
-        return;
-    if (!whole->element)
-        first = 0;
-    for (size_t i = 0; !whole->element && i < a->operands[1]; i++)
-        first += parts_of(l, whole->parts[i]).types.count;
-    for (size_t i = first; i < first + count; i++)
+    const size_t count = parts_of(l, type_of(l->f, a)).types.count;
+    const parts_kind kind = count ? find_elements(l, a, whole) : PARTS_UNKNOWN;
+    const size_t first = kind ? first_part_of(l, whole, a->operands[1]) : 0;
+    for (size_t i = first; kind && i < first + count; i++)
         vec_push(l->heap, &l->yields,
-                 kind == PARTS_GATHERED ? stil_element(l->b, l->inputs.at[0], i) : l->inputs.at[i]);
+                 kind == PARTS_GATHERED ? stil_element(l->b, l->inputs.at[0], i)
+                 : kind == PARTS_STORED ? load_element(l, whole->element, l->inputs.at[0], i)
+                                        : l->inputs.at[i]);
 }
 
 static void lower_global_access(lowerer *l, const node *a, stil_expansion *x)
 {
     const stil_types type = {&a->spill->symbol->type, 1};
     stil_global *part = stil_symbol_part(x, a->spill->symbol, 0);
-    if (part && is_at_border(l, a->spill->symbol)) {
+    if (part && is_kept_whole(l, a->spill->symbol)) {
         var_vec whole = {0};
         if (a->kind == NODE_GET_GLOBAL)
             unpack(l, type, (stil_var *[]){stil_get_global(l->b, part)}, &l->yields);
@@ -275,31 +307,36 @@ static void lower_global_access(lowerer *l, const node *a, stil_expansion *x)
         return;
     }
     for (size_t i = 0; (part = stil_symbol_part(x, a->spill->symbol, i)); i++) {
+        const uint32_t size = stored_size_at(parts_of(l, a->spill->symbol->type), i);
+        stil_var *address = size ? address_of_data(l, (stil_data *)part) : NULL;
         if (a->kind == NODE_GET_GLOBAL)
-            vec_push(l->heap, &l->yields, stil_get_global(l->b, part));
+            vec_push(l->heap, &l->yields, size ? address : stil_get_global(l->b, part));
+        else if (size)
+            copy_bytes(l, address, l->inputs.at[i], size);
         else
             stil_set_global(l->b, part, l->inputs.at[i]);
     }
 }
 
-/* A call of a function value that takes and gives whole values. */
-static void call_across_border(lowerer *l, const stil_type *type)
+static void lower_indirect_call(lowerer *l, const node *a)
 {
+    const stil_type *type = type_of(l->f, operand(l->f, a, 0));
+    stil_var *callee = l->inputs.count ? l->inputs.at[0] : NULL;
     var_vec args = {0}, results = {0};
-    pack(l, stil_type_params(type), l->inputs.at + 1, &args);
-    const stil_assign *call = stil_call_indirect(l->b, l->inputs.at[0], args.at, args.count);
-    for (size_t i = 0; i < stil_num_results(call); i++)
-        vec_push(l->heap, &results, stil_result(call, i));
-    unpack(l, call_results(type), results.at, &l->yields);
+    if (crosses_border(l, type) && parts_of(l, type).kind == PARTS_SAME) {
+        pack(l, stil_type_params(type), l->inputs.at + 1, &args);
+        make_call(l, (pending_call){type, AS_WHOLES, .value = callee}, &args, &results);
+        unpack(l, call_results(type), results.at, &l->yields);
+    } else if (!callee || vec_extend(l->heap, &args, l->inputs.at + 1, l->inputs.count - 1)) {
+        make_call(l, (pending_call){type, AS_PARTS, .value = callee, .source = a}, &args,
+                  &l->yields);
+    }
     vec_free(l->heap, &args);
     vec_free(l->heap, &results);
 }
 
 static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
 {
-    stil_rhs rhs = {(stil_rhs_kind)a->kind, .operands = l->inputs.at,
-                    .num_operands = l->inputs.count,
-                    .target = has_symbol(a) ? stil_symbol_part(x, a->spill->symbol, 0) : NULL};
     switch (a->kind) {
     case NODE_OP:
         lower_op(l, a, x);
@@ -319,19 +356,17 @@ static void lower_plainly(lowerer *l, const node *a, stil_expansion *x)
         lower_cons(l, a);
         return;
     case NODE_FUNC_VALUE:
-        rhs.target = symbol_as_value(l, a->spill->symbol);
-        break;
-    case NODE_CALL_INDIRECT: {
-        const stil_type *type = type_of(l->f, operand(l->f, a, 0));
-        if (!crosses_border(l, type) || parts_of(l, type).kind != PARTS_SAME)
-            break;
-        call_across_border(l, type);
+        vec_push(l->heap, &l->yields, stil_func_value(l->b, symbol_as_value(l, a->spill->symbol)));
         return;
-    }
+    case NODE_CALL:
+        make_call(l,
+                  (pending_call){a->spill->symbol->type, AS_PARTS,
+                                 stil_symbol_part(x, a->spill->symbol, 0), .source = a},
+                  &l->inputs, &l->yields);
+        return;
     default:
-        break;
+        lower_indirect_call(l, a);
     }
-    yield_results(l, stil_emit_rhs(l->b, &rhs, NULL, 0));
 }
 
 /* ---- Any assignment ---- */
@@ -348,10 +383,11 @@ static void take_yields(lowerer *l, const node *a, ref first_new)
                 refuse(l, "part %zu of the expansion of %s: expected %s, found %s", wanted + 1,
                        label_of(l, a), parts.items[k]->name, found->name);
         }
-        if (parts.count && wanted <= l->yields.count)
-            define_parts(l, result(l->f, a, i), l->yields.at + wanted - parts.count, first_new);
-        else if (!parts.count)
-            define_parts(l, result(l->f, a, i), NULL, first_new);
+        if (wanted > l->yields.count)
+            continue;
+        stil_var **made = parts.count ? l->yields.at + wanted - parts.count : NULL;
+        bring_home(l, result(l->f, a, i), made);
+        define_parts(l, result(l->f, a, i), made, first_new);
     }
     if (wanted != l->yields.count && is_going(l))
         refuse(l, "the expansion of %s must yield %zu var%s, and yields %u", label_of(l, a), wanted,
@@ -375,6 +411,7 @@ void lower_assign(lowerer *l, node *a)
         add_parts(l, operand(l->f, a, i), &l->inputs);
     if (!is_going(l))
         return;
+    l->assign = a;
     expansion x = new_expansion(l);
     x.public.assign = assign_handle(a);
     x.public.builder = l->b;
@@ -390,4 +427,5 @@ void lower_assign(lowerer *l, node *a)
     if (is_going(l))
         take_yields(l, a, first_new);
     pass_annotations_on(l, a, first_new);
+    l->assign = NULL;
 }

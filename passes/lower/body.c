@@ -1,7 +1,8 @@
 /* body.c - playing a function's tree to the structured builder.
  *
  * Each part of a phi is a local, written at the end of each predecessor and read at the join.  So
- * the builder places the phis again, wherever expansions have left the blocks.
+ * the builder places the phis again, wherever expansions have left the blocks.  A stored part is
+ * copied to the phi's home instead.
  */
 #include "builders/builder.h"
 #include "il/func.h"
@@ -46,9 +47,11 @@ static void write_parts(lowerer *l, const node *home, const node *var)
 {
     l->inputs.count = 0;
     add_parts(l, var, &l->inputs);
-    slice locals = locals_for(l, home);
+    const slice locals = locals_for(l, home);
+    const type_parts parts = parts_of(l, type_of(l->f, var));
     for (uint32_t i = 0; i < locals.count && is_going(l); i++)
-        stil_set(l->b, l->parts.at[locals.first - 1 + i], l->inputs.at[i]);
+        if (!stored_size_at(parts, i))
+            stil_set(l->b, l->parts.at[locals.first - 1 + i], l->inputs.at[i]);
 }
 
 static void read_parts(lowerer *l, const node *home, const node *var)
@@ -57,6 +60,10 @@ static void read_parts(lowerer *l, const node *home, const node *var)
     ref first_new = l->b->f->next_ref;
     l->yields.count = 0;
     for (uint32_t i = 0; i < locals.count; i++) {
+        if (stored_size_at(parts_of(l, type_of(l->f, var)), i)) {
+            vec_push(l->heap, &l->yields, home_of(l, var, i));
+            continue;
+        }
         node *part = var_node(stil_get(l->b, l->parts.at[locals.first - 1 + i]));
         vec_push(l->heap, &l->yields, (stil_var *)part);
         if (part && var->kind == NODE_PHI && ref_of(part) >= first_new &&
@@ -76,6 +83,8 @@ static void lower_exit(lowerer *l, const block *b)
     l->inputs.count = 0;
     for (uint32_t i = 0; i < num_operands(&b->node); i++)
         add_parts(l, operand(l->f, &b->node, i), &l->inputs);
+    if (!falls_through(b) && !has_target(b) && b->node.op != STIL_EXIT_TRAP)
+        write_stored_results(l, l->f->symbol.type, AS_PARTS, &l->inputs);
     stil_stmt *target = has_target(b) ? l->parts.at[l->vars.at[b->target].first - 1] : NULL;
     switch ((stil_exit_kind)b->node.op) {
     case STIL_EXIT_FALL:
@@ -123,13 +132,14 @@ static void lower_block(lowerer *l, const block *b)
     EACH_NODE (phi, l->f, phis_after(l->f, b))
         write_parts(l, phi, operand(l->f, phi, b->slot));
     move_to(l, b);
+    copy_to_stored_phis(l, b);
     if (is_going(l))
         lower_exit(l, b);
 }
 
 /* ---- Statements ---- */
 
-static stil_var *lower_cond(lowerer *l, const node *stmt)
+stil_var *lower_cond(lowerer *l, const node *stmt)
 {
     move_to(l, stmt);
     l->inputs.count = 0;
@@ -173,6 +183,8 @@ static void begin_body(lowerer *l)
         if (is_going(l))
             define_parts(l, param_at(f, i), l->yields.at, UINT32_MAX);
     }
+    begin_storage(l);
+    define_stored_literals(l);
     /* The default of a type need not be made of the defaults of its parts. */
     EACH_NODE (local, f, f->locals) {
         const stil_type *type = type_of(f, local);

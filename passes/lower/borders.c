@@ -15,14 +15,21 @@
 
 /* ---- What crosses ---- */
 
+/* Where there are no structs, a later step splits what is kept whole here.  A stored array takes
+ * that detour, so that it is still passed as its scalars. */
 static bool has_borders(const lowerer *l)
 {
-    return !l->goal.lacks_structs && !stil_annotation(l->from, "split");
+    return (!l->goal.lacks_structs || l->unrolling) && !stil_annotation(l->from, "split");
 }
 
 bool is_at_border(const lowerer *l, const symbol *s)
 {
     return s->linkage != STIL_INTERNAL && has_borders(l) && !stil_annotation(s, "split");
+}
+
+bool is_kept_whole(lowerer *l, const symbol *global)
+{
+    return is_at_border(l, global) && !is_passed_by_pointer(l, global->type);
 }
 
 static void mark_crossing(lowerer *l, const stil_type *type);
@@ -76,20 +83,17 @@ void find_borders(lowerer *l)
 
 /* ---- Whole types ---- */
 
-static void add_whole_types(lowerer *l, stil_types types, type_vec *list)
+bool is_passed_by_pointer(lowerer *l, const stil_type *type)
 {
-    for (size_t i = 0; i < types.count; i++) {
-        const stil_type *whole = whole_type(l, types.items[i]);
-        if (whole)
-            vec_push(l->heap, list, whole);
-    }
+    return parts_of(l, type).kind == PARTS_STORED && type->num_elements > MAX_PARTS;
 }
 
-/* Whether the parts of a type are those of its elements, and so have their nesting to restore. */
+/* Whether the whole type is made of the whole types of the elements. */
 static bool is_nested(lowerer *l, const stil_type *type)
 {
     parts_kind kind = parts_of(l, type).kind;
-    return kind == PARTS_GATHERED || kind == PARTS_SPREAD;
+    return kind == PARTS_GATHERED || kind == PARTS_SPREAD ||
+           (kind == PARTS_STORED && !is_passed_by_pointer(l, type));
 }
 
 static const stil_type *nest_elements(lowerer *l, const stil_type *type)
@@ -98,9 +102,14 @@ static const stil_type *nest_elements(lowerer *l, const stil_type *type)
     if (array && array->element == whole_type(l, type->element))
         return array;
     type_vec list = {0};
-    for (size_t i = 0; i < type->num_elements; i++)
-        add_whole_types(l, (stil_types){(const stil_type *[]){stil_type_element(type, i)}, 1},
-                        &list);
+    for (size_t i = 0; i < type->num_elements; i++) {
+        const stil_type *element = stil_type_element(type, i);
+        if (is_passed_by_pointer(l, element) && is_going(l))
+            refuse(l, "@%s cannot pass %s within %s to or from outside code; pass it by itself",
+                   l->owner, element->name, type->name);
+        if (whole_type(l, element))
+            vec_push(l->heap, &list, whole_type(l, element));
+    }
     const stil_type *made = tuple_of(l, (stil_types){list.at, list.count});
     vec_free(l->heap, &list);
     return made;
@@ -115,17 +124,6 @@ const stil_type *whole_type(lowerer *l, const stil_type *type)
                              : parts.types.count == 1 ? parts.types.items[0]
                                                       : tuple_of(l, parts.types);
     return l->types.at[type->id].whole = whole;
-}
-
-const stil_type *whole_signature(lowerer *l, const stil_type *type)
-{
-    type_vec list = {0};
-    add_whole_types(l, stil_type_params(type), &list);
-    size_t count = list.count;
-    add_whole_types(l, stil_type_results(type), &list);
-    const stil_type *made = signature_of(l, type->kind, list, count);
-    vec_free(l->heap, &list);
-    return made;
 }
 
 /* Whether a value is its own only part, so that there is nothing to pack. */
@@ -153,6 +151,9 @@ static void pack_one(lowerer *l, const stil_type *type, stil_var *const *parts, 
     var_vec flat = {0}, elements = {0};
     if (own.kind == PARTS_GATHERED)
         add_elements(l, parts[0], &flat);
+    else if (own.kind == PARTS_STORED)
+        for (size_t i = 0; i < type->num_elements; i++)
+            vec_push(l->heap, &elements, load_element(l, type->element, parts[0], i));
     else
         vec_extend(l->heap, is_nested(l, type) ? &flat : &elements, parts, own.types.count);
     for (size_t i = 0, next = 0; next < flat.count && is_going(l); i++) {
@@ -194,6 +195,11 @@ static void unpack_one(lowerer *l, const stil_type *type, stil_var *whole, var_v
         stil_var *gathered = stil_cons(l->b, own.types.items[0], flat, out->count - start);
         out->count = start;
         vec_push(l->heap, out, gathered);
+    } else if (own.kind == PARTS_STORED && is_going(l)) {
+        stil_var *slot = new_slot(l, type->size);
+        store_elements(l, slot, out->at + start, type->num_elements);
+        out->count = start;
+        vec_push(l->heap, out, slot);
     }
 }
 
@@ -243,10 +249,11 @@ void join_twins(lowerer *l, const stil_func *source, stil_func *inner, stil_func
     for (size_t i = 0; i < stil_num_params(caller); i++)
         vec_push(l->heap, &params, stil_param(caller, i));
     (is_import ? pack : unpack)(l, stil_type_params(type), params.at, &args);
-    stil_assign *call = stil_call(l->b, is_import ? outer : inner, args.at, args.count);
-    for (size_t i = 0; i < stil_num_results(call); i++)
-        vec_push(l->heap, &results, stil_result(call, i));
+    const pending_call other = {type, is_import ? AS_WHOLES : AS_PARTS,
+                                .callee = is_import ? outer : inner};
+    const stil_assign *call = make_call(l, other, &args, &results);
     (is_import ? unpack : pack)(l, stil_type_results(type), results.at, &returned);
+    write_stored_results(l, type, is_import ? AS_PARTS : AS_WHOLES, &returned);
     if (is_going(l)) {
         return_as_callee_did(l->b, call, returned.at, returned.count);
         stil_finish(l->b);

@@ -40,6 +40,9 @@ static void free_lowerer(lowerer *l)
     vec_free(l->heap, &l->parts);
     vec_free(l->heap, &l->inputs);
     vec_free(l->heap, &l->yields);
+    heap_free(l->heap, l->unrolling);
+    free_storage_plan(&l->plan);
+    vec_free(l->heap, &l->slots);
 }
 
 /* An empty module that holds the diagnostic. */
@@ -54,10 +57,8 @@ static stil_module *refuse_without_target(const stil_module *from,
     return log;
 }
 
-/* stil_translate, to any IL and with any options. */
-static stil_module *translate_module(stil_module *from, const stil_il *il,
-                                     const stil_lowering *lowering,
-                                     const stil_module_options *options, translation_goal goal)
+static stil_module *run_lowerer(stil_module *from, const stil_il *il, const stil_lowering *lowering,
+                                const stil_module_options *options, translation_goal goal)
 {
     static const stil_lowering by_tables;
     stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
@@ -82,6 +83,31 @@ static stil_module *translate_module(stil_module *from, const stil_il *il,
     if (stil_ok(to) && lowering)
         stil_verify(to);
     return to;
+}
+
+static bool has_locals(const stil_module *m)
+{
+    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        if (f->locals)
+            return true;
+    return false;
+}
+
+/* stil_translate, to any IL and with any options.  Stored values get their homes by SSA's live
+ * ranges, so a module that may have some goes into that form first. */
+static stil_module *translate_module(stil_module *from, const stil_il *il,
+                                     const stil_lowering *lowering,
+                                     const stil_module_options *options, translation_goal goal)
+{
+    const bool only_copies = il == from->il && !lowering && !goal.has_meaning;
+    if (only_copies || !has_large_arrays(from) || !has_locals(from))
+        return run_lowerer(from, il, lowering, options, goal);
+    stil_module *copy = run_lowerer(from, from->il, NULL, options, (translation_goal){0});
+    if (!stil_ok(copy))
+        return copy;
+    stil_module *made = run_lowerer(copy, il, lowering, options, goal);
+    stil_module_release(copy);
+    return made;
 }
 
 stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)

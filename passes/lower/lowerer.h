@@ -5,28 +5,56 @@
 #ifndef PASSES_LOWER_LOWERER_H
 #define PASSES_LOWER_LOWERER_H
 
+#include <string.h>
+
 #include <stil/lower.h>
 
 #include "il/module/diagnostic.h"
 #include "il/types/descriptors.h"
 #include "passes/lower/lower.h"
+#include "passes/ssa/share_storage.h"
 
-enum { MAX_PARTS = 4096 }; /* of one type; expansions are unrolled, and grow faster than this */
+enum { MAX_PARTS = 4096 };   /* of one type; expansions are unrolled, and grow faster than this */
+enum { MOST_UNROLLED = 64 }; /* elements of an array that could be stored instead */
+enum { STORAGE_ALIGNMENT = 16 };
 
 typedef enum {
     PARTS_UNKNOWN,
     PARTS_SAME,     /* one part, with the same bytes */
     PARTS_GATHERED, /* one part: a tuple or an array of the parts of its elements */
     PARTS_SPREAD,   /* the parts of its elements */
+    PARTS_STORED,   /* one part: a pointer to the bytes of an array */
     PARTS_EXPANDED
 } parts_kind;
+
+/* What a part points at, and where that lies in the home of its var; zeros for any other part. */
+typedef struct {
+    uint32_t size, offset;
+} stored_part;
+
+/* What the uses of a type ask of the arrays in it.  The strongest wish counts. */
+typedef enum { STORED_IF_LARGE, UNROLLED_IF_POSSIBLE, UNROLLED } unrolling;
 
 typedef struct {
     parts_kind kind;
     stil_types types;
     const char *const *suffixes;
-    const stil_type *whole; /* once whole_type has worked it out */
+    const stil_type *whole;    /* once whole_type has worked it out */
+    const uint32_t *firsts;    /* of a tuple, once first_part_of has worked them out */
+    const stored_part *stored; /* for each part; NULL if none is stored */
+    uint32_t stored_size;      /* of a home */
 } type_parts;
+
+static inline uint32_t stored_size_at(type_parts parts, size_t index)
+{
+    return parts.stored ? parts.stored[index].size : 0;
+}
+
+/* How many bytes lower_value gives for a part. */
+static inline uint32_t value_size_at(type_parts parts, size_t index)
+{
+    return stored_size_at(parts, index) ? parts.stored[index].size : parts.types.items[index]->size;
+}
 
 typedef VEC(stil_var *) var_vec;
 typedef VEC(const stil_type *) type_vec;
@@ -52,12 +80,16 @@ typedef struct {
     VEC(symbol *) symbol_parts;
     stil_func **outer_twins; /* by the id of a symbol; see borders.c */
     VEC(bool) crossing;      /* by the id of a type: whether values of it cross a border */
+    unrolling *unrolling;    /* by the id of a type; NULL if none can be stored */
 
-    stil_func *f; /* the source function */
+    stil_func *f;       /* the source function */
+    const node *assign; /* the one that is being lowered, or NULL */
     stil_builder *b;
     VEC(slice) vars, locals; /* by ref; a phi has both, and a statement is its copy in `vars` */
     VEC(stil_node *) parts;
     var_vec inputs, yields;
+    storage_plan plan;
+    var_vec slots; /* one for each place of the plan */
 } lowerer;
 
 typedef struct {
@@ -86,13 +118,10 @@ static inline bool is_going(const lowerer *l)
 
 type_parts parts_of(lowerer *l, const stil_type *type);
 
-/* A tuple or a function type of the parts of its own types. */
-const stil_type *lower_compound(lowerer *l, const stil_type *type);
+/* How many parts the elements of a tuple or an array have before element `index`. */
+size_t first_part_of(lowerer *l, const stil_type *whole, size_t index);
 
 const stil_type *tuple_of(lowerer *l, stil_types elements);
-
-/* The first `num_params` of the types are the parameters, and the others the results. */
-const stil_type *signature_of(lowerer *l, stil_type_kind kind, type_vec types, size_t num_params);
 
 /* The same declared type in the target, if it has one and no argument is split; else NULL. */
 const stil_type *same_declared_type(lowerer *l, const stil_type *type);
@@ -100,10 +129,60 @@ const stil_type *same_declared_type(lowerer *l, const stil_type *type);
 /* Adds the bytes of each part of a value, with no padding between them. */
 bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec *out);
 
+/* ---- stored_types.c ---- */
+
+bool has_large_arrays(const stil_module *m);
+
+/* Fills in `unrolling`, before anything asks for the parts of a type. */
+void choose_stored_types(lowerer *l);
+bool is_to_be_stored(const lowerer *l, const stil_type *type);
+
+/* ---- storage.c ---- */
+
+stil_var *new_slot(lowerer *l, uint32_t size);
+stil_var *address_of_data(lowerer *l, stil_data *data);
+void copy_bytes(lowerer *l, stil_var *to, stil_var *from, uint32_t size);
+stil_var *load_element(lowerer *l, const stil_type *scalar, stil_var *address, size_t index);
+void store_elements(lowerer *l, stil_var *address, stil_var *const *scalars, size_t count);
+
+/* Makes the slots of the function that is being begun. */
+void begin_storage(lowerer *l);
+
+/* Where stored part `index` of a phi or a result is kept. */
+stil_var *home_of(lowerer *l, const node *var, size_t index);
+
+/* Copies the stored ones among the parts that were made for a result, and points those at home. */
+void bring_home(lowerer *l, const node *var, stil_var **made);
+
+void copy_to_stored_phis(lowerer *l, const block *from);
+
+/* ---- calls.c ---- */
+
+typedef enum { AS_PARTS, AS_WHOLES } passing;
+
+const stil_type *lower_signature(lowerer *l, const stil_type *type, passing form);
+
+typedef struct {
+    const stil_type *type; /* the callee's, in the source */
+    passing form;
+    stil_func *callee; /* or else a function as a value: */
+    stil_var *value;
+    const node *source; /* the call whose homes take the stored results, or NULL for new slots */
+} pending_call;
+
+/* Adds all results to `results`, stored ones too.  It may add to `args`. */
+stil_assign *make_call(lowerer *l, pending_call call, var_vec *args, var_vec *results);
+
+/* Writes the stored results of a function of this source type, and leaves those to be returned. */
+void write_stored_results(lowerer *l, const stil_type *type, passing form, var_vec *results);
+
 /* ---- borders.c ---- */
 
 /* Whether outside code sees the symbol, and its values are kept whole for that. */
 bool is_at_border(const lowerer *l, const symbol *s);
+
+/* Whether a global stays one global for that reason, whatever its parts are. */
+bool is_kept_whole(lowerer *l, const symbol *global);
 
 static inline bool crosses_border(const lowerer *l, const stil_type *type)
 {
@@ -115,7 +194,9 @@ void find_borders(lowerer *l);
 
 /* The one type that a value has at a border; NULL if it has no parts. */
 const stil_type *whole_type(lowerer *l, const stil_type *type);
-const stil_type *whole_signature(lowerer *l, const stil_type *type);
+
+/* Whether that is a pointer, because the type is an array that is too large for a struct. */
+bool is_passed_by_pointer(lowerer *l, const stil_type *type);
 
 /* These take vars for a list of the source's types, and add them to `out` in their other form. */
 void pack(lowerer *l, stil_types types, stil_var *const *parts, var_vec *out);
@@ -142,6 +223,18 @@ notes lower_notes(lowerer *l, notes whole, type_parts parts, size_t index);
 /* False, with no diagnostic, if a type or a symbol that must have one part has not. */
 bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_attr *out);
 
+static inline bool are_zeros(const char *bytes, size_t size)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* A data object for a stored value. */
+stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t size,
+                       bool constant);
+
+/* A name that neither module has given to a symbol. */
+const char *part_name(const lowerer *l, const char *stem, const char *suffix);
+
 void lower_symbols(lowerer *l);
 
 /* ---- assignments.c and body.c ---- */
@@ -152,6 +245,14 @@ void add_parts(lowerer *l, const node *var, var_vec *list);
 /* Notes the parts of a var of the source, and names those that were made from `first_new` on. */
 void define_parts(lowerer *l, const node *var, stil_var *const *parts, ref first_new);
 
+/* Applies the target's operator STEM_TYPE, or STEM if `type` is NULL, and returns its result. */
+stil_var *emit_stock(lowerer *l, const char *stem, const stil_type *type, const stil_attr *attrs,
+                     stil_var *const *operands, size_t count);
+
+/* The parts of a stored literal are addresses, which must be computed before any of its uses. */
+void define_stored_literals(lowerer *l);
+
+stil_var *lower_cond(lowerer *l, const node *stmt);
 void lower_assign(lowerer *l, node *a);
 void lower_body(lowerer *l, stil_func *from, stil_func *to);
 

@@ -3,6 +3,7 @@
 #define PASSES_LOWER_NAMED_H
 
 #include <stil/lower.h>
+#include <stil/node.h>
 
 /* Applies the target's operator STEM_TYPE, or STEM if `type` is NULL, and returns its first result.
  * If the target has no such operator, that is the diagnostic. */
@@ -15,6 +16,11 @@ stil_node *func_as_value(stil_expansion *x, const stil_func *f);
 #define EMIT(x, stem, type, ...) \
     emit_named(x, stem, type, (stil_var *[]){__VA_ARGS__}, EMIT_COUNT(__VA_ARGS__, 3, 2, 1, ~))
 #define EMIT_COUNT(a, b, c, count, ...) count
+
+static inline const stil_type *operand_type(const stil_expansion *x, size_t index)
+{
+    return stil_type_of(stil_operand(x->assign, index));
+}
 
 static inline void trap_if(stil_builder *b, stil_var *cond, stil_trap_code code)
 {

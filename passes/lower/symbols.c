@@ -121,13 +121,19 @@ static void add_part(lowerer *l, const symbol *s, void *part)
     describe_as(l, s, part);
 }
 
-/* A name for a part that neither module has given to a symbol. */
-static const char *part_name(const lowerer *l, const char *stem, const char *suffix)
+const char *part_name(const lowerer *l, const char *stem, const char *suffix)
 {
     const char *name = unused_symbol_name(l->to, stem, suffix);
     while (name && find_symbol(l->from, span_of(name)))
         name = unused_symbol_name(l->to, name, "part");
     return name;
+}
+
+stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t size,
+                       bool constant)
+{
+    return stil_new_data(l->to, name, are_zeros(bytes, size) ? NULL : bytes, size,
+                         STORAGE_ALIGNMENT, constant);
 }
 
 static void lower_whole_global(lowerer *l, const symbol *s)
@@ -147,11 +153,15 @@ static void lower_global(lowerer *l, const symbol *s)
     char_vec bytes = {0};
     bool ok = vec_reserve(l->heap, &bytes, 1) &&
               lower_value(l, s->type, ((const stil_global *)s)->initial, &bytes);
-    for (size_t i = 0, at = 0; ok && i < parts.types.count; at += parts.types.items[i++]->size) {
-        stil_value initial = value_at(parts.types.items[i], bytes.at + at);
+    for (size_t i = 0, at = 0; ok && i < parts.types.count; at += value_size_at(parts, i++)) {
         const char *name =
             parts.types.count > 1 ? part_name(l, s->notes.name, parts.suffixes[i]) : s->notes.name;
-        add_part(l, s, stil_new_global(l->to, name, parts.types.items[i], &initial));
+        if (stored_size_at(parts, i)) {
+            add_part(l, s, new_storage(l, name, bytes.at + at, stored_size_at(parts, i), false));
+        } else {
+            stil_value initial = value_at(parts.types.items[i], bytes.at + at);
+            add_part(l, s, stil_new_global(l->to, name, parts.types.items[i], &initial));
+        }
     }
     vec_free(l->heap, &bytes);
 }
@@ -163,6 +173,10 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
     if (!made)
         return NULL;
     made->traits = f->traits;
+    const stil_type *source = f->symbol.type;
+    for (size_t i = 0; i < source->num_params + source->num_results; i++)
+        if (parts_of(l, source->parts[i]).stored)
+            made->traits |= i < source->num_params ? STIL_READS : STIL_WRITES;
     for (size_t i = 0, next = 0; i < stil_num_params(f); i++) {
         const node *param = param_at(f, i);
         type_parts parts = parts_of(l, type_of(f, param));
@@ -183,9 +197,9 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
 static void lower_func(lowerer *l, const stil_func *f)
 {
     const symbol *s = &f->symbol;
-    const stil_type *split = lower_compound(l, s->type);
+    const stil_type *split = lower_signature(l, s->type, AS_PARTS);
     bool is_reached = is_at_border(l, s) || crosses_border(l, s->type);
-    const stil_type *whole = is_reached ? whole_signature(l, s->type) : split;
+    const stil_type *whole = is_reached ? lower_signature(l, s->type, AS_WHOLES) : split;
     if (whole == split) {
         add_part(l, s, new_func(l, f, s->notes.name, split, false));
         return;
@@ -208,7 +222,7 @@ static void lower_symbol(lowerer *l, const symbol *s)
     if (s->kind == NODE_FUNC)
         lower_func(l, (const stil_func *)s);
     else if (s->kind == NODE_GLOBAL)
-        (is_at_border(l, s) ? lower_whole_global : lower_global)(l, s);
+        (is_kept_whole(l, s) ? lower_whole_global : lower_global)(l, s);
     else if (!kind)
         add_part(l, s,
                  stil_new_data(l->to, s->notes.name, data->bytes, data->size, data->alignment,
@@ -236,6 +250,7 @@ static void turn_to(lowerer *l, const symbol *s)
 
 void lower_symbols(lowerer *l)
 {
+    choose_stored_types(l);
     find_borders(l);
     l->to->notes.annotations = lower_annotations(l, l->from->notes.annotations);
     EACH_SYMBOL (s, l->from) {

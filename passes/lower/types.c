@@ -37,23 +37,6 @@ void stil_yield_type(stil_expansion *public, const stil_type *type, const char *
         refuse(x->l, "only the expander of a type can yield one");
 }
 
-static void add_all_parts(lowerer *l, stil_types types, type_vec *list)
-{
-    for (size_t i = 0; i < types.count; i++) {
-        stil_types parts = parts_of(l, types.items[i]).types;
-        vec_extend(l->heap, list, parts.items, parts.count);
-    }
-}
-
-const stil_type *signature_of(lowerer *l, stil_type_kind kind, type_vec types, size_t num_params)
-{
-    const char *why = NULL;
-    stil_types results = {types.at ? types.at + num_params : NULL, types.count - num_params};
-    const stil_type *made =
-        func_type(l->to, kind, (stil_types){types.at, num_params}, results, &why);
-    return made ? made : refuse(l, "%s", why);
-}
-
 const stil_type *tuple_of(lowerer *l, stil_types elements)
 {
     const char *why = NULL;
@@ -61,17 +44,14 @@ const stil_type *tuple_of(lowerer *l, stil_types elements)
     return made ? made : refuse(l, "%s", why);
 }
 
-const stil_type *lower_compound(lowerer *l, const stil_type *type)
+static const stil_type *gather_tuple(lowerer *l, const stil_type *type)
 {
     type_vec list = {0};
-    bool is_tuple = type->kind == STIL_TYPE_TUPLE;
-    add_all_parts(l,
-                  is_tuple ? (stil_types){type->parts, type->num_elements} : stil_type_params(type),
-                  &list);
-    size_t count = list.count;
-    add_all_parts(l, stil_type_results(type), &list);
-    const stil_type *made = is_tuple ? tuple_of(l, (stil_types){list.at, count})
-                                     : signature_of(l, type->kind, list, count);
+    for (size_t i = 0; i < type->num_elements; i++) {
+        stil_types parts = parts_of(l, type->parts[i]).types;
+        vec_extend(l->heap, &list, parts.items, parts.count);
+    }
+    const stil_type *made = tuple_of(l, (stil_types){list.at, list.count});
     vec_free(l->heap, &list);
     return made;
 }
@@ -99,8 +79,8 @@ const stil_type *same_declared_type(lowerer *l, const stil_type *type)
 
 static void spread_elements(expansion *x, const stil_type *type)
 {
-    type_parts each = parts_of(x->l, type->element);
-    for (uint32_t i = 0; i < type->num_elements && each.types.count && is_going(x->l); i++) {
+    for (uint32_t i = 0; i < type->num_elements && is_going(x->l); i++) {
+        const type_parts each = parts_of(x->l, stil_type_element(type, i));
         char number[16];
         snprintf(number, sizeof number, "%u", i);
         for (size_t k = 0; k < each.types.count; k++)
@@ -112,13 +92,22 @@ static void spread_elements(expansion *x, const stil_type *type)
 /* The one type that stands for this one when no expander has a say, or NULL if there is none. */
 static const stil_type *keep_type(lowerer *l, const stil_type *type)
 {
-    if (is_func_type(type) && crosses_border(l, type))
-        return whole_signature(l, type);
+    if (is_func_type(type))
+        return lower_signature(l, type, crosses_border(l, type) ? AS_WHOLES : AS_PARTS);
     if (!type->desc)
-        return type->module ? lower_compound(l, type) : type;
+        return type->module ? gather_tuple(l, type) : type;
     bool must_go = l->goal.has_meaning &&
                    (type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER));
     return must_go ? NULL : same_declared_type(l, type);
+}
+
+static bool has_stored_elements(lowerer *l, const stil_type *type)
+{
+    const size_t kinds = type->element ? 1 : type->num_elements;
+    for (size_t i = 0; l->unrolling && i < kinds; i++)
+        if (parts_of(l, stil_type_element(type, i)).stored)
+            return true;
+    return false;
 }
 
 static parts_kind expand_type(expansion *x, const stil_type *type)
@@ -126,6 +115,10 @@ static parts_kind expand_type(expansion *x, const stil_type *type)
     lowerer *l = x->l;
     if (l->lowering->type && l->lowering->type(&x->public))
         return PARTS_EXPANDED;
+    if (type->kind == STIL_TYPE_TUPLE && has_stored_elements(l, type)) {
+        spread_elements(x, type);
+        return PARTS_SPREAD;
+    }
     const stil_type *kept = keep_type(l, type);
     if (kept || !type->desc) {
         yield_type(x, kept, "", "");
@@ -134,12 +127,42 @@ static parts_kind expand_type(expansion *x, const stil_type *type)
     const stil_clause *own = stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER);
     if (own && ((stil_expander)own->function)(&x->public))
         return PARTS_EXPANDED;
+    if (is_to_be_stored(l, type)) {
+        yield_type(x, STIL_PTR, "", "");
+        return PARTS_STORED;
+    }
     if (type->element)
         spread_elements(x, type);
     else if (is_going(l))
         refuse(l, "the type %s has no lowering to %s, and @%s uses it", type->name, l->to->il->name,
                l->owner);
     return PARTS_SPREAD;
+}
+
+/* Lays the stored parts of a type out side by side. */
+static void lay_out_home(lowerer *l, const stil_type *type, type_parts *parts)
+{
+    if (parts->kind != PARTS_STORED && !has_stored_elements(l, type))
+        return;
+    if (parts->kind == PARTS_EXPANDED && is_going(l))
+        refuse(l, "an expander cannot choose the parts of %s, which holds a stored array",
+               type->name);
+    stored_part *stored =
+        is_going(l) ? pool_alloc(&l->to->bytes, parts->types.count * sizeof *stored) : NULL;
+    if (!stored)
+        return;
+    parts->stored = stored;
+    if (parts->kind == PARTS_STORED) {
+        *stored = (stored_part){parts->stored_size = type->size, 0};
+        return;
+    }
+    for (size_t i = 0; i < type->num_elements; i++) {
+        const type_parts each = parts_of(l, stil_type_element(type, i));
+        for (size_t k = 0; k < each.types.count; k++) {
+            *stored++ = (stored_part){stored_size_at(each, k), parts->stored_size};
+            parts->stored_size += (uint32_t)round_up(stored_size_at(each, k), STORAGE_ALIGNMENT);
+        }
+    }
 }
 
 type_parts parts_of(lowerer *l, const stil_type *type)
@@ -156,9 +179,29 @@ type_parts parts_of(lowerer *l, const stil_type *type)
     parts.types.items = (void *)module_copy(l->to, x.types.at, x.types.count * sizeof(void *));
     parts.suffixes = (void *)module_copy(l->to, x.suffixes.at, x.suffixes.count * sizeof(void *));
     parts.types.count = is_going(l) ? x.types.count : 0;
+    lay_out_home(l, type, &parts);
     vec_free(l->heap, &x.types);
     vec_free(l->heap, &x.suffixes);
     return l->types.at[type->id] = parts;
+}
+
+size_t first_part_of(lowerer *l, const stil_type *whole, size_t index)
+{
+    if (whole->element)
+        return index * parts_of(l, whole->element).types.count;
+    const uint32_t *known = parts_of(l, whole).firsts;
+    if (known)
+        return known[index];
+    uint32_t *firsts =
+        is_going(l) ? pool_alloc(&l->to->bytes, whole->num_elements * sizeof *firsts) : NULL;
+    if (!firsts)
+        return 0;
+    for (uint32_t i = 0, total = 0; i < whole->num_elements; i++) {
+        firsts[i] = total;
+        total += (uint32_t)parts_of(l, whole->parts[i]).types.count;
+    }
+    l->types.at[whole->id].firsts = firsts;
+    return firsts[index];
 }
 
 stil_types stil_type_parts(stil_expansion *x, const stil_type *type)
@@ -169,6 +212,12 @@ stil_types stil_type_parts(stil_expansion *x, const stil_type *type)
         return parts_of(((expansion *)x)->l, type).types;
     refuse(((expansion *)x)->l, "the type %s is not one of the module being lowered", type->name);
     return (stil_types){0};
+}
+
+bool stil_is_stored(stil_expansion *x, const stil_type *type)
+{
+    return stil_type_parts(x, type).count == 1 &&
+           parts_of(((expansion *)x)->l, type).kind == PARTS_STORED;
 }
 
 /* ---- Values ---- */
@@ -227,12 +276,14 @@ bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec 
     type_parts parts = parts_of(l, type);
     if (!is_going(l))
         return false;
+    if (parts.kind == PARTS_STORED)
+        return vec_extend(l->heap, out, bytes, type->size);
     expansion x = new_expansion(l);
     x.public.type = type;
     x.public.value = value_at(type, bytes);
     x.wanted = &parts;
     x.bytes = out;
-    if (l->lowering->value && l->lowering->value(&x.public))
+    if (!parts.stored && l->lowering->value && l->lowering->value(&x.public))
         return is_going(l) &&
                (x.num_values == parts.types.count ||
                 refuse(l, "a value of type %s has %zu parts, and its expander yields %u",

@@ -1,5 +1,6 @@
-/* translate.c - turning a function into steps.  Each var has a cell in the frame, and a phi becomes
- * a move on each edge into its block.  A failed allocation shows in the heap, once, at the end. */
+/* translate.c - turning a function into steps.  Each var has a cell in the frame, which it shares
+ * with vars that are not live at the same time.  A phi becomes a move on each edge into its block.
+ * A failed allocation shows in the heap, once, at the end. */
 #include "run/interpreter/translate.h"
 
 #include <stdlib.h>
@@ -12,6 +13,7 @@
 #include "il/rhs.h"
 #include "il/tree.h"
 #include "il/types/value.h"
+#include "passes/ssa/share_storage.h"
 
 typedef struct {
     stil_program *program;
@@ -20,7 +22,9 @@ typedef struct {
     uint32_t *cells;  /* by ref */
     uint32_t *starts; /* a block's first step, by its id */
     uint64_t frame_size;
-    uint32_t spare; /* where the operands of phis wait while they are swapped */
+    uint64_t
+        spare_size; /* after the cells, where the operands of phis wait while they are swapped */
+    storage_plan plan;
     VEC(step) steps;
     VEC(stil_pos) positions;
     stil_pos position;
@@ -39,12 +43,11 @@ static uint32_t cell_size(const stil_type *type)
     return (uint32_t)round_up(type->size ? size_with_origins(type) : 1, 8);
 }
 
-static void add_cell(translator *t, const node *var)
+static uint32_t add_cell(translator *t, uint32_t size)
 {
-    const stil_type *type = type_of(t->f, var);
-    t->frame_size = round_up(t->frame_size, type->alignment);
-    t->cells[ref_of(var)] = (uint32_t)t->frame_size;
-    t->frame_size += cell_size(type);
+    const uint64_t offset = round_up(t->frame_size, size > 8 ? 16 : 8);
+    t->frame_size = offset + size;
+    return (uint32_t)offset;
 }
 
 static uint32_t cell(const translator *t, const node *var)
@@ -82,39 +85,47 @@ static void fill_preset(translator *t, prepared_symbol *target)
     }
 }
 
+static uint32_t shared_size(void *f, const node *var)
+{
+    return is_preset(f, var) ? 0 : cell_size(type_of(f, var));
+}
+
+static bool is_too_large(const translator *t)
+{
+    if (t->frame_size + t->spare_size <= INT32_MAX)
+        return false;
+    report(blame_func(t->f), "the values of @%s take more than 2 GiB, too much to run",
+           t->f->symbol.notes.name);
+    return true;
+}
+
 static bool lay_out_frame(translator *t, prepared_symbol *target)
 {
-    const stil_func *f = t->f;
-    size_t num_params = stil_num_params(f);
-    uint32_t *offsets = pool_alloc(&t->program->pool, num_params * sizeof *offsets);
-    for (size_t i = 0; offsets && i < num_params; i++) {
-        add_cell(t, param_at(f, i));
-        offsets[i] = cell(t, param_at(f, i));
-    }
-    target->param_offsets = offsets;
+    stil_func *f = t->f;
+    index_vec places = {0}; /* their offsets */
+    if (!plan_storage(&t->plan, t->heap, f, shared_size, f) ||
+        !vec_resize(t->heap, &places, t->plan.sizes.count))
+        return false;
+    for (uint32_t i = 1; i < places.count; i++)
+        places.at[i] = add_cell(t, t->plan.sizes.at[i]);
     target->preset_offset = (uint32_t)t->frame_size;
-    for (ref r = next_in_memory(f, 0); r; r = next_in_memory(f, r))
-        if (is_preset(f, node_at(f, r)))
-            add_cell(t, node_at(f, r));
-    target->preset_size = (uint32_t)t->frame_size - target->preset_offset;
     for (ref r = next_in_memory(f, 0); r; r = next_in_memory(f, r)) {
-        const node *n = node_at(f, r);
-        if (is_var(n) && def_of(f, n) && !n->erased && !is_preset(f, n))
-            add_cell(t, n);
+        if (t->plan.places[r])
+            t->cells[r] = places.at[t->plan.places[r]];
+        else if (is_preset(f, node_at(f, r)))
+            t->cells[r] = add_cell(t, cell_size(type_of(f, node_at(f, r))));
     }
-    uint64_t spare = 0;
-    EACH_BLOCK (b, f) {
-        uint64_t size = 0;
-        EACH_NODE (phi, f, b->phis)
-            size += cell_size(type_of(f, phi));
-        spare = size > spare ? size : spare;
-    }
-    if (t->frame_size + spare > INT32_MAX)
-        return report(blame_func(t->f), "the values of @%s take more than 2 GiB, too much to run",
-                      f->symbol.notes.name);
-    t->spare = (uint32_t)t->frame_size;
-    target->frame_size = (uint32_t)round_up(t->frame_size + spare, 16);
+    vec_free(t->heap, &places);
+    if (is_too_large(t))
+        return false;
+    target->preset_size = (uint32_t)t->frame_size - target->preset_offset;
     fill_preset(t, target);
+
+    const size_t num_params = stil_num_params(f);
+    uint32_t *offsets = pool_alloc(&t->program->pool, num_params * sizeof *offsets);
+    for (size_t i = 0; offsets && i < num_params; i++)
+        offsets[i] = cell(t, param_at(f, i));
+    target->param_offsets = offsets;
     return true;
 }
 
@@ -252,30 +263,33 @@ static void translate_assign(translator *t, const node *a)
 
 /* ---- Control.  Until the function is done, a target is the id of a block. ---- */
 
-static void translate_phis(translator *t, const block *from, const block *to)
+static void translate_phis(translator *t, const block *from)
 {
-    const stil_func *f = t->f;
-    bool swaps = false;
-    EACH_NODE (phi, f, to->phis) {
-        const node *var = operand(f, phi, from->slot);
-        swaps |= var != phi && var->kind == NODE_PHI && var->parent == phi->parent;
-    }
-    for (int pass = swaps ? 0 : 1; pass < 2; pass++) {
-        uint32_t spare = t->spare;
-        EACH_NODE (phi, f, to->phis) {
-            uint32_t size = cell_size(type_of(f, phi)), source = operand_cell(t, phi, from->slot);
-            if (source != cell(t, phi))
-                emit_move(t, pass == 0 ? spare : cell(t, phi), pass == 1 && swaps ? spare : source,
-                          size, 0);
-            spare += size;
+    list_phi_copies(&t->plan, from);
+    const phi_copy *copies = t->plan.copies.at;
+    uint64_t saved = t->frame_size;
+    for (uint32_t i = 0; i < t->plan.copies.count; i++) {
+        const uint32_t size = cell_size(type_of(t->f, copies[i].phi));
+        if (copies[i].is_clobbered) {
+            emit_move(t, (uint32_t)saved, cell(t, copies[i].input), size, 0);
+            saved += size;
         }
+    }
+    if (saved - t->frame_size > t->spare_size)
+        t->spare_size = saved - t->frame_size;
+    saved = t->frame_size;
+    for (uint32_t i = 0; i < t->plan.copies.count; i++) {
+        const uint32_t size = cell_size(type_of(t->f, copies[i].phi));
+        const uint32_t source = copies[i].is_clobbered ? (uint32_t)saved : cell(t, copies[i].input);
+        emit_move(t, cell(t, copies[i].phi), source, size, 0);
+        saved += copies[i].is_clobbered ? size : 0;
     }
 }
 
 static void translate_jump(translator *t, const block *from, bool may_fall)
 {
     const block *to = block_at(t->f, from->jump);
-    translate_phis(t, from, to);
+    translate_phis(t, from);
     if (t->starts[to->node.id] != UINT32_MAX)
         emit(t, (step){.code = STEP_LOOP, .b = to->node.id});
     else if (!may_fall || following_block(t->f, from) != to)
@@ -374,8 +388,10 @@ bool translate_func(stil_program *p, prepared_symbol *target)
         resolve_targets(&t, &t.steps.at[i]);
     target->steps = keep(&t, t.steps.at, t.steps.count * sizeof(step));
     target->positions = keep(&t, t.positions.at, t.positions.count * sizeof(stil_pos));
+    target->frame_size = (uint32_t)round_up(t.frame_size + t.spare_size, 16);
+    free_storage_plan(&t.plan);
     heap_free(t.heap, t.cells);
     vec_free(t.heap, &t.steps);
     vec_free(t.heap, &t.positions);
-    return !heap_exhausted(t.heap);
+    return !heap_exhausted(t.heap) && !is_too_large(&t);
 }

@@ -14,6 +14,7 @@
 #include "targets/common/c_text.h"
 #include "targets/common/c_words.h"
 #include "targets/common/collected.h"
+#include "targets/common/large_frames.h"
 #include "targets/common/linking.h"
 #include "targets/common/program.h"
 #include "targets/common/stand_ins.h"
@@ -71,6 +72,7 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     add_main(b);
     if (!tidy(b))
         return false;
+    move_large_frames(b);
     use_collector(b);
     add_stand_ins(b);
     if (!tidy(b) || !check_link_names(b))

@@ -1,7 +1,7 @@
 /* The table `tensor`: known values, shape errors, and random programs before and after lowering. */
 #include <stil/tensor.h>
 
-#include "tests/support/programs.h"
+#include "tests/support/compiled.h"
 
 static stil_module *with_operands(const char *result, const char *rhs)
 {
@@ -99,10 +99,17 @@ TEST(shape_errors_show_both_shapes)
 /* ---- Random programs ----
  *
  * They keep a local of each shape, all of one scalar type, and mix them in ifs and loops, and
- * through calls, tuples and globals.
+ * through calls, tuples and globals.  The shapes are made of two lengths, one of them a vector's.
  */
 
-enum { SCALAR, VECTOR, PAIR, WIDE, TALL, SQUARE, NUM_SHAPES, NUM_SCALARS = 27 };
+enum { SCALAR, VECTOR, PAIR, WIDE, TALL, SQUARE, NUM_SHAPES, NUM_SCALARS = 27, LARGEST = 66 * 66 };
+
+typedef struct {
+    int64_t vector, pair;
+} lengths;
+
+/* In the larger ones, some shapes are stored and some are unrolled. */
+static const lengths small = {3, 2}, large[] = {{9, 8}, {9, 9}, {66, 2}, {8, 9}, {2, 65}};
 
 typedef struct {
     uint64_t seed;
@@ -111,7 +118,7 @@ typedef struct {
     stil_global *globals[NUM_SHAPES];
     tensor_func helper;
     tensor_builder b;
-    tensor_local locals[NUM_SHAPES];
+    tensor_local locals[NUM_SHAPES], spares[NUM_SHAPES], tuple;
     tensor_var choice; /* an i64 */
 } maker;
 
@@ -147,15 +154,32 @@ static tensor_var some_test(maker *k)
     return tensor_op_eq_i64(k->b, some_bits(k, 1), tensor_i64(k->b, 0));
 }
 
+static stil_value random_value(maker *k, int shape)
+{
+    static char bytes[LARGEST * sizeof(double)];
+    const size_t size = stil_type_size(k->types[SCALAR]);
+    for (size_t at = 0; at < stil_type_size(k->types[shape]); at += size)
+        memcpy(bytes + at, (stil_value[]){number(k)}, size);
+    return (stil_value){.bytes = bytes};
+}
+
 static tensor_var fresh(maker *k, int shape)
 {
-    tensor_var parts[9];
+    tensor_func f = tensor_builder_func(k->b);
+    tensor_var parts[81];
     size_t count = stil_type_num_elements(k->types[shape]);
+    if (count > LENGTH(parts) || (count > 9 && roll(&k->seed, 8)))
+        return roll(&k->seed, 6) ? tensor_literal(f, k->types[shape], random_value(k, shape))
+                                 : tensor_default_value(f, k->types[shape]);
     for (size_t i = 0; i < count; i++)
-        parts[i] = roll(&k->seed, 6)
-                       ? tensor_literal(tensor_builder_func(k->b), k->types[SCALAR], number(k))
-                       : get(k, SCALAR);
+        parts[i] =
+            roll(&k->seed, 6) ? tensor_literal(f, k->types[SCALAR], number(k)) : get(k, SCALAR);
     return tensor_cons(k->b, k->types[shape], parts, count);
+}
+
+static tensor_var some_tuple(const maker *k)
+{
+    return tensor_cons(k->b, NULL, (tensor_var[]){get(k, WIDE), get(k, SCALAR), get(k, SQUARE)}, 3);
 }
 
 static tensor_var arithmetic(maker *k, int shape, tensor_var t)
@@ -176,7 +200,9 @@ static tensor_var arithmetic(maker *k, int shape, tensor_var t)
     case 3:
         return tensor_op_dot(b, get(k, VECTOR), fresh(k, VECTOR));
     case 4:
-        return tensor_op_cross(b, get(k, VECTOR), fresh(k, VECTOR));
+        return stil_type_num_elements(k->types[VECTOR]) == 3
+                   ? tensor_op_cross(b, get(k, VECTOR), fresh(k, VECTOR))
+                   : tensor_op_add_tensor(b, t, t);
     case 5:
         return tensor_op_outer(b, get(k, shape % 2 ? VECTOR : PAIR), get(k, VECTOR));
     case 6:
@@ -193,7 +219,7 @@ static tensor_var movement(maker *k, int shape, tensor_var t)
     static const int slices[] = {0, SCALAR, SCALAR, VECTOR, PAIR, VECTOR};
     tensor_builder b = k->b;
     tensor_var place = some_bits(k, roll(&k->seed, 12) ? 1 : 3), other = fresh(k, shape);
-    switch (roll(&k->seed, 9)) {
+    switch (roll(&k->seed, 13)) {
     case 0:
         return tensor_op_index(b, roll(&k->seed, 2), t);
     case 1:
@@ -214,6 +240,18 @@ static tensor_var movement(maker *k, int shape, tensor_var t)
         other = tensor_get_global(b, k->globals[shape]);
         tensor_set_global(b, k->globals[shape], t);
         return other;
+    case 8:
+        other = tensor_get(b, k->spares[shape]);
+        tensor_set(b, k->spares[shape], t);
+        return other;
+    case 9:
+        other = tensor_element(b, tensor_get(b, k->tuple), roll(&k->seed, 3));
+        tensor_set(b, k->tuple, some_tuple(k));
+        return other;
+    case 10:
+        return tensor_op_index(b, 1, tensor_op_index_at(b, get(k, WIDE + shape % 3), place));
+    case 11:
+        return tensor_op_index_at(b, tensor_get_global(b, k->globals[shape]), place);
     default:
         return t;
     }
@@ -268,28 +306,40 @@ static tensor_func add_func(maker *k, const char *name, stil_types params, stil_
     for (int shape = 0; shape < NUM_SHAPES; shape++)
         k->locals[shape] = tensor_declare(
             k->b, "t", shape ? fresh(k, shape) : tensor_literal(f, k->types[0], number(k)));
+    for (int shape = 1; shape < NUM_SHAPES; shape++)
+        k->spares[shape] = tensor_declare(k->b, "spare", fresh(k, shape));
+    k->tuple = tensor_declare(k->b, "tuple", some_tuple(k));
     for (size_t i = 1; i < params.count; i++)
         put(k, tensor_param(f, i));
     add_statements(k, 0);
     return f;
 }
 
-/* @main takes the bits that decide its branches, and returns all its scalars. */
-static stil_module *random_tensors(uint64_t seed)
+/* A scalar that depends on all those of a local. */
+static tensor_var summary(maker *k, int shape)
 {
-    static const int64_t sizes[NUM_SHAPES][2] = {{0}, {3}, {2}, {2, 3}, {3, 2}, {3, 3}};
+    static const int weights[][2] = {[WIDE] = {PAIR, VECTOR}, {VECTOR, PAIR}, {VECTOR, VECTOR}};
+    if (shape < WIDE)
+        return tensor_op_dot(k->b, get(k, shape), tensor_get_global(k->b, k->globals[shape]));
+    tensor_var column = tensor_op_matmul(k->b, get(k, shape), fresh(k, weights[shape][1]));
+    return tensor_op_dot(k->b, column, fresh(k, weights[shape][0]));
+}
+
+/* @main takes the bits that decide its branches.  It returns all its scalars, or if the tensors are
+ * large, a summary and some scalars of each. */
+static stil_module *random_tensors(uint64_t seed, lengths n)
+{
+    const int64_t sizes[NUM_SHAPES][2] = {
+        {0}, {n.vector}, {n.pair}, {n.pair, n.vector}, {n.vector, n.pair}, {n.vector, n.vector}};
     maker k = {seed, .m = stil_new_module(tensor_il(), NULL)};
     k.types[SCALAR] = stil_scalar_type(STIL_TYPE_I32 + seed % 4);
     for (int shape = 1; shape < NUM_SHAPES; shape++) {
         stil_type_arg args[] = {
             {k.types[SCALAR], 0}, {NULL, sizes[shape][0]}, {NULL, sizes[shape][1]}};
         k.types[shape] = stil_declared_type(k.m, "tensor", args, sizes[shape][1] ? 3 : 2);
-        char bytes[72], name[] = {(char)('a' + shape), 0};
-        for (size_t at = 0, size = stil_type_size(args[0].type);
-             at < stil_type_size(k.types[shape]); at += size)
-            memcpy(bytes + at, (stil_value[]){number(&k)}, size);
+        const stil_value initial = random_value(&k, shape);
         k.globals[shape] =
-            stil_new_global(k.m, name, k.types[shape], &(stil_value){.bytes = bytes});
+            stil_new_global(k.m, (char[]){(char)('a' + shape), 0}, k.types[shape], &initial);
     }
     const stil_type *params[] = {STIL_I64, k.types[WIDE], k.types[VECTOR]}, *results[NUM_SCALARS];
     tensor_func helper =
@@ -302,9 +352,14 @@ static stil_module *random_tensors(uint64_t seed)
         results[i] = k.types[SCALAR];
     add_func(&k, "main", (stil_types){params, 1}, (stil_types){results, NUM_SCALARS});
     tensor_var all[NUM_SCALARS] = {get(&k, SCALAR)};
-    for (size_t shape = 1, count = 1; shape < NUM_SHAPES; shape++)
-        for (size_t i = 0; i < stil_type_num_elements(k.types[shape]); i++)
-            all[count++] = tensor_element(k.b, get(&k, (int)shape), i);
+    for (int shape = 1, count = 1; shape < NUM_SHAPES; shape++) {
+        const size_t scalars = stil_type_num_elements(k.types[shape]);
+        for (size_t i = 0; n.vector == small.vector && i < scalars; i++)
+            all[count++] = tensor_element(k.b, get(&k, shape), i);
+        for (size_t i = 0; n.vector != small.vector && i < (shape == SQUARE ? 6 : 5); i++)
+            all[count++] = i ? tensor_element(k.b, get(&k, shape), roll(&k.seed, (uint32_t)scalars))
+                             : summary(&k, shape);
+    }
     tensor_return_values(k.b, all, NUM_SCALARS);
     tensor_finish(k.b);
     return k.m;
@@ -336,24 +391,70 @@ static uint64_t behaviour_of(stil_module *m, uint64_t seed, unsigned *traps)
     return seen.trace;
 }
 
-TEST(random_programs_give_the_same_lowered)
+static void assert_lowers_alike(uint64_t seed, lengths n, unsigned *traps)
 {
-    unsigned traps = 0, ignored = 0;
-    for (uint64_t seed = 0; seed < seeds_to_try(1000); seed++) {
-        stil_module *m = random_tensors(seed);
-        uint64_t expected = behaviour_of(m, seed, &traps);
-        if (seed % 3 == 0) {
-            stil_optimize(m, NULL);
-            assert_int_equal(behaviour_of(m, seed, &ignored), expected);
-        }
-        assert_true(stil_lower(m));
-        assert_int_equal(behaviour_of(m, seed, &ignored), expected);
+    unsigned ignored = 0;
+    stil_module *m = random_tensors(seed, n);
+    uint64_t expected = behaviour_of(m, seed, traps);
+    if (seed % 3 == 0) {
         stil_optimize(m, NULL);
         assert_int_equal(behaviour_of(m, seed, &ignored), expected);
+    }
+    assert_true(stil_lower(m));
+    assert_int_equal(behaviour_of(m, seed, &ignored), expected);
+    stil_optimize(m, NULL);
+    assert_int_equal(behaviour_of(m, seed, &ignored), expected);
+    stil_module_release(m);
+}
+
+TEST(random_programs_give_the_same_lowered)
+{
+    unsigned traps = 0;
+    for (uint64_t seed = 0; seed < seeds_to_try(500); seed++)
+        assert_lowers_alike(seed, small, &traps);
+    assert_in_range(traps, 1, seeds_to_try(500));
+}
+
+TEST(random_programs_give_the_same_in_memory)
+{
+    unsigned traps = 0;
+    for (uint64_t seed = 0; seed < seeds_to_try(150); seed++)
+        assert_lowers_alike(seed, large[seed % LENGTH(large)], &traps);
+    assert_in_range(traps, 1, seeds_to_try(150));
+}
+
+/* Adds an export that hashes the results of @main, which are integers. */
+static void add_digest(stil_module *m)
+{
+    const stil_type *types[] = {STIL_I64, STIL_I64, STIL_I64};
+    tensor_func f = tensor_new_func(m, "digest", stil_func_type(m, types, 3, types, 1));
+    stil_set_linkage(f.raw, STIL_EXPORTED);
+    tensor_builder b = tensor_build(f, 0);
+    tensor_var bits = tensor_param(f, 0), hash = bits;
+    tensor_assign call = tensor_call(b, tensor_func_from(stil_find_func(m, "main")), &bits, 1);
+    for (size_t i = 0; i < NUM_SCALARS; i++) {
+        tensor_var next = tensor_result(call, i);
+        if (tensor_type_of(next) == STIL_I32)
+            next = tensor_op_i32_to_i64(b, next);
+        hash = tensor_op_add_i64(b, tensor_op_mul_i64(b, hash, tensor_i64(b, 1000003)), next);
+    }
+    tensor_return(b, hash);
+    tensor_finish(b);
+}
+
+TEST(random_programs_in_memory_compile_alike)
+{
+    static const int64_t args[][3] = {{0}, {-1}, {0x5a3c96e1d2b4f078}, {0x123456789abcdef}};
+    static const unsigned compilers[] = {GCC_UBSAN, LLVM_14, CLANG_C, LLVM_19, GCC_OPTIMIZING};
+    for (uint64_t i = 0; i < seeds_to_try(3); i++) {
+        stil_module *m = random_tensors(4 * i + i % 2, large[i % LENGTH(large)]);
+        add_digest(m);
+        assert_compiles_alike(m, args, LENGTH(args), compilers[i / 2 % LENGTH(compilers)] | NODE);
         stil_module_release(m);
     }
-    assert_in_range(traps, 1, seeds_to_try(1000));
 }
 
 RUN_TESTS(CASE(textbook_values), CASE(shape_errors_show_both_shapes),
-          CASE(random_programs_give_the_same_lowered))
+          CASE(random_programs_give_the_same_lowered),
+          CASE(random_programs_give_the_same_in_memory),
+          CASE(random_programs_in_memory_compile_alike))

@@ -18,6 +18,8 @@
 #pragma pop_macro("ROLE")
 #undef OPPOSITE
 #pragma pop_macro("OPPOSITE")
+#undef IN_PLACE
+#pragma pop_macro("IN_PLACE")
 #undef LOADS
 #pragma pop_macro("LOADS")
 #undef STORES

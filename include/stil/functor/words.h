@@ -14,6 +14,8 @@
 #undef ROLE
 #pragma push_macro("OPPOSITE")
 #undef OPPOSITE
+#pragma push_macro("IN_PLACE")
+#undef IN_PLACE
 #pragma push_macro("LOADS")
 #undef LOADS
 #pragma push_macro("STORES")
@@ -71,6 +73,7 @@
 #define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
 #define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)
 #define OPPOSITE(name) , (_NAMED, STIL_CLAUSE_OPPOSITE, #name, _OP_##name)
+#define IN_PLACE , (_NUMBER, STIL_CLAUSE_IN_PLACE, 0)
 #define SHAPE(function) , (_HOOK, STIL_CLAUSE_SHAPE, stil_shape_rule, function)
 #define TEXT(format, parse)                                \
     , (_HOOK, STIL_CLAUSE_FORMAT, stil_formatter, format), \
