@@ -1,40 +1,41 @@
 /* users.c - lists the uses of each var in one array: one walk counts them, and another fills it. */
-#include "il/analysis/users.h"
-
 #include "il/analysis/cache.h"
 #include "il/handle.h"
 #include "il/tree.h"
 
-/* While the lists fill, the start of the next var is the end of each so far. */
+typedef struct {
+    ref user;
+    uint32_t index;
+} use;
+
+typedef struct {
+    index_vec starts; /* by ref: where a var's uses begin, and so where those before them end */
+    VEC(use) uses;
+} user_lists;
+
+/* Until there is room for the lists, this only counts.  While they fill, the start of the next var
+ * is the end of each so far. */
 static void add_uses(const stil_func *f, user_lists *lists, const node *user)
 {
-    for (uint32_t i = 0, count = num_operands(user); i < count; i++) {
+    for (uint32_t i = 0; user && i < num_operands(user); i++) {
         const node *var = operand(f, user, i);
-        if (var)
-            lists->uses.at[lists->starts.at[ref_of(var) + 1]++] = (use){ref_of(user), i};
+        if (!var)
+            continue;
+        const uint32_t place = lists->starts.at[ref_of(var) + 1]++;
+        if (lists->uses.at)
+            lists->uses.at[place] = (use){ref_of(user), i};
     }
 }
 
-static void count_uses(const stil_func *f, user_lists *lists, const node *user)
-{
-    for (uint32_t i = 0, count = num_operands(user); i < count; i++) {
-        const node *var = operand(f, user, i);
-        if (var)
-            lists->starts.at[ref_of(var) + 1]++;
-    }
-}
-
-static inline void each_user(const stil_func *f, user_lists *lists,
-                             void (*visit)(const stil_func *, user_lists *, const node *))
+static void add_all_uses(const stil_func *f, user_lists *lists)
 {
     EACH_BLOCK (b, f) {
         EACH_NODE (phi, f, b->phis)
-            visit(f, lists, phi);
+            add_uses(f, lists, phi);
         EACH_NODE (a, f, b->node.first)
-            visit(f, lists, a);
-        visit(f, lists, &b->node);
-        if (branch_of(f, b))
-            visit(f, lists, branch_of(f, b));
+            add_uses(f, lists, a);
+        add_uses(f, lists, &b->node);
+        add_uses(f, lists, branch_of(f, b));
     }
 }
 
@@ -43,7 +44,7 @@ static bool compute(stil_func *f, void *result)
     user_lists *lists = result;
     if (!vec_resize(heap_of(f), &lists->starts, f->next_ref + 1))
         return false;
-    each_user(f, lists, count_uses);
+    add_all_uses(f, lists);
     size_t total = 0;
     for (uint32_t r = 0; r < lists->starts.count; r++) {
         uint32_t count = lists->starts.at[r];
@@ -52,7 +53,7 @@ static bool compute(stil_func *f, void *result)
     }
     if (!vec_reserve(heap_of(f), &lists->uses, total + 1))
         return false;
-    each_user(f, lists, add_uses);
+    add_all_uses(f, lists);
     return true;
 }
 
@@ -63,41 +64,26 @@ static void release(heap *h, void *result)
     vec_free(h, &lists->uses);
 }
 
-const user_lists *users_of(stil_func *f)
+static const user_lists *lists_around(const stil_var *var)
 {
-    return analysis_of(f, &(analysis){STIL_USERS, sizeof(user_lists), compute, release});
-}
-
-block *block_of_use(const stil_func *f, use u)
-{
-    node *user = node_at(f, u.user);
-    if (user->erased || u.index >= num_operands(user))
-        return NULL;
-    if (user->kind == NODE_PHI)
-        return block_at(f, preds_of(block_at(f, user->parent))[u.index]);
-    if (user->kind == NODE_WHILE)
-        return last_block(f, first_arm(f, user));
-    return (block *)(is_branch(user)   ? prev_of(f, user)
-                     : is_assign(user) ? parent_of(f, user)
-                                       : user);
-}
-
-static use_range uses_of_handle(const stil_var *var)
-{
-    const user_lists *lists = users_of(stil_func_of(var));
-    return lists ? uses_of(lists, var_node(var)) : (use_range){0};
+    const analysis kind = {STIL_USERS, sizeof(user_lists), compute, release};
+    return analysis_of(stil_func_of(var), &kind);
 }
 
 size_t stil_num_uses(const stil_var *var)
 {
-    use_range uses = uses_of_handle(var);
-    return uses.at ? (size_t)(uses.end - uses.at) : 0;
+    const user_lists *lists = lists_around(var);
+    if (!lists)
+        return 0;
+    const ref r = ref_of(var_node(var));
+    return r + 1 < lists->starts.count ? lists->starts.at[r + 1] - lists->starts.at[r] : 0;
 }
 
 stil_use stil_use_at(const stil_var *var, size_t index)
 {
-    use_range uses = uses_of_handle(var);
-    if (!uses.at || index >= (size_t)(uses.end - uses.at))
+    if (index >= stil_num_uses(var))
         return (stil_use){0};
-    return (stil_use){handle_of(node_at(func_of(var), uses.at[index].user)), uses.at[index].index};
+    const user_lists *lists = lists_around(var);
+    const use found = lists->uses.at[lists->starts.at[ref_of(var_node(var))] + index];
+    return (stil_use){handle_of(node_at(func_of(var), found.user)), found.index};
 }
