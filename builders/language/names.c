@@ -137,7 +137,8 @@ static view *add_view(unit *u, stil_binding *binding)
     return v->local && vec_push(u->family->heap, &u->views, v) ? binding->view = v : NULL;
 }
 
-view *view_of(unit *u, stil_binding *binding)
+/* The unit's view of a binding that is in sight, which captures it if need be. */
+static view *view_of(unit *u, stil_binding *binding)
 {
     blame where = blame_func(u->builder->f);
     if (!binding)

@@ -74,8 +74,7 @@ unit *unit_of(stil_builder *b);
 unit *open_unit(family *fam, stil_builder *b);
 void close_unit(unit *u);
 
-/* The unit's view of a binding that is in sight, which captures it if need be. */
-view *view_of(unit *u, stil_binding *binding);
+/* The local that holds the binding's cell. */
 node *cell_local(view *v);
 
 /* The block that the function begins with. */

@@ -41,15 +41,6 @@ void order_free(heap *h, block_order *order)
     vec_free(h, &order->by_id);
 }
 
-bool find_dominators(dominators *d, stil_func *f)
-{
-    d->order.tree.count = d->order.blocks.count = d->order.by_id.count = d->ranges.count = 0;
-    EACH_BLOCK (b, f)
-        if (b->node.reachable && !order_add(&d->order, f, b))
-            return false;
-    return rank_dominators(d, f);
-}
-
 bool rank_dominators(dominators *d, stil_func *f)
 {
     heap *h = heap_of(f);
@@ -84,9 +75,13 @@ void free_dominators(heap *h, dominators *d)
     vec_free(h, &d->by_rank);
 }
 
-static bool compute(stil_func *f, void *d)
+static bool compute(stil_func *f, void *result)
 {
-    return find_dominators(d, f);
+    dominators *d = result;
+    EACH_BLOCK (b, f)
+        if (b->node.reachable && !order_add(&d->order, f, b))
+            return false;
+    return rank_dominators(d, f);
 }
 
 static void release(heap *h, void *d)

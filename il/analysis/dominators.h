@@ -38,10 +38,7 @@ typedef struct {
     index_vec by_rank;
 } dominators;
 
-/* Fills in `d`, which is zeroed or has been used before, for a function that has a body. */
-bool find_dominators(dominators *d, stil_func *f);
-
-/* The second half of that, for when `order` is complete. */
+/* Fills in the rest of `d`, once its `order` is complete. */
 bool rank_dominators(dominators *d, stil_func *f);
 void free_dominators(heap *h, dominators *d);
 

@@ -306,8 +306,8 @@ void put_body(writer *w, stil_func *f)
         return;
     EACH_BLOCK (b, f) {
         const node *branch = b->node.reachable && falls_through(b) ? branch_of(f, b) : NULL;
-        *stmt_plan_of(w, b) = (stmt_plan){w->blocks.count, .lands = ref_of(b),
-                                          .test = branch && branch->arity ? ref_of(branch) : 0};
+        *stmt_plan_of(w, b) =
+            (stmt_plan){.lands = ref_of(b), .test = branch && branch->arity ? ref_of(branch) : 0};
         vec_push(h, &w->blocks, b);
     }
     schedule(w);

@@ -10,7 +10,7 @@ void put_unsigned(buffer *out, uint64_t value)
     put_byte(out, (unsigned)value);
 }
 
-void put_signed(buffer *out, int64_t value)
+static void put_signed(buffer *out, int64_t value)
 {
     for (; value < -64 || value >= 64; value = value < 0 ? ~(~value >> 7) : value >> 7)
         put_byte(out, (value & 0x7f) | 0x80);

@@ -30,7 +30,6 @@ typedef struct {
 
 /* Of any statement, though most is about blocks. */
 typedef struct {
-    uint32_t number;     /* in tree order */
     uint32_t first, end; /* its steps */
     ref test;
     ref lands;      /* the first block from here on that does something */
@@ -138,7 +137,6 @@ static inline void put_byte(buffer *out, unsigned byte)
 }
 
 void put_unsigned(buffer *out, uint64_t value);
-void put_signed(buffer *out, int64_t value);
 void put_utf8(buffer *out, const char *name);
 
 /* Moves all of `part` to `out`, after its length. */
