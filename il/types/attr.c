@@ -20,37 +20,20 @@ static bool check_symbol(blame where, const stil_node *handle)
 
 static bool check_attr(blame where, attr_fields fields, size_t index, const stil_attr *attr)
 {
-    bool present = true;
-    switch ((stil_attr_kind)fields.fields[index].kind) {
-    case STIL_ATTR_STRING:
-        present = attr->string;
-        break;
-    case STIL_ATTR_TYPE:
-        return check_type(where, attr->type);
-    case STIL_ATTR_SYMBOL:
-        return check_symbol(where, attr->symbol);
-    case STIL_ATTR_INTS:
-        present = attr->ints.items || !attr->ints.count;
-        break;
-    case STIL_ATTR_TYPES:
-        present = attr->types.items || !attr->types.count;
-        for (size_t i = 0; present && i < attr->types.count; i++)
-            if (!check_type(where, attr->types.items[i]))
-                return false;
-        break;
-    case STIL_ATTR_SYMBOLS:
-        present = attr->symbols.items || !attr->symbols.count;
-        for (size_t i = 0; present && i < attr->symbols.count; i++)
-            if (!check_symbol(where, attr->symbols.items[i]))
-                return false;
-        break;
-    default:
-        break;
-    }
-    if (!present)
-        report(where, "the attribute '%s' of %s is missing (NULL)", fields.fields[index].name,
-               fields.owner);
-    return present;
+    const unsigned kind = fields.fields[index].kind;
+    /* Strings and lists all keep their pointer first, and lists their count next. */
+    if ((kind == STIL_ATTR_STRING || (kind >= STIL_ATTR_INTS && attr->ints.count)) && !attr->string)
+        return report(where, "the attribute '%s' of %s is missing (NULL)",
+                      fields.fields[index].name, fields.owner);
+    const stil_types types = attr_types(kind, attr);
+    for (size_t i = 0; i < types.count; i++)
+        if (!check_type(where, types.items[i]))
+            return false;
+    const stil_symbols symbols = attr_symbols(kind, attr);
+    for (size_t i = 0; i < symbols.count; i++)
+        if (!check_symbol(where, symbols.items[i]))
+            return false;
+    return true;
 }
 
 bool check_attrs(blame where, attr_fields fields, const stil_attr *attrs)
@@ -117,22 +100,16 @@ static uint64_t hash_name(uint64_t hash, const char *name)
 uint64_t hash_attrs(uint64_t hash, attr_fields fields, const stil_attr *attrs)
 {
     for (size_t i = 0; i < fields.count; i++) {
-        const stil_attr *attr = &attrs[i];
-        unsigned kind = fields.fields[i].kind;
-        if (kind == STIL_ATTR_TYPE) {
-            hash = hash_name(hash, attr->type->name);
-        } else if (kind == STIL_ATTR_SYMBOL) {
-            hash = hash_name(hash, stil_name(attr->symbol));
-        } else if (kind == STIL_ATTR_TYPES) {
-            for (size_t k = 0; k < attr->types.count; k++)
-                hash = hash_name(hash, attr->types.items[k]->name);
-        } else if (kind == STIL_ATTR_SYMBOLS) {
-            for (size_t k = 0; k < attr->symbols.count; k++)
-                hash = hash_name(hash, stil_name(attr->symbols.items[k]));
-        } else {
-            span bytes = contents(kind, attr);
+        const unsigned kind = fields.fields[i].kind;
+        const stil_types types = attr_types(kind, &attrs[i]);
+        const stil_symbols symbols = attr_symbols(kind, &attrs[i]);
+        for (size_t k = 0; k < types.count; k++)
+            hash = hash_name(hash, types.items[k]->name);
+        for (size_t k = 0; k < symbols.count; k++)
+            hash = hash_name(hash, stil_name(symbols.items[k]));
+        const span bytes = contents(kind, &attrs[i]);
+        if (kind <= STIL_ATTR_STRING || kind == STIL_ATTR_INTS)
             hash = hash_bytes(hash, bytes.at, bytes.length);
-        }
     }
     return hash;
 }
