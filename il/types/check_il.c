@@ -12,18 +12,13 @@
 #include "il/types/intern.h"
 #include "il/types/layout.h"
 
-static bool is_scalar_kind(unsigned kind)
-{
-    return kind >= STIL_TYPE_BOOL && kind <= STIL_TYPE_PTR;
-}
-
 static bool is_plain(const stil_op_desc *op)
 {
     bool plain = op->num_operands - 1 < 2 && op->num_results <= 1 &&
-                 (!op->num_results || is_scalar_kind(op->results[0].kind)) &&
+                 (!op->num_results || stil_scalar_type(op->results[0].kind)) &&
                  !stil_find_clause(op->clauses, STIL_CLAUSE_RULE);
     for (unsigned i = 0; i < op->num_operands; i++)
-        plain &= is_scalar_kind(op->operands[i].kind);
+        plain &= stil_scalar_type(op->operands[i].kind) != NULL;
     for (unsigned i = 0; i < op->num_attrs; i++)
         plain &= op->attrs[i].kind <= STIL_ATTR_BOOL;
     return plain;

@@ -67,11 +67,16 @@ static name_match match_name(span wanted, bool wants_stock, const char *name,
     return span_is(before, stock_il) && span_is(after, name) ? SECOND_CHOICE : NO_MATCH;
 }
 
-static int choose_op(const stil_il *il, span name, bool wants_stock)
+typedef enum { AMONG_OPS, AMONG_TYPES } entry_list;
+
+static int choose(const stil_il *il, entry_list list, span name, bool wants_stock)
 {
     int second = -1;
-    for (size_t i = 0; i < il->num_ops; i++) {
-        name_match match = match_name(name, wants_stock, il->ops[i]->name, il->ops[i]->clauses);
+    for (size_t i = 0; i < (list == AMONG_OPS ? il->num_ops : il->num_types); i++) {
+        const name_match match =
+            list == AMONG_OPS
+                ? match_name(name, wants_stock, il->ops[i]->name, il->ops[i]->clauses)
+                : match_name(name, wants_stock, il->types[i]->name, il->types[i]->clauses);
         if (match == FIRST_CHOICE)
             return (int)i;
         if (match == SECOND_CHOICE && second < 0)
@@ -82,12 +87,12 @@ static int choose_op(const stil_il *il, span name, bool wants_stock)
 
 int find_op(const stil_il *il, span name)
 {
-    return choose_op(il, name, false);
+    return choose(il, AMONG_OPS, name, false);
 }
 
 int find_stock_op(const stil_il *il, span name)
 {
-    return choose_op(il, name, true);
+    return choose(il, AMONG_OPS, name, true);
 }
 
 int stil_find_op(const stil_il *il, const char *name)
@@ -116,16 +121,7 @@ int find_same_op(const stil_il *il, const stil_il *from, int opcode)
 
 int find_declared_type(const stil_il *il, span name)
 {
-    int second = -1;
-    for (size_t i = 0; i < il->num_types; i++) {
-        const stil_type_desc *type = il->types[i];
-        name_match match = match_name(name, false, type->name, type->clauses);
-        if (match == FIRST_CHOICE)
-            return (int)i;
-        if (match == SECOND_CHOICE && second < 0)
-            second = (int)i;
-    }
-    return second;
+    return choose(il, AMONG_TYPES, name, false);
 }
 
 int find_same_type(const stil_il *il, const stil_type_desc *type)
