@@ -12,27 +12,17 @@ stil_node_kind stil_node_kind_of(const stil_node *handle)
         return STIL_NODE_POISON;
     if (is_assign_handle(handle))
         return STIL_NODE_ASSIGN;
-    switch (tag_of(handle)) {
-    case NODE_MODULE:
-        return STIL_NODE_MODULE;
-    case NODE_FUNC:
-        return STIL_NODE_FUNC;
-    case NODE_GLOBAL:
-        return STIL_NODE_GLOBAL;
-    case NODE_DATA:
-        return STIL_NODE_DATA;
-    case NODE_ITEM:
-        return STIL_NODE_ITEM;
-    case NODE_PROXY:
-    case NODE_TYPE:
-        return STIL_NODE_POISON;
-    case NODE_LOCAL:
-        return STIL_NODE_LOCAL;
-    case NODE_BLOCK:
-        return STIL_NODE_BLOCK;
-    default:
-        return is_stmt(handle) ? STIL_NODE_STMT : is_var(handle) ? STIL_NODE_VAR : STIL_NODE_ASSIGN;
-    }
+    static const stil_node_kind kinds[] = {
+        [NODE_LOCAL] = STIL_NODE_LOCAL,   [NODE_BLOCK] = STIL_NODE_BLOCK,
+        [NODE_MODULE] = STIL_NODE_MODULE, [NODE_FUNC] = STIL_NODE_FUNC,
+        [NODE_GLOBAL] = STIL_NODE_GLOBAL, [NODE_DATA] = STIL_NODE_DATA,
+        [NODE_ITEM] = STIL_NODE_ITEM};
+    const node_kind tag = tag_of(handle);
+    if (tag < NODE_LOCAL)
+        return is_var(handle) ? STIL_NODE_VAR : STIL_NODE_ASSIGN;
+    if (tag >= NODE_SEQ && tag <= NODE_SCOPE)
+        return STIL_NODE_STMT;
+    return tag < COUNT_OF(kinds) ? kinds[tag] : STIL_NODE_POISON;
 }
 
 const char *describe_kind(stil_node_kind kind)

@@ -87,20 +87,14 @@ stil_var *stil_phi_operand(const stil_assign *phi, const stil_block *pred)
 
 stil_traits traits_of_other(const node *a)
 {
-    switch (a->kind) {
-    case NODE_CALL:
+    static const stil_traits traits[] = {[NODE_CALL_INDIRECT] = STIL_EFFECTS,
+                                         [NODE_GET_LOCAL] = STIL_READS,
+                                         [NODE_SET_LOCAL] = STIL_WRITES,
+                                         [NODE_GET_GLOBAL] = STIL_READS,
+                                         [NODE_SET_GLOBAL] = STIL_WRITES};
+    if (a->kind == NODE_CALL)
         return stil_func_traits((const stil_func *)a->spill->symbol);
-    case NODE_CALL_INDIRECT:
-        return STIL_EFFECTS;
-    case NODE_GET_LOCAL:
-    case NODE_GET_GLOBAL:
-        return STIL_READS;
-    case NODE_SET_LOCAL:
-    case NODE_SET_GLOBAL:
-        return STIL_WRITES;
-    default:
-        return STIL_PURE;
-    }
+    return a->kind < COUNT_OF(traits) ? traits[a->kind] : STIL_PURE;
 }
 
 stil_traits stil_traits_of(const stil_assign *assign)
