@@ -17,16 +17,11 @@
 #include "passes/control/reshape.h"
 #include "passes/stock.h"
 
-typedef struct {
-    stil_func *f;
-    int negation; /* an opcode, or -1 */
-} simplifier;
-
 /* ---- Conditions ---- */
 
-static bool is_negation(const simplifier *s, const node *var)
+static bool is_negation(const stil_func *f, const node *var)
 {
-    return var->kind == NODE_OP && var->op == s->negation;
+    return var->kind == NODE_OP && var->op == f->symbol.module->negation;
 }
 
 /* Turns a test that has one use into its opposite. */
@@ -58,11 +53,10 @@ static void swap_arms(const stil_func *f, node *stmt)
     append_child(f, stmt, then);
 }
 
-static bool remove_negation(const simplifier *s, node *stmt)
+static bool remove_negation(const stil_func *f, node *stmt)
 {
-    const stil_func *f = s->f;
     bool changed = false;
-    for (node *cond; stmt->kind != NODE_SWITCH && (cond = cond_of(f, stmt)) && is_negation(s, cond);
+    for (node *cond; stmt->kind != NODE_SWITCH && (cond = cond_of(f, stmt)) && is_negation(f, cond);
          changed = true) {
         node *inner = operand(f, cond, 0);
         if (stmt->kind == NODE_IF)
@@ -75,13 +69,13 @@ static bool remove_negation(const simplifier *s, node *stmt)
 }
 
 /* Swaps the arms of an IF, and negates its condition to match. */
-static bool invert(const simplifier *s, node *stmt)
+static bool invert(stil_func *f, node *stmt)
 {
-    stil_func *f = s->f;
     node *cond = cond_of(f, stmt);
     if (!flip(f, cond)) {
         block *pre = (block *)prev_of(f, stmt);
-        node *negated = s->negation >= 0 ? insert_op(f, pre, NULL, s->negation, cond, NULL) : NULL;
+        const int negation = f->symbol.module->negation;
+        node *negated = negation >= 0 ? insert_op(f, pre, NULL, negation, cond, NULL) : NULL;
         if (!negated)
             return false;
         set_position(negated, position_of(stmt));
@@ -105,15 +99,14 @@ static bool only_breaks(const stil_func *f, const node *arm, const node *loop)
 }
 
 /* Makes a conditional break at the start of a loop its test. */
-static bool find_test(const simplifier *s, node *loop)
+static bool find_test(stil_func *f, node *loop)
 {
-    stil_func *f = s->f;
     node *guard = next_of(f, &loop_head(f, loop)->node);
     if (loop->arity || !guard || guard->kind != NODE_IF || cond_of(f, guard)->kind == NODE_LITERAL)
         return false;
-    bool changed = remove_negation(s, guard);
+    bool changed = remove_negation(f, guard);
     if (!only_breaks(f, last_arm(f, guard), loop) &&
-        !(only_breaks(f, first_arm(f, guard), loop) && invert(s, guard)))
+        !(only_breaks(f, first_arm(f, guard), loop) && invert(f, guard)))
         return changed;
     break_to_test(f, loop, guard);
     return true;
@@ -167,16 +160,15 @@ static bool scope_to_else(stil_func *f, node *scope)
     return true;
 }
 
-static bool unwrap(const simplifier *s, node *stmt)
+static bool unwrap(stil_func *f, node *stmt)
 {
-    stil_func *f = s->f;
-    bool changed = remove_negation(s, stmt);
+    bool changed = remove_negation(f, stmt);
     changed |= fold_branch(f, stmt);
     if (stmt->erased || is_branch(stmt))
         return changed;
     if (stmt->kind == NODE_WHILE) {
         changed |= merge_blocks_in(f, first_arm(f, stmt));
-        changed |= loop_to_scope(f, stmt) || find_test(s, stmt);
+        changed |= loop_to_scope(f, stmt) || find_test(f, stmt);
     }
     changed |= drop_last_jump(f, stmt);
     if (stmt->kind == NODE_WHILE)
@@ -290,7 +282,6 @@ static bool drop_empty_arms(stil_func *f, node *stmt)
 static bool run(stil_func *f, void *second_round)
 {
     find_effects(f->symbol.module);
-    const simplifier s = {f, f->symbol.module->negation};
     heap *h = heap_of(f);
     bool reshaped = false, thinned = false;
     ref_vec list = {0};
@@ -301,7 +292,7 @@ static bool run(stil_func *f, void *second_round)
     if (reshaped)
         list_compounds(f, &list);
     for (uint32_t i = 0; i < list.count && !heap_exhausted(h); i++)
-        reshaped |= !node_at(f, list.at[i])->erased && unwrap(&s, node_at(f, list.at[i]));
+        reshaped |= !node_at(f, list.at[i])->erased && unwrap(f, node_at(f, list.at[i]));
     if (reshaped)
         list_compounds(f, &list);
     for (uint32_t i = list.count; i-- > 0 && !heap_exhausted(h);)

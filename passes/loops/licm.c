@@ -40,8 +40,7 @@ static void survey_blocks(const hoister *h)
     for (uint32_t i = 0; i < num_blocks(nest->d); i++) {
         const block *b = numbered_block(nest->d, i);
         loop_facts *own = &h->facts[nest->of_block.at[i]];
-        for (const node *a = nest->of_block.at[i] ? node_or_null(h->f, b->node.first) : NULL; a;
-             a = next_of(h->f, a))
+        EACH_NODE (a, h->f, nest->of_block.at[i] ? b->node.first : 0)
             *(has_local(a) ? &own->sets_local : &own->writes) |=
                 (effects_of(h->f, a) & STIL_WRITES) != 0;
         uint32_t to = b->jump ? number_of(&nest->d->order, block_at(h->f, b->jump)) : UINT32_MAX;
