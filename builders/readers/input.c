@@ -76,7 +76,7 @@ bool fail_expecting(input *in, const char *what)
     const char *at = in->scan.at;
     if (at == in->scan.end)
         return fail_at(in, at, "expected %s, found the end of the file", what);
-    if (*at == '\n' || *at == '\r' || *at == '#' || (at[0] == '/' && at[1] == '/'))
+    if (*at == '\n' || *at == '\r' || starts_comment(at))
         return fail_at(in, at, "expected %s, found the end of the line", what);
     if (!utf8_length(at, (size_t)(in->scan.end - at)))
         return fail_at(in, at, "expected %s, found a byte that is not UTF-8", what);
@@ -87,6 +87,12 @@ bool fail_expecting(input *in, const char *what)
         while (is_name_char(at[length]))
             length++;
     return fail_at(in, at, "expected %s, found '%.*s'", what, SPAN_ARGS(((span){at, length})));
+}
+
+bool fail_expecting_char(input *in, char c)
+{
+    const char quoted[] = {'\'', c, '\'', '\0'};
+    return fail_expecting(in, quoted);
 }
 
 bool fail_here(input *in, const char *at)

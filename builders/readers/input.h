@@ -36,6 +36,7 @@ bool fail_at(input *in, const char *at, const char *format, ...) STIL_PRINTF(3, 
 
 /* "expected WHAT, found" whatever the scanner stands on. */
 bool fail_expecting(input *in, const char *what);
+bool fail_expecting_char(input *in, char c);
 
 /* Gives a position to the module's last diagnostic if it has none, and returns false. */
 bool fail_here(input *in, const char *at);

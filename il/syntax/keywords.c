@@ -20,6 +20,11 @@ const char *const trait_words[NUM_TRAITS] = {"commutative", "may_trap", "reads",
 const char *const attr_kind_names[] = {"int",    "double", "bool",  "string", "type",
                                        "symbol", "ints",   "types", "symbols"};
 
+bool may_begin_literal(const stil_il *il, span word)
+{
+    return is_reserved_word(word) || find_scalar_type(word) || find_declared_type(il, word) >= 0;
+}
+
 op_name_kind kind_of_op_name(const stil_il *il, const char *op_name)
 {
     span name = span_of(op_name);
@@ -30,9 +35,7 @@ op_name_kind kind_of_op_name(const stil_il *il, const char *op_name)
         return NAME_OF_KEYWORD;
     if (span_is(name, "at") || span_is(name, "not"))
         return NAME_OF_PARTICLE;
-    bool is_type =
-        is_reserved_word(name) || find_scalar_type(name) || find_declared_type(il, name) >= 0;
-    return is_type ? NAME_OF_TYPE : NAME_OF_ITS_OWN;
+    return may_begin_literal(il, name) ? NAME_OF_TYPE : NAME_OF_ITS_OWN;
 }
 
 const char *block_role(const stil_func *f, const node *b)

@@ -50,6 +50,9 @@ static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
     return kind == STIL_ATTR_INT ? STIL_I64 : kind == STIL_ATTR_DOUBLE ? STIL_F64 : STIL_BOOL;
 }
 
+/* Whether the word names a type, or is reserved where a type or a value may stand. */
+bool may_begin_literal(const stil_il *il, span word);
+
 /* What else an operator's name means, and so when the printer puts the word `op` before it. */
 typedef enum {
     NAME_OF_ITS_OWN,

@@ -33,7 +33,7 @@ const bool ascii_name_chars[256] = {
 void scan_lines(scanner *s)
 {
     for (;; s->at++) {
-        if (*s->at == '#' || (*s->at == '/' && s->at[1] == '/'))
+        if (starts_comment(s->at))
             while (s->at < s->end && *s->at != '\n' && *s->at != '\r')
                 s->at++;
         if (*s->at != ' ' && *s->at != '\t' && *s->at != '\r' && *s->at != '\n')

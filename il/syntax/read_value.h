@@ -33,6 +33,11 @@ static inline bool is_digit(char c)
     return c >= '0' && c <= '9';
 }
 
+static inline bool starts_comment(const char *at)
+{
+    return at[0] == '#' || (at[0] == '/' && at[1] == '/');
+}
+
 /* Skips blanks, comments and line ends. */
 void scan_lines(scanner *s);
 

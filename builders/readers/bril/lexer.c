@@ -23,8 +23,7 @@ bool bril_accept(input *in, char c)
 
 bool bril_expect(input *in, char c)
 {
-    const char quoted[] = {'\'', c, '\'', '\0'};
-    return bril_accept(in, c) || fail_expecting(in, quoted);
+    return bril_accept(in, c) || fail_expecting_char(in, c);
 }
 
 span bril_name(input *in, char sigil)

@@ -5,23 +5,13 @@
 #include "il/notes.h"
 #include "il/syntax/keywords.h"
 #include "il/tree.h"
-#include "il/types/check_il.h"
-#include "il/types/intern.h"
 
 static node *look_up(reader *r, const map *names, span name, const char *trouble)
 {
-    const map_entry *entry = map_find(names, name);
-    if (!entry)
+    node *found = find_name(r, names, name);
+    if (!found)
         fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
-    return entry ? entry->pointer : NULL;
-}
-
-static node *look_up_var(reader *r, span name, const char *trouble)
-{
-    node *var = find_var(r, name);
-    if (!var)
-        fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
-    return var;
+    return found;
 }
 
 static node *read_local_name(reader *r)
@@ -46,8 +36,9 @@ node *read_operand(reader *r, const stil_type *expected)
 {
     span name;
     if (peek(r) == '%')
-        return read_name(r, '%', &name) ? look_up_var(r, name, "is not defined before this use")
-                                        : NULL;
+        return read_name(r, '%', &name)
+                   ? look_up(r, &r->vars, name, "is not defined before this use")
+                   : NULL;
     if (peek(r) != '$')
         return read_literal(r, expected);
     node *local = read_local_name(r);
@@ -144,8 +135,8 @@ static bool read_rhs(reader *r, stil_rhs *rhs, stil_attr *attrs)
     span word = peek_word(r);
     const map_entry *known = word.length ? map_find(&r->words, word) : NULL;
     if (!known || (known->number == WORD_FUNC && word.at[word.length] == '(')) {
-        if (word.length && !is_digit(*word.at) && *word.at != '.' && !is_reserved_word(word) &&
-            !find_scalar_type(word) && find_declared_type(r->in.module->il, word) < 0)
+        if (word.length && !is_digit(*word.at) && *word.at != '.' &&
+            !may_begin_literal(r->in.module->il, word))
             return read_named_op(r, rhs, attrs);
         rhs->kind = STIL_RHS_VAR;
         return r->destinations.count ? add_operand(r, rhs) : fail_expecting(&r->in, "a statement");
@@ -217,7 +208,7 @@ static bool complete_operand(reader *r, const phi_operand *o)
 {
     stil_func *f = r->f;
     const block *named = (block *)look_up(r, &r->labels, o->label, "is not the label of any block");
-    node *var = o->literal ? o->literal : look_up_var(r, o->name, "is not defined");
+    node *var = o->literal ? o->literal : look_up(r, &r->vars, o->name, "is not defined");
     if (!named || !var)
         return false;
     if (o->phi->erased || !named->node.reachable)

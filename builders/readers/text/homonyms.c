@@ -30,11 +30,6 @@ static const char *string_end(const char *at)
     return at - (*at != '"');
 }
 
-static bool starts_comment(const char *at)
-{
-    return at[0] == '#' || (at[0] == '/' && at[1] == '/');
-}
-
 /* Past one character, or past all of a string, a comment, an arrow or a part in brackets. */
 static const char *skip_part(const char *at)
 {

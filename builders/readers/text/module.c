@@ -41,7 +41,7 @@ static bool skip_brackets(reader *r, char open, char close)
             if (!scan_string(s, &r->text))
                 return fail_expecting(&r->in, s->expected);
             s->at--;
-        } else if (*s->at == '#' || (s->at[0] == '/' && s->at[1] == '/')) {
+        } else if (starts_comment(s->at)) {
             s->at += strcspn(s->at, "\n") - 1;
         } else if (*s->at == open) {
             depth++;

@@ -55,9 +55,7 @@ static inline char peek(reader *r)
     scanner *s = &r->in.scan;
     while (*s->at == ' ' || *s->at == '\t' || *s->at == '\r')
         s->at++;
-    if (*s->at == '#' || (s->at[0] == '/' && s->at[1] == '/'))
-        return '\n';
-    return *s->at;
+    return (char)(starts_comment(s->at) ? '\n' : *s->at);
 }
 
 static inline const char *here(reader *r)
@@ -82,11 +80,9 @@ static inline bool accept_comma(reader *r)
     return found;
 }
 
-bool fail_expecting_char(reader *r, char c);
-
 static inline bool expect(reader *r, char c)
 {
-    return accept(r, c) || fail_expecting_char(r, c);
+    return accept(r, c) || fail_expecting_char(&r->in, c);
 }
 
 /* The word that comes next, which may be empty, without moving past it. */
@@ -119,7 +115,7 @@ bool define_name(reader *r, map *names, span name, node *n);
 bool define_var(reader *r, span name, node *var);
 
 /* NULL, with no report, if it is not defined. */
-node *find_var(const reader *r, span name);
+node *find_name(const reader *r, const map *names, span name);
 
 /* ---- Operators whose names mean something else too (homonyms.c) ---- */
 

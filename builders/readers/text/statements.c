@@ -44,8 +44,7 @@ static bool read_jump(reader *r, stil_exit_kind kind, const char *start)
         span name;
         if (!read_name(r, '\'', &name))
             return false;
-        const map_entry *entry = map_find(&r->targets, name);
-        target = entry ? entry->pointer : NULL;
+        target = find_name(r, &r->targets, name);
         if (!target || !target->is_open)
             return fail_at(&r->in, name.at, "no loop or scope around this is called %.*s",
                            SPAN_ARGS(name));

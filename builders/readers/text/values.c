@@ -122,12 +122,6 @@ bool read_value(reader *r, const stil_type *type)
             fail_expecting(&r->in, r->in.scan.expected));
 }
 
-static bool is_value_word(span word)
-{
-    return span_is(word, "true") || span_is(word, "false") || span_is(word, "inf") ||
-           span_is(word, "nan") || span_is(word, "null") || span_is(word, "bytes");
-}
-
 /* The type of a literal that nothing else gives one, going by its looks; or NULL. */
 static const stil_type *evident_type(const char *at)
 {
@@ -147,13 +141,10 @@ node *read_literal(reader *r, const stil_type *expected)
 {
     span word = peek_word(r);
     const stil_type *type = expected;
-    if (word.length && !is_digit(*word.at) && *word.at != '.' && !is_value_word(word)) {
-        bool names_type = find_scalar_type(word) || is_reserved_word(word) ||
-                          find_declared_type(r->in.module->il, word) >= 0;
-        type = names_type ? read_type(r) : NULL;
-    } else if (!type) {
+    if (word.length && !is_digit(*word.at) && *word.at != '.' && !is_literal_word(word))
+        type = may_begin_literal(r->in.module->il, word) ? read_type(r) : NULL;
+    else if (!type)
         type = evident_type(word.at);
-    }
     if (!type)
         fail_expecting(&r->in, *word.at == '(' || *word.at == '"'
                                    ? "the type of the literal before it"

@@ -6,12 +6,6 @@
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"
 
-bool fail_expecting_char(reader *r, char c)
-{
-    const char quoted[] = {'\'', c, '\'', '\0'};
-    return fail_expecting(&r->in, quoted);
-}
-
 static size_t word_length(const reader *r, const char *start)
 {
     const char *at = start;
@@ -117,12 +111,12 @@ static size_t number_in(span name)
     return number;
 }
 
-node *find_var(const reader *r, span name)
+node *find_name(const reader *r, const map *names, span name)
 {
-    size_t number = number_in(name);
+    size_t number = names == &r->vars ? number_in(name) : SIZE_MAX;
     if (number < r->number_limit)
         return number < r->numbered.count ? node_or_null(r->f, r->numbered.at[number]) : NULL;
-    const map_entry *entry = map_find(&r->vars, name);
+    const map_entry *entry = map_find(names, name);
     return entry ? entry->pointer : NULL;
 }
 
