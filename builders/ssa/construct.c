@@ -11,7 +11,7 @@
  */
 #include "builders/ssa/construct.h"
 
-#include "builders/ssa/write_log.h"
+#include "builders/ssa/state.h"
 #include "il/edit/assign.h"
 #include "il/edit/erase.h"
 #include "il/literal.h"

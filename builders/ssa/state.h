@@ -101,4 +101,16 @@ static inline uint32_t first_in(block_set set)
 ref ssa_new_phi(ssa *s, uint32_t local, uint32_t number);
 ref ssa_unwritten(ssa *s, ssa_local *l);
 
+/* ---- For a function that is too large for sets of blocks (write_log.c) ---- */
+
+/* Takes over from the sets of blocks. */
+bool start_log(ssa *s);
+
+/* Enters the local's `latest`. */
+void log_write(ssa *s, ssa_local *l);
+bool log_has_write_in(ssa_local *l, ssa_loop loop);
+
+/* The value of a local at the end of a block, or 0 if memory has run out. */
+ref value_in_log(ssa *s, uint32_t local, uint32_t number);
+
 #endif

@@ -10,7 +10,7 @@
  *
  * Each of these is a logarithmic search, however much code lies between.
  */
-#include "builders/ssa/write_log.h"
+#include "builders/ssa/state.h"
 
 enum { FIRST_TABLE = 256 };
 

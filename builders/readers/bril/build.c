@@ -1,7 +1,4 @@
 /* build.c - from Bril's instructions to calls of the goto builder. */
-#include <stil/builder.h>
-
-#include "builders/readers/bril/lexer.h"
 #include "builders/readers/bril/reader.h"
 #include "il/literal.h"
 #include "il/module/symbol.h"

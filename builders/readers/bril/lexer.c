@@ -1,10 +1,7 @@
 /* lexer.c - Bril's names, types and constants. */
-#include "builders/readers/bril/lexer.h"
-
-#include "il/module/layout.h"
+#include "builders/readers/bril/reader.h"
 #include "il/syntax/spell_value.h"
 #include "il/types/intern.h"
-#include "ops/bril/bril.h"
 
 char bril_peek(input *in)
 {

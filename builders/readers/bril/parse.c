@@ -1,9 +1,5 @@
 /* parse.c - Bril's syntax, and the reader's entry point. */
-#include <stil/bril.h>
-
-#include "builders/readers/bril/lexer.h"
 #include "builders/readers/bril/reader.h"
-#include "il/module/layout.h"
 
 static stil_pos here(program *p)
 {
