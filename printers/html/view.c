@@ -26,15 +26,13 @@ EMBED(page_script, "page.js");
 struct stil_view {
     heap heap;
     pool pool;
-    arena arena;
     buffer title, sources, lines, columns; /* in JSON */
     map source_numbers, line_numbers;
     uint32_t num_columns;
 
     /* While a column is made. */
     buffer line;
-    const stil_source *last_source;
-    size_t last_number, num_lines;
+    size_t num_lines;
     int64_t previous;
 };
 
@@ -60,9 +58,8 @@ static void say_json(buffer *out, span text)
 static size_t number_of_key(stil_view *view, map *numbers, span key, bool *is_new)
 {
     map_entry *entry = map_find(numbers, key);
-    char *copy = entry ? NULL : arena_alloc(&view->arena, &view->pool, key.length + 1);
-    *is_new = copy && (entry = map_insert(&view->heap, numbers,
-                                          (span){memcpy(copy, key.at, key.length), key.length}));
+    char *copy = entry ? NULL : pool_copy(&view->pool, key.at, key.length);
+    *is_new = copy && (entry = map_insert(&view->heap, numbers, (span){copy, key.length}));
     if (*is_new)
         entry->number = numbers->count - 1;
     return entry ? entry->number : 0;
@@ -71,18 +68,15 @@ static size_t number_of_key(stil_view *view, map *numbers, span key, bool *is_ne
 static size_t source_number(stil_view *view, const stil_source *source)
 {
     bool is_new = false;
-    if (source != view->last_source)
-        view->last_number =
-            number_of_key(view, &view->source_numbers, span_of(source->name), &is_new);
-    view->last_source = source;
+    size_t number = number_of_key(view, &view->source_numbers, span_of(source->name), &is_new);
     if (is_new) {
-        say_text(&view->sources, view->last_number ? ",\n[" : "[");
+        say_text(&view->sources, number ? ",\n[" : "[");
         say_json(&view->sources, span_of(source->name));
         say_text(&view->sources, ",");
         say_json(&view->sources, (span){source->text, source->length});
         say_text(&view->sources, "]");
     }
-    return view->last_number;
+    return number;
 }
 
 /* A line is its text and its position.  In a column it is its depth, and how far its number is from
@@ -145,7 +139,6 @@ static void add_column(stil_view *view, const stil_module *m, const char *title,
         p.out = sink_to(&view->line);
         p.take_line = add_line;
         p.line_taker = view;
-        view->last_source = NULL;
         view->num_lines = 0;
         view->previous = 0;
         say_text(out, ",\"lines\":[");

@@ -14,27 +14,20 @@ struct stil_namer {
     const stil_namer *outer;
     heap heap;
     pool pool;
-    arena arena;
     map taken; /* each with the last number that has been tried after it */
     map nodes; /* by the bytes of a pointer */
     VEC(span) patterns;
 };
 
-static span keep(stil_namer *namer, const void *bytes, size_t length)
+static span keep(stil_namer *namer, span text)
 {
-    char *copy = arena_alloc(&namer->arena, &namer->pool, length + 1);
-    if (!copy)
-        return (span){0};
-    memcpy(copy, bytes, length);
-    copy[length] = '\0';
-    return (span){copy, length};
+    return (span){pool_copy(&namer->pool, text.at, text.length), text.length};
 }
 
 static map_entry *entry_for(stil_namer *namer, map *in, span key)
 {
     map_entry *entry = map_find(in, key);
-    return entry || !(key = keep(namer, key.at, key.length)).at ? entry
-                                                                : map_insert(&namer->heap, in, key);
+    return entry || !(key = keep(namer, key)).at ? entry : map_insert(&namer->heap, in, key);
 }
 
 bool reserve_name(stil_namer *namer, span name)
@@ -54,7 +47,7 @@ stil_namer *stil_new_namer(const stil_namer *outer, const char *keywords)
     for (const char *at = keywords; at && *(at += strspn(at, " \t\n"));) {
         span word = {at, strcspn(at, " \t\n")};
         if (word.length > 1 && (*at == '*' || at[word.length - 1] == '*'))
-            vec_push(&namer->heap, &namer->patterns, keep(namer, word.at, word.length));
+            vec_push(&namer->heap, &namer->patterns, keep(namer, word));
         else
             reserve_name(namer, word);
         at += word.length;
