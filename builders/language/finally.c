@@ -8,9 +8,9 @@
  * the same amount of code however many it passes.
  */
 #include "builders/language/language.h"
-#include "il/checks.h"
-#include "il/edit/typing.h"
+#include "il/edit/block.h"
 #include "il/literal.h"
+#include "il/module/diagnostic.h"
 
 /* The outermost guard that an exit to the statement with this id leaves. */
 static guard *last_guard(const language *l, uint32_t reach)
@@ -99,14 +99,6 @@ static stil_var **fetch_results(stil_builder *b)
     return vars;
 }
 
-static bool is_good_exit(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (!check_var(b->f, vars[i], "a result"))
-            return false;
-    return type_exit(blame_func(b->f), kind, vars, count);
-}
-
 void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *const *vars,
                              size_t count)
 {
@@ -124,7 +116,7 @@ void exit_through_constructs(stil_builder *b, stil_exit_kind kind, stil_var *con
     }
     if (!is_guarded(b->language, 0) || !b->current->node.reachable) {
         exit_plainly(b, kind, all.at, all.count);
-    } else if (heap_exhausted(h) || !is_good_exit(b, kind, all.at, all.count)) {
+    } else if (heap_exhausted(h) || !check_exit(b->f, kind, all.at, all.count)) {
         stil_trap(b, STIL_TRAP_UNREACHABLE);
     } else {
         if (kind != STIL_EXIT_DIE) {

@@ -25,14 +25,19 @@ void clear_exit(const stil_func *f, block *b)
     b->target = 0;
 }
 
-bool set_exit(stil_func *f, block *b, stil_exit_kind kind, stil_var *const *vars, size_t count)
+bool check_exit(stil_func *f, stil_exit_kind kind, stil_var *const *vars, size_t count)
 {
     if (count && !vars)
         return report(blame_func(f), "the list of results is missing (NULL)");
     for (size_t i = 0; i < count; i++)
         if (!check_var(f, vars[i], "a result"))
             return false;
-    if (!type_exit(blame_func(f), kind, vars, count))
+    return type_exit(blame_func(f), kind, vars, count);
+}
+
+bool set_exit(stil_func *f, block *b, stil_exit_kind kind, stil_var *const *vars, size_t count)
+{
+    if (!check_exit(f, kind, vars, count))
         return false;
     clear_exit(f, b);
     if (!make_operands(f, &b->node, count))

@@ -4,6 +4,9 @@
 
 #include "il/layout.h"
 
+/* Checks that these vars are sound handles, and can leave the function by such an exit. */
+bool check_exit(stil_func *f, stil_exit_kind kind, stil_var *const *vars, size_t count);
+
 /* Checks and sets an exit that takes vars, and leaves the edges alone. */
 bool set_exit(stil_func *f, block *b, stil_exit_kind kind, stil_var *const *vars, size_t count);
 void set_jump_exit(const stil_func *f, block *b, stil_exit_kind kind, const node *target);
