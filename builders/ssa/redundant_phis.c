@@ -140,21 +140,16 @@ static bool remove_dominated(phi_graph *g)
 
 static bool search_graph(stil_func *f, const placed_phi *phis, uint32_t count)
 {
-    enum { SMALL = 128 };
-    vertex vertices[SMALL];
-    edge edges[SMALL];
-    visit visits[SMALL];
-    phi_graph g = {f, vertices, edges, visits, .num_vertices = 1};
     size_t room = (size_t)count + 1;
     for (uint32_t i = 0; i < count; i++)
         room += num_operands(node_at(f, phis[i].var));
-    if (room > SMALL) {
-        g.vertices = heap_alloc(heap_of(f), room * (sizeof(vertex) + sizeof(edge) + sizeof(visit)));
-        if (!g.vertices)
-            return false;
-        g.edges = (edge *)(g.vertices + room);
-        g.visits = (visit *)(g.edges + room);
-    }
+    phi_graph g = {f,
+                   heap_alloc(heap_of(f), room * (sizeof(vertex) + sizeof(edge) + sizeof(visit))),
+                   .num_vertices = 1};
+    if (!g.vertices)
+        return false;
+    g.edges = (edge *)(g.vertices + room);
+    g.visits = (visit *)(g.edges + room);
     for (uint32_t i = 0; i < count; i++)
         vertex_of(&g, node_at(f, phis[i].var));
     g.num_phis = g.num_vertices - 1;
@@ -162,8 +157,7 @@ static bool search_graph(stil_func *f, const placed_phi *phis, uint32_t count)
     search(&g);
     find_tops(&g);
     bool any = remove_dominated(&g);
-    if (room > SMALL)
-        heap_free(heap_of(f), g.vertices);
+    heap_free(heap_of(f), g.vertices);
     return any;
 }
 
@@ -185,25 +179,18 @@ static bool has_two_sources(const stil_func *f, node *phi)
     return false;
 }
 
-static inline void unsettle_phi(node *phi)
+bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
 {
-    phi->is_marked = true;
-    phi->parent = 0;
-}
-
-/* Every phi of the list is marked as not settled. */
-static bool remove_among_marked(stil_func *f, placed_phi *phis, uint32_t count)
-{
-    enum { LOOK_AHEAD = 32 };
     /* The second round sees what the first has settled further on, in the bodies of loops. */
     for (int round = 0; round < 2; round++) {
-        for (uint32_t i = 0; round > 0 && i < count; i++)
-            unsettle_phi(node_at(f, phis[i].var));
+        for (uint32_t i = 0; i < count; i++) {
+            node *phi = node_at(f, phis[i].var);
+            phi->is_marked = true;
+            phi->parent = 0;
+        }
         uint32_t left = 0;
         for (uint32_t i = 0; i < count; i++) {
             node *phi = node_at(f, phis[i].var);
-            if (count - i > LOOK_AHEAD)
-                __builtin_prefetch(node_at(f, phis[i + LOOK_AHEAD].var));
             if (has_two_sources(f, phi)) {
                 phi->is_marked = false;
                 phi->parent = phis[i].block;
@@ -221,13 +208,6 @@ static bool remove_among_marked(stil_func *f, placed_phi *phis, uint32_t count)
     return count && search_graph(f, phis, count);
 }
 
-bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        unsettle_phi(node_at(f, phis[i].var));
-    return remove_among_marked(f, phis, count);
-}
-
 bool remove_all_redundant_phis(stil_func *f)
 {
     /* Once memory has run out, a phi may lack operands. */
@@ -236,15 +216,11 @@ bool remove_all_redundant_phis(stil_func *f)
     uint32_t count = 0;
     if (!phis)
         return false;
-    EACH_BLOCK (b, f) {
-        EACH_NODE (phi, f, b->phis) {
-            if (phi->retired)
-                continue;
-            phis[count++] = (placed_phi){ref_of(phi), phi->parent};
-            unsettle_phi(phi);
-        }
-    }
-    bool any = remove_among_marked(f, phis, count);
+    EACH_BLOCK (b, f)
+        EACH_NODE (phi, f, b->phis)
+            if (!phi->retired)
+                phis[count++] = (placed_phi){ref_of(phi), phi->parent};
+    bool any = remove_redundant_phis(f, phis, count);
     heap_free(heap_of(f), phis);
     return any;
 }
