@@ -56,16 +56,6 @@ static stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
                                     : NULL;
 }
 
-static inline node *emit_plain(stil_builder *b, int opcode, const stil_attr *attrs, node *x,
-                               node *y)
-{
-    node *a = make_plain_op(b->f, opcode, attrs, x, y);
-    if (!a || b->anchor || is_known(b->position))
-        return add_assign(b, a);
-    append_child(b->f, &b->current->node, a);
-    return a;
-}
-
 stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
                        stil_var *const *operands, size_t count)
 {
@@ -75,7 +65,7 @@ stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
         const op_facts op = b->ops[opcode];
         node *x = plain_var(b->f, operands[0]), *y = plain_var(b->f, operands[count - 1]);
         if (x && y && x->type == op.first && y->type == op.last && (attrs || !op.num_attrs))
-            return assign_handle(emit_plain(b, opcode, attrs, x, y));
+            return assign_handle(add_assign(b, make_plain_op(b->f, opcode, attrs, x, y)));
     }
     return emit_rhs(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, operands, .num_operands = count});
 }

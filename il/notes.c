@@ -33,10 +33,11 @@ void copy_name(void *n, const char *name)
         set_name(n, func_copy(func_of(n), name, strlen(name)));
 }
 
-void set_first_position(void *n, stil_pos position)
+void set_position(void *n, stil_pos position)
 {
     page *p = page_of(n);
-    p->positions = new_side_table(n, sizeof *p->positions);
+    if (!p->positions && is_known(position))
+        p->positions = new_side_table(n, sizeof *p->positions);
     if (p->positions)
         p->positions[slot_of(n)] = position;
 }

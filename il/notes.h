@@ -8,15 +8,7 @@
 /* The strings must last as long as the module. */
 void set_notes(void *n, notes value);
 void set_name(void *n, const char *name);
-void set_first_position(void *n, stil_pos position);
-
-static inline void set_position(void *n, stil_pos position)
-{
-    if (page_of(n)->positions)
-        page_of(n)->positions[slot_of(n)] = position;
-    else if (is_known(position))
-        set_first_position(n, position);
-}
+void set_position(void *n, stil_pos position);
 
 /* Reports a position that points into a source of another module. */
 bool check_position(blame where, stil_pos position);

@@ -144,11 +144,7 @@ static inline bool has_constant_operands(const solver *s, const node *a)
 
 static inline void evaluate(solver *s, const node *a)
 {
-    if (a->kind <= NODE_ELEMENT && has_constant_operands(s, a) && try_folding(s, a))
-        return;
-    if (a->type)
-        s->states[ref_of(a)].value = VARYING;
-    else
+    if (a->kind > NODE_ELEMENT || !has_constant_operands(s, a) || !try_folding(s, a))
         make_results_varying(s, a);
 }
 
