@@ -5,11 +5,6 @@
 #include "il/tree.h"
 #include "il/verify/verifier.h"
 
-void *report_list(const node *parent, const char *fault)
-{
-    return report(blame_inner(parent), "%s", fault);
-}
-
 static bool verify_children(verifier *v, const node *parent)
 {
     ref last = 0;

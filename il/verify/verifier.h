@@ -3,6 +3,7 @@
 #define IL_VERIFY_VERIFIER_H
 
 #include "il/analysis/dominators.h"
+#include "il/module/diagnostic.h"
 
 /* What has been found out about a slot of the function.  Most uses are checked by this alone. */
 typedef struct {
@@ -37,31 +38,31 @@ bool verify_graph(verifier *v);
 
 /* ---- Lists ---- */
 
-void *report_list(const node *parent, const char *fault);
-
 /* The next node of a list, which is checked to follow `last` in it; NULL after a report. */
 static inline const node *verify_link(verifier *v, const node *parent, ref last, ref r)
 {
     if (r >= v->end || v->places[r] != OUTSIDE)
-        return report_list(parent, "a list holds a node twice, or something that is no node");
+        return report(blame_inner(parent),
+                      "a list holds a node twice, or something that is no node");
     v->places[r] = IN_BODY;
     const node *n = node_at(v->f, r);
     if (n->parent != ref_of(parent))
-        return report_list(parent, "a node's parent is not the one that holds it");
-    return last && n->prev != last ? report_list(parent, "a list does not read the same backwards")
-                                   : n;
+        return report(blame_inner(parent), "a node's parent is not the one that holds it");
+    return last && n->prev != last
+               ? report(blame_inner(parent), "a list does not read the same backwards")
+               : n;
 }
 
 static inline bool verify_kind(const node *parent, const node *n, bool may_hold)
 {
     return (may_hold && !n->erased) ||
-           report_list(parent, "a list holds an erased node, or one of the wrong kind");
+           report(blame_inner(parent), "a list holds an erased node, or one of the wrong kind");
 }
 
 static inline bool verify_end(const verifier *v, const node *parent, ref head, ref last)
 {
     return !head || node_at(v->f, head)->prev == last ||
-           report_list(parent, "a list does not read the same backwards");
+           report(blame_inner(parent), "a list does not read the same backwards");
 }
 
 #endif

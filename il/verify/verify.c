@@ -146,21 +146,6 @@ static void verify_phis(verifier *v, const block *b)
 
 /* ---- Assignments and exits ---- */
 
-static blame blame_in(const verifier *v, const node *n)
-{
-    return (blame){v->f->symbol.module, v->f, handle_of(n), {0}};
-}
-
-/* Returns whether any operand was a var that has been replaced. */
-static bool update_operands(const verifier *v, const node *a)
-{
-    bool any = false;
-    EACH_SLOT (slot, a)
-        if (is_sound_var(v, *slot) && node_at(v->f, *slot)->retired)
-            any = var_in(v->f, slot);
-    return any;
-}
-
 static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t rank)
 {
     if (a->kind != NODE_OP || a->op >= v->num_ops)
@@ -198,7 +183,7 @@ static bool verify_assign(verifier *v, const node *a, dominator_range here)
     rhs.operands = v->vars.at;
     rhs.num_operands = num_operands(a);
     rhs_results typed;
-    return type_rhs(blame_in(v, a), &rhs, v->vars.at + num_operands(a), num_results(a), &typed);
+    return type_rhs(blame_inner(a), &rhs, v->vars.at + num_operands(a), num_results(a), &typed);
 }
 
 static void verify_way_out(verifier *v, const block *b, uint32_t rank)
@@ -206,16 +191,12 @@ static void verify_way_out(verifier *v, const block *b, uint32_t rank)
     stil_exit_kind exit = (stil_exit_kind)b->node.op;
     if (exit >= STIL_EXIT_RETURN && exit <= STIL_EXIT_DIE) {
         if (verify_uses(v, &b->node, rank))
-            type_exit(blame_in(v, &b->node), exit, v->vars.at, num_operands(&b->node));
+            type_exit(blame_inner(&b->node), exit, v->vars.at, num_operands(&b->node));
         return;
     }
     const node *branch = branch_of(v->f, b);
-    if (!branch || !branch->arity)
-        return;
-    if (branch->kind != NODE_SWITCH && is_good_use(v, branch->operands[0], STIL_TYPE_BOOL, rank))
-        v->found[branch->operands[0]].count--;
-    else if (verify_uses(v, branch, rank))
-        type_cond(blame_in(v, branch), branch->kind, cond_of(v->f, branch));
+    if (branch && branch->arity && verify_uses(v, branch, rank))
+        type_cond(blame_inner(branch), branch->kind, cond_of(v->f, branch));
 }
 
 /* Returns whether the block's lists are whole.  It goes on past a faulty assignment, so that one
@@ -237,8 +218,7 @@ static bool verify_block(verifier *v, const block *b, dominator_range here)
         if (!(n = verify_link(v, parent, last, r)) ||
             !verify_kind(parent, n, is_assign(n) && n->kind != NODE_PHI))
             return false;
-        if (!accept_plain_op(v, n, here.rank) &&
-            !(update_operands(v, n) && accept_plain_op(v, n, here.rank)))
+        if (!accept_plain_op(v, n, here.rank))
             verify_assign(v, n, here);
         v->found[r].reach = here;
     }
