@@ -28,28 +28,18 @@ void put_operand(printer *p, const node *var, const stil_type *expected)
             put(p, " ");
         }
         set_color(p, COLOR_LITERAL);
-        if (type->kind == STIL_TYPE_I64)
-            spell_integer(sink_of(p), (int64_t)var->bits);
-        else
-            spell_value(sink_of(p), type, literal_bytes(type, var));
+        spell_value(sink_of(p), type, literal_bytes(type, var));
         set_color(p, COLOR_NONE);
     }
 }
 
-static void spell_op(printer *p, const node *a)
+static void put_op(printer *p, const node *a)
 {
     const stil_op_desc *op = op_of(p->f, a);
     op_naming *known = &p->ops.at[a->op];
-    span name = span_of(op->name);
     if (!known->is_studied)
-        *known = (op_naming){.is_studied = true,
-                             (uint8_t)kind_of_op_name(p->il, op->name),
+        *known = (op_naming){true, (uint8_t)kind_of_op_name(p->il, op->name),
                              op_qualifier(p->il, a->op)};
-    if (known->kind < NAME_OF_TYPE && !op->num_attrs && !known->qualifier &&
-        name.length <= sizeof known->spelling.text) {
-        memcpy(known->spelling.text, name.at, name.length);
-        known->spelling.length = (uint8_t)name.length;
-    }
     if (known->kind == NAME_OF_KEYWORD ||
         (known->kind == NAME_OF_TYPE && num_operands(a) == 1 && operand(p->f, a, 0) &&
          operand(p->f, a, 0)->kind == NODE_LITERAL))
@@ -58,15 +48,9 @@ static void spell_op(printer *p, const node *a)
         put(p, known->qualifier);
         put(p, ".");
     }
-    put_span(p, name.at, name.length);
+    put(p, op->name);
     if (op->num_attrs)
         put_attrs(p, op_attr_fields(op), attrs_of(a));
-}
-
-/* What goes before an item of a list that follows a word. */
-static inline void put_separator(printer *p, uint32_t index)
-{
-    put_padded(p, index ? ", " : "  ", index ? 2 : 1, 2);
 }
 
 /* Prints an operand that is a var with a short name, and returns whether it is. */
@@ -103,19 +87,6 @@ static void put_operands(printer *p, const node *a, uint32_t first, uint32_t end
     }
 }
 
-static inline void put_op(printer *p, const node *a)
-{
-    if (p->ops.at[a->op].spelling.length)
-        put_snippet(p, &p->ops.at[a->op].spelling);
-    else
-        spell_op(p, a);
-    for (uint32_t i = 0, count = num_operands(a); i < count; i++) {
-        put_separator(p, i);
-        if (!put_known(p, operands_of(a)[i]))
-            spell_operand(p, a, i);
-    }
-}
-
 static void put_target(printer *p, const char *word, const node *a)
 {
     put_colored(p, COLOR_KEYWORD, word);
@@ -134,14 +105,12 @@ static int compare_entries(const void *a, const void *b)
 void sort_preds(printer *p, const block *b)
 {
     p->entries.count = 0;
-    bool is_sorted = true;
     for (uint32_t i = 0; i < b->num_preds; i++) {
         const block *pred = block_at(p->f, preds_of(b)[i]);
         uint32_t order = p->order.at[pred->node.id];
-        is_sorted &= !p->entries.count || vec_top(&p->entries).order < order;
         vec_push(&p->heap, &p->entries, (phi_entry){shown_pred(p, pred), i, order});
     }
-    if (!is_sorted)
+    if (p->entries.count > 1)
         qsort(p->entries.at, p->entries.count, sizeof *p->entries.at, compare_entries);
 }
 
@@ -150,7 +119,7 @@ static void put_phi(printer *p, const node *phi)
     put_colored(p, COLOR_KEYWORD, "phi");
     for (uint32_t i = 0; i < p->entries.count; i++) {
         phi_entry entry = p->entries.at[i];
-        put_separator(p, i);
+        put(p, i ? ", " : " ");
         put_name(p, &entry.pred->node);
         put(p, " ");
         if (entry.slot >= num_operands(phi))
@@ -160,11 +129,14 @@ static void put_phi(printer *p, const node *phi)
     }
 }
 
-static void put_other_rhs(printer *p, const node *a)
+static void put_rhs(printer *p, const node *a)
 {
     uint32_t count = num_operands(a), first = 0;
     const char *before = count ? " " : "", *after = "";
     switch (a->kind) {
+    case NODE_OP:
+        put_op(p, a);
+        break;
     case NODE_CONS:
         put_colored(p, COLOR_KEYWORD, "cons");
         break;
@@ -235,12 +207,10 @@ static void put_line(printer *p, const node *a)
         put_snippet(p, &scalars[a->type]);
     else
         put_results(p, a);
-    if (a->kind == NODE_OP)
-        put_op(p, a);
-    else if (a->kind == NODE_PHI)
+    if (a->kind == NODE_PHI)
         put_phi(p, a);
     else
-        put_other_rhs(p, a);
+        put_rhs(p, a);
     if (notes_of(a).annotations || (p->flags & STIL_PRINT_POSITIONS))
         put_notes(p, assign_handle(a), true);
     end_line(p, assign_handle(a), false);

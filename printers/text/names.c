@@ -72,38 +72,17 @@ static const char *stem_of(const printer *p, const node *n)
 
 static const char sigils[NUM_NAME_SPACES] = {'%', '$', '^', '\''};
 
-/* A number below the limit, in decimal. */
-enum { DIGITS_LIMIT = 100000000 };
-typedef struct {
-    uint64_t text;
-    unsigned length;
-} digits;
-
-/* Splits it into halves, quarters and eighths in the lanes of one word, dividing by multiplying. */
-static inline digits digits_of(uint32_t number)
-{
-    const uint64_t halves = number / 10000 | (uint64_t)(number % 10000) << 32;
-    const uint64_t hundreds = halves * 10486 >> 20 & 0x0000007f0000007f;
-    const uint64_t quarters = hundreds | (halves - hundreds * 100) << 16;
-    const uint64_t tens = quarters * 103 >> 10 & 0x000f000f000f000f;
-    const uint64_t eighths = tens | (quarters - tens * 10) << 8;
-    const unsigned zeros = (unsigned)__builtin_ctzll(eighths | UINT64_C(1) << 56) / 8;
-    return (digits){(eighths | 0x3030303030303030) >> zeros * 8, 8 - zeros};
-}
-
 /* Ends the snippet with a number after its first `length` bytes, if there is room. */
-static inline void add_number(snippet *s, size_t length, uint32_t number)
+static void add_number(snippet *s, size_t length, uint32_t number)
 {
-    if (number >= DIGITS_LIMIT)
+    size_t end = length + 1;
+    for (uint32_t rest = number; rest >= 10; rest /= 10)
+        end++;
+    if (end > sizeof s->text)
         return;
-    const digits d = digits_of(number);
-    if (length + sizeof d.text <= sizeof s->text)
-        memcpy(s->text + length, &d.text, sizeof d.text);
-    else if (length + d.length <= sizeof s->text)
-        memcpy(s->text + length, &d.text, d.length);
-    else
-        return;
-    s->length = (uint8_t)(length + d.length);
+    s->length = (uint8_t)end;
+    for (; end > length; number /= 10)
+        s->text[--end] = (char)('0' + number % 10);
 }
 
 /* What spell_name writes, if that is short and needs no quotes. */

@@ -31,7 +31,6 @@ typedef struct {
 } naming;
 
 typedef struct {
-    snippet spelling;
     bool is_studied;
     uint8_t kind;          /* an op_name_kind */
     const char *qualifier; /* of a stock operator whose name a user has taken */
@@ -78,19 +77,12 @@ bool close_printer(printer *p);
 void flush_printer(printer *p);
 void put_long(printer *p, const char *text, size_t length);
 
-/* `room` bytes of the text can be read. */
-static inline void put_padded(printer *p, const char *text, size_t length, size_t room)
-{
-    if (p->used > sizeof p->buffer - room)
-        flush_printer(p);
-    size_t used = p->used;
-    memcpy(p->buffer + used, text, room);
-    p->used = used + length;
-}
-
 static inline void put_snippet(printer *p, const snippet *s)
 {
-    put_padded(p, (const char *)s, s->length, sizeof *s);
+    if (p->used > sizeof p->buffer - sizeof *s)
+        flush_printer(p);
+    memcpy(p->buffer + p->used, s, sizeof *s);
+    p->used += s->length;
 }
 
 static inline void put_span(printer *p, const char *text, size_t length)
