@@ -54,18 +54,6 @@ static bool accepts(const rewrite *r, const term *t, unsigned class)
     return class <= CLASS_LITERAL || (t->form == TERM_VARIABLE && !r->variables[t->index].constant);
 }
 
-/* Whether `part` is a variable for a var, and `whole` is the same or has it as an operand. */
-static bool repeats_in(const stil_il *il, const rewrite *r, const term *part, const term *whole)
-{
-    if (part->form != TERM_VARIABLE || r->variables[part->index].constant)
-        return false;
-    const term *t = whole->form == TERM_OP ? past_attrs(il, whole) : whole;
-    for (const term *end = past_term(il, whole); t < end; t = past_term(il, t))
-        if (t->form == TERM_VARIABLE && t->index == part->index)
-            return true;
-    return false;
-}
-
 static void add_rule(const stil_il *il, rewrite_set *set, const rewrite *r, uint32_t bit)
 {
     unsigned count = r->pattern->num_operands;
@@ -74,8 +62,6 @@ static void add_rule(const stil_il *il, rewrite_set *set, const rewrite *r, uint
         set->accepting[0][class] |= !count || accepts(r, x, class) ? bit : 0;
         set->accepting[1][class] |= !y || accepts(r, y, class) ? bit : 0;
     }
-    if (y && next_rule_bit(bit) != bit && (repeats_in(il, r, x, y) || repeats_in(il, r, y, x)))
-        set->repeating |= bit;
 }
 
 const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode)

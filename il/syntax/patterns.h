@@ -63,7 +63,6 @@ static inline unsigned op_class(unsigned opcode)
 typedef struct rewrite_set {
     const rewrite *first;
     uint32_t accepting[2][NUM_CLASSES]; /* by the class of the first, and of the second operand */
-    uint32_t repeating; /* those in which one of the two is the other, or an operand of it */
 } rewrite_set;
 
 static inline uint32_t next_rule_bit(uint32_t bit)

@@ -261,15 +261,6 @@ static inline unsigned class_of(const node *var)
     return var->kind == NODE_OP ? op_class(var->op) : CLASS_OTHER;
 }
 
-static inline bool has_operand(const stil_func *f, const node *whole, const node *part)
-{
-    bool found = false;
-    if (whole->kind == NODE_OP)
-        EACH_SLOT (slot, whole)
-            found |= var_in(f, slot) == part;
-    return found;
-}
-
 static bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a, bool *reduced)
 {
     for (uint32_t bit = 1; r; r = r->next, bit = next_rule_bit(bit))
@@ -297,8 +288,6 @@ static inline bool improve(stil_func *f, node *a, bool may_rewrite, bool *reduce
     uint32_t candidates = set->accepting[0][first] & set->accepting[1][second];
     uint32_t swapped = set->accepting[0][second] & set->accepting[1][first];
     candidates |= op_facts_of(f, a).traits & STIL_COMMUTATIVE ? swapped : 0;
-    if ((candidates & set->repeating) && x != y && !has_operand(f, x, y) && !has_operand(f, y, x))
-        candidates &= ~set->repeating;
     return candidates && may_rewrite && apply_first(f, set->first, candidates, a, reduced);
 }
 
