@@ -5,7 +5,6 @@
 #include "il/edit/assign.h"
 #include "il/edit/block.h"
 #include "il/edit/edges.h"
-#include "il/module/module.h"
 #include "il/notes.h"
 
 void reset_builder(stil_builder *b, stil_func *f, unsigned kind)
@@ -22,14 +21,6 @@ static stil_builder *new_builder(stil_func *f, builder_kind kind)
     return b;
 }
 
-/* A module keeps the workspace of its last builder for the next one. */
-static workspace *exchange_spare(stil_func *f, workspace *work)
-{
-    static const size_t key = sizeof(workspace * _Atomic);
-    workspace *_Atomic *spare = side_table_of(f->symbol.module, &key);
-    return spare ? atomic_exchange(spare, work) : work;
-}
-
 stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
 {
     stil_builder *b = new_builder(f, kind);
@@ -43,24 +34,9 @@ stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags)
     if ((flags & STIL_THROWS) && kind == BUILDER_GOTOS)
         return report(blame_func(f), "STIL_THROWS needs a builder from stil_build");
     b->flags = (uint8_t)flags;
-    b->work = exchange_spare(f, NULL);
-    ssa *fresh = b->work ? NULL : ssa_new(heap_of(f));
-    if (fresh && (b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work)))
-        b->work->ssa = fresh;
+    b->work = heap_zeroed(heap_of(f), 1, sizeof *b->work);
     f->is_claimed = b->work;
     return b->work ? b : NULL;
-}
-
-static void give_back(stil_func *f, workspace *work)
-{
-    enum { MOST_KEPT = 1 << 16 }; /* nodes; a larger function's workspace is not worth holding */
-    if (f->next_ref <= MOST_KEPT)
-        work = exchange_spare(f, work);
-    if (work) {
-        ssa_free(heap_of(f), work->ssa);
-        vec_free(heap_of(f), &work->loops);
-        heap_free(heap_of(f), work);
-    }
 }
 
 void finish_body(stil_builder *b)
@@ -73,7 +49,9 @@ void finish_body(stil_builder *b)
     if (b->language)
         b->constructs->finish(b);
     b->f->has_no_redundant_phi = makes_ssa(b) && !b->language;
-    give_back(b->f, b->work);
+    ssa_free(b->work->ssa);
+    vec_free(heap_of(b->f), &b->work->loops);
+    heap_free(heap_of(b->f), b->work);
     b->work = NULL;
 }
 

@@ -13,7 +13,7 @@ typedef enum {
     BUILDER_ANY = 7
 } builder_kind;
 
-/* The memory that building needs, which a module hands from one builder to the next. */
+/* What a builder needs only until it has finished. */
 typedef struct {
     ssa *ssa;
     ref_vec loops;        /* the open ones */

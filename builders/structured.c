@@ -257,7 +257,9 @@ bool begin_structured(stil_builder *b)
 {
     static const builder_methods methods = {leave_by_exit, finish_structured};
     stil_func *f = b->f;
-    node *body = add_arm(f, NULL);
+    b->work->ssa = ssa_new(f, (b->flags & STIL_DEFAULT_UNWRITTEN ? 0 : SSA_STRICT) |
+                                  (b->flags & STIL_KEEP_LOCALS ? SSA_DRY : 0));
+    node *body = b->work->ssa ? add_arm(f, NULL) : NULL;
     if (!body)
         return false;
     block *entry = first_block(f, body);
@@ -265,11 +267,6 @@ bool begin_structured(stil_builder *b)
     f->body = ref_of(body);
     b->kind = BUILDER_STRUCTURED;
     b->methods = &methods;
-    b->work->loops.count = 0;
-    b->work->has_unreachable = false;
-    ssa_start(b->work->ssa, f,
-              (b->flags & STIL_DEFAULT_UNWRITTEN ? 0 : SSA_STRICT) |
-                  (b->flags & STIL_KEEP_LOCALS ? SSA_DRY : 0));
     move_to(b, entry);
     return true;
 }

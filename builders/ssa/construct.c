@@ -40,23 +40,15 @@ static bool open_loop(ssa *s)
     return true;
 }
 
-ssa *ssa_new(heap *h)
+ssa *ssa_new(stil_func *f, unsigned mode)
 {
-    return heap_zeroed(h, 1, sizeof(ssa));
-}
-
-void ssa_start(ssa *s, stil_func *f, unsigned mode)
-{
-    s->f = f;
-    s->heap = heap_of(f);
-    s->mode = mode;
-    s->order.tree.count = s->order.blocks.count = s->order.by_id.count = 0;
-    s->loop_tree.count = s->loops.count = s->loop_of.count = 0;
-    s->pending.count = s->reads.count = s->cells.count = 0;
-    s->now = s->loop = s->nesting = s->num_locals = 0;
-    s->has_unwritten = s->has_false_paths = s->has_log = false;
+    ssa *s = heap_alloc(heap_of(f), sizeof *s);
+    if (!s)
+        return NULL;
+    *s = (ssa){f, heap_of(f), .mode = mode};
     open_loop(s);
     s->open_loops = 0; /* that one stands for the function, and never goes round */
+    return s;
 }
 
 void ssa_allow_false_paths(ssa *s)
@@ -64,10 +56,11 @@ void ssa_allow_false_paths(ssa *s)
     s->has_false_paths = true;
 }
 
-void ssa_free(heap *h, ssa *s)
+void ssa_free(ssa *s)
 {
     if (!s)
         return;
+    heap *h = s->heap;
     for (uint32_t i = 0; i < s->locals.count; i++)
         vec_free(h, &s->locals.at[i].writes);
     order_free(h, &s->order);
@@ -86,23 +79,16 @@ void ssa_free(heap *h, ssa *s)
 
 bool ssa_declare(ssa *s, node *local)
 {
-    if (local->index < s->num_locals && s->locals.at[local->index].local == local)
+    if (local->index < s->locals.count && s->locals.at[local->index].local == local)
         return true;
-    if (s->num_locals == s->locals.count && !vec_resize(s->heap, &s->locals, s->num_locals + 1))
+    if (!s->has_log && s->locals.count == MOST_LOCALS_WITH_CELLS && !start_log(s))
         return false;
-    if (!s->has_log && s->num_locals == MOST_LOCALS_WITH_CELLS && !start_log(s))
-        return false;
-    if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->num_locals + 1))
+    if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->locals.count + 1))
         return false;
     s->cells.count += !s->has_log;
-    local->index = s->num_locals++;
-    ssa_local *l = &s->locals.at[local->index];
-    *l = (ssa_local){.latest.block = UINT32_MAX,
-                     .local = local,
-                     .lenient = local->is_lenient,
-                     .writes = l->writes};
-    l->writes.count = 0;
-    return true;
+    local->index = s->locals.count;
+    return vec_push(s->heap, &s->locals,
+                    (ssa_local){local, .latest.block = UINT32_MAX, .lenient = local->is_lenient});
 }
 
 bool ssa_enter(ssa *s, const block *b)
@@ -358,7 +344,7 @@ void ssa_note_access(ssa *s, const node *local, bool writes)
 static void supply_defaults(ssa *s)
 {
     stil_func *f = s->f;
-    for (uint32_t i = 0; i < s->num_locals; i++) {
+    for (uint32_t i = 0; i < s->locals.count; i++) {
         const node *local = s->locals.at[i].local;
         node *var = node_or_null(f, s->locals.at[i].unwritten);
         node *value =
@@ -385,10 +371,9 @@ void ssa_finish(ssa *s)
 
 void ssa_walk(stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *), void *with)
 {
-    ssa *s = ssa_new(heap_of(f));
+    ssa *s = ssa_new(f, mode);
     if (!s)
         return;
-    ssa_start(s, f, mode);
     EACH_NODE (local, f, f->locals)
         if (ssa_declare(s, local))
             s->locals.at[local->index].lenient = true;
@@ -407,5 +392,5 @@ void ssa_walk(stil_func *f, unsigned mode, void (*visit)(ssa *, node *, void *),
             if (has_local(a) || (mode & SSA_VISIT_ALL))
                 visit(s, a, with);
     }
-    ssa_free(heap_of(f), s);
+    ssa_free(s);
 }

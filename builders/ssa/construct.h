@@ -17,11 +17,10 @@ typedef enum {
     SSA_VISIT_ALL = 4, /* ssa_walk visits every phi and assignment */
 } ssa_mode;
 
-/* One state can serve many functions, each between ssa_start and ssa_finish. */
-ssa *ssa_new(heap *h);
-void ssa_free(heap *h, ssa *s);
-void ssa_start(ssa *s, stil_func *f, unsigned mode);
+/* ssa_finish follows the last block.  ssa_free takes NULL too. */
+ssa *ssa_new(stil_func *f, unsigned mode);
 void ssa_finish(ssa *s);
+void ssa_free(ssa *s);
 
 /* Says that the graph has paths that never run, so a write that they lack is no mistake. */
 void ssa_allow_false_paths(ssa *s);

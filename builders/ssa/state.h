@@ -73,8 +73,7 @@ struct ssa {
     uint32_t loop;     /* the innermost that is open */
     uint32_t nesting;  /* how many compound statements are open */
 
-    VEC(ssa_local) locals; /* those past `num_locals` are kept for their memory */
-    uint32_t num_locals;
+    VEC(ssa_local) locals;
     VEC(ssa_phi) pending;
     VEC(ssa_read) reads;
     VEC(placed_phi) batch; /* the phis that are being completed */

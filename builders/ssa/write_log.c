@@ -95,10 +95,9 @@ void log_write(ssa *s, ssa_local *l)
 bool start_log(ssa *s)
 {
     s->has_log = true;
-    s->known.count = s->num_known = 0;
     if (!vec_resize(s->heap, &s->known, FIRST_TABLE))
         return false;
-    for (uint32_t local = 0; local < s->num_locals; local++) {
+    for (uint32_t local = 0; local < s->locals.count; local++) {
         ssa_local *l = &s->locals.at[local];
         const ssa_cells *cells = &s->cells.at[local];
         for (block_set left = l->written; left; left &= left - 1)
