@@ -25,11 +25,6 @@ static bool scan_word(scanner *s, const char *word)
     return true;
 }
 
-#define FIVE 1, 1, 1, 1, 1
-#define LETTERS FIVE, FIVE, FIVE, FIVE, FIVE, 1
-const bool ascii_name_chars[256] = {
-    ['.'] = 1, ['0'] = FIVE, FIVE, ['A'] = LETTERS, ['_'] = 1, ['a'] = LETTERS};
-
 void scan_lines(scanner *s)
 {
     for (;; s->at++) {

@@ -14,23 +14,25 @@ typedef struct {
     heap *heap;
 } scanner;
 
-/* Letters, digits, '_' and '.'. */
-extern const bool ascii_name_chars[256];
+static inline bool is_digit(char c)
+{
+    return c >= '0' && c <= '9';
+}
+
+static inline bool is_letter(char c)
+{
+    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
+}
 
 static inline bool is_ascii_name_char(char c)
 {
-    return ascii_name_chars[(unsigned char)c];
+    return is_letter(c) || is_digit(c) || c == '_' || c == '.';
 }
 
 /* Whether a character can be part of a name that needs no quotes. */
 static inline bool is_name_char(char c)
 {
     return is_ascii_name_char(c) || (c & 0x80);
-}
-
-static inline bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
 }
 
 static inline bool starts_comment(const char *at)

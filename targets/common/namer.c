@@ -95,11 +95,6 @@ bool is_name_taken(const stil_namer *namer, span name)
            fits_pattern(namer, name, false);
 }
 
-static bool is_letter(char c)
-{
-    return (c | 0x20) >= 'a' && (c | 0x20) <= 'z';
-}
-
 /* A character beyond ASCII is spelled by its number, as u03b8. */
 static size_t make_stem(const char *wish, char *stem)
 {

@@ -6,14 +6,9 @@
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"
 
-static size_t word_length(const reader *r, const char *start)
+static size_t word_length(const reader *r, const char *at)
 {
-    const char *at = start;
-    while (is_ascii_name_char(*at))
-        at++;
-    if (is_name_char(*at))
-        at += plain_length((span){at, (size_t)(r->in.scan.end - at)});
-    return (size_t)(at - start);
+    return plain_length((span){at, (size_t)(r->in.scan.end - at)});
 }
 
 span peek_word(reader *r)
