@@ -1,5 +1,4 @@
 /* build.c - stil_build: starts a structured builder, and sets it up for STIL_THROWS if asked. */
-#include "builders/builder.h"
 #include "builders/language/language.h"
 #include "builders/structured.h"
 

@@ -6,7 +6,6 @@
 #include "il/checks.h"
 #include "il/module/symbol.h"
 #include "il/notes.h"
-#include "il/types/layout.h"
 
 enum { LONGEST_RUN = 64 }; /* pages taken from the module at once */
 

@@ -5,7 +5,6 @@
 
 #include "il/checks.h"
 #include "il/func.h"
-#include "il/types/layout.h"
 #include "il/types/value.h"
 
 /* A literal that is being looked for.  `bytes` is NULL if it fits in `bits`. */

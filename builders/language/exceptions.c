@@ -7,9 +7,7 @@
 #include "builders/language/language.h"
 #include "il/checks.h"
 #include "il/literal.h"
-#include "il/notes.h"
 #include "il/tree.h"
-#include "il/types/layout.h"
 
 void stil_try(stil_builder *b, unsigned parts)
 {

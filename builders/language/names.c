@@ -5,7 +5,6 @@
 
 #include "builders/gotos/graph.h"
 #include "builders/language/closure_ops.h"
-#include "builders/language/language.h"
 #include "il/checks.h"
 #include "il/edit/locals.h"
 #include "il/func.h"

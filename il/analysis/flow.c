@@ -6,7 +6,6 @@
 
 #include "il/analysis/dominators.h"
 #include "il/module/diagnostic.h"
-#include "il/types/layout.h"
 
 typedef struct {
     const stil_flow *flow;

@@ -7,7 +7,6 @@
 #include "il/analysis/cache.h"
 #include "il/analysis/lives.h"
 #include "il/handle.h"
-#include "il/links.h"
 
 typedef struct {
     lives lives;

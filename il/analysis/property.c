@@ -1,6 +1,4 @@
 /* property.c - side tables indexed by id, in rows that are made when first touched. */
-#include <string.h>
-
 #include "il/checks.h"
 
 enum { ROW_CELLS = 64 };

@@ -1,8 +1,6 @@
 /* clone.c - copying a function.  All nodes are made first, and then their refs are translated. */
 #include "il/edit/clone.h"
 
-#include <string.h>
-
 #include "il/checks.h"
 #include "il/edit/edges.h"
 #include "il/func.h"

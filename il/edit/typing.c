@@ -5,14 +5,12 @@
 #include "il/edit/typing.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "il/checks.h"
 #include "il/support/message.h"
 #include "il/types/attr.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 
 static const char *plural(size_t count)
 {

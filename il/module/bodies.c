@@ -2,7 +2,6 @@
 #include "il/module/bodies.h"
 
 #include "il/layout.h"
-#include "il/module/layout.h"
 #include "il/support/workers.h"
 
 typedef struct {

@@ -1,7 +1,6 @@
 /* registry.c - ILs and passes by name, checked as they come. */
 #include "il/module/registry.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "il/module/diagnostic.h"

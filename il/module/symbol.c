@@ -6,7 +6,6 @@
 
 #include "il/checks.h"
 #include "il/types/attr.h"
-#include "il/types/layout.h"
 #include "il/types/value.h"
 
 enum { MAX_ALIGNMENT = 1 << 16 };

@@ -1,8 +1,6 @@
 /* keywords.c - the keywords of the text form, and the rule for when a literal may omit its type. */
 #include "il/syntax/keywords.h"
 
-#include <string.h>
-
 #include "il/syntax/read_value.h"
 #include "il/tree.h"
 #include "il/types/check_il.h"

@@ -5,7 +5,6 @@
  */
 #include "il/syntax/patterns.h"
 
-#include <stdio.h>
 #include <string.h>
 
 #include "il/edit/typing.h"
@@ -14,7 +13,6 @@
 #include "il/syntax/read_value.h"
 #include "il/types/check_il.h"
 #include "il/types/descriptors.h"
-#include "il/types/layout.h"
 
 typedef struct {
     stil_module *m;

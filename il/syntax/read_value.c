@@ -7,7 +7,6 @@
 
 #include "il/module/layout.h"
 #include "il/syntax/c_locale.h"
-#include "il/types/layout.h"
 #include "il/types/value.h"
 
 static bool expected(scanner *s, const char *what)

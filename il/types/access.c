@@ -2,7 +2,6 @@
 #include "il/checks.h"
 #include "il/types/descriptors.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 
 static bool check_types(stil_module *m, stil_types types)
 {

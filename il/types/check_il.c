@@ -10,7 +10,6 @@
 #include "il/syntax/spell_value.h"
 #include "il/types/descriptors.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 
 static bool is_plain(const stil_op_desc *op)
 {

@@ -2,7 +2,6 @@
 #ifndef IL_TYPES_DESCRIPTORS_H
 #define IL_TYPES_DESCRIPTORS_H
 
-#include <stil/core.h>
 #include <stil/table.h>
 
 #include "il/support/map.h"

@@ -7,7 +7,6 @@
 
 #include "il/module/layout.h"
 #include "il/types/descriptors.h"
-#include "il/types/layout.h"
 
 enum { MAX_TYPE_NAME = 1 << 20 };
 

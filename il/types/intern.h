@@ -2,7 +2,6 @@
 #ifndef IL_TYPES_INTERN_H
 #define IL_TYPES_INTERN_H
 
-#include <stil/core.h>
 #include <stil/type.h>
 
 #include "il/support/map.h"

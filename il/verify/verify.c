@@ -1,13 +1,10 @@
 /* verify.c - checking operands, dominance, types and use counts; and the verifier's entry. */
 #include "il/verify/verify.h"
 
-#include <stdio.h>
-
 #include "il/checks.h"
 #include "il/edit/typing.h"
 #include "il/func.h"
 #include "il/module/bodies.h"
-#include "il/notes.h"
 #include "il/rhs.h"
 #include "il/support/message.h"
 #include "il/tree.h"

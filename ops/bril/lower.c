@@ -1,5 +1,4 @@
 /* lower.c - from the IL `bril` to `base`.  A program prints, and traps, as it did before. */
-#include "il/module/layout.h"
 #include "il/module/symbol.h"
 #include "ops/bril/bril.h"
 #include "ops/bril/runtime.h"

@@ -7,7 +7,6 @@
  */
 #include "il/layout.h"
 #include "il/module/symbol.h"
-#include "il/types/layout.h"
 #include "ops/wasm/lower.h"
 
 typedef VEC(stil_var *) value_vec;

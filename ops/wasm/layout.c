@@ -5,7 +5,6 @@
 
 #include "il/module/symbol.h"
 #include "il/tree.h"
-#include "ops/wasm/format.h"
 #include "ops/wasm/lower.h"
 #include "passes/scalar/dce.h"
 

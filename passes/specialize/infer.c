@@ -6,7 +6,6 @@
  */
 #include "il/edit/typing.h"
 #include "il/func.h"
-#include "il/notes.h"
 #include "il/tree.h"
 #include "il/types/descriptors.h"
 #include "passes/specialize/slots.h"

@@ -4,8 +4,6 @@
  * The instances are found first, from the roots down.  Then all are cloned, and only then retyped,
  * in place, since the first instance of a function is the function itself.
  */
-#include <string.h>
-
 #include <stil/pass.h>
 
 #include "il/edit/typing.h"
@@ -15,7 +13,6 @@
 #include "il/module/symbol.h"
 #include "il/types/attr.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 #include "passes/specialize/slots.h"
 
 enum { MAX_INSTANCES = 1024 }; /* of one function; a recursion can permute its way to very many */

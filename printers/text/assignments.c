@@ -4,7 +4,6 @@
 #include "il/func.h"
 #include "il/handle.h"
 #include "il/literal.h"
-#include "il/notes.h"
 #include "il/rhs.h"
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"

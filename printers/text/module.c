@@ -1,6 +1,5 @@
 /* module.c - printing modules and their symbols, and the notes of any node. */
 #include "il/func.h"
-#include "il/links.h"
 #include "il/notes.h"
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"

@@ -4,7 +4,6 @@
  * like either is quoted, so the reader can take the numbers off again.
  */
 #include "il/func.h"
-#include "il/notes.h"
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"
 #include "il/tree.h"

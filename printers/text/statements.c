@@ -1,5 +1,4 @@
 /* statements.c - printing blocks and compound statements. */
-#include "il/notes.h"
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"
 #include "il/tree.h"

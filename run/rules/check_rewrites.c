@@ -12,7 +12,6 @@
 
 #include "il/literal.h"
 #include "il/syntax/keywords.h"
-#include "il/types/layout.h"
 #include "il/types/value.h"
 #include "passes/rewrite/rewrite.h"
 #include "run/rules/samples.h"

@@ -7,7 +7,6 @@
 
 #include "il/module/layout.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 #include "il/types/value.h"
 
 static uint64_t draw_bits(uint64_t *seed)

@@ -4,7 +4,6 @@
 
 #include <stdint.h>
 
-#include <stil/core.h>
 #include <stil/type.h>
 
 enum { NUM_EDGES = 32, ANY_VALUE = NUM_EDGES };

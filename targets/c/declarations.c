@@ -5,7 +5,6 @@
  * goes before the compound statement that holds that assignment.
  */
 #include "il/analysis/forest.h"
-#include "il/tree.h"
 #include "targets/c/variables.h"
 
 typedef struct {

@@ -2,8 +2,6 @@
 #include <inttypes.h>
 
 #include "il/func.h"
-#include "il/notes.h"
-#include "il/tree.h"
 #include "targets/c/writer.h"
 #include "targets/common/c_words.h"
 #include "targets/common/linking.h"

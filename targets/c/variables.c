@@ -5,8 +5,6 @@
  */
 #include "targets/c/variables.h"
 
-#include "il/notes.h"
-#include "il/tree.h"
 #include "passes/ssa/share_variables.h"
 
 /* A variable takes its type from its first var, and its name from the first that has one. */

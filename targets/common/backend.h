@@ -6,7 +6,6 @@
 
 #include "il/links.h"
 #include "il/support/buffer.h"
-#include "il/types/layout.h"
 #include "ops/stock_ids.h"
 #include "passes/lower/lower.h"
 #include "targets/common/c_layout.h"

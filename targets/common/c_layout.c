@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "il/module/layout.h"
-#include "il/types/layout.h"
 
 c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
 {

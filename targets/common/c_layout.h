@@ -5,7 +5,6 @@
 #ifndef TARGETS_COMMON_C_LAYOUT_H
 #define TARGETS_COMMON_C_LAYOUT_H
 
-#include <stil/core.h>
 #include <stil/table.h>
 
 #include "il/support/heap.h"

@@ -2,7 +2,6 @@
 #include "targets/common/convention.h"
 
 #include "il/module/layout.h"
-#include "il/types/layout.h"
 
 enum { PIECE = 8, MOST_IN_REGISTERS = 2 * PIECE };
 

@@ -1,7 +1,6 @@
 /* borders.c - refuses exports and imports that LLVM IR could not pass as the C header declares. */
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
-#include "targets/common/backend.h"
 #include "targets/common/convention.h"
 #include "targets/common/prepare.h"
 #include "targets/llvm/writer.h"

@@ -1,7 +1,6 @@
 /* debug.c - source positions as debug locations. */
 #include <inttypes.h>
 
-#include "il/notes.h"
 #include "il/tree.h"
 #include "targets/llvm/writer.h"
 

@@ -4,8 +4,6 @@
  * that does nothing but jump becomes a br_if, or an entry of a br_table.
  */
 #include "il/module/diagnostic.h"
-#include "il/tree.h"
-#include "il/types/layout.h"
 #include "targets/wasm/writer.h"
 
 /* ---- Planning ---- */

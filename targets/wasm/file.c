@@ -1,8 +1,6 @@
 /* file.c - stil_print_wasm: lowers a module to what the binary format can hold, and writes it. */
 #include "il/module/bodies.h"
 #include "il/module/diagnostic.h"
-#include "il/module/module.h"
-#include "il/types/layout.h"
 #include "il/verify/verify.h"
 #include "passes/lower/lower.h"
 #include "targets/wasm/writer.h"

@@ -1,7 +1,6 @@
 /* sections.c - symbols and items as the sections of a module.  The IL's verifier knows nothing of
  * what items mean, so that is checked here. */
 #include "il/module/diagnostic.h"
-#include "il/types/layout.h"
 #include "targets/wasm/writer.h"
 
 typedef struct {

@@ -3,7 +3,6 @@
  * Values share locals wherever their lives allow.  A local of the IL has one to itself.
  */
 #include "il/func.h"
-#include "il/tree.h"
 #include "passes/ssa/share_variables.h"
 #include "targets/wasm/writer.h"
 

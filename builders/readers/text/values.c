@@ -7,7 +7,6 @@
 #include "il/syntax/keywords.h"
 #include "il/types/check_il.h"
 #include "il/types/intern.h"
-#include "il/types/layout.h"
 
 bool read_integer(reader *r, int64_t *value)
 {

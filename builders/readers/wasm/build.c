@@ -9,7 +9,6 @@
 #include "il/edit/splice.h"
 #include "il/handle.h"
 #include "il/literal.h"
-#include "il/types/layout.h"
 
 typedef struct {
     unsigned code;

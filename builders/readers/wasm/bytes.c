@@ -1,8 +1,5 @@
 /* bytes.c - reads the numbers, names and types of a binary, and reports errors in it. */
-#include <string.h>
-
 #include "builders/readers/wasm/reader.h"
-#include "il/module/layout.h"
 #include "il/syntax/spell_value.h"
 
 void *refuse_input(reader *r, const char *format, ...)

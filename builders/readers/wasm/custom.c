@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "builders/readers/wasm/reader.h"
-#include "il/module/layout.h"
 
 static bool begins_with(const char *text, const char *start)
 {

@@ -2,7 +2,6 @@
  * the type that code after a branch pops from an empty stack, which fits any. */
 #include "builders/readers/wasm/reader.h"
 #include "il/layout.h"
-#include "il/module/layout.h"
 
 typedef struct {
     unsigned code;
