@@ -64,8 +64,8 @@ stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,
     if ((size_t)opcode < b->il->num_ops && operands && count && count == b->ops[opcode].arity) {
         const op_facts op = b->ops[opcode];
         node *x = plain_var(b->f, operands[0]), *y = plain_var(b->f, operands[count - 1]);
-        if (x && y && x->type == op.first && y->type == op.last && (attrs || !op.num_attrs))
-            return assign_handle(add_assign(b, make_plain_op(b->f, opcode, attrs, x, y)));
+        if (x && y && x->type == op.first && y->type == op.last)
+            return assign_handle(add_assign(b, make_plain_op(b->f, opcode, x, y)));
     }
     return emit_rhs(b, (stil_rhs){STIL_RHS_OP, opcode, attrs, operands, .num_operands = count});
 }

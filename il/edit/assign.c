@@ -1,8 +1,6 @@
 /* assign.c - making, placing and changing assignments, phis and vars. */
 #include "il/edit/assign.h"
 
-#include <string.h>
-
 #include "il/checks.h"
 #include "il/edit/edges.h"
 #include "il/edit/erase.h"
@@ -82,22 +80,6 @@ static bool describe(stil_func *f, node *a, const stil_rhs *rhs, size_t num_resu
     else if (a->kind == NODE_ELEMENT)
         a->operands[1] = (uint32_t)rhs->index;
     return !has_attrs || a->spill->attrs;
-}
-
-/* Moves the operands to a spill, and the attributes, which point to nothing, behind that. */
-bool add_plain_attrs(stil_func *f, node *a, const stil_attr *attrs)
-{
-    size_t size = op_facts_of(f, a).num_attrs * sizeof *attrs;
-    spill *s = func_alloc(f, sizeof *s + sizeof a->operands + size);
-    if (!s) {
-        a->kind = NODE_UNUSED;
-        return false;
-    }
-    *s = (spill){.attrs = memcpy(s->operands + 2, attrs, size), .count = a->arity};
-    memcpy(s->operands, a->operands, sizeof a->operands);
-    a->spill = s;
-    a->arity = SPILLED;
-    return true;
 }
 
 node *make_assign(stil_func *f, const stil_rhs *rhs, stil_var *const *results, size_t num_results)

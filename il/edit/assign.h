@@ -8,12 +8,9 @@
 /* stil_new_assign, without the check that the function can be edited. */
 node *make_assign(stil_func *f, const stil_rhs *rhs, stil_var *const *results, size_t num_results);
 
-bool add_plain_attrs(stil_func *f, node *a, const stil_attr *attrs);
-
 /* A short cut past make_assign for a plain operator, whose operands the caller has checked.  With
  * one operand, `y` is `x`. */
-static inline node *make_plain_op(stil_func *f, int opcode, const stil_attr *attrs, node *x,
-                                  node *y)
+static inline node *make_plain_op(stil_func *f, int opcode, node *x, node *y)
 {
     const op_facts op = f->symbol.module->ops[opcode];
     node *a = new_node(f, NODE_OP);
@@ -22,8 +19,6 @@ static inline node *make_plain_op(stil_func *f, int opcode, const stil_attr *att
     bool binary = op.arity == 2;
     *a = (node){NODE_OP, .arity = binary ? 2 : 1, .op = (uint16_t)opcode, .type = op.result,
                 .operands = {ref_of(x), binary ? ref_of(y) : 0}};
-    if (op.num_attrs && !add_plain_attrs(f, a, attrs))
-        return NULL;
     x->uses++;
     y->uses += binary;
     return a;

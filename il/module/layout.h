@@ -127,10 +127,9 @@ struct stil_item {
 typedef struct {
     uint8_t traits; /* with those that its clauses imply */
 
-    /* Most operators are *plain*: they have one or two operands, at most one result, and nothing to
-     * check but that those have these scalar types.  For any other, `arity` is 0. */
+    /* Most operators are *plain*: they have one or two operands, at most one result, no attributes,
+     * and nothing to check but these scalar types.  For any other, `arity` is 0. */
     uint8_t arity, first, last, result;
-    uint8_t num_attrs;
 } op_facts;
 
 struct stil_module {

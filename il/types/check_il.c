@@ -13,13 +13,11 @@
 
 static bool is_plain(const stil_op_desc *op)
 {
-    bool plain = op->num_operands - 1 < 2 && op->num_results <= 1 &&
+    bool plain = op->num_operands - 1 < 2 && op->num_results <= 1 && !op->num_attrs &&
                  (!op->num_results || stil_scalar_type(op->results[0].kind)) &&
                  !stil_find_clause(op->clauses, STIL_CLAUSE_RULE);
     for (unsigned i = 0; i < op->num_operands; i++)
         plain &= stil_scalar_type(op->operands[i].kind) != NULL;
-    for (unsigned i = 0; i < op->num_attrs; i++)
-        plain &= op->attrs[i].kind <= STIL_ATTR_BOOL;
     return plain;
 }
 
@@ -29,7 +27,6 @@ bool study_ops(stil_module *m)
     for (size_t i = 0; all && i < m->il->num_ops; i++) {
         const stil_op_desc *op = m->il->ops[i];
         all[i].traits = (uint8_t)stil_op_traits(op);
-        all[i].num_attrs = (uint8_t)op->num_attrs;
         if (is_plain(op)) {
             all[i].arity = (uint8_t)op->num_operands;
             all[i].first = (uint8_t)op->operands[0].kind;

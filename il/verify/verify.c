@@ -148,10 +148,7 @@ static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t ra
     if (a->kind != NODE_OP || a->op >= v->num_ops)
         return false;
     const op_facts op = v->ops[a->op];
-    if (!op.arity || a->type != op.result)
-        return false;
-    if (op.num_attrs ? !attrs_of(a) || a->spill->count != op.arity || a->spill->num_results
-                     : a->arity != op.arity)
+    if (!op.arity || a->arity != op.arity || a->type != op.result)
         return false;
     ref x = operands_of(a)[0], y = operands_of(a)[op.arity - 1];
     if (!is_good_use(v, x, op.first, rank) || !is_good_use(v, y, op.last, rank))

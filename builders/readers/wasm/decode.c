@@ -42,7 +42,7 @@ static void decode_block_type(reader *r, instruction *in)
         if (result)
             take_signature(in, stil_func_type(r->m, NULL, 0, &result, 1));
     } else {
-        int64_t index = read_signed(r, 33);
+        int64_t index = (int64_t)read_number(r, 33, true);
         if (index >= 0 && index < r->types.count)
             take_signature(in, r->types.at[index]);
         else
@@ -102,7 +102,7 @@ static void decode_constant(reader *r, instruction *in)
 {
     in->type = stil_scalar_type(STIL_TYPE_I32 + in->code - CODE_I32_CONST);
     if (in->code <= CODE_I64_CONST) {
-        in->value.i64 = read_signed(r, 8 * in->type->size);
+        in->value.i64 = (int64_t)read_number(r, 8 * in->type->size, true);
     } else {
         span bits = read_span(r, in->type->size);
         memcpy(&in->value, bits.at, bits.length);

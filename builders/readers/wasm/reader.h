@@ -71,11 +71,6 @@ static inline uint32_t read_u32(reader *r)
     return r->at < r->end && *r->at < 0x80 ? *r->at++ : (uint32_t)read_number(r, 32, false);
 }
 
-static inline int64_t read_signed(reader *r, unsigned bits)
-{
-    return r->at < r->end && *r->at < 0x40 ? *r->at++ : (int64_t)read_number(r, bits, true);
-}
-
 /* The length of a vector, which cannot be more than the bytes that are left. */
 uint32_t read_count(reader *r);
 

@@ -43,8 +43,6 @@ static const stil_type *peek(const validator *v, size_t depth, const stil_type *
 
 static inline const stil_type *pop(validator *v, const stil_type *wanted)
 {
-    if (v->stack.count > vec_top(&v->frames).height && vec_top(&v->stack) == wanted)
-        return vec_pop(&v->stack);
     const stil_type *found = peek(v, 0, wanted);
     v->stack.count -= v->stack.count > vec_top(&v->frames).height;
     return found;
