@@ -288,7 +288,7 @@ static void read_segment(reader *r, uint32_t number)
     r->num_segments++;
 }
 
-/* ---- Code ---- */
+/* ---- Any section ---- */
 
 void read_section(reader *r, unsigned id)
 {
