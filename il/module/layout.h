@@ -164,8 +164,6 @@ struct stil_module {
 
     pthread_mutex_t rewrites_lock;
     const struct rewrite_set *_Atomic *rewrites; /* by opcode: see patterns.h */
-
-    struct side_table *_Atomic side_tables;
 };
 
 #define EACH_SYMBOL(s, m) for (symbol *s = (m)->first_symbol; s; s = s->next)

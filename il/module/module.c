@@ -70,7 +70,6 @@ static void claim_contents(stil_module *m)
     for (uint32_t id = STIL_TYPE_TUPLE; id < m->num_types; id++)
         if (m->types[id])
             ((stil_type *)m->types[id])->module = m;
-    m->side_tables = NULL;
     m->effects_known = false;
 }
 
@@ -101,26 +100,6 @@ void replace_contents(stil_module *m, stil_module *fresh)
     m->predecessor = fresh;
     claim_contents(m);
     claim_contents(fresh);
-}
-
-typedef struct side_table {
-    const size_t *key;
-    struct side_table *next;
-    max_align_t bytes[];
-} side_table;
-
-void *side_table_of(stil_module *m, const size_t *key)
-{
-    for (side_table *first = m->side_tables, *fresh = NULL;;) {
-        for (side_table *t = first; t; t = t->next)
-            if (t->key == key)
-                return t->bytes;
-        if (!fresh && !(fresh = heap_zeroed(&m->heap, 1, sizeof *fresh + *key)))
-            return NULL;
-        *fresh = (side_table){key, first};
-        if (atomic_compare_exchange_strong(&m->side_tables, &first, fresh))
-            return fresh->bytes;
-    }
 }
 
 stil_module_options options_of(const stil_module *m)
