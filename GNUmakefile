@@ -166,7 +166,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) $(BUILD)/libstil.a
 	$(LINK)
 
-programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small scaling)
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth)
 
 # These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
 # see nothing in them that it does not see in the others.
@@ -251,14 +251,17 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 $(BUILD)/bench/stil_driver: $(call objects,tests/bench/stil_driver.c tests/bench/collector_time.c) $(BUILD)/libstil.a
 	$(LINK) -Wl,--wrap=GC_malloc_atomic_uncollectable,--wrap=GC_free
 
+$(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.c) $(BUILD)/libstil.a
+	$(LINK)
+
 $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small scaling) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
 		$(BUILD)/npm/installed
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
-	@$(BUILD)/bench/scaling
+	@$(BUILD)/bench/growth
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh
 	@$(SETTINGS) bash tests/bench/render.sh

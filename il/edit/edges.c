@@ -79,7 +79,8 @@ void remove_jump(stil_func *f, block *from)
     if (--to->num_preds == 2)
         memcpy(to->preds.near, preds, sizeof to->preds.near);
     from->jump = 0;
-    unsettle(f, to);
+    if (to->num_preds == 0)
+        unsettle(f, to);
 }
 
 void drop_preds(stil_func *f, block *b)

@@ -17,6 +17,8 @@ void stil_erase_case(stil_stmt *arm)
         report(blame_inner(n), "expected an arm of a switch in the body, and not the default");
         return;
     }
+    /* The other arms keep their edges, so the block that branches need not look at them again. */
+    first_block(func_of(n), n)->num_preds = 0;
     erase_stmt(func_of(n), n);
     settle_edges(func_of(n));
 }

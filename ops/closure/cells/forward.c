@@ -1,9 +1,10 @@
 /* forward.c - replaces reads of cells by the values that were written.
  *
- * It runs SSA construction with a local for each cell.  Where something else may change a cell, the
- * local is set to a *mark* that means "unknown"; the cell's own var serves as that.  A read that a
- * mark can reach stays.  Cells that are not private are handled in batches of 64, so that the set
- * that a call may write fits in one word.
+ * It first finds the reads whose value is *known*: on every path to them, nothing else may have
+ * changed the cell since it was last written or read.  Only then does it run SSA construction, with
+ * a local for each cell that has such a read, so a function in which nothing is known does not
+ * grow. Cells that are not private are handled in batches of 64, so that a set of them fits in one
+ * word.
  */
 #include "builders/ssa/construct.h"
 #include "il/edit/erase.h"
@@ -15,21 +16,35 @@
 
 enum { BATCH = 64, MOST_BATCHES = 16 };
 
+typedef uint64_t cell_set;
+
 typedef struct {
-    ref local;       /* of a cell of this batch */
-    ref seen;        /* by a read */
-    uint64_t writes; /* a shared cell's bit, or those of the cells that a closure may write */
+    cell_set writes; /* a shared cell's bit, or those of the cells that a closure may write */
+    ref local;       /* of a cell that has a known read */
+    ref seen;        /* by a known read */
     bool is_unknown; /* using it may write any cell that has leaked */
+    bool is_in_batch, is_known_read;
 } tracked;
+
+/* What some code does to the set of the cells whose values are not known. */
+typedef struct {
+    cell_set lost, found;
+} change;
+
+typedef struct {
+    change change;
+    cell_set unknown; /* where the block begins */
+    bool is_waiting;
+} block_facts;
 
 typedef struct {
     cell_pass *p;
-    VEC(tracked) of; /* by ref */
+    VEC(tracked) of;         /* by ref */
+    VEC(block_facts) blocks; /* by id */
+    ref_vec waiting;         /* blocks whose successors may have more to learn */
     node *shared[BATCH];
     uint32_t num_shared;
-    uint64_t foreign;
-    uint64_t marked; /* the cells that have the mark already, in the block `marked_in` */
-    ref marked_in;
+    cell_set foreign;
 } forwarder;
 
 static tracked *track(const forwarder *w, const node *var)
@@ -37,25 +52,18 @@ static tracked *track(const forwarder *w, const node *var)
     return &w->of.at[ref_of(var)];
 }
 
-static void hold(forwarder *w, ssa *s, const node *cell, node *value)
-{
-    const tracked *t = track(w, cell);
-    if (t->local)
-        ssa_set(s, node_at(w->p->f, t->local), value);
-    w->marked = value == cell ? w->marked | t->writes : w->marked & ~t->writes;
-}
+/* ---- Finding the known reads ---- */
 
-static void forget(forwarder *w, ssa *s, const node *a, uint64_t cells, bool all_leaked)
+static cell_set leaked_before(const forwarder *w, const node *a)
 {
-    uint32_t now = facts_of(w->p, a)->time;
+    cell_set leaked = 0;
     for (uint32_t i = 0; i < w->num_shared; i++) {
         const var_facts *facts = facts_of(w->p, w->shared[i]);
-        bool has_leaked =
-            facts->from != MADE || ((facts->uses & LEAKED) && facts->leak_time <= now);
-        if (facts->time < now && !(w->marked >> i & 1) &&
-            ((cells >> i & 1) || (all_leaked && has_leaked)))
-            hold(w, s, w->shared[i], w->shared[i]);
+        if (facts->from != MADE ||
+            ((facts->uses & LEAKED) && facts->leak_time <= facts_of(w->p, a)->time))
+            leaked |= (cell_set)1 << i;
     }
+    return leaked;
 }
 
 static void note_closure(const forwarder *w, const node *a)
@@ -71,95 +79,145 @@ static void note_closure(const forwarder *w, const node *a)
     }
 }
 
-static void visit(ssa *s, node *a, void *with)
+/* The cell that an assignment reads or writes, or NULL. */
+static const node *accessed_cell(const cell_pass *p, const node *a)
 {
-    forwarder *w = with;
-    const cell_pass *p = w->p;
-    if (ref_of(a) >= w->of.count)
-        return;
-    if (w->marked_in != a->parent)
-        w->marked = 0;
-    w->marked_in = a->parent;
-    const node *used = exercised_by(p, a);
-    if (used)
-        forget(w, s, a, track(w, used)->writes | w->foreign, track(w, used)->is_unknown);
-    else if (is_unknown_write(p, a))
-        forget(w, s, a, 0, true);
-
-    if (is_op(a, p->ops.write_cell)) {
-        hold(w, s, operand(w->p->f, a, 0), operand(w->p->f, a, 1));
-    } else if (is_op(a, p->ops.make_closure)) {
-        note_closure(w, a);
-    } else if (is_op(a, p->ops.read_cell) && track(w, operand(w->p->f, a, 0))->local) {
-        const node *cell = operand(w->p->f, a, 0),
-                   *seen = ssa_get(s, node_at(w->p->f, track(w, cell)->local));
-        track(w, a)->seen = seen ? ref_of(seen) : 0;
-        hold(w, s, cell, a);
-    }
-    if (track(w, a)->local)
-        hold(w, s, a, is_op(a, p->ops.new_cell) ? operand(w->p->f, a, 0) : a);
+    const bool is_access = is_op(a, p->ops.read_cell) || is_op(a, p->ops.write_cell);
+    return is_access ? operand(p->f, a, 0) : NULL;
 }
 
-typedef struct {
-    ref phi;
-    uint32_t next;
-} phi_use;
-
-/* Erases the new phis that a mark reaches. */
-static void erase_marked_phis(stil_func *f, ref first)
+static change change_by(const forwarder *w, const node *a)
 {
-    heap *h = heap_of(f);
-    uint32_t *uses_of = heap_zeroed(h, f->next_ref - first, sizeof *uses_of);
-    if (!uses_of)
-        return;
-    VEC(phi_use) uses = {0};
-    ref_vec marked = {0};
+    const cell_pass *p = w->p;
+    const node *used = exercised_by(p, a), *accessed = accessed_cell(p, a);
+    change c = {.lost = used ? track(w, used)->writes | w->foreign : 0,
+                .found = accessed ? track(w, accessed)->writes : 0};
+    if (used ? track(w, used)->is_unknown : is_unknown_write(p, a))
+        c.lost |= leaked_before(w, a);
+    if (is_cell(p, a))
+        *(is_op(a, p->ops.new_cell) ? &c.found : &c.lost) |= track(w, a)->writes;
+    return c;
+}
+
+static cell_set unknown_after(change c, cell_set before)
+{
+    return (before | c.lost) & ~c.found;
+}
+
+static void add_changes(const forwarder *w, ref list, change *sum)
+{
+    EACH_NODE (a, w->p->f, list) {
+        if (is_op(a, w->p->ops.make_closure))
+            note_closure(w, a);
+        const change c = change_by(w, a);
+        *sum = (change){sum->lost | c.lost, (sum->found & ~c.lost) | c.found};
+    }
+}
+
+static void flow_into(forwarder *w, const block *b, cell_set unknown)
+{
+    block_facts *own = &w->blocks.at[b->node.id];
+    if ((unknown & ~own->unknown) && !own->is_waiting)
+        own->is_waiting = vec_push(w->p->heap, &w->waiting, ref_of(b));
+    own->unknown |= unknown;
+}
+
+static void flow_from(forwarder *w, const block *b)
+{
+    const stil_func *f = w->p->f;
+    block_facts *own = &w->blocks.at[b->node.id];
+    const cell_set unknown = unknown_after(own->change, own->unknown);
+    const node *branch = falls_through(b) ? branch_of(f, b) : NULL;
+    own->is_waiting = false;
+    if (b->jump)
+        flow_into(w, block_at(f, b->jump), unknown);
+    EACH_NODE (arm, f, branch ? ref_of(first_entered(f, branch)) : 0)
+        flow_into(w, first_block(f, arm), unknown);
+}
+
+/* A set only grows, so each block is taken again at most once for each cell of the batch. */
+static bool find_unknown_cells(forwarder *w)
+{
+    const stil_func *f = w->p->f;
+    w->blocks.count = 0;
+    if (!vec_resize(w->p->heap, &w->blocks, f->num_stmts))
+        return false;
     EACH_BLOCK (b, f) {
-        EACH_NODE (phi, f, b->phis) {
-            for (uint32_t i = 0; ref_of(phi) >= first && i < num_operands(phi); i++) {
-                const node *var = operand(f, phi, i);
-                if (var->type != phi->type)
-                    vec_push(h, &marked, ref_of(phi));
-                else if (ref_of(var) >= first &&
-                         vec_push(h, &uses, (phi_use){ref_of(phi), uses_of[ref_of(var) - first]}))
-                    uses_of[ref_of(var) - first] = uses.count;
-            }
+        block_facts *own = &w->blocks.at[b->node.id];
+        add_changes(w, b->phis, &own->change);
+        add_changes(w, b->node.first, &own->change);
+        own->is_waiting = true;
+    }
+    EACH_BLOCK (b, f)
+        flow_from(w, b);
+    while (w->waiting.count)
+        flow_from(w, block_at(f, vec_pop(&w->waiting)));
+    return !heap_exhausted(w->p->heap);
+}
+
+static bool note_known_read(const forwarder *w, const node *a, const node *cell)
+{
+    stil_func *f = w->p->f;
+    node *local = track(w, cell)->local ? NULL : new_local(f, type_of(f, a));
+    if (local) {
+        set_name(local, name_of(cell));
+        track(w, cell)->local = ref_of(local);
+    }
+    return track(w, a)->is_known_read = track(w, cell)->local;
+}
+
+static bool find_known_reads(forwarder *w)
+{
+    const cell_pass *p = w->p;
+    bool has_any = false;
+    if (!find_unknown_cells(w))
+        return false;
+    EACH_BLOCK (b, p->f) {
+        cell_set unknown = w->blocks.at[b->node.id].unknown;
+        EACH_NODE (phi, p->f, b->phis)
+            unknown = unknown_after(change_by(w, phi), unknown);
+        EACH_NODE (a, p->f, b->node.first) {
+            const node *cell = is_op(a, p->ops.read_cell) ? operand(p->f, a, 0) : NULL;
+            if (cell && track(w, cell)->is_in_batch && !(unknown & track(w, cell)->writes))
+                has_any |= note_known_read(w, a, cell);
+            unknown = unknown_after(change_by(w, a), unknown);
         }
     }
-    while (marked.count) {
-        node *phi = node_at(f, vec_pop(&marked));
-        if (phi->erased)
-            continue;
-        erase_assign(f, phi);
-        for (uint32_t i = uses_of[ref_of(phi) - first]; i && uses.at; i = uses.at[i - 1].next)
-            vec_push(h, &marked, uses.at[i - 1].phi);
-    }
-    heap_free(h, uses_of);
-    vec_free(h, &uses);
-    vec_free(h, &marked);
+    return has_any;
+}
+
+/* ---- Replacing them ---- */
+
+static void visit(ssa *s, node *a, void *with)
+{
+    const forwarder *w = with;
+    const cell_pass *p = w->p;
+    const node *cell = is_op(a, p->ops.new_cell) ? a : accessed_cell(p, a);
+    const node *local = cell ? node_or_null(p->f, track(w, cell)->local) : NULL;
+    if (!local)
+        return;
+    const node *seen = track(w, a)->is_known_read ? ssa_get(s, local) : NULL;
+    track(w, a)->seen = seen ? ref_of(seen) : 0;
+    ssa_set(s, local, is_op(a, p->ops.read_cell) ? a : operand(p->f, a, num_operands(a) - 1));
 }
 
 static bool forward_batch(forwarder *w)
 {
     stil_func *f = w->p->f;
-    ssa_walk(f, SSA_VISIT_ALL, visit, w);
-    if (heap_exhausted(w->p->heap))
+    if (!find_known_reads(w))
         return false;
-    erase_marked_phis(f, w->of.count);
-    bool changed = false;
-    for (uint32_t i = 0; i < w->p->code.count; i++) {
+    ssa_walk(f, SSA_VISIT_ALL, visit, w);
+    for (uint32_t i = 0; i < w->p->code.count && !heap_exhausted(w->p->heap); i++) {
         node *a = node_at(f, w->p->code.at[i]);
         const tracked *t = track(w, a);
-        node *seen = t->seen ? resolve(f, node_at(f, t->seen)) : NULL;
         if (t->local)
             erase_local(f, node_at(f, t->local));
-        if (seen && !seen->erased && seen->type == a->type && seen != a) {
-            replace_result(f, a, 0, seen);
+        if (t->seen) {
+            replace_result(f, a, 0, resolve(f, node_at(f, t->seen)));
             erase_assign(f, a);
-            changed = true;
         }
     }
-    return changed;
+    return true;
 }
 
 /* Takes the batch's share of the shared cells, and with the first all private ones. */
@@ -169,7 +227,7 @@ static bool choose_batch(forwarder *w, uint32_t batch)
     bool has_any = false;
     uint32_t shared = 0;
     w->of.count = w->num_shared = 0;
-    w->foreign = w->marked_in = 0;
+    w->foreign = 0;
     if (!vec_resize(p->heap, &w->of, p->facts.count))
         return false;
     for (uint32_t i = 0; i < p->facts.count; i++)
@@ -184,14 +242,9 @@ static bool choose_batch(forwarder *w, uint32_t batch)
         bool is_private = facts->from == MADE && !facts->is_captured && !(facts->uses & LEAKED);
         if ((is_private ? 0 : shared++ / BATCH) != batch)
             continue;
-        node *local = new_local(p->f, type_of(p->f, cell)->args[0].type);
-        if (!local)
-            return false;
-        set_name(local, name_of(cell));
-        t->local = ref_of(local);
-        has_any = true;
+        has_any = t->is_in_batch = true;
         if (!is_private) {
-            t->writes = UINT64_C(1) << w->num_shared;
+            t->writes = (cell_set)1 << w->num_shared;
             w->foreign |= facts->from == FOREIGN ? t->writes : 0;
             w->shared[w->num_shared++] = cell;
         }
@@ -204,12 +257,15 @@ bool forward_reads(cell_pass *p)
     forwarder w = {.p = p};
     bool changed = false;
     for (uint32_t batch = 0; batch < MOST_BATCHES && choose_batch(&w, batch); batch++) {
-        changed |= forward_batch(&w);
+        const bool has_forwarded = forward_batch(&w);
+        changed |= has_forwarded;
         /* Reads that have gone may have stood for cells and closures, so the facts are found anew.
          */
-        if (w.num_shared < BATCH || !find_escapes(p))
+        if (w.num_shared < BATCH || (has_forwarded && !find_escapes(p)))
             break;
     }
+    vec_free(p->heap, &w.blocks);
+    vec_free(p->heap, &w.waiting);
     vec_free(p->heap, &w.of);
     return changed;
 }
