@@ -2,7 +2,7 @@
  * with its function. */
 #include <stil/ops/closure.h>
 
-#include "builders/language/closure_ops.h"
+#include "il/module/diagnostic.h"
 #include "il/types/descriptors.h"
 #include "il/types/layout.h"
 #include "passes/lower/lower.h"
@@ -135,21 +135,24 @@ static void make_record(stil_expansion *x, stil_node *code)
     stil_yield(x, r.start);
 }
 
+static bool is_op(const stil_expansion *x, const char *name)
+{
+    return strcmp(x->source->il->ops[stil_opcode(x->assign)]->name, name) == 0;
+}
+
 bool stil_stock_closure_lower_op(stil_expansion *x)
 {
-    closure_ops ops;
-    find_closure_ops(x->source, &ops);
-    int opcode = stil_opcode(x->assign);
-    if (opcode == ops.new_cell || opcode == ops.make_closure) {
-        make_record(x, opcode == ops.new_cell ? NULL
-                                              : func_as_value(x, stil_attrs(x->assign)[0].symbol));
-    } else if (opcode == ops.write_cell) {
+    if (is_op(x, "new_cell")) {
+        make_record(x, NULL);
+    } else if (is_op(x, "make_closure")) {
+        make_record(x, func_as_value(x, stil_attrs(x->assign)[0].symbol));
+    } else if (is_op(x, "write_cell")) {
         record r = {x, stil_input(x, 0), 0};
         for (size_t i = 1; i < x->num_inputs; i++)
             store(&r, x->inputs[i]);
-    } else if (opcode != ops.clobber) {
-        record r = {x, stil_input(x, 0), opcode == ops.captures ? FIELD : 0};
-        if (opcode == ops.closure_code)
+    } else if (!is_op(x, "clobber")) {
+        record r = {x, stil_input(x, 0), is_op(x, "captures") ? FIELD : 0};
+        if (is_op(x, "closure_code"))
             trap_if_null(x, r.start, STIL_TRAP_BAD_CALL);
         stil_types parts = stil_type_parts(x, stil_type_of(stil_result(x->assign, 0)));
         for (size_t i = 0; i < parts.count; i++)

@@ -9,6 +9,7 @@
 #include "il/types/descriptors.h"
 #include "il/types/layout.h"
 #include "il/types/value.h"
+#include "passes/lower/named.h"
 
 static bool is_foreign(const stil_expansion *x)
 {
@@ -60,9 +61,8 @@ static bool expand_tuple_access(stil_expansion *x, const node *a)
         a->kind == NODE_CONS ? type_of(func_of(a), a) : stil_type_of(stil_operand(x->assign, 0));
     if (whole->kind != STIL_TYPE_TUPLE)
         return false;
-    size_t first = 0, count = stil_type_parts(x, type_of(func_of(a), a)).count;
-    for (size_t i = 0; a->kind == NODE_ELEMENT && i < stil_element_index(x->assign); i++)
-        first += stil_type_parts(x, whole->parts[i]).count;
+    const size_t count = stil_type_parts(x, type_of(func_of(a), a)).count;
+    const size_t first = a->kind == NODE_CONS ? 0 : parts_before(x, whole, a->operands[1]);
     for (size_t i = 0; i < count; i++)
         stil_yield(x, stil_input(x, first + i));
     return true;

@@ -98,6 +98,11 @@ stil_node *func_as_value(stil_expansion *x, const stil_func *f)
     return symbol_as_value(((expansion *)x)->l, &f->symbol);
 }
 
+size_t parts_before(stil_expansion *x, const stil_type *tuple, size_t index)
+{
+    return first_part_of(((expansion *)x)->l, tuple, index);
+}
+
 stil_var *stil_input(stil_expansion *x, size_t index)
 {
     return x && index < x->num_inputs ? x->inputs[index] : NULL;

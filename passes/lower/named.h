@@ -13,6 +13,9 @@ stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
 /* What stands for a function of the source where its address is taken. */
 stil_node *func_as_value(stil_expansion *x, const stil_func *f);
 
+/* How many parts the elements of a tuple have before element `index`. */
+size_t parts_before(stil_expansion *x, const stil_type *tuple, size_t index);
+
 #define EMIT(x, stem, type, ...) \
     emit_named(x, stem, type, (stil_var *[]){__VA_ARGS__}, EMIT_COUNT(__VA_ARGS__, 3, 2, 1, ~))
 #define EMIT_COUNT(a, b, c, count, ...) count

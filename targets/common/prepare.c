@@ -91,7 +91,7 @@ void abandon_backend(backend *b)
 
 bool close_backend(backend *b, FILE *file, const buffer *text)
 {
-    bool written = stil_ok(b->m) && write_buffer(file, text);
+    bool written = stil_ok(b->original) && stil_ok(b->m) && write_buffer(file, text);
     if (stil_ok(b->original) && (!b->m || heap_exhausted(&b->m->heap)))
         b->original->heap.exhausted = true;
     else if (stil_ok(b->original))

@@ -2,6 +2,7 @@
  */
 #include <inttypes.h>
 
+#include "il/literal.h"
 #include "il/notes.h"
 #include "il/tree.h"
 #include "targets/llvm/writer.h"
@@ -107,8 +108,17 @@ static void say_cons(llvm_writer *w, const node *a)
 
 static void say_element(llvm_writer *w, const node *a)
 {
+    const node *whole = operand(w->f, a, 0);
+    const stil_type *type = type_of(w->f, whole), *part = type_of(w->f, a);
     temporary byte = begin_reading(w, a);
-    say(&w->line, "extractvalue %s, %" PRIu32, typed_text(w, operand(w->f, a, 0)), a->operands[1]);
+    if (whole->kind == NODE_LITERAL) { /* which may be far longer than its element */
+        say(&w->line, "freeze %s ", memory_type(w, part));
+        say_constant(w, &w->line, part,
+                     (const char *)literal_bytes(type, whole) +
+                         stil_type_element_offset(type, a->operands[1]));
+    } else {
+        say(&w->line, "extractvalue %s, %" PRIu32, typed_text(w, whole), a->operands[1]);
+    }
     end_reading(w, a, byte);
 }
 

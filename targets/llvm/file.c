@@ -157,17 +157,16 @@ static void write_module(llvm_writer *w, buffer *out)
     if (hook && hook->linkage != STIL_IMPORTED)
         hook = NULL;
     spell_names(w);
-    say(out, "; Made by stil.\n%s\n", w->b.m->pointer_bits == 64 ? TRIPLE : "");
     EACH_SYMBOL (s, w->b.m) {
         stil_func *f = (stil_func *)s;
         if (s->kind == NODE_GLOBAL || s->kind == NODE_DATA)
-            say_variable(w, out, s);
+            say_variable(w, &w->variables, s);
         else if (s->kind == NODE_FUNC && f->body)
             define_llvm_func(w, f);
         else if (s->kind == NODE_FUNC && f != w->b.usage && s != hook)
             declare_import(w, f);
         if (s->kind != NODE_ITEM && alias_of(s))
-            say_alias(w, out, s);
+            say_alias(w, &w->variables, s);
     }
     say_text(&w->code, hook_setter);
     if (w->traps || hook)
@@ -176,6 +175,9 @@ static void write_module(llvm_writer *w, buffer *out)
         say_text(&w->code, width_check);
     if (w->b.usage)
         define_usage(w);
+    say(out, "; Made by stil.\n%s\n", w->b.m->pointer_bits == 64 ? TRIPLE : "");
+    say_buffer(out, &w->types);
+    say_buffer(out, &w->variables);
     say_buffer(out, &w->declarations);
     say_buffer(out, &w->code);
     say_metadata(w, out);
@@ -187,8 +189,8 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
     buffer out = {0};
     if (open_backend(&w.b, module, (translation_goal){is_stock_op, "LLVM", false}, flags) &&
         check_borders(&w.b)) {
-        out = w.code = w.line = w.scratch = w.declarations = w.metadata = w.allocas =
-            (buffer){w.b.heap, {0}};
+        out = w.code = w.line = w.scratch = w.types = w.variables = w.declarations = w.metadata =
+            w.allocas = (buffer){w.b.heap, {0}};
         write_module(&w, &out);
     }
     return close_backend(&w.b, file, &out);

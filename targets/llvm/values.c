@@ -9,6 +9,9 @@
 #include "il/types/value.h"
 #include "targets/llvm/writer.h"
 
+/* Each instruction repeats its types, so a tuple with a longer text than this gets a name. */
+enum { LONGEST_SPELLED_TYPE = 100 };
+
 /* A user's C type is its bytes, after this, which takes no room but aligns them. */
 static const char *aligner_of(const stil_type *type)
 {
@@ -39,6 +42,12 @@ const char *llvm_type(llvm_writer *w, const stil_type *type)
     for (size_t i = 0; !type->desc && i < type->num_elements; i++)
         say(&out, "%s%s%s", i ? ", " : "{ ", memory_type(w, type->parts[i]),
             i + 1 == type->num_elements ? " }" : "");
+    if (out.text.count > LONGEST_SPELLED_TYPE && type->kind == STIL_TYPE_TUPLE) {
+        say(&w->types, "%%tuple.%" PRIu32 " = type ", type->id);
+        say_buffer(&w->types, &out);
+        say_text(&w->types, "\n");
+        say(&out, "%%tuple.%" PRIu32, type->id);
+    }
     return w->type_names.at[type->id] = text_of(&out);
 }
 

@@ -10,7 +10,7 @@
 
 typedef struct {
     backend b;
-    buffer code, line, scratch, declarations, metadata;
+    buffer code, line, scratch, types, variables, declarations, metadata;
     VEC(const char *) type_names; /* by id */
     map declared;
     bool traps;

@@ -27,7 +27,8 @@ check 'nine axes' refuses ':2:16: .*eight' a.stil "$(with_param '"tensor<f64", "
 
 square='"stil 1 tensor\nfunc \@f() -> f64 { local \$a: tensor<f64, 1400, 1400>; %m = matmul \$a, \$a; %n = norm %m; return %n }"'
 check 'a huge product is not folded' grep -q '= matmul' <(capped opt -O "$(written a.stil "$square")")
-check 'nor unrolled' refuses 'more than 4096 vars' a.stil "$square" opt --emit c
+check 'nor unrolled' test "$(capped opt --emit c "$(written a.stil "$square")" | wc -l)" -lt 200 -a \
+    "$(capped opt --emit c "$(written a.stil "$square")" | grep -c 'for (;;)')" -gt 2
 
 check 'zeros of 4 GiB' takes a.stil '"stil 1 base\nexport data \@d = zeros 4294967296"' opt --emit c
 check 'and more' refuses ':2:[0-9]+: .*at most 4 GiB' a.stil '"stil 1 base\ndata \@d = zeros 4294967297"'

@@ -145,13 +145,12 @@ TEST(lower_follows_the_chain_and_old_handles_stay_safe)
 
 TEST(a_failure_leaves_the_module_as_it_was)
 {
-    stil_module *m =
-        read_with(NULL, "stil 1 tensor\nfunc @f(%v: tensor<f64, 100>) {\n  outer %v, %v\n}");
+    stil_module *m = read_with(NULL, "stil 1 tensor\n\nimport func @f(tuple<tensor<f64, 5000>>)");
     assert_false(stil_lower(m));
     assert_ptr_equal(stil_module_il(m), tensor_il());
     assert_int_equal(stil_first_diagnostic(m)->position.line, 3);
     assert_false(stil_is_erased(stil_first_func(m)));
-    assert_error(m, "tensor<f64, 100, 100> would become more than 4096 vars");
+    assert_error(m, "@f cannot pass tensor<f64, 5000> within");
 }
 
 /* `user` says which mistake to make. */
