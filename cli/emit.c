@@ -10,6 +10,7 @@ typedef enum {
     FORM_TEXT,
     FORM_C,
     FORM_HEADER,
+    FORM_HELPERS,
     FORM_LLVM,
     FORM_WASM,
     FORM_DOT,
@@ -17,10 +18,10 @@ typedef enum {
     NUM_FORMS
 } form;
 
-static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "llvm",
+static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "c-helpers", "llvm",
                                              "wasm", "dot", "html"};
 
-static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h",   ".ll",
+static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h", ".c", ".ll",
                                                ".wasm", ".dot", ".html"};
 
 static bool output_ends_in(const options *o, const char *ending)
@@ -58,7 +59,7 @@ int choose_output(options *o)
     if (form_of(o) == NUM_FORMS)
         return complain(
             EXIT_BAD_USAGE,
-            "cannot emit '%s'; the forms are text, c, c-header, llvm, wasm, dot and html", o->emit);
+            "cannot emit '%s'; the forms are text, c, c-header, c-helpers, llvm, wasm, dot and html", o->emit);
     if (o->color && !is_listed("auto,always,never", o->color))
         return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
                         o->color);
@@ -97,6 +98,8 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
         return stil_print_c(file, module, o->flags & STIL_PRINT_POSITIONS);
     case FORM_HEADER:
         return stil_print_c_header(file, module, 0);
+    case FORM_HELPERS:
+        return stil_print_c_helpers(file, module, 0);
     case FORM_LLVM:
         return stil_print_llvm(file, module, 0);
     case FORM_WASM:
@@ -117,6 +120,9 @@ static int write_module(stil_module *module, const stil_view *view, const option
     if (status != EXIT_DONE)
         return status;
     bool written = write_form(out.file, module, view, o);
+    if (written && (form_of(o) == FORM_LLVM || form_of(o) == FORM_WASM) && stil_needs_c_helpers(module))
+        give_warning("the output calls meanings that could not be read, as `stil ops` explains",
+                     "link it with what --emit c-helpers writes");
     if (stil_ok(module))
         return close_output(&out, written);
     abandon_output(&out);

@@ -11,7 +11,28 @@ static int check_rules(FILE *file, const stil_il *il)
     if (status == EXIT_DONE)
         fprintf(file, "%s: no counterexample to %zu rule%s\n", il->name, il->num_rewrites,
                 il->num_rewrites == 1 ? "" : "s");
+    size_t compared = 0;
+    log = stil_check_lowerings(il, RULE_TRIALS, 1, &compared);
+    if (!stil_ok(log))
+        status = show_diagnostics(log);
+    else if (compared)
+        fprintf(file, "%s: no counterexample to the lowering of %zu operator%s\n", il->name,
+                compared, compared == 1 ? "" : "s");
+    stil_module_release(log);
     return status;
+}
+
+static bool print_reference(FILE *file, const stil_il *il)
+{
+    stil_module *log = stil_check_meanings(il);
+    const bool written = log && stil_print_reference(file, il);
+    if (written && !stil_ok(log))
+        fputs("\n## Meanings that are called\n\nUnless an expander lowers these operators, an engine "
+              "calls their compiled meanings, and\nthe other targets need `--emit c-helpers`.\n\n", file);
+    for (const stil_diagnostic *d = stil_first_diagnostic(log); written && d; d = stil_next_diagnostic(d))
+        fprintf(file, "- %s.\n", d->message);
+    stil_module_release(log);
+    return written;
 }
 
 int describe_ils(const stil_registry *registry, size_t first_loaded, const options *o)
@@ -32,7 +53,7 @@ int describe_ils(const stil_registry *registry, size_t first_loaded, const optio
             status |= check_rules(out.file, il);
         else
             written = fputs(i > first_loaded ? "\n" : "", out.file) >= 0 &&
-                      stil_print_reference(out.file, il);
+                      print_reference(out.file, il);
     }
     return status | close_output(&out, written);
 }

@@ -22,6 +22,11 @@ static inline bool span_is(span s, const char *text)
     return strlen(text) == s.length && (s.length == 0 || memcmp(s.at, text, s.length) == 0);
 }
 
+static inline bool same_spans(span a, span b)
+{
+    return a.length == b.length && (a.length == 0 || memcmp(a.at, b.at, a.length) == 0);
+}
+
 /* For printing a span with "%.*s". */
 #define SPAN_ARGS(s) (int)((s).length < 200 ? (s).length : 200), (s).at
 

@@ -285,3 +285,28 @@ bool init_types(stil_module *m)
             return false;
     return true;
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+const stil_type *copy_type(stil_module *m, const stil_type *type)
+{
+    if (!type->module)
+        return type;
+    const size_t count =
+        type->desc ? type->num_args : type->num_elements + type->num_params + type->num_results;
+    stil_type_arg *args = heap_zeroed(&m->heap, count, sizeof *args);
+    const stil_type **parts = heap_zeroed(&m->heap, count, sizeof *parts), *made = NULL;
+    for (size_t i = 0; i < count && !heap_exhausted(&m->heap); i++) {
+        args[i] = type->desc ? type->args[i] : (stil_type_arg){type->parts[i], 0};
+        parts[i] = args[i].type = args[i].type ? copy_type(m, args[i].type) : NULL;
+    }
+    const char *why;
+    if (!heap_exhausted(&m->heap))
+        made = type->desc ? declared_type(m, type->kind - STIL_TYPE_DECLARED, args, count, &why)
+               : is_func_type(type)
+                   ? func_type(m, type->kind, (stil_types){parts, type->num_params},
+                               (stil_types){parts + type->num_params, type->num_results}, &why)
+                   : tuple_type(m, (stil_types){parts, count}, &why);
+    heap_free(&m->heap, args);
+    heap_free(&m->heap, parts);
+    return made;
+}

@@ -19,6 +19,11 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags);
 /* A header for the exported symbols of either. */
 bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 
+/* For any target but C: whether the module uses an operator whose C could not be read, and a file
+ * with the functions that the output imports for such operators. */
+bool stil_needs_c_helpers(stil_module *module);
+bool stil_print_c_helpers(FILE *file, stil_module *module, unsigned flags);
+
 /* ---- Names that a target accepts ----
  *
  * A name is ASCII letters, digits and single underscores, and begins with a letter.  It differs

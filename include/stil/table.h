@@ -246,5 +246,14 @@ bool stil_pp_follow_all(const stil_eval *eval, const stil_pp_operand *operands);
  * the rules that could not be tried. */
 stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed);
 
+/* Likewise runs each of the IL's own operators beside what it lowers to, whether an expander gives
+ * that or its C is read.  `compared`, which may be NULL, gets how many could be tried. */
+stil_module *stil_check_lowerings(const stil_il *il, size_t trials, uint64_t seed,
+                                  size_t *compared);
+
+/* Says which of the IL's own operators have C that cannot be read into `base`, and why.  The result
+ * is an empty module with a diagnostic for each. */
+stil_module *stil_check_meanings(const stil_il *il);
+
 STIL_END_API
 #endif

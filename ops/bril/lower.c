@@ -6,13 +6,12 @@
 static bool expand_type(stil_expansion *x)
 {
     stil_type_kind kind = stil_type_kind_of(x->type);
-    if (kind == bril_TYPE_char || kind == bril_TYPE_pointer)
-        stil_yield_type(x, STIL_I32, "allocation");
-    if (kind == bril_TYPE_pointer) {
-        stil_yield_type(x, STIL_I32, "generation");
-        stil_yield_type(x, STIL_I64, "index");
-    }
-    return kind == bril_TYPE_char || kind == bril_TYPE_pointer;
+    if (kind != bril_TYPE_pointer)
+        return false;
+    stil_yield_type(x, STIL_I32, "allocation");
+    stil_yield_type(x, STIL_I32, "generation");
+    stil_yield_type(x, STIL_I64, "index");
+    return true;
 }
 
 static const base_var *inputs_of(const stil_expansion *x)
@@ -90,46 +89,13 @@ static void expand_access(stil_expansion *x, base_builder b, bool writing)
     }
 }
 
-/* ---- Arithmetic ---- */
-
-static base_var divide(base_builder b, base_var dividend, base_var divisor)
-{
-    base_var negates = OP(eq, divisor, INT(-1)), negated = OP(neg, dividend);
-    return base_op_select(b, negates, negated,
-                          OP(div, dividend, base_op_select(b, negates, INT(1), divisor)));
-}
-
-static base_var to_char(base_builder b, base_var code)
-{
-    base_var surrogate = OP(ult, OP(sub, code, INT(0xd800)), INT(0x800));
-    trap_if(b.raw, base_op_or_bool(b, surrogate, OP(ugt, code, INT(0x10ffff))).raw,
-            STIL_TRAP_BAD_CONVERSION);
-    return base_op_i64_to_i32(b, code);
-}
-
+/* The operators on integers and characters have C of their own, which is read. */
 static bool expand_op(stil_expansion *x)
 {
-    static const char *const char_tests[] = {"eq", "ult", "ule", "ugt", "uge"};
     base_builder b = base_builder_from(x->builder);
     base_var first = base_input(x, 0), second = base_input(x, 1);
-    bril_op opcode = bril_opcode(bril_assign_from(x->assign));
-    if (opcode >= bril_OP_eq_char && opcode <= bril_OP_ge_char) {
-        stil_yield(x,
-                   EMIT(x, char_tests[opcode - bril_OP_eq_char], STIL_I32, first.raw, second.raw));
-        return true;
-    }
+    const bril_op opcode = bril_opcode(bril_assign_from(x->assign));
     switch (opcode) {
-    case bril_OP_div_wrap_i64:
-        base_yield(x, base_is_literal(second) && base_literal_value(second).i64 != -1
-                          ? OP(div, first, second)
-                          : divide(b, first, second));
-        return true;
-    case bril_OP_char_to_i64:
-        base_yield(x, base_op_u32_to_i64(b, first));
-        return true;
-    case bril_OP_i64_to_char:
-        base_yield(x, to_char(b, first));
-        return true;
     case bril_OP_alloc:
         expand_alloc(x, b);
         return true;

@@ -125,61 +125,6 @@ static void yield_results(lowerer *l, const stil_assign *made)
 
 /* ---- Operators ---- */
 
-static const char *label_of(const lowerer *l, const node *a)
-{
-    switch (a->kind) {
-    case NODE_OP:
-        return op_of(l->f, a)->name;
-    case NODE_CONS:
-        return "cons";
-    case NODE_ELEMENT:
-        return "element";
-    case NODE_CALL:
-    case NODE_CALL_INDIRECT:
-        return "a call";
-    case NODE_FUNC_VALUE:
-        return "a function as a value";
-    case NODE_GET_GLOBAL:
-        return "get";
-    case NODE_SET_GLOBAL:
-        return "set";
-    default:
-        return "a copy";
-    }
-}
-
-/* As find_stock_op, but from a map, since a lowering asks for every operation that it makes. */
-static int opcode_named(lowerer *l, span name)
-{
-    const map_entry *known = map_find(&l->ops, name);
-    if (known)
-        return (int)known->number;
-    int opcode = find_stock_op(l->to->il, name);
-    map_entry *entry =
-        opcode < 0 ? NULL : map_insert(l->heap, &l->ops, span_of(l->to->il->ops[opcode]->name));
-    if (entry)
-        entry->number = (size_t)opcode;
-    return opcode;
-}
-
-stil_var *emit_stock(lowerer *l, const char *stem, const stil_type *type, const stil_attr *attrs,
-                     stil_var *const *operands, size_t count)
-{
-    char name[64];
-    snprintf(name, sizeof name, "%s%s%s", stem, type ? "_" : "", type ? type->name : "");
-    int opcode = opcode_named(l, span_of(name));
-    if (opcode < 0 && is_going(l))
-        refuse(l, "lowering %s needs the operator %s, which the IL %s lacks",
-               l->assign ? label_of(l, l->assign) : "a stored array", name, l->to->il->name);
-    return opcode < 0 ? NULL : stil_result(stil_emit(l->b, opcode, attrs, operands, count), 0);
-}
-
-stil_var *emit_named(stil_expansion *x, const char *stem, const stil_type *type,
-                     stil_var *const *operands, size_t count)
-{
-    return emit_stock(((expansion *)x)->l, stem, type, NULL, operands, count);
-}
-
 /* The opcode of the same operator in the target, or -1. */
 static int kept_opcode(lowerer *l, const node *a)
 {
@@ -224,15 +169,19 @@ static bool keep_op(lowerer *l, const node *a)
 static void lower_op(lowerer *l, const node *a, stil_expansion *x)
 {
     const stil_op_desc *op = op_of(l->f, a);
-    const stil_clause *own = stil_find_clause(op->clauses, STIL_CLAUSE_LOWER);
+    const stil_clause *own = own_lowering(l, op->clauses);
     if (keep_op(l, a) || !is_going(l) || (own && ((stil_expander)own->function)(x)))
         return;
-    if (l->goal.has_meaning && kept_opcode(l, a) < 0)
-        refuse(l, "the operator %s has neither a meaning in %s nor a lowering, and @%s uses it",
-               op->name, l->goal.language, l->owner);
+    const char *why_not = expand_by_meaning(l, a);
+    if (!why_not || !is_going(l))
+        return;
+    if (l->goal.is_for_back_end && !*why_not && kept_opcode(l, a) < 0)
+        refuse(l, "the operator %s has neither a meaning in C nor a lowering, and @%s uses it",
+               op->name, l->owner);
     else
-        refuse(l, "the operator %s has no lowering to %s%s, and @%s uses it", op->name,
-               l->to->il->name, kept_opcode(l, a) < 0 ? "" : " at these types", l->owner);
+        refuse(l, "the operator %s has no lowering to %s%s, and @%s uses it%s%s", op->name,
+               l->to->il->name, kept_opcode(l, a) < 0 ? "" : " at these types", l->owner,
+               *why_not ? "; its meaning cannot stand in: " : "", why_not);
 }
 
 /* ---- The other right-hand sides ---- */

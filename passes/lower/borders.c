@@ -7,6 +7,7 @@
  */
 #include "passes/lower/borders.h"
 
+#include "builders/builder.h"
 #include "il/tree.h"
 #include "il/types/layout.h"
 #include "passes/lower/lowerer.h"
@@ -115,12 +116,34 @@ static const stil_type *nest_elements(lowerer *l, const stil_type *type)
     return made;
 }
 
+/* Whether a tuple of its scalars would have other bytes than a C type, or be passed otherwise. */
+static bool is_unlike_tuple(const c_type *members)
+{
+    bool is_unlike = members->flaw || members->has_union;
+    uint64_t end = 0;
+    for (uint32_t i = 0; !is_unlike && i < members->num_scalars; i++) {
+        const c_scalar s = scalar_at(members, i);
+        end = round_up(end, s.type->size) + s.type->size;
+        is_unlike = holder_of(s.type)->size != s.type->size || s.offset + s.type->size != end;
+    }
+    return is_unlike || round_up(end, members->alignment) != members->size;
+}
+
+/* Such a type crosses as itself where the target has it, and is taken apart in memory. */
+static bool crosses_as_itself(lowerer *l, const stil_type *type)
+{
+    const type_parts parts = parts_of(l, type);
+    return parts.kind == PARTS_MEMBERS && has_whole_access(l->to->il) &&
+           is_unlike_tuple(parts.members);
+}
+
 const stil_type *whole_type(lowerer *l, const stil_type *type)
 {
     type_parts parts = parts_of(l, type);
     if (!parts.types.count || parts.whole)
         return parts.whole;
     const stil_type *whole = is_nested(l, type)       ? nest_elements(l, type)
+                             : crosses_as_itself(l, type) ? same_declared_type(l, type)
                              : parts.types.count == 1 ? parts.types.items[0]
                                                       : tuple_of(l, parts.types);
     return l->types.at[type->id].whole = whole;
@@ -141,11 +164,25 @@ static void add_elements(lowerer *l, stil_var *aggregate, var_vec *list)
         vec_push(l->heap, list, stil_element(l->b, aggregate, i));
 }
 
+static stil_var *load_whole(lowerer *l, const stil_type *type, stil_var *address)
+{
+    void *zeros = type ? heap_zeroed(l->heap, type->size, 1) : NULL;
+    stil_var *like = zeros ? stil_literal(l->b->f, type, (stil_value){.bytes = zeros}) : NULL;
+    heap_free(l->heap, zeros);
+    return emit_stock(l, load_whole_op.name, NULL, NULL, (stil_var *[]){address, like}, 2);
+}
+
 static void pack_one(lowerer *l, const stil_type *type, stil_var *const *parts, var_vec *out)
 {
     type_parts own = parts_of(l, type);
     if (!own.types.count || is_whole_already(l, type)) {
         vec_extend(l->heap, out, parts, own.types.count);
+        return;
+    }
+    if (crosses_as_itself(l, type)) {
+        stil_var *slot = new_slot(l, type->size);
+        store_scalars(l, own.members, slot, parts);
+        vec_push(l->heap, out, load_whole(l, whole_type(l, type), slot));
         return;
     }
     var_vec flat = {0}, elements = {0};
@@ -182,6 +219,12 @@ static void unpack_one(lowerer *l, const stil_type *type, stil_var *whole, var_v
         vec_push(l->heap, out, whole);
         return;
     }
+    if (crosses_as_itself(l, type)) {
+        stil_var *slot = new_slot(l, type->size);
+        emit_by_name(l, store_whole_op.name, NULL, (stil_var *[]){slot, whole}, 2);
+        load_scalars(l, own.members, slot, out);
+        return;
+    }
     if (!is_nested(l, type)) {
         add_elements(l, whole, out);
         return;
@@ -216,6 +259,8 @@ bool write_whole_value(lowerer *l, const stil_type *type, const char *bytes, cha
 {
     const stil_type *made = whole_type(l, type);
     bool is_plain = is_whole_already(l, type), ok = true;
+    if (crosses_as_itself(l, type))
+        return memcpy(whole, bytes, type->size);
     if (made && !is_plain && is_nested(l, type)) {
         for (size_t i = 0, next = 0; i < type->num_elements && ok; i++)
             if (whole_type(l, stil_type_element(type, i)))

@@ -43,6 +43,8 @@ static void free_lowerer(lowerer *l)
     heap_free(l->heap, l->unrolling);
     free_storage_plan(&l->plan);
     vec_free(l->heap, &l->slots);
+    free_c_reader(l->reader);
+    map_free(l->heap, &l->helpers);
 }
 
 /* An empty module that holds the diagnostic. */
@@ -110,13 +112,19 @@ static stil_module *translate_module(stil_module *from, const stil_il *il,
     return made;
 }
 
+stil_module *translate_for(stil_module *from, const stil_il *il, const stil_lowering *lowering,
+                           translation_goal goal)
+{
+    const stil_module_options options = options_of(from);
+    return translate_module(from, il, lowering, &options, goal);
+}
+
 stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
 {
     if (!module)
         return NULL;
     const stil_il *il = !lowering ? module->il : lowering->target ? lowering->target() : NULL;
-    const stil_module_options options = options_of(module);
-    return translate_module(module, il, lowering, &options, (translation_goal){0});
+    return translate_for(module, il, lowering, (translation_goal){0});
 }
 
 bool stil_lower(stil_module *module)
@@ -140,61 +148,11 @@ bool stil_lower(stil_module *module)
     return false;
 }
 
-/* This depends on the IL and not on the module, so that users can foresee signatures. */
-static bool meets_goal(const stil_il *il, translation_goal goal)
-{
-    for (size_t i = il->parent ? il->parent->num_ops : 0; i < il->num_ops; i++)
-        if (!goal.has_meaning(il->ops[i]))
-            return false;
-    return true;
-}
-
-stil_module *lower_for_target(stil_module *module, translation_goal goal, const stil_il *writable,
-                              const stil_lowering *to_target)
-{
-    const stil_module_options options = options_of(module);
-    const translation_goal on_the_way = {.lacks_structs = goal.lacks_structs};
-    stil_module *m = module;
-    bool is_last = false;
-    for (int step = 0; !is_last && stil_ok(m); step++) {
-        const stil_il *il = m->il, *next = stil_lowering_target(il);
-        const stil_il *target = to_target ? writable : il;
-        if (!to_target && (il == writable || meets_goal(il, goal)))
-            break;
-        is_last = !next || step == LONGEST_CHAIN || (to_target ? il == target : next == il->parent);
-        stil_module *made =
-            is_last
-                ? translate_module(m, target, to_target ? to_target : il->lowering, &options, goal)
-                : translate_module(m, next, il->lowering, &options, on_the_way);
-        if (m != module)
-            stil_module_release(m);
-        m = made;
-        /* The step into a target's IL leaves much behind that nothing uses. */
-        if (is_last && il != target && stil_ok(m))
-            stil_run_passes(m, (const stil_pass *[]){&dce_pass}, 1, NULL);
-    }
-    return m;
-}
-
 void adopt_diagnostics(stil_module *m, stil_module *from)
 {
     lowerer l = {from, m, .heap = &m->heap};
     pass_diagnostics_on(&l);
     free_lowerer(&l);
-}
-
-stil_func *import_c_function(stil_module *m, const char *name, const stil_type *type)
-{
-    symbol *known = stil_find_symbol(m, name);
-    if (known && known->linkage == STIL_IMPORTED && known->type == type)
-        return (stil_func *)known;
-    if (known && known->linkage != STIL_INTERNAL)
-        return report(blame_node(known),
-                      "@%s clashes with the C function %s, which is needed as %s", name, name,
-                      stil_type_name(type));
-    if (known)
-        stil_set_name(known, unused_symbol_name(m, name, "own"));
-    return stil_import_func(m, name, type, STIL_EFFECTS);
 }
 
 static bool run(stil_module *m, void *user)

@@ -12,6 +12,7 @@
 #include "il/module/diagnostic.h"
 #include "il/types/descriptors.h"
 #include "passes/lower/lower.h"
+#include "passes/meanings/meanings.h"
 #include "passes/ssa/share_storage.h"
 
 enum { MAX_PARTS = 4096 };   /* of one type; expansions are unrolled, and grow faster than this */
@@ -24,6 +25,7 @@ typedef enum {
     PARTS_GATHERED, /* one part: a tuple or an array of the parts of its elements */
     PARTS_SPREAD,   /* the parts of its elements */
     PARTS_STORED,   /* one part: a pointer to the bytes of an array */
+    PARTS_MEMBERS,  /* the scalars of a C type */
     PARTS_EXPANDED
 } parts_kind;
 
@@ -39,6 +41,7 @@ typedef struct {
     parts_kind kind;
     stil_types types;
     const char *const *suffixes;
+    const c_type *members;     /* a C type whose scalars the parts are, or NULL */
     const stil_type *whole;    /* once whole_type has worked it out */
     const uint32_t *firsts;    /* of a tuple, once first_part_of has worked them out */
     const stored_part *stored; /* for each part; NULL if none is stored */
@@ -81,6 +84,9 @@ typedef struct {
     stil_func **outer_twins; /* by the id of a symbol; see borders.c */
     VEC(bool) crossing;      /* by the id of a type: whether values of it cross a border */
     unrolling *unrolling;    /* by the id of a type; NULL if none can be stored */
+    c_reader *reader;        /* once something needs it */
+    stil_module *keeper;     /* likewise: it has the types and attributes of called meanings */
+    map helpers;             /* their imports, by operator and types */
 
     stil_func *f;       /* the source function */
     const node *assign; /* the one that is being lowered, or NULL */
@@ -114,6 +120,17 @@ static inline bool is_going(const lowerer *l)
 
 #define refuse(l, ...) report((blame){.module = (l)->to, .position = (l)->position}, __VA_ARGS__)
 
+/* The LOWER clause of a type or an operator, or NULL. */
+static inline const stil_clause *own_lowering(const lowerer *l, const stil_clause *clauses)
+{
+    return l->goal.checks_meanings ? NULL : stil_find_clause(clauses, STIL_CLAUSE_LOWER);
+}
+
+static inline c_reader *reader_of(lowerer *l)
+{
+    return l->reader ? l->reader : (l->reader = new_c_reader(l->heap, l->from->il));
+}
+
 /* ---- types.c.  After a failure, there are no parts. ---- */
 
 type_parts parts_of(lowerer *l, const stil_type *type);
@@ -129,6 +146,48 @@ const stil_type *same_declared_type(lowerer *l, const stil_type *type);
 /* Adds the bytes of each part of a value, with no padding between them. */
 bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec *out);
 
+/* ---- named.c ---- */
+
+/* What messages call an assignment. */
+const char *label_of(const lowerer *l, const node *a);
+
+/* Applies the target's operator of this name.  If it has none, that is the diagnostic. */
+stil_assign *emit_by_name(lowerer *l, const char *name, const stil_attr *attrs,
+                          stil_var *const *operands, size_t count);
+
+/* Applies STEM_TYPE, or STEM if `type` is NULL, and returns its result. */
+stil_var *emit_stock(lowerer *l, const char *stem, const stil_type *type, const stil_attr *attrs,
+                     stil_var *const *operands, size_t count);
+
+stil_var *new_slot(lowerer *l, uint32_t size);
+stil_var *address_of_data(lowerer *l, stil_data *data);
+stil_var *offset_by(lowerer *l, stil_var *address, size_t offset);
+void copy_bytes(lowerer *l, stil_var *to, stil_var *from, uint32_t size);
+stil_var *load_element(lowerer *l, const stil_type *scalar, stil_var *address, size_t index);
+void store_elements(lowerer *l, stil_var *address, stil_var *const *scalars, size_t count);
+
+/* The scalars of a value of a C type in memory. */
+void load_scalars(lowerer *l, const c_type *type, stil_var *address, var_vec *out);
+void store_scalars(lowerer *l, const c_type *type, stil_var *address, stil_var *const *scalars);
+
+/* A name that neither module has given to a symbol. */
+const char *part_name(const lowerer *l, const char *stem, const char *suffix);
+
+static inline bool are_zeros(const char *bytes, size_t size)
+{
+    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
+}
+
+/* A data object for a stored value. */
+stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t size,
+                       bool constant);
+
+/* ---- by_meaning.c ---- */
+
+/* Expands an operation by what its table says that it means.  If it cannot, it does nothing and
+ * returns the reason, which may be empty; otherwise NULL. */
+const char *expand_by_meaning(lowerer *l, const node *a);
+
 /* ---- stored_types.c ---- */
 
 bool has_large_arrays(const stil_module *m);
@@ -138,12 +197,6 @@ void choose_stored_types(lowerer *l);
 bool is_to_be_stored(const lowerer *l, const stil_type *type);
 
 /* ---- storage.c ---- */
-
-stil_var *new_slot(lowerer *l, uint32_t size);
-stil_var *address_of_data(lowerer *l, stil_data *data);
-void copy_bytes(lowerer *l, stil_var *to, stil_var *from, uint32_t size);
-stil_var *load_element(lowerer *l, const stil_type *scalar, stil_var *address, size_t index);
-void store_elements(lowerer *l, stil_var *address, stil_var *const *scalars, size_t count);
 
 /* Makes the slots of the function that is being begun. */
 void begin_storage(lowerer *l);
@@ -223,18 +276,6 @@ notes lower_notes(lowerer *l, notes whole, type_parts parts, size_t index);
 /* False, with no diagnostic, if a type or a symbol that must have one part has not. */
 bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_attr *out);
 
-static inline bool are_zeros(const char *bytes, size_t size)
-{
-    return bytes[0] == 0 && memcmp(bytes, bytes + 1, size - 1) == 0;
-}
-
-/* A data object for a stored value. */
-stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t size,
-                       bool constant);
-
-/* A name that neither module has given to a symbol. */
-const char *part_name(const lowerer *l, const char *stem, const char *suffix);
-
 void lower_symbols(lowerer *l);
 
 /* ---- assignments.c and body.c ---- */
@@ -244,10 +285,6 @@ void add_parts(lowerer *l, const node *var, var_vec *list);
 
 /* Notes the parts of a var of the source, and names those that were made from `first_new` on. */
 void define_parts(lowerer *l, const node *var, stil_var *const *parts, ref first_new);
-
-/* Applies the target's operator STEM_TYPE, or STEM if `type` is NULL, and returns its result. */
-stil_var *emit_stock(lowerer *l, const char *stem, const stil_type *type, const stil_attr *attrs,
-                     stil_var *const *operands, size_t count);
 
 /* The parts of a stored literal are addresses, which must be computed before any of its uses. */
 void define_stored_literals(lowerer *l);

@@ -15,53 +15,6 @@
 #include "passes/lower/lowerer.h"
 #include "passes/lower/named.h"
 
-/* ---- Memory ---- */
-
-static stil_var *size_literal(const lowerer *l, size_t size)
-{
-    return stil_i64(l->b, (int64_t)size);
-}
-
-stil_var *new_slot(lowerer *l, uint32_t size)
-{
-    const stil_attr attrs[] = {{.integer = size}, {.integer = STORAGE_ALIGNMENT}};
-    return emit_stock(l, "stack_slot", NULL, attrs, NULL, 0);
-}
-
-stil_var *address_of_data(lowerer *l, stil_data *data)
-{
-    return emit_stock(l, "address_of", NULL, &(stil_attr){.symbol = data}, NULL, 0);
-}
-
-static stil_var *offset_by(lowerer *l, stil_var *address, size_t offset)
-{
-    return offset ? emit_stock(l, "add_ptr", NULL, NULL,
-                               (stil_var *[]){address, size_literal(l, offset)}, 2)
-                  : address;
-}
-
-void copy_bytes(lowerer *l, stil_var *to, stil_var *from, uint32_t size)
-{
-    if (to != from)
-        emit_stock(l, "copy_memory", NULL, NULL, (stil_var *[]){to, from, size_literal(l, size)},
-                   3);
-}
-
-stil_var *load_element(lowerer *l, const stil_type *scalar, stil_var *address, size_t index)
-{
-    address = offset_by(l, address, index * scalar->size);
-    return emit_stock(l, "load", scalar, NULL, &address, 1);
-}
-
-void store_elements(lowerer *l, stil_var *address, stil_var *const *scalars, size_t count)
-{
-    for (size_t i = 0; i < count && is_going(l); i++) {
-        const stil_type *scalar = stil_type_of(scalars[i]);
-        emit_stock(l, "store", scalar, NULL,
-                   (stil_var *[]){offset_by(l, address, i * scalar->size), scalars[i]}, 2);
-    }
-}
-
 /* ---- Homes ---- */
 
 static uint32_t stored_size_of(lowerer *l, const node *var)
@@ -205,7 +158,7 @@ stil_var *address_of_item(stil_expansion *x, stil_var *address, stil_var *index,
     if (stil_is_literal(index))
         return offset_by(l, address, (size_t)stil_literal_value(index).i64 * stride);
     return EMIT(x, "add_ptr", NULL, address,
-                EMIT(x, "mul_i64", NULL, index, size_literal(l, stride)));
+                EMIT(x, "mul_i64", NULL, index, stil_i64(l->b, (int64_t)stride)));
 }
 
 void store_operand(stil_expansion *x, size_t index, stil_var *address)

@@ -121,21 +121,6 @@ static void add_part(lowerer *l, const symbol *s, void *part)
     describe_as(l, s, part);
 }
 
-const char *part_name(const lowerer *l, const char *stem, const char *suffix)
-{
-    const char *name = unused_symbol_name(l->to, stem, suffix);
-    while (name && find_symbol(l->from, span_of(name)))
-        name = unused_symbol_name(l->to, name, "part");
-    return name;
-}
-
-stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t size,
-                       bool constant)
-{
-    return stil_new_data(l->to, name, are_zeros(bytes, size) ? NULL : bytes, size,
-                         STORAGE_ALIGNMENT, constant);
-}
-
 static void lower_whole_global(lowerer *l, const symbol *s)
 {
     const stil_type *type = whole_type(l, s->type);

@@ -89,6 +89,28 @@ static void spread_elements(expansion *x, const stil_type *type)
     }
 }
 
+/* The C type of a declared one, unless it has too many scalars to be taken apart. */
+static const c_type *members_of(lowerer *l, const stil_type *type)
+{
+    const c_type *members =
+        type->desc && !type->element && reader_of(l) ? read_declared_type(l->reader, type->desc) : NULL;
+    return members && members->num_scalars <= MAX_PARTS ? members : NULL;
+}
+
+/* Parts that an expander has chosen are the members too, if they are a C struct of the same bytes.
+ */
+static bool are_members(const lowerer *l, stil_types parts, const c_type *members)
+{
+    bool are = members && !l->lowering->value && parts.count == members->num_scalars;
+    for (uint32_t i = 0, end = 0; are && i < parts.count; i++) {
+        const c_scalar s = scalar_at(members, i);
+        end = (uint32_t)round_up(end, parts.items[i]->alignment) + parts.items[i]->size;
+        are = parts.items[i] == holder_of(s.type) && s.offset + s.type->size == end &&
+              s.type->size == parts.items[i]->size;
+    }
+    return are;
+}
+
 /* The one type that stands for this one when no expander has a say, or NULL if there is none. */
 static const stil_type *keep_type(lowerer *l, const stil_type *type)
 {
@@ -96,8 +118,11 @@ static const stil_type *keep_type(lowerer *l, const stil_type *type)
         return lower_signature(l, type, crosses_border(l, type) ? AS_WHOLES : AS_PARTS);
     if (!type->desc)
         return type->module ? gather_tuple(l, type) : type;
-    bool must_go = l->goal.has_meaning &&
-                   (type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER));
+    const bool is_lowered =
+        type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER);
+    const bool must_go = l->goal.has_meaning
+                             ? is_lowered
+                             : has_whole_access(l->to->il) && (is_lowered || members_of(l, type));
     return must_go ? NULL : same_declared_type(l, type);
 }
 
@@ -124,13 +149,20 @@ static parts_kind expand_type(expansion *x, const stil_type *type)
         yield_type(x, kept, "", "");
         return type->num_elements ? PARTS_GATHERED : PARTS_SAME;
     }
-    const stil_clause *own = stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER);
+    const stil_clause *own = own_lowering(l, type->desc->clauses);
     if (own && ((stil_expander)own->function)(&x->public))
         return PARTS_EXPANDED;
     if (is_to_be_stored(l, type)) {
         yield_type(x, STIL_PTR, "", "");
         return PARTS_STORED;
     }
+    const c_type *members = stock_il_of(type->desc->clauses) ? NULL : members_of(l, type);
+    for (uint32_t i = 0; members && i < members->num_scalars; i++) {
+        const c_scalar s = scalar_at(members, i);
+        yield_type(x, holder_of(s.type), s.name, "");
+    }
+    if (members)
+        return PARTS_MEMBERS;
     if (type->element)
         spread_elements(x, type);
     else if (is_going(l))
@@ -179,6 +211,10 @@ type_parts parts_of(lowerer *l, const stil_type *type)
     parts.types.items = (void *)module_copy(l->to, x.types.at, x.types.count * sizeof(void *));
     parts.suffixes = (void *)module_copy(l->to, x.suffixes.at, x.suffixes.count * sizeof(void *));
     parts.types.count = is_going(l) ? x.types.count : 0;
+    if (parts.kind >= PARTS_MEMBERS && type->desc && !stock_il_of(type->desc->clauses))
+        parts.members = members_of(l, type);
+    if (parts.kind == PARTS_EXPANDED && !are_members(l, parts.types, parts.members))
+        parts.members = NULL;
     lay_out_home(l, type, &parts);
     vec_free(l->heap, &x.types);
     vec_free(l->heap, &x.suffixes);
@@ -255,6 +291,18 @@ static bool split_struct(lowerer *l, const stil_type *type, stil_types parts, co
                   type->name);
 }
 
+static bool split_members(lowerer *l, const c_type *members, const char *bytes, char_vec *out)
+{
+    for (uint32_t i = 0; i < members->num_scalars; i++) {
+        const c_scalar s = scalar_at(members, i);
+        uint64_t bits = 0;
+        memcpy(&bits, bytes + s.offset, s.type->size);
+        bits = wrap_to(s.type, bits);
+        vec_extend(l->heap, out, &bits, holder_of(s.type)->size);
+    }
+    return is_going(l);
+}
+
 /* Lays the parts that `out` has from `start` on out as the elements of one value. */
 static bool gather(lowerer *l, const stil_type *type, char_vec *out, uint32_t start)
 {
@@ -288,6 +336,8 @@ bool lower_value(lowerer *l, const stil_type *type, const void *bytes, char_vec 
                (x.num_values == parts.types.count ||
                 refuse(l, "a value of type %s has %zu parts, and its expander yields %u",
                        type->name, parts.types.count, x.num_values));
+    if (parts.kind == PARTS_MEMBERS)
+        return split_members(l, parts.members, bytes, out);
     if (parts.kind == PARTS_SAME || parts.kind == PARTS_EXPANDED)
         return split_struct(l, type, parts.types, bytes, out);
     uint32_t start = out->count;

@@ -92,7 +92,7 @@ static void add_ranges(lives *l, group *g, range_list added)
         const uint32_t stay = ranges_before(l, g->ranges, range.from),
                        moved = g->ranges.count - stay;
         memmove(all + stay + left, all + stay, moved * sizeof(live_range));
-        l->work += moved / 64;
+        l->work += moved / 4;
         all[stay + left - 1] = range;
         g->ranges.count = stay;
     }

@@ -4,6 +4,7 @@
 #include "il/evaluation/memory.h"
 #include "il/types/layout.h"
 #include "il/types/value.h"
+#include "run/interpreter/libm.h"
 #include "run/interpreter/translate.h"
 
 enum { MAX_HOST_DEPTH = 64 }; /* calls from the host within calls to the host */
@@ -85,6 +86,10 @@ static stil_trap_code call_host(stil_context *c, const prepared_symbol *callee,
 {
     binding bound = c->bindings[callee->symbol->id];
     const char *name = callee->symbol->notes.name;
+    if (!bound.func && (bound.user = (void *)find_in_libm(callee->symbol))) {
+        bound.func = call_libm;
+        c->bindings[callee->symbol->id] = bound;
+    }
     if (!bound.func)
         return stil_fail(c, STIL_TRAP_BAD_CALL,
                          "the host does not supply the imported function @%s", name);

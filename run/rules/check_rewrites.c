@@ -14,13 +14,14 @@
 #include "il/syntax/keywords.h"
 #include "il/types/value.h"
 #include "passes/rewrite/rewrite.h"
+#include "run/rules/outcomes.h"
 #include "run/rules/samples.h"
 
-enum { MOST_ATTEMPTS = 4000, MOST_INSTANCES = 100, SHOWN = 200 };
+enum { MOST_ATTEMPTS = 4000, MOST_INSTANCES = 100 };
 
 typedef struct {
     const rewrite *rule;
-    uint64_t *seed;
+    sampler *sampler;
     stil_module *m;
     const stil_type *scalar;
     struct {
@@ -33,37 +34,20 @@ typedef struct {
 
     stil_builder *b;
     const term *at;
-    uint64_t literal_seed; /* so that both functions guess the same */
+    sampler for_literals; /* so that both functions guess the same */
     bool has_returned;     /* in some run, so that values were compared */
 } instance;
 
 /* ---- Making an instance ---- */
 
-static bool choose_attr(instance *in, unsigned kind, stil_attr *attr)
-{
-    static const int64_t sizes[] = {3, 3, 2};
-    *attr = (stil_attr){0};
-    if (kind == STIL_ATTR_INT && draw(in->seed, 4))
-        attr->integer = draw(in->seed, 4);
-    else if (kind <= STIL_ATTR_BOOL)
-        sample_value(in->m->il, in->seed, scalar_attr_type(kind), ANY_VALUE, attr);
-    else if (kind == STIL_ATTR_STRING)
-        attr->string = &"ab"[draw(in->seed, 3)];
-    else if (kind == STIL_ATTR_TYPE)
-        return (attr->type = sample_type(in->m, in->seed, STIL_TYPE_ANY, in->scalar));
-    else if (kind == STIL_ATTR_INTS)
-        attr->ints = (stil_ints){sizes, draw(in->seed, 4)};
-    return kind != STIL_ATTR_SYMBOL;
-}
-
 static bool choose_value(instance *in, unsigned index, unsigned edge)
 {
     const rule_variable *v = &in->rule->variables[index];
     if (v->is_attr)
-        return choose_attr(in, v->kind, &in->values[index].attr);
-    const stil_type *type = sample_type(in->m, in->seed, v->kind, in->scalar);
+        return sample_attr(in->m, in->sampler, v->kind, in->scalar, &in->values[index].attr);
+    const stil_type *type = sample_type(in->m, in->sampler, v->kind, in->scalar);
     for (unsigned i = 0; i < index; i++)
-        if (v->kind == in->rule->variables[i].kind && in->values[i].type && draw(in->seed, 2))
+        if (v->kind == in->rule->variables[i].kind && in->values[i].type && draw(in->sampler, 2))
             type = in->values[i].type;
     void *bytes = type ? pool_alloc(&in->m->bytes, type->size) : NULL;
     if (!bytes)
@@ -75,10 +59,10 @@ static bool choose_value(instance *in, unsigned index, unsigned edge)
         in->params[in->num_params++] = type;
         return true;
     }
-    sample_value(in->m->il, in->seed, type, edge, bytes);
+    sample_value(in->sampler, type, edge, bytes);
     /* It may stand for an attribute, where small numbers are the ones that type-check. */
-    if (type == STIL_I64 && edge >= NUM_EDGES && draw(in->seed, 2))
-        *(int64_t *)bytes = draw(in->seed, 4);
+    if (type == STIL_I64 && edge >= NUM_EDGES && draw(in->sampler, 2))
+        *(int64_t *)bytes = draw(in->sampler, 4);
     if (!is_boxed(type))
         memcpy(&in->values[index].attr, bytes, type->size);
     return true;
@@ -91,7 +75,7 @@ static stil_var *build_leaf(instance *in, const term *t)
         return stil_param(f, in->param_of[t->index]);
     if (t->form == TERM_VARIABLE)
         return (stil_var *)literal(f, in->values[t->index].type, in->values[t->index].bytes);
-    const stil_type *type = sample_type(in->m, &in->literal_seed, t->kind, in->scalar);
+    const stil_type *type = sample_type(in->m, &in->for_literals, t->kind, in->scalar);
     void *bytes = type ? pool_alloc(&in->m->bytes, type->size) : NULL;
     return bytes && read_term(&in->m->heap, t, type, bytes) ? (stil_var *)literal(f, type, bytes)
                                                             : NULL;
@@ -122,7 +106,7 @@ static stil_var *build_pattern(instance *in, const char *name, const stil_type *
         stil_func_type(in->m, in->params, in->num_params, &result, result != NULL);
     in->b = stil_build(stil_new_func(in->m, name, type), 0);
     in->at = in->rule->pattern;
-    in->literal_seed = *in->seed;
+    in->for_literals = *in->sampler;
     stil_var *root = in->b ? build_term(in) : NULL;
     stil_return_values(in->b, &root, result != NULL);
     return stil_finish(in->b) ? root : NULL;
@@ -131,7 +115,7 @@ static stil_var *build_pattern(instance *in, const char *name, const stil_type *
 /* Makes @before and @after.  False if the rule does not apply; `*broken` if it does, and fails. */
 static bool instantiate(instance *in, unsigned attempt, bool *broken)
 {
-    in->scalar = stil_scalar_type(STIL_TYPE_BOOL + draw(in->seed, 5));
+    in->scalar = stil_scalar_type(STIL_TYPE_BOOL + draw(in->sampler, 5));
     for (unsigned i = 0; i < in->rule->num_variables; i++)
         if (in->rule->variables[i].is_bound && !choose_value(in, i, i == 0 ? attempt : ANY_VALUE))
             return false;
@@ -145,12 +129,6 @@ static bool instantiate(instance *in, unsigned attempt, bool *broken)
 
 /* ---- Running it ---- */
 
-typedef struct {
-    stil_trap_code trap;
-    stil_value value;
-    const stil_type *type;
-} outcome;
-
 static outcome run_side(const instance *in, stil_context *context, const char *name)
 {
     stil_value args[MAX_VARIABLES];
@@ -162,22 +140,6 @@ static outcome run_side(const instance *in, stil_context *context, const char *n
     if (stil_run(context, f, args, in->num_params, &got.value) == STIL_TRAPPED)
         got.trap = stil_last_trap(context)->code;
     return got;
-}
-
-typedef struct {
-    char text[SHOWN];
-} spelling;
-
-static spelling spell_outcome(outcome got)
-{
-    spelling s;
-    if (!got.trap)
-        stil_format_value(s.text, SHOWN, got.type, got.value);
-    else if (stil_trap_name(got.trap))
-        snprintf(s.text, SHOWN, "the trap %s", stil_trap_name(got.trap));
-    else
-        snprintf(s.text, SHOWN, "the trap %u", got.trap);
-    return s;
 }
 
 static void report_counterexample(stil_module *log, const instance *in, outcome before,
@@ -218,7 +180,7 @@ static bool compare_sides(stil_module *log, instance *in, unsigned swept, size_t
             if (!in->values[i].type)
                 continue;
             bool at_edge = run < sweeps && in->param_of[i] < swept;
-            sample_value(in->m->il, in->seed, in->values[i].type,
+            sample_value(in->sampler, in->values[i].type,
                          at_edge ? edges % NUM_EDGES : ANY_VALUE, in->values[i].bytes);
             edges /= NUM_EDGES;
         }
@@ -262,7 +224,26 @@ static const stil_op_desc *find_stateful_op(const stil_il *il, const term *t)
     return NULL;
 }
 
-static void check_rule(stil_module *log, const rewrite *rule, size_t trials, uint64_t seed)
+static void name_numbers_of_side(sampler *s, const term *t)
+{
+    for (size_t left = 1; left > 0; left--, t++) {
+        if (t->form != TERM_OP)
+            continue;
+        name_numbers_of(s, s->il->ops[t->index]->clauses);
+        left += s->il->ops[t->index]->num_attrs + t->num_operands;
+    }
+}
+
+static void name_numbers_of_rule(sampler *s, const rewrite *rule)
+{
+    name_numbers_in(s, rule->desc->pattern);
+    name_numbers_in(s, rule->desc->replacement);
+    name_numbers_of(s, rule->desc->clauses);
+    name_numbers_of_side(s, rule->pattern);
+    name_numbers_of_side(s, rule->replacement);
+}
+
+static void check_rule(stil_module *log, const rewrite *rule, size_t trials, sampler *s)
 {
     const stil_op_desc *stateful = find_stateful_op(log->il, rule->pattern);
     if (stateful || (stateful = find_stateful_op(log->il, rule->replacement))) {
@@ -273,10 +254,15 @@ static void check_rule(stil_module *log, const rewrite *rule, size_t trials, uin
     }
     bool single = has_one_instance(log, rule), sound = true, has_returned = false;
     unsigned found = 0, wanted = single ? 1 : MOST_INSTANCES;
+    name_numbers_of_rule(s, rule);
+    const uint32_t num_named = s->num_named < MOST_NAMED - 8 ? s->num_named : MOST_NAMED - 8;
     for (unsigned attempt = 0; sound && found < wanted && attempt < MOST_ATTEMPTS; attempt++) {
-        instance in = {rule, &seed, .m = stil_new_module(log->il, NULL)};
+        instance in = {rule, s, .m = stil_new_module(log->il, NULL)};
         bool broken = false;
+        s->num_named = num_named;
         if (in.m && instantiate(&in, attempt, &broken)) {
+            /* These have the constants that this instance has been given, and has computed. */
+            name_literals_of(s, stil_find_func(in.m, "after"));
             sound = compare_sides(log, &in, single ? 2 : 1, (trials + wanted - 1) / wanted);
             has_returned |= in.has_returned;
             found++;
@@ -296,10 +282,12 @@ static void check_rule(stil_module *log, const rewrite *rule, size_t trials, uin
 stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed)
 {
     stil_module *log = stil_new_module(il, NULL);
-    for (size_t i = 0; log && i < log->il->num_rewrites; i++) {
+    c_reader *reader = log ? new_c_reader(&log->heap, log->il) : NULL;
+    for (size_t i = 0; reader && i < log->il->num_rewrites; i++) {
         const rewrite *rule = parse_rewrite(log, il->rewrites[i]);
         if (rule)
-            check_rule(log, rule, trials, hash_mix(seed, i));
+            check_rule(log, rule, trials, &(sampler){log->il, hash_mix(seed, i), .reader = reader});
     }
+    free_c_reader(reader);
     return log;
 }

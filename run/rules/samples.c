@@ -6,25 +6,27 @@
 #include <string.h>
 
 #include "il/module/layout.h"
+#include "il/syntax/keywords.h"
+#include "il/types/descriptors.h"
 #include "il/types/intern.h"
 #include "il/types/value.h"
 
-static uint64_t draw_bits(uint64_t *seed)
+static uint64_t draw_bits(sampler *s)
 {
-    *seed += UINT64_C(0x9e3779b97f4a7c15);
-    return hash_mix(hash_mix(0, *seed), 1);
+    s->seed += UINT64_C(0x9e3779b97f4a7c15);
+    return hash_mix(hash_mix(0, s->seed), 1);
 }
 
-uint32_t draw(uint64_t *seed, uint32_t bound)
+uint32_t draw(sampler *s, uint32_t bound)
 {
-    return (uint32_t)(draw_bits(seed) % bound);
+    return (uint32_t)(draw_bits(s) % bound);
 }
 
-const stil_type *sample_type(stil_module *m, uint64_t *seed, stil_type_kind kind,
+const stil_type *sample_type(stil_module *m, sampler *s, stil_type_kind kind,
                              const stil_type *scalar)
 {
-    if (kind == STIL_TYPE_ANY && m->il->num_types && draw(seed, 2))
-        kind = STIL_TYPE_DECLARED + draw(seed, (uint32_t)m->il->num_types);
+    if (kind == STIL_TYPE_ANY && m->il->num_types && draw(s, 2))
+        kind = STIL_TYPE_DECLARED + draw(s, (uint32_t)m->il->num_types);
     if (kind == STIL_TYPE_ANY || type_by_id(m, kind))
         return kind == STIL_TYPE_ANY ? scalar : type_by_id(m, kind);
     const char *why = NULL;
@@ -32,20 +34,62 @@ const stil_type *sample_type(stil_module *m, uint64_t *seed, stil_type_kind kind
         return tuple_type(m, (stil_types){(const stil_type *[]){scalar, scalar}, 2}, &why);
     if (kind < STIL_TYPE_DECLARED)
         return func_type(m, kind, (stil_types){0}, (stil_types){0}, &why);
-    int64_t size = draw(seed, 2) ? 3 : 1 + draw(seed, 4);
+    int64_t size = draw(s, 2) ? 3 : 1 + draw(s, 4);
     const stil_type_arg args[] = {{scalar, 0}, {NULL, size}, {NULL, size}};
     const stil_type *type = NULL;
     for (int attempt = 0; !type && attempt < 8; attempt++) {
-        uint32_t first = draw(seed, 2);
-        type = declared_type(m, kind - STIL_TYPE_DECLARED, args + first, 1 + draw(seed, 3 - first),
+        uint32_t first = draw(s, 2);
+        type = declared_type(m, kind - STIL_TYPE_DECLARED, args + first, 1 + draw(s, 3 - first),
                              &why);
     }
     return type;
 }
 
+bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *scalar, stil_attr *attr)
+{
+    static const int64_t sizes[] = {3, 3, 2};
+    *attr = (stil_attr){0};
+    if (kind == STIL_ATTR_INT && draw(s, 4))
+        attr->integer = draw(s, 4);
+    else if (kind <= STIL_ATTR_BOOL)
+        sample_value(s, scalar_attr_type(kind), ANY_VALUE, attr);
+    else if (kind == STIL_ATTR_STRING)
+        attr->string = &"ab"[draw(s, 3)];
+    else if (kind == STIL_ATTR_TYPE)
+        return (attr->type = sample_type(m, s, STIL_TYPE_ANY, scalar));
+    else if (kind == STIL_ATTR_INTS)
+        attr->ints = (stil_ints){sizes, draw(s, 4)};
+    return kind != STIL_ATTR_SYMBOL;
+}
+
 /* ---- Scalars ---- */
 
-static uint64_t sample_integer(uint64_t *seed, unsigned bits, unsigned edge)
+/* A number that is named, or what two of them add up to, or a neighbour of that. */
+static named_number sample_named(sampler *s)
+{
+    named_number n = s->named[draw(s, s->num_named)];
+    const named_number other = s->named[draw(s, s->num_named)];
+    if (!draw(s, 8))
+        n = (named_number){0 - n.whole, -n.real};
+    if (!draw(s, 8))
+        n = draw(s, 2) ? (named_number){n.whole + other.whole, n.real + other.real}
+                       : (named_number){n.whole - other.whole, n.real - other.real};
+    n.whole += draw(s, 2) ? 0 : draw(s, 2) ? 1 : UINT64_MAX;
+    return n;
+}
+
+/* An integer that lies half way between two floats or two doubles, or next to such a one. */
+static uint64_t sample_tie(sampler *s, unsigned bits)
+{
+    const unsigned digits = bits == 64 && draw(s, 2) ? DBL_MANT_DIG : FLT_MANT_DIG;
+    const unsigned lost = draw(s, bits - digits); /* below the bit that makes the tie */
+    const uint64_t kept = draw_bits(s) >> (64 - digits) | UINT64_C(1) << (digits - 1);
+    const uint64_t tie = ((2 * kept + 1) << lost) + draw(s, 3) - 1;
+    return draw(s, 4) ? tie : 0 - tie;
+}
+
+
+static uint64_t sample_integer(sampler *s, unsigned bits, unsigned edge)
 {
     const int64_t top = (int64_t)(UINT64_MAX << (bits - 1)), half = INT64_C(1) << bits / 2;
     const int64_t edges[NUM_EDGES] = {0,   1,    -1,      2,        -2,   3,        4,     5,
@@ -54,12 +98,31 @@ static uint64_t sample_integer(uint64_t *seed, unsigned bits, unsigned edge)
                                       top, ~top, top + 1, ~top - 1, half, half - 1, -half, top / 2};
     if (edge < NUM_EDGES)
         return (uint64_t)edges[edge];
-    uint64_t any = draw_bits(seed), power = UINT64_C(1) << draw(seed, bits);
+    if (s->num_named && draw(s, 2))
+        return sample_named(s).whole;
+    if (bits >= 32 && !draw(s, 4))
+        return sample_tie(s, bits);
+    uint64_t any = draw_bits(s), power = UINT64_C(1) << draw(s, bits);
     const uint64_t shapes[] = {any, any & (power - 1), power, power - 1, 0 - power};
-    return shapes[draw(seed, COUNT_OF(shapes))];
+    return shapes[draw(s, COUNT_OF(shapes))];
 }
 
-static double sample_real(uint64_t *seed, bool single, unsigned edge)
+static double nudge(sampler *s, double x, bool single)
+{
+    const double towards = draw(s, 2) ? INFINITY : -INFINITY;
+    return draw(s, 2) ? x : single ? nextafterf((float)x, (float)towards) : nextafter(x, towards);
+}
+
+/* Half way between two integers or two floats. */
+static double sample_real_tie(sampler *s, bool single)
+{
+    const double sign = draw(s, 2) ? 1 : -1;
+    if (single || draw(s, 2))
+        return sign * ((double)(draw_bits(s) >> (draw(s, 2) ? 62 : 12 + draw(s, 52))) + 0.5);
+    return sign * ldexp((double)(draw_bits(s) >> (63 - FLT_MANT_DIG) | 1), (int)draw(s, 64) - 56);
+}
+
+static double sample_real(sampler *s, bool single, unsigned edge)
 {
     const double most = single ? FLT_MAX : DBL_MAX, normal = single ? FLT_MIN : DBL_MIN;
     const double step = single ? FLT_EPSILON : DBL_EPSILON;
@@ -81,22 +144,28 @@ static double sample_real(uint64_t *seed, bool single, unsigned edge)
                                          1 / normal * 2};
     if (edge < NUM_EDGES)
         return edge % 2 ? -sizes[edge / 2] : sizes[edge / 2];
-    double fraction = (double)(int64_t)draw_bits(seed) / 0x1p63;
-    int range = draw(seed, 4) ? 8 : single ? FLT_MAX_EXP : DBL_MAX_EXP;
-    return ldexp(fraction, (int)draw(seed, 2 * (uint32_t)range) - range);
+    if (s->num_named && draw(s, 2))
+        return nudge(s, sample_named(s).real, single);
+    if (!draw(s, 4))
+        return nudge(s, sample_real_tie(s, single), single);
+    double fraction = (double)(int64_t)draw_bits(s) / 0x1p63;
+    int range = draw(s, 4) ? 8 : single ? FLT_MAX_EXP : DBL_MAX_EXP;
+    return ldexp(fraction, (int)draw(s, 2 * (uint32_t)range) - range);
 }
 
-static void sample_scalar(uint64_t *seed, const stil_type *type, unsigned edge, void *bytes)
+static void sample_scalar(sampler *s, const stil_type *type, unsigned edge, void *bytes)
 {
     stil_value value = {0};
-    if (edge >= NUM_EDGES && draw(seed, 2))
-        edge = draw(seed, NUM_EDGES);
+    if (edge >= NUM_EDGES && !draw(s, 3))
+        edge = draw(s, NUM_EDGES);
     if (type->kind == STIL_TYPE_F32)
-        value.f32 = (float)sample_real(seed, true, edge);
+        value.f32 = (float)sample_real(s, true, edge);
     else if (type->kind == STIL_TYPE_F64)
-        value.f64 = sample_real(seed, false, edge);
+        value.f64 = sample_real(s, false, edge);
+    else if (type->kind == STIL_TYPE_PTR && s->pointer)
+        value.address = s->pointer + 8 * draw(s, 4);
     else
-        value.address = sample_integer(seed, type->size * 8, edge);
+        value.address = sample_integer(s, type->size * 8, edge);
     if (type->kind == STIL_TYPE_BOOL)
         value.address &= 1;
     memcpy(bytes, &value, type->size);
@@ -113,17 +182,34 @@ static bool is_constructor(const stil_op_desc *op, const stil_type *type)
     return is;
 }
 
+/* A type that no operator makes comes from the host, which may put anything in its members. */
+static void fill_members(sampler *s, const stil_type *type, char *bytes)
+{
+    const bool is_plain = !stil_find_clause(type->desc->clauses, STIL_CLAUSE_PARSE) &&
+                          !stock_il_of(type->desc->clauses) && s->reader;
+    const c_type *members = is_plain ? read_declared_type(s->reader, type->desc) : NULL;
+    for (uint32_t i = 0; members && !members->flaw && !members->has_union && i < members->num_scalars; i++) {
+        const c_scalar member = scalar_at(members, i);
+        stil_value value;
+        sample_scalar(s, holder_of(member.type), ANY_VALUE, &value);
+        if (member.type->kind != C_POINTER || s->pointer)
+            memcpy(bytes + member.offset, &value, member.type->size);
+    }
+}
+
 /* Not all bytes are a value of a declared type, so an operator makes one out of scalars. */
-static void construct(const stil_il *il, uint64_t *seed, const stil_type *type, void *bytes)
+static void construct(sampler *s, const stil_type *type, void *bytes)
 {
     enum { ROOM = 256 };
     const stil_op_desc *op = NULL;
-    for (uint32_t i = 0, found = 0; i < il->num_ops && type->size <= ROOM; i++)
-        if (is_constructor(il->ops[i], type) && draw(seed, ++found) == 0)
-            op = il->ops[i];
+    for (uint32_t i = 0, found = 0; i < s->il->num_ops && type->size <= ROOM; i++)
+        if (is_constructor(s->il->ops[i], type) && draw(s, ++found) == 0)
+            op = s->il->ops[i];
     write_default(type, bytes);
-    if (!op)
+    if (!op) {
+        fill_members(s, type, bytes);
         return;
+    }
     _Alignas(16) unsigned char frame[STIL_FIELDS_MAX * 16 + ROOM] = {0};
     const stil_type *types[STIL_FIELDS_MAX + 1];
     uint32_t offsets[STIL_FIELDS_MAX + 1];
@@ -131,7 +217,7 @@ static void construct(const stil_il *il, uint64_t *seed, const stil_type *type, 
         offsets[i] = i * 16;
         types[i] = i < op->num_operands ? stil_scalar_type(op->operands[i].kind) : type;
         if (i < op->num_operands)
-            sample_scalar(seed, types[i], ANY_VALUE, frame + offsets[i]);
+            sample_scalar(s, types[i], ANY_VALUE, frame + offsets[i]);
     }
     const stil_site site = {NULL, types, offsets, op->num_operands, 1};
     if (op->evaluate(&(stil_eval){&site, frame, NULL}) == STIL_NO_TRAP)
@@ -139,52 +225,15 @@ static void construct(const stil_il *il, uint64_t *seed, const stil_type *type, 
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
-void sample_value(const stil_il *il, uint64_t *seed, const stil_type *type, unsigned edge,
+void sample_value(sampler *s, const stil_type *type, unsigned edge,
                   void *bytes)
 {
     memset(bytes, 0, type->size);
     if (!is_boxed(type))
-        sample_scalar(seed, type, edge, bytes);
+        sample_scalar(s, type, edge, bytes);
     else if (type->desc && !type->element)
-        construct(il, seed, type, bytes);
+        construct(s, type, bytes);
     for (size_t i = 0; i < type->num_elements; i++)
-        sample_value(il, seed, stil_type_element(type, i), ANY_VALUE,
+        sample_value(s, stil_type_element(type, i), ANY_VALUE,
                      (char *)bytes + stil_type_element_offset(type, i));
-}
-
-/* The fields of a C type are unknown, and a small negative integer has the bits of a NaN.  So only
- * the sign of the default NaN may differ, which is the NaN that samples and arithmetic make. */
-static bool same_opaque_value(const stil_type *type, const char *a, const char *b)
-{
-    const uint32_t sign = UINT32_C(1) << 31, f32_nan = 0x7fc00000, top_of_f64_nan = 0x7ff80000;
-    if (type->alignment < sizeof(uint32_t))
-        return false;
-    for (size_t at = 0; at < type->size; at += sizeof(uint32_t)) {
-        uint32_t x, y;
-        memcpy(&x, a + at, sizeof x);
-        memcpy(&y, b + at, sizeof y);
-        bool is_nan = (x & ~sign) == f32_nan || (at % 8 == 4 && (x & ~sign) == top_of_f64_nan);
-        if (x != y && !(is_nan && (x ^ y) == sign))
-            return false;
-    }
-    return true;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion) */
-bool same_value(const stil_type *type, const void *a, const void *b)
-{
-    if (memcmp(a, b, type->size) == 0)
-        return true;
-    if (type->kind == STIL_TYPE_F32)
-        return isnan(value_at(type, a).f32) && isnan(value_at(type, b).f32);
-    if (type->kind == STIL_TYPE_F64)
-        return isnan(value_at(type, a).f64) && isnan(value_at(type, b).f64);
-    if (type->desc && !type->element)
-        return same_opaque_value(type, a, b);
-    for (size_t i = 0; i < type->num_elements; i++) {
-        size_t at = stil_type_element_offset(type, i);
-        if (!same_value(stil_type_element(type, i), (const char *)a + at, (const char *)b + at))
-            return false;
-    }
-    return type->num_elements > 0;
 }

@@ -7,7 +7,7 @@
 #include "targets/common/linking.h"
 #include "targets/common/prepare.h"
 
-static const char head[] =
+const char c_preamble[] =
     "#include <math.h>\n#include <stdbool.h>\n#include <stdint.h>\n#include <stdio.h>\n"
     "#include <stdlib.h>\n#include <string.h>\n\n"
     "/* a * b + c is rounded twice, and the source program may well compare x with x, or assign "
@@ -225,7 +225,7 @@ static void write_source(writer *w, buffer *out, buffer *declarations)
     for (stil_func *f = stil_first_func(w->b.m); f && stil_ok(w->b.m); f = stil_next_func(f))
         if (f->body)
             define_func(w, f);
-    say_text(out, head);
+    say_text(out, c_preamble);
     if (needs_pointer_width(&w->b))
         say(out, "_Static_assert(sizeof(void *) == %d, \"the module's width of pointers\");\n\n",
             w->b.m->pointer_bits / 8);
@@ -233,7 +233,7 @@ static void write_source(writer *w, buffer *out, buffer *declarations)
     if (w->b.usage)
         say_text(out,
                  "static void stil_usage(const void *text)\n{\n    fputs(text, stderr);\n}\n\n");
-    say_preludes(w, out);
+    say_preludes(w, out, &w->b.m->il, 1);
     buffer *const parts[] = {&w->typedefs, &w->constants};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         say_text(parts[i], parts[i]->text.count ? "\n" : "");
@@ -253,7 +253,7 @@ static void write_header(writer *w, buffer *out, buffer *declarations)
     say_text(out, "#include <stdbool.h>\n#include <stdint.h>\n\n#ifdef __cplusplus\nextern \"C\" "
                   "{\n#endif\n\n");
     if (w->wanted.count)
-        say_preludes(w, out);
+        say_preludes(w, out, &w->b.m->il, 1);
     say_text(&w->typedefs, w->typedefs.text.count ? "\n" : "");
     say_buffer(out, &w->typedefs);
     say_buffer(out, declarations);

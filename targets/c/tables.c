@@ -22,7 +22,7 @@ static void say_declaration(buffer *out, declaration d)
         bool closes_block =
             is_mark(t, "}") && is_mark(before, ";}") && d.function.at && !parentheses && at_start;
         bool opens_block = is_mark(t, "{") && d.function.at && !parentheses &&
-                           (is_mark(before, ")") || before.is_word);
+                           (is_mark(before, ")") || before.kind == TOKEN_WORD);
         braces -= closes_block && braces;
         if (opens_block && braces == 0)
             say_text(out, "\n");
@@ -40,17 +40,30 @@ static void say_declaration(buffer *out, declaration d)
     say_text(out, at_start ? "\n" : "\n\n");
 }
 
+typedef VEC(declaration) declaration_vec;
+
+/* Two ILs may have the same table, and so the same prelude. */
+static void add_declarations(heap *h, declaration_vec *all, map *seen, const stil_il *il)
+{
+    for (size_t i = 0; il && i < il->num_preludes; i++) {
+        map_entry *entry = map_insert(h, seen, span_of(il->preludes[i]));
+        for (const char *at = il->preludes[i]; entry && !entry->number && *(at += strspn(at, " "));)
+            vec_push(h, all, next_declaration(&at));
+        if (entry)
+            entry->number = 1;
+    }
+}
+
 /* A function is left out unless something names it.  What it names comes before it, unless that has
  * a prototype, which is never left out. */
-void say_preludes(writer *w, buffer *out)
+void say_preludes(writer *w, buffer *out, const stil_il *const *ils, size_t count)
 {
-    VEC(declaration) all = {0};
-    const stil_il *const ils[] = {w->b.m->il->parent, w->b.m->il};
-    for (size_t k = 0; k < COUNT_OF(ils); k++)
-        for (size_t i = 0; ils[k] && i < ils[k]->num_preludes; i++)
-            for (const char *at = ils[k]->preludes[i]; *(at += strspn(at, " "));)
-                if (!vec_push(w->b.heap, &all, next_declaration(&at)))
-                    return;
+    declaration_vec all = {0};
+    map seen = {0};
+    for (size_t k = 0; k < count; k++) {
+        add_declarations(w->b.heap, &all, &seen, ils[k]->parent);
+        add_declarations(w->b.heap, &all, &seen, ils[k]);
+    }
     for (int functions = 0; functions < 2; functions++) {
         for (uint32_t i = all.count; i-- > 0;) {
             declaration *d = &all.at[i];
@@ -69,6 +82,8 @@ void say_preludes(writer *w, buffer *out)
 
 /* ---- Meanings ---- */
 
+const char *const attr_c_types[] = {"int64_t ", "double ", "bool ", "const char *"};
+
 /* An operand that `many` takes, or that a descriptor made by hand leaves nameless, has its number.
  */
 static const char *operand_name(const stil_op_desc *op, uint32_t index, char room[32])
@@ -81,7 +96,6 @@ static const char *operand_name(const stil_op_desc *op, uint32_t index, char roo
 
 static void say_helper_head(writer *w, const node *a, const char *name)
 {
-    static const char *const attr_types[] = {"int64_t ", "double ", "bool ", "const char *"};
     const stil_op_desc *op = op_of(w->f, a);
     buffer *out = &w->helpers, unused = {w->b.heap, {0}};
     const char *comma = "";
@@ -100,7 +114,7 @@ static void say_helper_head(writer *w, const node *a, const char *name)
         say_text(out, comma);
         comma = ", ";
         if (i < op->num_attrs)
-            say(out, "%s%s", attr_types[op->attrs[i].kind], own);
+            say(out, "%s%s", attr_c_types[op->attrs[i].kind], own);
         else
             say_declarator(w, out, type_of(w->f, operand(w->f, a, i - op->num_attrs)), own);
         if (!mentions(op, own))
@@ -115,16 +129,22 @@ static void say_helper_head(writer *w, const node *a, const char *name)
     vec_free(unused.heap, &unused.text);
 }
 
+span next_result(const char **at)
+{
+    const char *start = *at + strspn(*at, " ");
+    token t;
+    for (size_t depth = 0; (t = next_token(at)).text.length && (depth || !is_mark(t, ","));)
+        depth += is_mark(t, "(") ? 1 : is_mark(t, ")") ? (size_t)-1 : 0;
+    return (span){start, (size_t)(t.text.at - start)};
+}
+
 static void say_results(buffer *out, const stil_op_desc *op, const char *at)
 {
     if (op->num_results < 2)
         say(out, op->num_results ? "    return %s;\n" : "    (void)(%s);\n", at);
     for (unsigned i = 0; op->num_results > 1 && i < op->num_results; i++) {
-        const char *start = at + strspn(at, " ");
-        token t;
-        for (size_t depth = 0; (t = next_token(&at)).text.length && (depth || !is_mark(t, ","));)
-            depth += is_mark(t, "(") ? 1 : is_mark(t, ")") ? (size_t)-1 : 0;
-        say(out, "    *stil_result%u = %.*s;\n", i, (int)(t.text.at - start), start);
+        const span own = next_result(&at);
+        say(out, "    *stil_result%u = %.*s;\n", i, (int)own.length, own.at);
     }
 }
 

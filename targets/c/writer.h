@@ -58,7 +58,18 @@ void want_words(writer *w, const char *text);
 
 /* The name of a function that applies the operator at the types of this assignment. */
 const char *helper_for(writer *w, const node *a);
-void say_preludes(writer *w, buffer *out);
+void say_preludes(writer *w, buffer *out, const stil_il *const *ils, size_t count);
+
+/* By stil_attr_kind, for the kinds that C can take. */
+extern const char *const attr_c_types[];
+
+/* The expression of one of several results, in the text of a C clause. */
+span next_result(const char **at);
+
+/* ---- file.c ---- */
+
+/* The headers and pragmas that every file begins with. */
+extern const char c_preamble[];
 
 /* ---- expressions.c ---- */
 

@@ -15,6 +15,7 @@ typedef struct {
     stil_module *m; /* lowered, in SSA form, and with nothing that is unused */
     heap *heap;     /* its heap, which frees all that a back end allocates */
 
+    lowering_residue residue;
     layouts layouts;
 
     /* A module that exports no function has not said which are wanted, so all of them are. */

@@ -4,15 +4,17 @@
 #include <string.h>
 
 #include "il/module/layout.h"
+#include "passes/meanings/meanings.h"
 
-c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
+static c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
 {
     c_layout layout = {size, size, .is_scalar = true, .is_signed = is_signed};
     memset(layout.bytes, (int)kind, size);
     return layout;
 }
 
-void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uint64_t count)
+/* Adds `count` members in a row at an offset, and makes room for them. */
+static void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uint64_t count)
 {
     uint64_t end = offset + member->size * count;
     for (uint64_t at = offset; at < end && at < DESCRIBED_BYTES; at++) {
@@ -29,6 +31,36 @@ void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uin
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
 
+static void describe_bytes(c_layout *whole, const c_type *type, uint64_t offset)
+{
+    if (is_c_scalar(type)) {
+        const byte_kind kind = type->kind != C_REAL ? BYTE_INTEGER : type->size == 4 ? BYTE_FLOAT : BYTE_DOUBLE;
+        const c_layout scalar = scalar_layout(type->size, kind, false);
+        place_members(whole, &scalar, offset, 1);
+    }
+    for (uint32_t i = 0; type->kind == C_ARRAY && i < type->count && offset < DESCRIBED_BYTES; i++, offset += type->inner->size)
+        describe_bytes(whole, type->inner, offset);
+    for (const c_member *m = type->members; m && offset + m->offset < DESCRIBED_BYTES; m = m->next)
+        describe_bytes(whole, m->type, offset + m->offset);
+}
+
+/* A descriptor has only a size and an alignment, and C passes a small struct by its members. */
+static c_layout read_layout(layouts *known, const stil_type_desc *desc)
+{
+    if (!known->reader)
+        known->reader = new_c_reader(&known->m->heap, known->m->il);
+    const c_type *type = known->reader ? read_declared_type(known->reader, desc) : NULL;
+    c_layout layout = {.is_opaque = !type || type->is_opaque};
+    if (!layout.is_opaque) {
+        describe_bytes(&layout, type, 0);
+        layout.is_scalar = is_c_scalar(type);
+        layout.is_signed = type->kind == C_INTEGER && type->is_signed;
+    }
+    layout.size = desc->size ? desc->size : 1;
+    layout.alignment = (uint32_t)desc->alignment;
+    return layout;
+}
+
 static c_layout find_layout(layouts *known, const stil_type *type)
 {
     if (!is_boxed(type))
@@ -38,7 +70,7 @@ static c_layout find_layout(layouts *known, const stil_type *type)
                                                            : BYTE_INTEGER,
                              false);
     if (type->desc && !type->element)
-        return read_c_type(&known->m->heap, known->m->il, type->desc);
+        return read_layout(known, type->desc);
     c_layout whole = {.alignment = 1};
     if (!type->num_elements)
         return (c_layout){1, 1, .bytes = {BYTE_INTEGER}};

@@ -22,23 +22,16 @@ typedef struct {
     uint8_t bytes[DESCRIBED_BYTES]; /* the byte_kind of the first ones */
 } c_layout;
 
-c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed);
-
-/* Adds `count` members in a row at an offset, and makes room for them. */
-void place_members(c_layout *whole, const c_layout *member, uint64_t offset, uint64_t count);
-
 /* The layouts that have been asked for so far.  Only `m` need be set. */
 typedef struct {
     stil_module *m;
     VEC(c_layout) by_id;
+    struct c_reader *reader; /* of the preludes, which goes with the module's heap */
 } layouts;
 
 c_layout c_layout_of(layouts *known, const stil_type *type);
 
 /* Copies a value from the interpreter's layout into zeroed room for C's. */
 void copy_as_c(layouts *known, const stil_type *type, const char *bytes, char *to);
-
-/* Reads the C type of a descriptor, by the declarations in the IL's preludes (c_structs.c). */
-c_layout read_c_type(heap *h, const stil_il *il, const stil_type_desc *desc);
 
 #endif

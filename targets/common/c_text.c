@@ -1,68 +1,11 @@
-/* c_text.c - the tokens, declarations and words of the C that tables hold. */
+/* c_text.c - the words in the C that tables hold. */
 #include "targets/common/c_text.h"
 
-#include "il/syntax/read_value.h"
 #include "targets/common/backend.h"
-
-token next_token(const char **at)
-{
-    const char *start = *at + strspn(*at, " \t\n"), *end = start;
-    if (*start == '"' || *start == '\'') {
-        for (end++; *end && *end != *start; end++)
-            end += *end == '\\' && end[1];
-        end += *end != '\0';
-    } else {
-        while (is_name_char(*end) && (*end != '.' || is_digit(*start)))
-            end++;
-    }
-    *at = end + (end == start && *end);
-    return (token){{start, (size_t)(*at - start)},
-                   end > start && is_name_char(*start) && !is_digit(*start)};
-}
-
-bool is_mark(token t, const char *marks)
-{
-    return t.text.length == 1 && !t.is_word && strchr(marks, *t.text.at);
-}
-
-declaration next_declaration(const char **at)
-{
-    declaration d = {.start = *at + strspn(*at, " ")};
-    span called = {0};
-    token before = {{0}, false};
-    size_t depth = 0;
-    for (token t; (t = next_token(at)).text.length; before = t) {
-        if (depth == 0 && is_mark(t, "(") && before.is_word && *before.text.at != '_' && !called.at)
-            called = before.text;
-        if (depth == 0 && is_mark(t, "{") && is_mark(before, ")"))
-            d.function = called;
-        depth += is_mark(t, "({") ? 1 : is_mark(t, ")}") && depth ? (size_t)-1 : 0;
-        if (depth == 0 && is_mark(t, d.function.at ? "}" : ";"))
-            break;
-    }
-    d.end = *at;
-    return d;
-}
-
-bool mentions(const stil_op_desc *op, const char *name)
-{
-    for (const stil_clause *c = op->clauses; name && c && c->kind != STIL_CLAUSE_END; c++) {
-        const char *at = c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF ? c->text : "";
-        for (token t; (t = next_token(&at)).text.length;)
-            if (span_is(t.text, name))
-                return true;
-    }
-    return false;
-}
 
 bool has_c_meaning(const stil_op_desc *op)
 {
-    for (unsigned i = 0; i < op->num_attrs; i++)
-        if (op->attrs[i].kind > STIL_ATTR_STRING && mentions(op, op->attrs[i].name))
-            return false;
-    return stil_find_clause(op->clauses, STIL_CLAUSE_C) || is_stock_op(op) ||
-           (!op->num_results && stil_find_clause(op->clauses, STIL_CLAUSE_TRAP_IF) &&
-            !(stil_op_traits(op) & (STIL_READS | STIL_WRITES)));
+    return has_c_text(op) || is_stock_op(op);
 }
 
 /* ---- Words ---- */
@@ -93,7 +36,7 @@ static bool is_followed_by(const char *at, const char *marks)
 void add_words(heap *h, map *words, const char *text, const stil_op_desc *op)
 {
     for (token t; text && (t = next_token(&text)).text.length;)
-        if (t.is_word && !is_field_of(op, t.text))
+        if (t.kind == TOKEN_WORD && !is_field_of(op, t.text))
             note_word(h, words, t.text, is_followed_by(text, "(") ? WORD_LINKED : WORD_APPEARS);
 }
 
@@ -108,11 +51,11 @@ static void add_words_of_declaration(heap *h, map *words, declaration d)
         is_enum |= depth == 0 && !d.function.at && span_is(t.text, "enum");
         if (depth == 0 && (span_is(t.text, "static") || span_is(t.text, "typedef")))
             declared = *t.text.at == 's' ? WORD_DEFINED : WORD_APPEARS;
-        if (t.is_word && depth == 0)
+        if (t.kind == TOKEN_WORD && depth == 0)
             note_word(h, words, t.text, is_followed_by(at, "([=,;") ? declared : WORD_APPEARS);
-        else if (t.is_word && d.function.at && is_followed_by(at, "("))
+        else if (t.kind == TOKEN_WORD && d.function.at && is_followed_by(at, "("))
             note_word(h, words, t.text, WORD_LINKED);
-        else if (t.is_word && is_enum)
+        else if (t.kind == TOKEN_WORD && is_enum)
             note_word(h, words, t.text, WORD_APPEARS);
         depth += is_mark(t, "({") ? 1 : is_mark(t, ")}") && depth ? (size_t)-1 : 0;
     }

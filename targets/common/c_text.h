@@ -1,32 +1,8 @@
-/* c_text.h - reading the C that tables hold as text: meanings and preludes. */
+/* c_text.h - the words that the C of tables uses, which emitted names must keep clear of. */
 #ifndef TARGETS_COMMON_C_TEXT_H
 #define TARGETS_COMMON_C_TEXT_H
 
-#include <stil/table.h>
-
-#include "il/support/map.h"
-
-typedef struct {
-    span text;
-    bool is_word;
-} token;
-
-/* The token at `*at`, which moves past it; its text is empty at the end. */
-token next_token(const char **at);
-
-/* Whether the token is one of these punctuation marks. */
-bool is_mark(token t, const char *marks);
-
-/* One declaration of a prelude. */
-typedef struct {
-    const char *start, *end;
-    span function; /* its name, if it defines one */
-} declaration;
-
-declaration next_declaration(const char **at);
-
-/* Whether an operator's C uses an operand or an attribute of this name. */
-bool mentions(const stil_op_desc *op, const char *name);
+#include "passes/meanings/tokens.h"
 
 bool has_c_meaning(const stil_op_desc *op);
 

@@ -19,7 +19,8 @@
 #include "targets/common/program.h"
 #include "targets/common/stand_ins.h"
 
-const translation_goal c_goal = {has_c_meaning, "C", false};
+const translation_goal c_goal = {has_c_meaning, .is_for_back_end = true};
+const translation_goal machine_goal = {.is_for_back_end = true, .calls = CALLS_HELPERS};
 
 /* ---- Opening and closing ---- */
 
@@ -61,7 +62,8 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
         return false;
     b->exports_all = !exports_a_function(module);
     choose_exports(b);
-    stil_module *lowered = lower_for_target(b->m, goal, base_il(), NULL);
+    goal.residue = &b->residue;
+    stil_module *lowered = (goal.has_meaning ? lower_for_meanings : lower_to_base)(b->m, goal);
     if (lowered != b->m)
         stil_module_release(b->m);
     b->m = lowered;
@@ -87,6 +89,7 @@ void abandon_backend(backend *b)
     stil_namer_release(b->taken);
     heap_release(&b->words_heap);
     stil_module_release(b->m);
+    free_residue(&b->residue);
 }
 
 bool close_backend(backend *b, FILE *file, const buffer *text)

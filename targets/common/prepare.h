@@ -5,7 +5,8 @@
 
 #include "targets/common/backend.h"
 
-extern const translation_goal c_goal;
+/* C writes any operator that has C of its own, and the other targets only those of `base`. */
+extern const translation_goal c_goal, machine_goal;
 
 /* Fills in a zeroed `b`.  The goal says what the target can write. */
 bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags);

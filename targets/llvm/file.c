@@ -187,7 +187,7 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
 {
     llvm_writer w = {0};
     buffer out = {0};
-    if (open_backend(&w.b, module, (translation_goal){is_stock_op, "LLVM", false}, flags) &&
+    if (open_backend(&w.b, module, machine_goal, flags) &&
         check_borders(&w.b)) {
         out = w.code = w.line = w.scratch = w.types = w.variables = w.declarations = w.metadata =
             w.allocas = (buffer){w.b.heap, {0}};

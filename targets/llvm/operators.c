@@ -359,10 +359,25 @@ static void add_to_pointer(llvm_writer *w, const node *a)
     follow(w, a, "i64 $b");
 }
 
+/* One of the two operators of whole_access.c.  Its slot is aligned for any type. */
+static void move_whole(llvm_writer *w, const node *a)
+{
+    const node *value = operand(w->f, a, 1);
+    const char *type = llvm_type(w, type_of(w->f, value));
+    const temporary place =
+        instruction(w, "bitcast %s to %s*", typed_text(w, operand(w->f, a, 0)), type);
+    if (op_of(w->f, a) == &load_whole_op)
+        load(w, a, place.name);
+    else
+        store(w, value, place.name);
+}
+
 void say_operation(llvm_writer *w, const node *a)
 {
     const stock_id id = stock_id_of(il_of(w->f), a->op);
-    if (id == STOCK_stack_slot) {
+    if (id == NOT_STOCK) {
+        move_whole(w, a);
+    } else if (id == STOCK_stack_slot) {
         add_stack_slot(w, a);
     } else if (id == STOCK_add_ptr) {
         add_to_pointer(w, a);

@@ -60,14 +60,13 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
         !ensure_sound(module))
         return false;
     writer w = {0};
+    lowering_residue residue = {0};
     heap_init(&w.heap, module->heap.max_bytes);
     w.codes = heap_zeroed(&w.heap, wasm_il()->num_ops, sizeof *w.codes);
     if (w.codes) {
         find_codes(&w);
-        const translation_goal goal = {.lacks_structs = true};
-        w.m = is_encodable(&w, module)
-                  ? module
-                  : lower_for_target(module, goal, wasm_il(), &lowering_to_wasm);
+        const translation_goal goal = {.is_for_back_end = true, .lacks_structs = true, .calls = CALLS_HELPERS, .residue = &residue};
+        w.m = is_encodable(&w, module) ? module : lower_beyond_base(module, goal, &lowering_to_wasm);
     }
     bool written = stil_ok(w.m) && write_module(&w, file);
     if (!w.m || heap_exhausted(&w.heap) || heap_exhausted(&w.m->heap))
@@ -76,6 +75,7 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
         adopt_diagnostics(module, w.m);
     if (w.m != module)
         stil_module_release(w.m);
+    free_residue(&residue);
     release_bodies(&w);
     heap_release(&w.heap);
     return written;

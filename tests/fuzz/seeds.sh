@@ -46,6 +46,15 @@ spec_seeds() {
     cp tests/cli/sample.spec "$1"
 }
 
+# Each operator of a table of the tests, after its prelude.
+meaning_seeds() {
+    perl -0777 -ne '
+        BEGIN { $folder = shift }
+        ($prelude) = /^STIL_PRELUDE\((.*?)^\)/ms;
+        for (/ C\((.*)\), ""\)$/mg) { open my $file, ">", "$folder/" . $count++ or die; print $file "$prelude\@$_" }
+    ' "$1" tests/passes/meanings.def
+}
+
 # Any bytes are a series of calls.
 calls_seeds() {
     perl -e 'srand 1; for (1 .. 300) { open my $file, ">", "$ARGV[0]/$_" or die; print $file map { chr rand 256 } 0 .. $_ }' "$1"

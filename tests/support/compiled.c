@@ -86,8 +86,14 @@ static void interpret(stil_module *m, const int64_t (*args)[3], size_t count, FI
     stil_program_release(program);
 }
 
-static void write_out(stil_module *m, const char *name,
-                      bool (*print)(FILE *, stil_module *, unsigned))
+void write_scratch_text(const char *name, const char *text)
+{
+    FILE *file = open_scratch(name, "w");
+    fputs(text, file);
+    fclose(file);
+}
+
+void write_scratch(const char *name, stil_module *m, printer print)
 {
     FILE *file = open_scratch(name, "w");
     bool printed = print(file, m, 0);
@@ -118,15 +124,15 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
     if (compilers & NODE) {
         char top[500];
         assert_non_null(getcwd(top, sizeof top));
-        write_out(m, "module.wasm", stil_print_wasm);
+        write_scratch("module.wasm", m, stil_print_wasm);
         assert_runs("node '%s/tests/support/harness.mjs'", top);
     }
     if (compilers == NODE)
         return;
-    write_out(m, "module.h", stil_print_c_header);
-    write_out(m, "module.c", stil_print_c);
+    write_scratch("module.h", m, stil_print_c_header);
+    write_scratch("module.c", m, stil_print_c);
     if (compilers & (LLVM_14 | LLVM_19))
-        write_out(m, "module.ll", stil_print_llvm);
+        write_scratch("module.ll", m, stil_print_llvm);
     assert_runs("gcc -c harness.c");
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (compilers >> i & 1)

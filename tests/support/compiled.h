@@ -20,6 +20,10 @@ enum {
 void assert_runs(const char *format, ...) STIL_PRINTF(1, 2);
 FILE *open_scratch(const char *name, const char *mode);
 
+typedef bool (*printer)(FILE *, stil_module *, unsigned);
+void write_scratch(const char *name, stil_module *module, printer print);
+void write_scratch_text(const char *name, const char *text);
+
 /* Calls each exported function, which takes three i64s and returns one, on each triple of `args`,
  * in the interpreter and compiled.  They must return, trap and call the import @emit alike. */
 void assert_compiles_alike(stil_module *module, const int64_t (*args)[3], size_t count,

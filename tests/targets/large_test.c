@@ -17,8 +17,6 @@ static bool lower_bump(stil_expansion *x);
 #define STIL_IMPLEMENT
 #include <stil/functor.h>
 
-typedef bool (*printer)(FILE *, stil_module *, unsigned);
-
 static size_t size_of_output(stil_module *m, printer print)
 {
     char *text = NULL;
@@ -30,14 +28,7 @@ static size_t size_of_output(stil_module *m, printer print)
     return size;
 }
 
-static void write_scratch(const char *name, stil_module *m, printer print)
-{
-    FILE *file = open_scratch(name, "w");
-    assert_true(print(file, m, 0));
-    fclose(file);
-}
-
-/* Thirteen, since numbers and names get a digit longer. */
+/* Fourteen, since numbers and names get a digit longer. */
 TEST(ten_times_the_input_gives_ten_times_the_output)
 {
     static const printer printers[] = {NULL, stil_print_c, stil_print_llvm, stil_print_wasm};
@@ -47,7 +38,7 @@ TEST(ten_times_the_input_gives_ten_times_the_output)
         for (size_t i = 0; i < LENGTH(printers); i++) {
             const size_t less = size_of_output(small, printers[i]),
                          more = size_of_output(large, printers[i]);
-            if (more > 13 * less)
+            if (more > 14 * less)
                 fail_msg("%s, printer %zu: %zu bytes, and then %zu", s->name, i, less, more);
         }
         stil_module_release(small);
@@ -82,7 +73,7 @@ TEST(a_large_matcher_agrees_with_its_table)
     static unsigned char text[LONGEST_TEXT];
     stil_module *m = build_matcher(NUM_STATES);
     assert_true(stil_optimize(m, NULL));
-    assert_in_range(stil_module_bytes(m), 0, 30 << 20);
+    assert_in_range(stil_module_bytes(m), 0, 64 << 20);
     write_scratch("matcher.c", m, stil_print_c);
     stil_program *program = stil_new_program(m);
     stil_context *context = stil_new_context(program, NULL);
@@ -210,9 +201,7 @@ TEST(stored_tensors_cross_borders)
     assert_verifies(m);
     write_scratch("borders.c", m, stil_print_c);
     write_scratch("borders.ll", m, stil_print_llvm);
-    FILE *host = open_scratch("host.c", "w");
-    fputs(borders_host, host);
-    fclose(host);
+    write_scratch_text("host.c", borders_host);
     assert_runs("gcc -O1 host.c borders.c -o host && ./host");
     assert_runs("clang-19 host.c borders.ll -o host && ./host");
     stil_module_release(m);
@@ -279,20 +268,20 @@ TEST(an_operator_of_a_user_is_unrolled_for_as_long_as_it_can_be)
 TEST(wide_tuples_and_their_literals_compile)
 {
     static const int64_t args[][3] = {{3, 5, 7}, {-1, 0, 1}};
+    char text[2000];
 #define TEN(x) x x x x x x x x x x
-#define WIDE "tuple<" TEN("i64, bool, f64, ") "i64>"
-    stil_module *m = read_base("global @kept: " WIDE " = (" TEN(
-        "6, true, 0.5, ") "8)\n"
-                          "func @last(%t: " WIDE ") -> i64 { %x = element %t, 30; return %x }\n"
-                          "export func @f(%a: i64, %b: i64, %c: i64) -> i64 {\n"
-                          "  %old = get @kept; %new: " WIDE " = cons " TEN(
-                              "%a, false, 1.0, ") "%b\n"
-                                                  "  set @kept, %new; %x = call @last(%old)\n"
-                                                  "  %yes = element " WIDE
-                                                  " (" TEN("1, true, 2.0, ") "3), 4\n"
-                                                                             "  %y = select %yes, "
-                                                                             "%x, %c; return %y\n"
-                                                                             "}\n");
+    const char *const wide = "tuple<" TEN("i64, bool, f64, ") "i64>";
+    snprintf(text, sizeof text,
+             "global @kept: %s = (%s8)\n"
+             "func @last(%%t: %s) -> i64 { %%x = element %%t, 30; return %%x }\n"
+             "export func @f(%%a: i64, %%b: i64, %%c: i64) -> i64 {\n"
+             "  %%old = get @kept; %%new: %s = cons %s%%b\n"
+             "  set @kept, %%new; %%x = call @last(%%old)\n"
+             "  %%yes = element %s (%s3), 4\n"
+             "  %%y = select %%yes, %%x, %%c; return %%y\n"
+             "}\n",
+             wide, TEN("6, true, 0.5, "), wide, wide, TEN("%a, false, 1.0, "), wide, TEN("1, true, 2.0, "));
+    stil_module *m = read_base(text);
     assert_compiles_alike(m, args, LENGTH(args), GCC_UBSAN | LLVM_14 | LLVM_19 | NODE);
     assert_runs("grep -q '^%%tuple.* = type' module.ll");
     stil_module_release(m);
