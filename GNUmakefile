@@ -293,7 +293,7 @@ format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
 API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass lower \
-	table registry text view backend run bril wasm)
+	table registry text view backend engine run bril wasm)
 
 library-sources:
 	@echo $(LIB_SOURCES)

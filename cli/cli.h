@@ -30,9 +30,9 @@ typedef struct {
     const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color, *jobs;
     unsigned threads;
     unsigned flags; /* for printing */
-    bool optimize, verify_each, time_passes, positions, locals, count, help, version;
+    bool optimize, verify_each, time_passes, positions, locals, count, debug_names, help, version;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
-    const char *test, *timeout, *stack_size;
+    const char *test, *timeout, *stack_size, *engine, *target, *cpu;
     char **args; /* those after "--" */
     int num_args;
 } options;
@@ -107,6 +107,12 @@ bool is_listed(const char *list, const char *name);
 int run_passes(const stil_registry *registry, stil_module *module, const options *o,
                stil_view *view);
 
+/* Does what --print-after asks of the machine code.  `is_made` is whether that is the output. */
+void print_machine_code(stil_module *module, const options *o, const stil_object_options *target, bool is_made);
+
+/* Adds a column for each stage, or one that says why there is none. */
+void view_machine_code(stil_module *module, const stil_object_options *target, stil_view *view);
+
 /* emit.c */
 int choose_output(options *o);
 int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o);
@@ -119,8 +125,17 @@ int generate(const stil_registry *registry, const options *o);
 /* reduce/ */
 int reduce(const stil_registry *registry, const options *o);
 
-/* run.c and imports.c */
+/* imports.c: for the interpreter, and for an engine. */
+enum { NUM_OFFERED = 4 };
 void bind_imports(stil_module *module, stil_context *context);
+size_t list_imports(stil_module *module, stil_import imports[NUM_OFFERED]);
+
+/* engines.c.  The `bytes` of results last as long as the code. */
+int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o, uint64_t max_laps,
+                  stil_code **code);
+stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results, stil_trap_info *trap);
+
+/* run.c */
 int run_module(const stil_registry *registry, stil_module *module, const options *o);
 
 #endif

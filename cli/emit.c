@@ -11,6 +11,7 @@ typedef enum {
     FORM_C,
     FORM_HEADER,
     FORM_HELPERS,
+    FORM_OBJECT,
     FORM_LLVM,
     FORM_WASM,
     FORM_DOT,
@@ -18,10 +19,10 @@ typedef enum {
     NUM_FORMS
 } form;
 
-static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "c-helpers", "llvm",
+static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "c-helpers", "object", "llvm",
                                              "wasm", "dot", "html"};
 
-static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h", ".c", ".ll",
+static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h", ".c", ".o", ".ll",
                                                ".wasm", ".dot", ".html"};
 
 static bool output_ends_in(const options *o, const char *ending)
@@ -59,7 +60,7 @@ int choose_output(options *o)
     if (form_of(o) == NUM_FORMS)
         return complain(
             EXIT_BAD_USAGE,
-            "cannot emit '%s'; the forms are text, c, c-header, c-helpers, llvm, wasm, dot and html", o->emit);
+            "cannot emit '%s'; the forms are text, object, c, c-header, c-helpers, llvm, wasm, dot and html", o->emit);
     if (o->color && !is_listed("auto,always,never", o->color))
         return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
                         o->color);
@@ -100,6 +101,8 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
         return stil_print_c_header(file, module, 0);
     case FORM_HELPERS:
         return stil_print_c_helpers(file, module, 0);
+    case FORM_OBJECT:
+        return stil_print_object(file, module, &(stil_object_options){o->target, .cpu = o->cpu});
     case FORM_LLVM:
         return stil_print_llvm(file, module, 0);
     case FORM_WASM:
@@ -120,7 +123,7 @@ static int write_module(stil_module *module, const stil_view *view, const option
     if (status != EXIT_DONE)
         return status;
     bool written = write_form(out.file, module, view, o);
-    if (written && (form_of(o) == FORM_LLVM || form_of(o) == FORM_WASM) && stil_needs_c_helpers(module))
+    if (written && form_of(o) >= FORM_OBJECT && form_of(o) <= FORM_WASM && stil_needs_c_helpers(module))
         give_warning("the output calls meanings that could not be read, as `stil ops` explains",
                      "link it with what --emit c-helpers writes");
     if (stil_ok(module))
@@ -139,8 +142,12 @@ int optimize_and_emit(const stil_registry *registry, stil_module *module, const 
     stil_view *view = form_of(o) == FORM_HTML ? stil_new_view(o->operand) : NULL;
     stil_view_add(view, module, "input");
     int status = run_passes(registry, module, o, view);
-    if (status == EXIT_DONE)
+    if (status == EXIT_DONE) {
+        const stil_object_options target = {o->target, .cpu = o->cpu};
+        print_machine_code(module, o, &target, form_of(o) == FORM_OBJECT);
+        view_machine_code(module, &target, view);
         status = write_module(module, view, o);
+    }
     stil_view_release(view);
     return status;
 }

@@ -1,4 +1,5 @@
 /* imports.c - the C functions that `stil run` lets a program import. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "cli/cli.h"
@@ -51,17 +52,49 @@ static stil_trap_code host_free(stil_context *context, void *user, const stil_va
     return STIL_NO_TRAP;
 }
 
+static int checked_putchar(int c)
+{
+    if (putchar(c) == EOF)
+        stil_raise(STIL_TRAP_OUTPUT_FAILED, NULL);
+    return (unsigned char)c;
+}
+
+static int checked_puts(const char *text)
+{
+    if (puts(text) == EOF)
+        stil_raise(STIL_TRAP_OUTPUT_FAILED, NULL);
+    return 0;
+}
+
+static const struct {
+    const char *name, *type;
+    stil_host_func interpreted;
+    stil_c_func compiled;
+    bool is_for_lowerings; /* which an engine would otherwise give a function of its own */
+} offered[NUM_OFFERED] = {{"putchar", "func(i32) -> i32", host_putchar, (stil_c_func)checked_putchar, true},
+                          {"puts", "func(ptr) -> i32", host_puts, (stil_c_func)checked_puts, false},
+                          {"calloc", "func(i64, i64) -> ptr", host_calloc, (stil_c_func)calloc, false},
+                          {"free", "func(ptr) -> ()", host_free, (stil_c_func)free, false}};
+
+static bool is_asked_for(stil_module *module, size_t index)
+{
+    const stil_func *f = stil_find_func(module, offered[index].name);
+    return stil_linkage_of(f) == STIL_IMPORTED ? strcmp(stil_type_name(stil_type_of(f)), offered[index].type) == 0
+                                               : offered[index].is_for_lowerings;
+}
+
 void bind_imports(stil_module *module, stil_context *context)
 {
-    static const struct {
-        const char *name, *type;
-        stil_host_func func;
-    } offered[] = {{"putchar", "func(i32) -> i32", host_putchar},
-                   {"puts", "func(ptr) -> i32", host_puts},
-                   {"calloc", "func(i64, i64) -> ptr", host_calloc},
-                   {"free", "func(ptr) -> ()", host_free}};
-    for (size_t i = 0; i < COUNT_OF(offered); i++)
-        if (strcmp(stil_type_name(stil_type_of(stil_find_func(module, offered[i].name))),
-                   offered[i].type) == 0)
-            stil_supply_func(context, offered[i].name, offered[i].func, NULL);
+    for (size_t i = 0; i < NUM_OFFERED; i++)
+        if (is_asked_for(module, i))
+            stil_supply_func(context, offered[i].name, offered[i].interpreted, NULL);
+}
+
+size_t list_imports(stil_module *module, stil_import imports[NUM_OFFERED])
+{
+    size_t count = 0;
+    for (size_t i = 0; i < NUM_OFFERED; i++)
+        if (is_asked_for(module, i))
+            imports[count++] = (stil_import){offered[i].name, .func = offered[i].compiled};
+    return count;
 }

@@ -19,6 +19,21 @@ typedef struct {
 /* Stands in a list for all the passes of -O. */
 static const stil_pass optimize = {.name = "optimize"};
 
+/* By stil_machine_stage. */
+static const char *const stages[] = {"select", "allocate"};
+
+static bool skip_stage(const char **list)
+{
+    const size_t length = strcspn(*list, ",");
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        if (length == strlen(stages[i]) && strncmp(*list, stages[i], length) == 0) {
+            *list = (*list)[length] ? *list + length + 1 : NULL;
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Finds the pass at the start of a list, and moves on to the next name or to NULL. */
 static const stil_pass *next_pass(const stil_registry *registry, const char **list)
 {
@@ -39,7 +54,7 @@ int check_pass_names(const stil_registry *registry, const options *o)
         o->passes, o->print_after && strcmp(o->print_after, "all") != 0 ? o->print_after : NULL};
     for (size_t i = 0; i < 2; i++)
         for (const char *list = lists[i]; list;)
-            if (!next_pass(registry, &list))
+            if (!(i == 1 && skip_stage(&list)) && !next_pass(registry, &list))
                 return EXIT_BAD_USAGE;
     return EXIT_DONE;
 }
@@ -121,4 +136,31 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
     if (o->time_passes)
         print_times(&w);
     return ok ? EXIT_DONE : show_diagnostics(module);
+}
+
+/* ---- The last two steps, which make machine code ---- */
+
+static void print_line(const char *line, stil_pos position, void *user)
+{
+    (void)position, (void)user;
+    fprintf(stderr, "%s\n", line);
+}
+
+void print_machine_code(stil_module *module, const options *o, const stil_object_options *target, bool is_made)
+{
+    for (stil_machine_stage stage = 0; stage < COUNT_OF(stages); stage++) {
+        if (!is_listed(o->print_after, stages[stage]) && !(is_made && is_listed(o->print_after, "all")))
+            continue;
+        fprintf(stderr, "# after %s\n", stages[stage]);
+        stil_list_machine_code(module, target, stage, print_line, NULL);
+    }
+}
+
+void view_machine_code(stil_module *module, const stil_object_options *target, stil_view *view)
+{
+    for (stil_machine_stage stage = 0; view && stage < COUNT_OF(stages); stage++) {
+        stil_view_add_listing(view, stages[stage]);
+        if (!stil_list_machine_code(module, target, stage, stil_view_add_line, view))
+            return;
+    }
 }

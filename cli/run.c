@@ -70,6 +70,19 @@ static bool print_results(const stil_func *entry, stil_status status, const stil
     return true;
 }
 
+/* `trap` is NULL unless there has been one. */
+static int end_run(output *out, const stil_func *entry, stil_status status, const stil_value *results, const char *trap,
+                   stil_pos position)
+{
+    int written = close_output(out, trap || print_results(entry, status, results));
+    if (trap && written == EXIT_DONE) {
+        char message[600];
+        snprintf(message, sizeof message, "trapped: %s", trap);
+        stil_print_error(stderr, position, message, color_for(stderr));
+    }
+    return written != EXIT_DONE ? written : trap ? EXIT_TRAPPED : EXIT_DONE;
+}
+
 static int call(stil_context *context, const stil_func *entry, const options *o, stil_value *values)
 {
     output out;
@@ -77,15 +90,39 @@ static int call(stil_context *context, const stil_func *entry, const options *o,
     stil_value *results = values + o->num_args;
     stil_status status = stil_run(context, entry, values, (size_t)o->num_args, results);
     bool trapped = status == STIL_TRAPPED || !stil_run_exit_checks(context);
-    int written = close_output(&out, trapped || print_results(entry, status, results));
-    if (trapped && written == EXIT_DONE) {
-        char message[600];
-        snprintf(message, sizeof message, "trapped: %s", stil_last_trap(context)->message);
-        stil_print_error(stderr, stil_last_trap(context)->position, message, color_for(stderr));
-    }
+    const stil_trap_report *trap = stil_last_trap(context);
+    int ending = end_run(&out, entry, status, results, trapped ? trap->message : NULL, trap->position);
     if (o->count)
         fprintf(stderr, "executed: %" PRIu64 "\n", stil_steps_run(context));
-    return written != EXIT_DONE ? written : trapped ? EXIT_TRAPPED : EXIT_DONE;
+    return ending;
+}
+
+static int interpret(stil_module *module, const stil_func *entry, const options *o, uint64_t max_steps, stil_value *values)
+{
+    stil_program *program = stil_new_program(module);
+    if (!program)
+        return show_diagnostics(module);
+    stil_context *context = stil_new_context(program, &(stil_context_options){.max_steps = max_steps});
+    bind_imports(module, context);
+    int status = context ? call(context, entry, o, values) : complain(EXIT_BAD_INPUT, "out of memory");
+    stil_context_release(context);
+    stil_program_release(program);
+    return status;
+}
+
+static int compile_and_call(stil_module *module, stil_func *entry, const options *o, uint64_t max_laps, stil_value *values)
+{
+    stil_code *code = NULL;
+    int ending = compile_entry(module, entry, values, o, max_laps, &code);
+    if (ending != EXIT_DONE)
+        return ending;
+    output out;
+    open_output(&out, NULL);
+    stil_trap_info trap;
+    stil_status status = run_entry(code, entry, values + o->num_args, &trap);
+    ending = end_run(&out, entry, status, values + o->num_args, trap.code ? trap.message : NULL, trap.position);
+    stil_code_release(code);
+    return ending;
 }
 
 static int parse_limit(const char *text, uint64_t *limit)
@@ -101,9 +138,9 @@ static int parse_limit(const char *text, uint64_t *limit)
 
 int run_module(const stil_registry *registry, stil_module *module, const options *o)
 {
-    stil_context_options limits = {0};
+    uint64_t limit = 0;
     stil_func *entry = NULL;
-    int status = o->max_steps ? parse_limit(o->max_steps, &limits.max_steps) : EXIT_DONE;
+    int status = o->max_steps ? parse_limit(o->max_steps, &limit) : EXIT_DONE;
     if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
         return status;
     /* The entry is called from outside, so the passes must keep it.  Only the module itself can
@@ -117,20 +154,13 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     entry = stil_find_func(module, stil_name(entry));
     if (!stil_body(entry))
         return complain(EXIT_BAD_INPUT, "the passes have removed the function to run");
-    stil_program *program = stil_new_program(module);
-    if (!program)
-        return show_diagnostics(module);
-    stil_context *context = stil_new_context(program, &limits);
+    print_machine_code(module, o, &(stil_object_options){.cpu = o->cpu ? o->cpu : "native"}, is_listed(o->engine, "native"));
     stil_value *values = calloc(
         (size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1, sizeof *values);
-    status = context && values ? parse_args(entry, o, values)
-                               : complain(EXIT_BAD_INPUT, "out of memory");
-    if (status == EXIT_DONE) {
-        bind_imports(module, context);
-        status = call(context, entry, o, values);
-    }
+    if (!values)
+        return complain(EXIT_BAD_INPUT, "out of memory");
+    if ((status = parse_args(entry, o, values)) == EXIT_DONE)
+        status = o->engine ? compile_and_call(module, entry, o, limit, values) : interpret(module, entry, o, limit, values);
     free(values);
-    stil_context_release(context);
-    stil_program_release(program);
     return status;
 }

@@ -98,7 +98,11 @@ stil_pos stil_position(const stil_node *handle)
 
 bool check_position(blame where, stil_pos position)
 {
-    bool foreign = position.source && position.source->module != where.module;
+    const stil_module *owner = position.source ? position.source->module : NULL;
+    const stil_module *user = where.module;
+    while (user && user != owner)
+        user = user->lender;
+    const bool foreign = owner && !user;
     if (foreign)
         report(where, "the source of a position belongs to another module");
     return !foreign;

@@ -9,6 +9,8 @@
 static region *reach(stil_context *c, pointer p, uint64_t size, bool writing)
 {
     region *r = object_at(c, p.address);
+    if (!r && !p.origin && c->shares_addresses && lies_in(&c->host_memory, p.address))
+        r = &c->host_memory;
     const char *fault =
         !r || size > r->size - (p.address - r->address) ? "which is not within an object"
         : p.origin && !lies_in(r, p.origin)
@@ -158,7 +160,7 @@ stil_trap_code stil_stock_store_ptr_eval(const stil_eval *e)
     memcpy(bytes_at(r, place), &stored.address, size);
     if (r->strays)
         forget_pointers(c, r, place, size);
-    return remember_pointer(c, r, place, stored) ? STIL_NO_TRAP : STIL_TRAP_OUT_OF_MEMORY;
+    return r == &c->host_memory || remember_pointer(c, r, place, stored) ? STIL_NO_TRAP : STIL_TRAP_OUT_OF_MEMORY;
 }
 
 stil_trap_code stil_stock_copy_memory_eval(const stil_eval *e)
@@ -175,7 +177,7 @@ stil_trap_code stil_stock_copy_memory_eval(const stil_eval *e)
     if (!source)
         return STIL_TRAP_BAD_ACCESS;
     memmove(bytes_at(target, to.address), bytes_at(source, from.address), size);
-    return copy_pointers(c, target, to.address, source, from.address, size)
+    return target == &c->host_memory || copy_pointers(c, target, to.address, source, from.address, size)
                ? STIL_NO_TRAP
                : STIL_TRAP_OUT_OF_MEMORY;
 }

@@ -16,6 +16,8 @@ static bool init_context(stil_context *c)
     c->bindings = heap_zeroed(&c->heap, p->num_symbols, sizeof *c->bindings);
     if (!c->globals || !c->bindings || !vec_resize(&c->heap, &c->segments, 1) || !add_segment(c, 0))
         return false;
+    if (p->is_shared)
+        return true;
     for (uint32_t i = 0; i < p->num_symbols; i++) {
         const prepared_symbol *s = &p->symbols[i];
         if (s->symbol && s->symbol->kind == NODE_GLOBAL && !s->imported)
@@ -81,8 +83,7 @@ stil_trap_code stil_fail(stil_context *context, stil_trap_code code, const char 
     return code;
 }
 
-void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *func,
-                 stil_pos position)
+const char *usual_trap_words(stil_trap_code code)
 {
     static const char *const words[] = {
         [STIL_TRAP_UNREACHABLE] = "reached code that was marked unreachable",
@@ -99,11 +100,17 @@ void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *fu
         [STIL_TRAP_NO_MEANING] = "an operator has no meaning",
         [STIL_TRAP_UNCAUGHT] = "an uncaught exception",
     };
+    return code < COUNT_OF(words) ? words[code] : NULL;
+}
+
+void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *func,
+                 stil_pos position)
+{
     /* A trap that the host passes on from a call of its own keeps its first place. */
     if (c->recorded && c->trap.code == code)
         return;
-    if (c->worded != code && code < COUNT_OF(words))
-        stil_fail(c, code, "%s", words[code]);
+    if (c->worded != code && usual_trap_words(code))
+        stil_fail(c, code, "%s", usual_trap_words(code));
     else if (c->worded != code)
         stil_fail(c, code, "trap %u", code);
     if (!position.source && !position.line && func)

@@ -69,6 +69,10 @@ struct stil_context {
     uint32_t end_of_slots_with_strays; /* no slot from this one on holds any */
     uint64_t next_host_address, next_slot_address;
 
+    /* In an engine, an address is the host's own, and what lies in no region is the host's memory. */
+    bool shares_addresses;
+    region host_memory;
+
     VEC(segment) segments;
     stack_mark top;
     VEC(waiting_call) waiting;
@@ -85,6 +89,9 @@ static inline void forget_trap(stil_context *c)
     c->worded = STIL_NO_TRAP;
     c->recorded = false;
 }
+
+/* NULL for a code of the user's. */
+const char *usual_trap_words(stil_trap_code code);
 
 /* Completes the report of a trap, with the stock words unless stil_fail has given others. */
 void record_trap(stil_context *c, stil_trap_code code, const prepared_symbol *func,

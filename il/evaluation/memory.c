@@ -103,6 +103,16 @@ bool map_data(stil_context *c)
     return true;
 }
 
+/* With one segment, the slots are in the order of their addresses. */
+void share_addresses(stil_context *c, void *stack)
+{
+    enum { FIRST_PAGE = 4096 };
+    c->shares_addresses = true;
+    c->host_memory = (region){FIRST_PAGE, INT64_MAX, (char *)FIRST_PAGE, true, true, NULL};
+    if (stack)
+        c->segments.at[c->top.segment] = (segment){stack, c->options.max_stack_bytes};
+}
+
 uint64_t stil_allow_memory(stil_context *context, void *bytes, size_t size, bool writable)
 {
     if (!context || !bytes)
@@ -146,7 +156,9 @@ bool stil_revoke_memory(stil_context *context, uint64_t address)
 
 region *object_at(const stil_context *c, uint64_t address)
 {
-    bool is_slot = address >= address_space_of(c->program->module).stack;
+    const segment *stack = &c->segments.at[c->top.segment];
+    bool is_slot = c->shares_addresses ? address - (uintptr_t)stack->bytes < stack->size
+                                       : address >= address_space_of(c->program->module).stack;
     region *r = region_up_to(is_slot ? &c->slots : group_of(c, address), address);
     return r && lies_in(r, address) ? r : NULL;
 }
@@ -156,7 +168,7 @@ uint64_t stil_address_of(stil_context *context, const stil_node *handle)
     if (!context)
         return 0;
     const prepared_symbol *data = find_prepared(context->program, handle, NODE_DATA);
-    if (data && data->imported)
+    if (data && data->imported && !context->shares_addresses)
         return context->bindings[data->symbol->id].address;
     const prepared_symbol *s = data ? data : find_prepared(context->program, handle, NODE_FUNC);
     return s ? s->address : 0;
@@ -194,7 +206,11 @@ uint64_t stil_stack_slot(stil_context *context, size_t size, size_t alignment)
         from =
             slots->count ? vec_top(slots).address + vec_top(slots).size + space.gap : space.stack;
     uint64_t address = round_up(from, alignment);
-    char *bytes = push_stack(context, size);
+    char *bytes = push_stack(context, size + (context->shares_addresses ? alignment : 0));
+    if (bytes && context->shares_addresses) {
+        address = round_up((uintptr_t)bytes, alignment);
+        bytes += address - (uintptr_t)bytes;
+    }
     if (!bytes || address + size > space.end ||
         !vec_push(&context->heap, slots,
                   (region){address, size, memset(bytes, 0, size), true, false, NULL}))

@@ -35,6 +35,11 @@ struct stil_program {
     uint32_t num_symbols;
     size_t globals_size;
     uint64_t end_of_data; /* an address */
+
+    /* A *shared* program is an engine's, whose symbols all lie at addresses of the host. */
+    bool is_shared;
+    map funcs_by_address;
+    const symbol *const *foreign_callers; /* by the id of a type: see new_shared_program */
 };
 
 /* The address space.  Functions come first, then data objects and (with 32-bit pointers) the host's

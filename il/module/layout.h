@@ -145,6 +145,7 @@ struct stil_module {
     atomic_bool items_changed; /* since any function was verified; type rules may look at them */
     stil_module *predecessor;  /* what it held before it was lowered, kept for the old handles */
     stil_module *successor;    /* in such a one: the module that its errors go to */
+    const stil_module *lender; /* whose names and sources it uses, if it is a quick copy */
     heap heap;
     pool bytes, pages;
 

@@ -4,7 +4,7 @@
  * handle is good wherever its user keeps it.  A collection would gain stil nothing, and would read
  * every stack and all static data of the host.  So stil never lets one start.  Then it need not
  * register threads either, and a collection of the host's neither stops them nor reads their
- * stacks.
+ * stacks.  Only running code that makes closures is a true user of the collector.
  */
 #define _GNU_SOURCE /* NOLINT: for gettid and dladdr */
 #include "il/support/boehm.h"
@@ -21,6 +21,8 @@
 #define GC_THREADS
 #define GC_NO_THREAD_REDIRECTS
 #include <gc.h>
+
+#include "il/support/chunks.h"
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t join_once = PTHREAD_ONCE_INIT, guard_once = PTHREAD_ONCE_INIT;
@@ -172,4 +174,56 @@ void boehm_free(void *bytes, size_t size)
         GC_FREE(bytes);
     else
         munmap(bytes, size);
+}
+
+/* ---- Closures ---- */
+
+const bool has_collector = true;
+
+static pthread_key_t adoption; /* set on each thread that stil has registered */
+static bool has_key;
+
+static void make_key(void)
+{
+    has_key = pthread_key_create(&adoption, (void (*)(void *))(void (*)(void))GC_unregister_my_thread) == 0;
+}
+
+/* The collector aborts if it cannot stop a registered thread, and servers often block signals. */
+static bool adopt_thread(void)
+{
+    static pthread_once_t key_once = PTHREAD_ONCE_INIT;
+    pthread_once(&key_once, make_key);
+    if (!has_key)
+        return false;
+    lock_memory();
+    const bool starts_it = !GC_is_init_called();
+    if (starts_it) {
+        start_collector();
+        GC_allow_register_threads();
+    }
+    unlock_memory();
+    pthread_once(&join_once, join_collector);
+    if (!starts_it && GC_thread_is_registered())
+        return true;
+    sigset_t signals;
+    sigemptyset(&signals);
+    sigaddset(&signals, GC_get_suspend_signal());
+    sigaddset(&signals, GC_get_thr_restart_signal());
+    pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
+    struct GC_stack_base stack;
+    return pthread_setspecific(adoption, &adoption) == 0 &&
+           (starts_it || (GC_get_stack_base(&stack) == GC_SUCCESS && GC_register_my_thread(&stack) == GC_SUCCESS));
+}
+
+void *collected_alloc(size_t size, bool is_root)
+{
+    static _Thread_local bool is_known;
+    if (!is_known && !(is_known = adopt_thread()))
+        return NULL;
+    return is_root ? GC_MALLOC_UNCOLLECTABLE(size) : GC_MALLOC(size);
+}
+
+void free_root(void *bytes)
+{
+    GC_FREE(bytes);
 }

@@ -1,7 +1,7 @@
 /* buffer.c - text that grows in memory. */
 #include "il/support/buffer.h"
 
-void say_formatted(buffer *out, const char *format, va_list given)
+static void say_by_libc(buffer *out, const char *format, va_list given)
 {
     char_vec *text = &out->text;
     for (size_t room = 200; vec_reserve(out->heap, text, text->count + room);) {
@@ -15,6 +15,34 @@ void say_formatted(buffer *out, const char *format, va_list given)
         }
         room = (size_t)length + 1;
     }
+}
+
+void say_number(buffer *out, uint64_t number)
+{
+    char digits[20], *first = digits + sizeof digits;
+    do
+        *--first = (char)('0' + number % 10);
+    while (number /= 10);
+    say_span(out, first, (size_t)(digits + sizeof digits - first));
+}
+
+/* Back ends mostly ask for %s and %u, and vsnprintf takes several times as long over those. */
+void say_formatted(buffer *out, const char *format, va_list args)
+{
+    for (;; format += 2) {
+        const char *start = format;
+        while (*format && *format != '%')
+            format++;
+        say_span(out, start, (size_t)(format - start));
+        if (!*format || (format[1] != 's' && format[1] != 'u' && format[1] != '%'))
+            break;
+        if (format[1] == 'u')
+            say_number(out, va_arg(args, unsigned));
+        else
+            say_text(out, format[1] == 's' ? va_arg(args, const char *) : "%");
+    }
+    if (*format)
+        say_by_libc(out, format, args);
 }
 
 void say(buffer *out, const char *format, ...)

@@ -26,13 +26,19 @@ void say_formatted(buffer *out, const char *format, va_list args) STIL_PRINTF(2,
 
 static inline void say_span(buffer *out, const char *text, size_t length)
 {
-    vec_extend(out->heap, &out->text, text, length);
+    char_vec *own = &out->text;
+    if (length && vec_reserve(out->heap, own, own->count + length)) {
+        memcpy(own->at + own->count, text, length);
+        own->count += (uint32_t)length;
+    }
 }
 
 static inline void say_text(buffer *out, const char *text)
 {
     say_span(out, text, strlen(text));
 }
+
+void say_number(buffer *out, uint64_t number);
 
 /* Moves all of `from` to the end of `out`. */
 void say_buffer(buffer *out, buffer *from);

@@ -2,6 +2,7 @@
 #ifndef IL_SUPPORT_CHUNKS_H
 #define IL_SUPPORT_CHUNKS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Uninitialised memory, aligned to 16 bytes, that stays until it is freed; or NULL. */
@@ -9,5 +10,11 @@ void *chunk_alloc(size_t size);
 
 /* The size is the one that was asked for. */
 void chunk_free(void *bytes, size_t size);
+
+/* For running code that makes closures: zero bytes that the collector looks for pointers in, or
+ * NULL.  It frees them once none points at them, unless they are a *root*. */
+extern const bool has_collector;
+void *collected_alloc(size_t size, bool is_root);
+void free_root(void *bytes);
 
 #endif

@@ -14,3 +14,15 @@ void chunk_free(void *bytes, size_t size)
     (void)size;
     free(bytes);
 }
+
+const bool has_collector = false;
+
+void *collected_alloc(size_t size, bool is_root)
+{
+    return is_root ? calloc(1, size) : NULL;
+}
+
+void free_root(void *bytes)
+{
+    free(bytes);
+}

@@ -19,6 +19,30 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags);
 /* A header for the exported symbols of either. */
 bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 
+/* ---- Native code ---- */
+
+/* Zero is the default of every field. */
+typedef struct {
+    const char *target; /* "x86_64", the default */
+    const char *cpu;    /* "x86-64-v2", the default; "x86-64-v3", "x86-64-v4", or "native" for the host's */
+    uint64_t reserved[6];
+} stil_object_options;
+
+/* Writes a position-independent ELF object, for the same header.  `options` may be NULL. */
+bool stil_print_object(FILE *file, stil_module *module, const stil_object_options *options);
+
+typedef enum { STIL_AFTER_SELECTION, STIL_AFTER_ALLOCATION } stil_machine_stage;
+
+/* Is given a line of text, without its end, and the place in the source that it comes from. */
+typedef void (*stil_line_taker)(const char *line, stil_pos position, void *user);
+
+/* Lists the machine IR that such an object is made of, for people to read.  If there can be none,
+ * the only line says why, and the module is left as it is. */
+bool stil_list_machine_code(stil_module *module, const stil_object_options *options,
+                            stil_machine_stage stage, stil_line_taker take, void *user);
+
+/* ---- Helpers ---- */
+
 /* For any target but C: whether the module uses an operator whose C could not be read, and a file
  * with the functions that the output imports for such operators. */
 bool stil_needs_c_helpers(stil_module *module);

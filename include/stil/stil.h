@@ -7,6 +7,7 @@
 #include <stil/builder.h>
 #include <stil/core.h>
 #include <stil/edit.h>
+#include <stil/engine.h>
 #include <stil/language.h>
 #include <stil/lower.h>
 #include <stil/module.h>

@@ -25,6 +25,11 @@ void stil_view_add(stil_view *view, const stil_module *module, const char *title
 /* The same for a pass, with its time.  It is an `observe` for stil_pipeline_options. */
 void stil_view_observe(const stil_pass_report *report, void *view);
 
+/* Adds an empty column for lines of text, such as those of stil_list_machine_code.  The second call
+ * is a stil_line_taker that adds to it.  Two spaces at the start of a line are one level of depth. */
+void stil_view_add_listing(stil_view *view, const char *title);
+void stil_view_add_line(const char *line, stil_pos position, void *view);
+
 /* Writes one file that needs no other.  False if writing failed, or memory ran out at any time. */
 bool stil_print_html(FILE *file, const stil_view *view);
 

@@ -312,8 +312,14 @@ void join_twins(lowerer *l, const stil_func *source, stil_func *inner, stil_func
 void return_as_callee_did(stil_builder *b, const stil_assign *call, stil_var *const *results,
                           size_t count)
 {
-    if (stil_type_kind_of(stil_type_of(stil_builder_func(b))) == STIL_TYPE_METHOD) {
-        stil_switch(b, stil_result(call, stil_num_results(call) - 1));
+    const bool is_method = stil_type_kind_of(stil_type_of(stil_builder_func(b))) == STIL_TYPE_METHOD;
+    return_with_status(b, is_method ? stil_result(call, stil_num_results(call) - 1) : NULL, results, count);
+}
+
+void return_with_status(stil_builder *b, stil_var *status, stil_var *const *results, size_t count)
+{
+    if (status) {
+        stil_switch(b, status);
         stil_case(b, (int64_t[]){STIL_STABILIZED}, 1);
         stil_stabilize(b, results, count);
         stil_case(b, (int64_t[]){STIL_DIED}, 1);

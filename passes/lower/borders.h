@@ -8,4 +8,7 @@
 void return_as_callee_did(stil_builder *b, const stil_assign *call, stil_var *const *results,
                           size_t count);
 
+/* The same, given a method's status, or NULL for a function. */
+void return_with_status(stil_builder *b, stil_var *status, stil_var *const *results, size_t count);
+
 #endif

@@ -5,6 +5,8 @@
  */
 #include "passes/lower/whole_access.h"
 
+#include <stil/run.h>
+
 #include "il/module/module.h"
 
 static bool give_second_type(stil_typing *t)
@@ -13,17 +15,38 @@ static bool give_second_type(stil_typing *t)
     return true;
 }
 
+static void *whole_at(const stil_eval *e, bool writing)
+{
+    return stil_access(e->context, *(const uint64_t *)STIL_OPERAND(e, 0), e->site->types[1]->size, writing);
+}
+
+static stil_trap_code load_whole(const stil_eval *e)
+{
+    const void *bytes = whole_at(e, false);
+    if (bytes)
+        memcpy(STIL_RESULT(e, 0), bytes, e->site->types[1]->size);
+    return bytes ? STIL_NO_TRAP : STIL_TRAP_BAD_ACCESS;
+}
+
+static stil_trap_code store_whole(const stil_eval *e)
+{
+    void *bytes = whole_at(e, true);
+    if (bytes)
+        memcpy(bytes, STIL_OPERAND(e, 1), e->site->types[1]->size);
+    return bytes ? STIL_NO_TRAP : STIL_TRAP_BAD_ACCESS;
+}
+
 static const stil_field fields[] = {{STIL_TYPE_PTR, "address"}, {STIL_TYPE_ANY, "value"}};
 
 const stil_op_desc load_whole_op = {
-    "load_whole", "", "whole", STIL_READS, 1, 2, .results = &fields[1], .operands = fields,
+    "load_whole", "", "whole", STIL_READS, 1, 2, .results = &fields[1], .operands = fields, .evaluate = load_whole,
     .clauses = (const stil_clause[]){
         {STIL_CLAUSE_RULE, .function = (void (*)(void))give_second_type},
         {STIL_CLAUSE_C, .text = "(memcpy(&value, address, sizeof value), value)"},
         {0}}};
 
 const stil_op_desc store_whole_op = {
-    "store_whole", "", "whole", STIL_WRITES, 0, 2, .operands = fields,
+    "store_whole", "", "whole", STIL_WRITES, 0, 2, .operands = fields, .evaluate = store_whole,
     .clauses = (const stil_clause[]){{STIL_CLAUSE_C, .text = "memcpy(address, &value, sizeof value)"},
                                      {0}}};
 

@@ -53,8 +53,8 @@ static void note_index(c_reader *r, initializer *in, const c_type *array, uint64
 static bool read_text(c_reader *r, initializer *in, c_init at)
 {
     const span next = r->at.next.text;
-    if (at.type->kind != C_ARRAY || !is_integral(at.type->inner) || in->waiting ||
-        r->at.next.kind != TOKEN_QUOTED || next.at[next.length - 1] != '"')
+    if (at.type->kind != C_ARRAY || at.type->inner->kind != C_INTEGER || at.type->inner->size != 1 || in->waiting ||
+        r->at.next.kind != TOKEN_QUOTED || next.at[next.length - 1] != '"' || is_mark(peek_past_next(r), "["))
         return false;
     const c_expr *text = read_c_literal(r);
     for (uint32_t i = 0; text->type->count > i && (!at.type->count || i < at.type->count); i++) {

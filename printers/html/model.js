@@ -10,7 +10,8 @@
  *            end: number, was: number, becomes: number}} Row
  */
 /**
- * A lowering numbers all nodes afresh, so the columns between two are of one `era`.
+ * A lowering numbers all nodes afresh, so the columns between two are of one `era`.  A listing has
+ * no IL, and an era of its own.
  * @typedef {{title: string, il: string, micros: number, size: number, era: number, rows: Row[],
  *            added: number, removed: number, isSource: boolean, isIdle: boolean}} Column
  */
@@ -148,7 +149,7 @@ function readColumns(data) {
   const textIds = new Map(), ids = lines.map(({ text }) => textIds.get(text) ?? textIds.set(text, textIds.size).get(text));
   let before = null, era = 0;
   for (const { title, il, micros, size, lines: packed = [] } of data.columns) {
-    era += Number(before !== null && before.il !== il);
+    era += Number(before !== null && (before.il !== il || !il));
     const column = { ...blank, title, il, micros, size, era, rows: [] };
     for (let i = 0, number = 0, func = ''; i < packed.length; i += 2) {
       const line = lines[(number += packed[i + 1])];
@@ -156,7 +157,7 @@ function readColumns(data) {
       column.rows.push(newRow(line, ids[number], packed[i], func, era));
     }
     if (before && packed.length) compare(before, column);
-    column.isIdle = !packed.length || (before?.era === era && !column.added && !column.removed);
+    column.isIdle = (!packed.length && il !== '') || (before?.era === era && !column.added && !column.removed);
     if (column.isIdle) column.rows = before.rows;
     else findStatements((before = column).rows);
     columns.push(column);

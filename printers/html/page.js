@@ -236,10 +236,10 @@ function onClick(pane, event) {
 function describe(head, column, before) {
   add(head, 'b', '', column.title);
   if (column.isIdle) add(head, 'span', '', 'no change');
-  if (!column.isSource && column.era !== before?.era) add(head, 'span', '', `IL ${column.il}`);
+  if (column.il && column.era !== before?.era) add(head, 'span', '', `IL ${column.il}`);
   if (column.added) add(head, 'span', 'plus', `+${column.added}`);
   if (column.removed) add(head, 'span', 'minus', `−${column.removed}`);
-  if (!column.isSource && !column.isIdle) add(head, 'span', '', `${column.size} assignments`);
+  if (column.il && !column.isIdle) add(head, 'span', '', `${column.size} assignments`);
   if (column.micros >= 0) add(head, 'span', '', `${(column.micros / 1000).toFixed(2)} ms`);
 }
 

@@ -34,6 +34,7 @@ struct stil_view {
     buffer line;
     size_t num_lines;
     int64_t previous;
+    uint32_t listing_end; /* if the last column is a listing, where its next line goes */
 };
 
 /* No `<` is left in it, so nothing can end the script that holds it. */
@@ -81,11 +82,8 @@ static size_t source_number(stil_view *view, const stil_source *source)
 
 /* A line is its text and its position.  In a column it is its depth, and how far its number is from
  * that of the line before, which is mostly 1. */
-static void add_line(printer *p, const stil_node *handle, void *with)
+static void keep_line(stil_view *view, stil_pos position)
 {
-    stil_view *view = with;
-    stil_pos position = stil_position(handle);
-    flush_printer(p);
     size_t indent = strspn(text_of(&view->line), " "), length = view->line.text.count - indent;
     if (position.source && position.line)
         say(&view->line, ",%zu,%" PRIu32 ",%" PRIu32, source_number(view, position.source),
@@ -105,6 +103,23 @@ static void add_line(printer *p, const stil_node *handle, void *with)
         number - view->previous);
     view->previous = number;
     view->line.text.count = 0;
+}
+
+static void add_line(printer *p, const stil_node *handle, void *view)
+{
+    flush_printer(p);
+    keep_line(view, stil_position(handle));
+}
+
+static void begin_column(stil_view *view, const char *title, const char *il)
+{
+    buffer *out = &view->columns;
+    say_text(out, view->num_columns++ ? ",\n{\"title\":" : "{\"title\":");
+    say_json(out, span_of(title ? title : ""));
+    say_text(out, ",\"il\":");
+    say_json(out, span_of(il));
+    view->num_lines = view->listing_end = 0;
+    view->previous = 0;
 }
 
 static size_t count_assignments(const stil_module *m)
@@ -128,10 +143,7 @@ static void add_column(stil_view *view, const stil_module *m, const char *title,
     if (!view || !m)
         return;
     buffer *out = &view->columns;
-    say_text(out, view->num_columns++ ? ",\n{\"title\":" : "{\"title\":");
-    say_json(out, span_of(title ? title : ""));
-    say_text(out, ",\"il\":");
-    say_json(out, span_of(m->il->name));
+    begin_column(view, title, m->il->name);
     say(out, ",\"micros\":%.0f,\"size\":%zu", seconds * 1e6, count_assignments(m));
     if (changed || view->num_columns == 1) {
         printer p;
@@ -139,8 +151,6 @@ static void add_column(stil_view *view, const stil_module *m, const char *title,
         p.out = sink_to(&view->line);
         p.take_line = add_line;
         p.line_taker = view;
-        view->num_lines = 0;
-        view->previous = 0;
         say_text(out, ",\"lines\":[");
         if (opened)
             put_module(&p, m);
@@ -159,6 +169,33 @@ void stil_view_observe(const stil_pass_report *report, void *view)
 {
     if (report)
         add_column(view, report->module, report->pass->name, report->seconds, report->changed);
+}
+
+static void end_listing(stil_view *view)
+{
+    view->listing_end = view->columns.text.count;
+    say_text(&view->columns, "]}");
+}
+
+/* A listing has no IL, and no size. */
+void stil_view_add_listing(stil_view *view, const char *title)
+{
+    if (!view)
+        return;
+    begin_column(view, title, "");
+    say_text(&view->columns, ",\"micros\":-1,\"size\":-1,\"lines\":[");
+    end_listing(view);
+}
+
+void stil_view_add_line(const char *line, stil_pos position, void *user)
+{
+    stil_view *view = user;
+    if (!view || !line || !view->listing_end)
+        return;
+    view->columns.text.count = view->listing_end;
+    say_text(&view->line, line);
+    keep_line(view, position);
+    end_listing(view);
 }
 
 stil_view *stil_new_view(const char *title)

@@ -7,7 +7,7 @@
 #include "run/interpreter/libm.h"
 #include "run/interpreter/translate.h"
 
-enum { MAX_HOST_DEPTH = 64 }; /* calls from the host within calls to the host */
+enum { MAX_HOST_DEPTH = 64 }; /* calls from the host within calls to it; an engine checks C's stack */
 
 /* The running function. */
 typedef struct {
@@ -69,6 +69,12 @@ static const prepared_symbol *find_callee(stil_context *c, const stil_site *site
     memcpy(&address, frame + site->offsets[0], sizeof address);
     uint64_t id = (address - address_space_of(p->module).funcs) / FUNC_STRIDE;
     const prepared_symbol *callee = id < p->num_symbols ? &p->symbols[id] : NULL;
+    if (p->is_shared && address) {
+        const map_entry *own = map_find(&p->funcs_by_address, (span){(const char *)&address, sizeof address});
+        if (!own)
+            return &p->symbols[p->foreign_callers[site->types[0]->id]->id];
+        callee = own->pointer;
+    }
     if (!callee || !callee->symbol || callee->symbol->kind != NODE_FUNC ||
         callee->address != address)
         stil_fail(c, STIL_TRAP_BAD_CALL, "bad call: the callee is %s",
@@ -221,6 +227,12 @@ static stil_trap_code execute(stil_context *c, activation *state)
         case STEP_SET_GLOBAL:
             copy_value(c->globals + s->word, frame + s->a, s->c);
             break;
+        case STEP_LOAD:
+            memcpy(frame + s->a, (const void *)(uintptr_t)s->word, s->c);
+            break;
+        case STEP_STORE:
+            memcpy((void *)(uintptr_t)s->word, frame + s->a, s->c);
+            break;
         case STEP_LOOP:
             if (c->laps++ >= c->last_step)
                 trap = STIL_TRAP_STEP_LIMIT;
@@ -271,7 +283,7 @@ static stil_trap_code enter(stil_context *c, activation *now, const stil_value *
         return stil_fail(c, STIL_TRAP_BAD_CALL, "@%s expects %u argument%s, found %zu",
                          s->notes.name, s->type->num_params, s->type->num_params == 1 ? "" : "s",
                          args ? num_args : 0);
-    now->frame = c->depth <= MAX_HOST_DEPTH ? push_frame(c, now->func) : NULL;
+    now->frame = c->depth <= MAX_HOST_DEPTH || c->shares_addresses ? push_frame(c, now->func) : NULL;
     if (!now->frame)
         return STIL_TRAP_STACK_OVERFLOW;
     for (size_t i = 0; i < num_args; i++) {

@@ -31,10 +31,23 @@ static bool place_symbols(stil_program *p)
     return true;
 }
 
-static bool prepare(stil_program *p)
+static bool share_symbols(stil_program *p, const uintptr_t *addresses)
+{
+    EACH_SYMBOL (s, p->module) {
+        prepared_symbol *prepared = &p->symbols[s->id];
+        *prepared = (prepared_symbol){.symbol = s, .imported = s->linkage == STIL_IMPORTED, addresses[s->id]};
+        const span key = {(const char *)&prepared->address, sizeof prepared->address};
+        map_entry *entry = s->kind == NODE_FUNC && !prepared->imported ? map_insert(&p->heap, &p->funcs_by_address, key) : NULL;
+        if (entry)
+            entry->pointer = prepared;
+    }
+    return !heap_exhausted(&p->heap);
+}
+
+static bool prepare(stil_program *p, const uintptr_t *addresses)
 {
     p->symbols = heap_zeroed(&p->heap, p->num_symbols, sizeof *p->symbols);
-    if (!p->symbols || !place_symbols(p))
+    if (!p->symbols || !(addresses ? share_symbols(p, addresses) : place_symbols(p)))
         return false;
     EACH_SYMBOL (s, p->module)
         if (s->kind == NODE_FUNC && s->linkage != STIL_IMPORTED &&
@@ -44,6 +57,11 @@ static bool prepare(stil_program *p)
 }
 
 stil_program *stil_new_program(stil_module *module)
+{
+    return new_shared_program(module, NULL, NULL);
+}
+
+stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses, const symbol *const *foreign_callers)
 {
     if (!ensure_sound(module))
         return NULL;
@@ -56,9 +74,11 @@ stil_program *stil_new_program(stil_module *module)
     p->module = module;
     p->il = module->il;
     p->num_symbols = module->num_symbols;
+    p->is_shared = addresses;
+    p->foreign_callers = foreign_callers;
     heap_init(&p->heap, module->heap.max_bytes);
     pool_init(&p->pool, &p->heap, 16);
-    if (prepare(p))
+    if (prepare(p, addresses))
         return p;
     if (heap_exhausted(&p->heap))
         module->heap.exhausted = true;

@@ -17,6 +17,8 @@ typedef enum {
     STEP_TRACE,         /* find the origins of the results of `site` */
     STEP_GET_GLOBAL,    /* a = c bytes at offset `word` of the globals */
     STEP_SET_GLOBAL,    /* the reverse */
+    STEP_LOAD,          /* a = c bytes at the host's address `word` */
+    STEP_STORE,         /* the reverse */
     STEP_JUMP,          /* to step b */
     STEP_LOOP,          /* the same, backwards */
     STEP_BRANCH,        /* to step b if a, and else to step c */
@@ -45,6 +47,11 @@ struct step {
     };
     const placed_site *site;
 };
+
+/* A program for an engine.  `addresses` are by the id of a symbol.  A call through a pointer that is
+ * to no function of the program goes to the import that `foreign_callers` has for its type, which is
+ * given the pointer first.  That table must last. */
+stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses, const symbol *const *foreign_callers);
 
 /* Translates the body of a function that verifies. */
 bool translate_func(stil_program *p, prepared_symbol *target);

@@ -89,7 +89,7 @@ static void say_in_line(writer *w, const node *a, const stil_op_desc *op, op_sty
         say_span(&w->code, gap, (size_t)((var ? t.text.at : at) - gap));
         /* Parentheses keep "- -x" from becoming "--x", and "!a == b" from drawing a warning. */
         bool is_strict =
-            style == STYLE_PREFIX || (var && var->type == STIL_TYPE_BOOL && strchr(at, '='));
+            style == STYLE_PREFIX || (var && var->type == STIL_TYPE_BOOL && strpbrk(at, "=&|"));
         if (var)
             say_value(w, var,
                       style == STYLE_CALL ? BINDS_LOOSELY
@@ -138,6 +138,8 @@ static void say_arguments(writer *w, const node *a)
     }
     for (uint32_t i = 0; i < num_pointed(w->f, a); i++, any = true)
         say(&w->code, "%s&%s", any ? ", " : "", variable_name(w, result(w->f, a, i)));
+    if (takes_site(w, a))
+        say_site(w, &w->code, a);
     say_text(&w->code, ")");
 }
 
@@ -325,7 +327,7 @@ void say_assignment(writer *w, const node *a)
         say_text(&w->code, "if (!");
         say_value(w, operand(f, a, 0), BINDS_AS_PREFIX);
         say_text(&w->code, ") ");
-        say_stop(w, &w->code, STIL_TRAP_BAD_CALL);
+        say_stop(w, &w->code, STIL_TRAP_BAD_CALL, a);
         end_line(w, ";");
     }
     begin_line(w, a);

@@ -18,6 +18,9 @@ const char c_preamble[] =
     "#pragma clang diagnostic ignored \"-Wliteral-range\"\n"
     "#pragma clang diagnostic ignored \"-Wformat-security\"\n"
     "#pragma clang diagnostic ignored \"-Wincompatible-library-redeclaration\"\n"
+    "#if __has_warning(\"-Wbitwise-instead-of-logical\")\n"
+    "#pragma clang diagnostic ignored \"-Wbitwise-instead-of-logical\"\n"
+    "#endif\n"
     "#elif defined __GNUC__\n"
     "#pragma GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"\n"
     "#ifdef __FP_FAST_FMA\n"
@@ -234,13 +237,13 @@ static void write_source(writer *w, buffer *out, buffer *declarations)
         say_text(out,
                  "static void stil_usage(const void *text)\n{\n    fputs(text, stderr);\n}\n\n");
     say_preludes(w, out, &w->b.m->il, 1);
-    buffer *const parts[] = {&w->typedefs, &w->constants};
+    buffer *const parts[] = {&w->typedefs, &w->constants, &w->helpers};
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         say_text(parts[i], parts[i]->text.count ? "\n" : "");
         say_buffer(out, parts[i]);
     }
-    say_buffer(out, &w->helpers);
     say_buffer(out, declarations);
+    say_text(out, w->host ? w->host->links : "");
     say_buffer(out, &w->code);
 }
 
@@ -260,12 +263,12 @@ static void write_header(writer *w, buffer *out, buffer *declarations)
     say(out, "\n%s\n#ifdef __cplusplus\n}\n#endif\n#endif\n", hook_declarations);
 }
 
-static bool write_c(FILE *file, stil_module *module, unsigned flags, bool is_header)
+static bool write_c(FILE *file, stil_module *module, writer w)
 {
-    writer w = {.flags = flags, .is_header = is_header};
     buffer out = {0}, declarations = {0};
-    if (open_backend(&w.b, module, c_goal, flags) &&
-        (w.op_styles = heap_zeroed(w.b.heap, w.b.m->il->num_ops, 1))) {
+    if (open_backend(&w.b, module, c_goal, w.flags) &&
+        (w.op_styles = heap_zeroed(w.b.heap, w.b.m->il->num_ops, 1)) &&
+        (w.plain_helpers = heap_zeroed(w.b.heap, w.b.m->il->num_ops, sizeof *w.plain_helpers))) {
         out = declarations = w.typedefs = w.constants = w.helpers = w.code = w.scratch =
             (buffer){w.b.heap, {0}};
         /* These come first so that the header and the source name them alike. */
@@ -276,17 +279,22 @@ static bool write_c(FILE *file, stil_module *module, unsigned flags, bool is_hea
                 c_type(&w, s->type->parts[i]);
         declare_symbols(&w, &declarations);
         say_text(&out, "/* Made by stil. */\n");
-        (is_header ? write_header : write_source)(&w, &out, &declarations);
+        (w.is_header ? write_header : write_source)(&w, &out, &declarations);
     }
     return close_backend(&w.b, file, &out);
 }
 
 bool stil_print_c(FILE *file, stil_module *module, unsigned flags)
 {
-    return write_c(file, module, flags, false);
+    return write_c(file, module, (writer){.flags = flags});
 }
 
 bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags)
 {
-    return write_c(file, module, flags, true);
+    return write_c(file, module, (writer){.flags = flags, .is_header = true});
+}
+
+bool print_hosted_c(FILE *file, stil_module *module, const c_host *host)
+{
+    return write_c(file, module, (writer){.host = host});
 }

@@ -9,10 +9,11 @@
 /* ---- Lines ---- */
 
 /* Deeper code lines up, so that a deep nest is not mostly blanks. */
-static int indent_for(size_t depth)
+static const char *indent_for(size_t depth)
 {
-    enum { MAX_INDENT = 20 };
-    return 4 * (int)(depth < MAX_INDENT ? depth : MAX_INDENT);
+    static const char blanks[] = "                                        "
+                                 "                                        ";
+    return 4 * depth < sizeof blanks ? blanks + sizeof blanks - 1 - 4 * depth : blanks;
 }
 
 void begin_line_at(writer *w, stil_pos position)
@@ -31,7 +32,7 @@ void begin_line_at(writer *w, stil_pos position)
         w->line = position;
     }
     w->last_line = position;
-    say(&w->code, "%*s", indent_for(w->depth), "");
+    say_text(&w->code, indent_for(w->depth));
 }
 
 void begin_line(writer *w, const node *at)
@@ -55,7 +56,7 @@ static void say_line(writer *w, const node *at, const char *text)
 /* It has no code, so it needs no place in the source. */
 static void close_braces(writer *w, const char *text)
 {
-    say(&w->code, "%*s%s", indent_for(--w->depth), "", text);
+    say(&w->code, "%s%s", indent_for(--w->depth), text);
 }
 
 /* ---- Labels ---- */
@@ -76,7 +77,7 @@ static const char *label_for(const planner *p, const node *stmt, bool at_start)
 
 static void say_label(const planner *p, const node *stmt, bool at_start)
 {
-    say(&p->w->code, "%*s%s", indent_for(p->w->depth - 1), "", label_for(p, stmt, at_start));
+    say(&p->w->code, "%s%s", indent_for(p->w->depth - 1), label_for(p, stmt, at_start));
     end_line(p->w, ":;");
 }
 
@@ -143,7 +144,7 @@ static void say_block(const planner *p, const block *b)
         say_goto(p, &b->node, node_at(f, b->target), b->node.op == STIL_EXIT_CONTINUE);
     } else if (b->node.op == STIL_EXIT_TRAP) {
         begin_line(w, &b->node);
-        say_stop(w, &w->code, b->trap);
+        say_stop(w, &w->code, b->trap, &b->node);
         end_line(w, ";");
     } else if (!falls_through(b) ||
                (b->node.reachable && b == last_block(f, node_at(f, f->body)))) {
@@ -183,7 +184,7 @@ static void say_cases(const planner *p, const node *arm, bool is_flat)
     writer *w = p->w;
     const stil_type *type = type_of(p->f, cond_of(p->f, parent_of(p->f, arm)));
     for (size_t i = 0, count = arm->cases ? arm->cases->count : 1; i < count; i++) {
-        say(&w->code, "%*s%s", indent_for(w->depth), "", arm->cases ? "case " : "default");
+        say(&w->code, "%s%s", indent_for(w->depth), arm->cases ? "case " : "default");
         if (arm->cases)
             say_initializer(w, &w->code, type, &arm->cases->at[i]);
         if (i + 1 < count)

@@ -94,10 +94,10 @@ static const char *operand_name(const stil_op_desc *op, uint32_t index, char roo
     return is_named ? op->operands[index].name : room;
 }
 
-static void say_helper_head(writer *w, const node *a, const char *name)
+static void say_helper_head(writer *w, const node *a, const char *name, buffer *body)
 {
     const stil_op_desc *op = op_of(w->f, a);
-    buffer *out = &w->helpers, unused = {w->b.heap, {0}};
+    buffer *out = &w->helpers;
     const char *comma = "";
     char room[32];
     say_text(out, "static inline ");
@@ -118,15 +118,14 @@ static void say_helper_head(writer *w, const node *a, const char *name)
         else
             say_declarator(w, out, type_of(w->f, operand(w->f, a, i - op->num_attrs)), own);
         if (!mentions(op, own))
-            say(&unused, "    (void)%s;\n", own);
+            say(body, "    (void)%s;\n", own);
     }
     for (uint32_t i = 0; op->num_results > 1 && i < op->num_results; i++, comma = ", ") {
         snprintf(room, sizeof room, "*stil_result%u", i);
         say_text(out, comma);
         say_declarator(w, out, type_of(w->f, result(w->f, a, i)), room);
     }
-    say(out, "%s)\n{\n%s", *comma ? "" : "void", text_of(&unused));
-    vec_free(unused.heap, &unused.text);
+    say(out, "%s)", takes_site(w, a) ? ", uint32_t stil_site" : *comma ? "" : "void");
 }
 
 span next_result(const char **at)
@@ -148,32 +147,60 @@ static void say_results(buffer *out, const stil_op_desc *op, const char *at)
     }
 }
 
+/* Compilers follow a pointer through the numbers that are made of it, to its old object. */
+static const char hiding[] = "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n#endif\n";
+
+/* The result may lie outside the object, so ISO C allows this only on a number.  But clang then
+ * cannot follow it through a loop. */
+static const char adding_for_clang[] = "#ifdef __clang__\n#if !__has_feature(undefined_behavior_sanitizer)\n%s"
+                                       "    return __extension__(a + bytes);\n#endif\n#endif\n";
+
 static void define_helper(writer *w, const node *a, const char *name)
 {
     const stil_op_desc *op = op_of(w->f, a);
-    say_helper_head(w, a, name);
-    /* Compilers follow a pointer through the numbers that are made of it, to its old object. */
+    buffer body = {w->b.heap, {0}};
+    say_helper_head(w, a, name, &body);
     if (applies_stock_op(w->f, a, STOCK_ptr_to_i64) || applies_stock_op(w->f, a, STOCK_i64_to_ptr))
-        say_text(&w->helpers,
-                 "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n"
-                 "#endif\n");
+        say_text(&body, hiding);
+    if (applies_stock_op(w->f, a, STOCK_add_ptr))
+        say(&body, adding_for_clang, may_lead_from_null(w->f, a) ? "    __asm__(\"\" : \"+r\"(a)); /* it may be null */\n" : "");
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
         if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF)
             want_words(w, c->text);
         if (c->kind == STIL_CLAUSE_TRAP_IF) {
-            say(&w->helpers, "    if (%s)\n        ", c->text);
-            say_stop(w, &w->helpers, c->number);
-            say_text(&w->helpers, ";\n");
+            say(&body, "    if (%s)\n        ", c->text);
+            say_stop(w, &body, c->number, NULL);
+            say_text(&body, ";\n");
         } else if (c->kind == STIL_CLAUSE_C) {
-            say_results(&w->helpers, op, c->text);
+            say_results(&body, op, c->text);
             break;
         }
     }
-    say_text(&w->helpers, "}\n\n");
+    const char *text = text_of(&body);
+    if (*text && strchr(text, '\n')[1] == '\0')
+        say(&w->helpers, " { %.*s }\n", (int)body.text.count - 5, text + 4);
+    else
+        say(&w->helpers, "\n{\n%s}\n", text);
+    vec_free(body.heap, &body.text);
+}
+
+static const char *new_helper(writer *w, const node *a, bool is_second_form)
+{
+    const stil_op_desc *op = op_of(w->f, a);
+    char wish[160];
+    /* A user's operator may be named like a built-in, so it ends as internal names do. */
+    snprintf(wish, sizeof wish, is_stock_op(op) ? "%s" : "%.150s_", is_second_form ? "index_ptr" : op->name);
+    const char *name = file_name(w, wish);
+    define_helper(w, a, name);
+    return name;
 }
 
 const char *helper_for(writer *w, const node *a)
 {
+    const char **only = op_facts_of(w->f, a).arity ? &w->plain_helpers[a->op] : NULL;
+    const bool is_second_form = applies_stock_op(w->f, a, STOCK_add_ptr) && may_lead_from_null(w->f, a);
+    if (only && !is_second_form)
+        return *only ? *only : (*only = new_helper(w, a, false));
     say(&w->scratch, "%u", a->op);
     for (uint32_t i = 0; i < num_operands(a) + num_results(a); i++)
         say(&w->scratch, " %u",
@@ -181,13 +208,8 @@ const char *helper_for(writer *w, const node *a)
                 ->type);
     map_entry *entry = map_find(&w->helper_names, span_of(text_of(&w->scratch)));
     if (!entry &&
-        (entry = map_insert(w->b.heap, &w->helper_names, span_of(take_text(&w->scratch))))) {
-        /* A user's operator may be named like a built-in, so it ends as internal names do. */
-        say(&w->scratch, is_stock_op(op_of(w->f, a)) ? "%s" : "%.150s_", op_of(w->f, a)->name);
-        entry->pointer = (void *)file_name(w, text_of(&w->scratch));
-        w->scratch.text.count = 0;
-        define_helper(w, a, entry->pointer);
-    }
+        (entry = map_insert(w->b.heap, &w->helper_names, span_of(take_text(&w->scratch)))))
+        entry->pointer = (void *)new_helper(w, a, is_second_form);
     w->scratch.text.count = 0;
     return entry ? entry->pointer : "";
 }

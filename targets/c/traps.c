@@ -43,6 +43,10 @@ static void say_default_hook(buffer *out)
 
 void say_trap_support(const writer *w, buffer *out)
 {
+    if (w->host) {
+        say_text(out, "static _Noreturn void stil_stop(uint32_t code, uint32_t site);\n\n");
+        return;
+    }
     say_text(out, hook_declarations);
     say_text(out, setter);
     if (w->traps || find_symbol(w->b.m, span_of("stil_on_trap")))
@@ -53,9 +57,24 @@ void say_trap_support(const writer *w, buffer *out)
                       "{\n    stil_on_trap(code);\n    abort();\n}\n\n");
 }
 
-void say_stop(writer *w, buffer *out, stil_trap_code code)
+bool takes_site(const writer *w, const node *a)
+{
+    return w->host && a->kind == NODE_OP && stil_find_clause(op_of(w->f, a)->clauses, STIL_CLAUSE_TRAP_IF);
+}
+
+void say_site(const writer *w, buffer *out, const node *at)
+{
+    if (at)
+        say(out, ", %" PRIu32, w->host->number_site(position_at(w->f, ref_of(at)), w->host->user));
+    else
+        say_text(out, ", stil_site");
+}
+
+void say_stop(writer *w, buffer *out, stil_trap_code code, const node *at)
 {
     w->traps = true;
-    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */)" : "stil_stop(%" PRIu32 ")",
-        code, stil_trap_name(code));
+    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */" : "stil_stop(%" PRIu32, code, stil_trap_name(code));
+    if (w->host)
+        say_site(w, out, at);
+    say_text(out, ")");
 }

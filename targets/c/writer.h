@@ -6,6 +6,7 @@
 #ifndef TARGETS_C_WRITER_H
 #define TARGETS_C_WRITER_H
 
+#include "targets/c/hosted.h"
 #include "targets/c/variables.h"
 #include "targets/common/backend.h"
 
@@ -16,11 +17,13 @@ typedef struct {
     backend b;
     unsigned flags;
     bool is_header;
+    const c_host *host; /* or NULL */
     buffer typedefs, constants, helpers, code, scratch;
     VEC(const char *) type_names; /* by id */
     map helper_names, constant_names;
     map wanted;         /* the words in the C of tables that has been written */
-    uint8_t *op_styles; /* by opcode */
+    uint8_t *op_styles; /* by opcode, as is the next */
+    const char **plain_helpers;
     bool traps;
 
     stil_func *f;
@@ -84,7 +87,13 @@ void say_hoisted(writer *w, const node *stmt);
 
 extern const char hook_declarations[];
 void say_trap_support(const writer *w, buffer *out);
-void say_stop(writer *w, buffer *out, stil_trap_code code);
+
+/* `at` is NULL within a helper. */
+void say_stop(writer *w, buffer *out, stil_trap_code code, const node *at);
+
+/* For a host, the helper of an operator that can trap takes the number of its site last. */
+bool takes_site(const writer *w, const node *a);
+void say_site(const writer *w, buffer *out, const node *at);
 
 /* ---- statements.c ---- */
 

@@ -21,6 +21,9 @@ typedef struct {
     /* A module that exports no function has not said which are wanted, so all of them are. */
     bool exports_all;
 
+    /* The target's calls reach the module's own exports whatever a linker does.  It sets this. */
+    bool binds_own_calls;
+
     heap words_heap;
     map table_words;    /* of each IL that the module may be lowered through: see add_table_words */
     stil_namer *taken;  /* has those words, and all that C keeps for itself */
@@ -66,6 +69,12 @@ static inline const stil_type *callee_type(const stil_func *f, const node *a)
 
 /* Whether the node applies this operator of `base`. */
 bool applies_stock_op(const stil_func *f, const node *a, stock_id id);
+
+/* The pointer from which a few small offsets, as of fields, have led to this one. */
+const node *root_of_fields(const stil_func *f, const node *pointer);
+
+/* Whether an add_ptr may start at or near null, and go far enough to reach an object. */
+bool may_lead_from_null(const stil_func *f, const node *a);
 
 /* Whether the module would go wrong where pointers have another width than its own. */
 bool needs_pointer_width(const backend *b);

@@ -48,7 +48,7 @@ static void describe_bytes(c_layout *whole, const c_type *type, uint64_t offset)
 static c_layout read_layout(layouts *known, const stil_type_desc *desc)
 {
     if (!known->reader)
-        known->reader = new_c_reader(&known->m->heap, known->m->il);
+        known->reader = new_c_reader(known->heap, known->m->il);
     const c_type *type = known->reader ? read_declared_type(known->reader, desc) : NULL;
     c_layout layout = {.is_opaque = !type || type->is_opaque};
     if (!layout.is_opaque) {
@@ -86,7 +86,7 @@ static c_layout find_layout(layouts *known, const stil_type *type)
 c_layout c_layout_of(layouts *known, const stil_type *type)
 {
     if (type->id >= known->by_id.count &&
-        !vec_resize(&known->m->heap, &known->by_id, (size_t)type->id + 1))
+        !vec_resize(known->heap, &known->by_id, (size_t)type->id + 1))
         return scalar_layout(1, BYTE_INTEGER, false);
     if (!known->by_id.at[type->id].alignment) {
         c_layout found = find_layout(known, type);

@@ -22,11 +22,12 @@ typedef struct {
     uint8_t bytes[DESCRIBED_BYTES]; /* the byte_kind of the first ones */
 } c_layout;
 
-/* The layouts that have been asked for so far.  Only `m` need be set. */
+/* The layouts that have been asked for so far.  Only the first two need be set. */
 typedef struct {
-    stil_module *m;
+    const stil_module *m;
+    heap *heap; /* which frees the rest */
     VEC(c_layout) by_id;
-    struct c_reader *reader; /* of the preludes, which goes with the module's heap */
+    struct c_reader *reader; /* of the preludes */
 } layouts;
 
 c_layout c_layout_of(layouts *known, const stil_type *type);

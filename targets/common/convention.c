@@ -5,20 +5,10 @@
 
 enum { PIECE = 8, MOST_IN_REGISTERS = 2 * PIECE };
 
-/* A module with pointers of 64 bits is for the processor that stil runs on. */
-static bool is_for_x86_64(const stil_module *m)
-{
-#ifdef __x86_64__
-    return m->pointer_bits == 64;
-#else
-    return !m;
-#endif
-}
-
 static passing classify(layouts *known, const stil_type *type)
 {
     passing p = {PASS_SCALAR, .layout = c_layout_of(known, type)};
-    if (is_boxed(type) && !is_for_x86_64(known->m))
+    if (is_boxed(type) && !(knows_convention && known->m->pointer_bits == 64))
         p.kind = PASS_UNKNOWN;
     else if (p.layout.size > MOST_IN_REGISTERS)
         p.kind = PASS_MEMORY;
@@ -34,7 +24,8 @@ static passing classify(layouts *known, const stil_type *type)
 passing pass_result(layouts *known, const stil_type *type, registers *left)
 {
     passing p = type ? classify(known, type) : (passing){.kind = PASS_SCALAR};
-    *left = (registers){.integers = p.kind == PASS_MEMORY ? 5 : 6, .floats = 8};
+    *left = all_registers;
+    left->integers -= p.kind == PASS_MEMORY;
     return p;
 }
 

@@ -23,10 +23,19 @@ typedef struct {
     bool is_float[2]; /* by piece */
 } passing;
 
+/* A module with pointers of 64 bits is for the system that stil runs on. */
+#if defined __x86_64__ && defined __linux__
+static const bool knows_convention = true;
+#else
+static const bool knows_convention = false;
+#endif
+
 /* The registers that a call has not used yet. */
 typedef struct {
     unsigned integers, floats;
 } registers;
+
+static const registers all_registers = {6, 8};
 
 /* Begins a call, or a definition.  The type is NULL if there is no result. */
 passing pass_result(layouts *known, const stil_type *type, registers *left);

@@ -8,7 +8,7 @@
 #include "il/module/symbol.h"
 #include "il/tree.h"
 
-enum { MOST_ON_THE_STACK = 128 << 10, CALLOC_ALIGNMENT = 16 };
+enum { CALLOC_ALIGNMENT = 16 };
 
 typedef struct {
     stil_module *m;
@@ -16,12 +16,12 @@ typedef struct {
 } mover;
 
 /* A function of a size, which gives so many zero bytes or traps. */
-static stil_func *build_allocate(stil_module *m)
+static stil_func *build_allocate(stil_module *m, const char *import)
 {
     const stil_type *size_type = m->pointer_bits == 32 ? STIL_I32 : STIL_I64;
     const stil_type *types[] = {size_type, size_type, STIL_I64, STIL_PTR};
     stil_func *calloc_func =
-        import_c_function(m, "calloc", stil_func_type(m, types, 2, types + 3, 1));
+        import_c_function(m, import, stil_func_type(m, types, 2, types + 3, 1));
     stil_func *f = stil_new_func(m, unused_symbol_name(m, "new", "frame"),
                                  stil_func_type(m, types + 2, 1, types + 3, 1));
     stil_builder *b = stil_build(f, 0);
@@ -40,7 +40,7 @@ static stil_func *build_allocate(stil_module *m)
 }
 
 /* Adds the slots that must move to the list.  One that calloc could not align stays. */
-static void choose_slots(const stil_func *f, ref_vec *slots)
+static void choose_slots(const stil_func *f, uint64_t most_on_stack, ref_vec *slots)
 {
     uint64_t kept = 0;
     EACH_BLOCK (at, f) {
@@ -48,7 +48,7 @@ static void choose_slots(const stil_func *f, ref_vec *slots)
             if (!applies_stock_op(f, a, STOCK_stack_slot))
                 continue;
             const uint64_t size = (uint64_t)attrs_of(a)[0].integer;
-            if (kept + size > MOST_ON_THE_STACK && attrs_of(a)[1].integer <= CALLOC_ALIGNMENT)
+            if (kept + size > most_on_stack && attrs_of(a)[1].integer <= CALLOC_ALIGNMENT)
                 vec_push(heap_of(f), slots, ref_of(a));
             else
                 kept += size;
@@ -96,17 +96,17 @@ static void move_slots(const mover *v, stil_func *f, const ref_vec *slots)
     }
 }
 
-void move_large_frames(backend *b)
+void move_large_frames(backend *b, frame_rules rules)
 {
     mover v = {.m = b->m};
     const stil_type *pointer = STIL_PTR;
     ref_vec slots = {0};
     for (stil_func *f = stil_first_func(b->m); f && stil_ok(b->m); f = stil_next_func(f)) {
         slots.count = 0;
-        choose_slots(f, &slots);
+        choose_slots(f, rules.most_on_stack, &slots);
         if (slots.count && !v.allocate) {
-            v.allocate = build_allocate(b->m);
-            v.release = import_c_function(b->m, "free", stil_func_type(b->m, &pointer, 1, NULL, 0));
+            v.allocate = build_allocate(b->m, rules.allocate);
+            v.release = import_c_function(b->m, rules.release, stil_func_type(b->m, &pointer, 1, NULL, 0));
         }
         if (slots.count && stil_ok(b->m))
             move_slots(&v, f, &slots);

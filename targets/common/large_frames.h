@@ -4,6 +4,11 @@
 
 #include "targets/common/backend.h"
 
-void move_large_frames(backend *b);
+typedef struct {
+    uint64_t most_on_stack;
+    const char *allocate, *release; /* imports with the types of calloc and free */
+} frame_rules;
+
+void move_large_frames(backend *b, frame_rules rules);
 
 #endif

@@ -17,7 +17,26 @@ struct stil_namer {
     map taken; /* each with the last number that has been tried after it */
     map nodes; /* by the bytes of a pointer */
     VEC(span) patterns;
+
+    /* Most names are t2, t3 and so on.  Those up to this number are taken without being listed. */
+    uint32_t last_temporary;
+    bool lists_temporaries; /* `taken` has a name like those, so each must be looked for */
+    arena temporaries;
 };
+
+/* N for the name tN, or else 0. */
+static uint64_t temporary_number(span name)
+{
+    uint64_t number = 0;
+    if (name.length < 2 || name.length > 11 || *name.at != 't' || name.at[1] == '0')
+        return 0;
+    for (size_t i = 1; i < name.length; i++) {
+        if (!is_digit(name.at[i]))
+            return 0;
+        number = 10 * number + (uint64_t)(name.at[i] - '0');
+    }
+    return number;
+}
 
 static span keep(stil_namer *namer, span text)
 {
@@ -27,6 +46,7 @@ static span keep(stil_namer *namer, span text)
 static map_entry *entry_for(stil_namer *namer, map *in, span key)
 {
     map_entry *entry = map_find(in, key);
+    namer->lists_temporaries |= in == &namer->taken && temporary_number(key);
     return entry || !(key = keep(namer, key)).at ? entry : map_insert(&namer->heap, in, key);
 }
 
@@ -84,7 +104,8 @@ static bool fits_pattern(const stil_namer *namer, span name, bool by_start)
 
 static bool is_listed(const stil_namer *namer, span name)
 {
-    while (namer && !map_find(&namer->taken, name))
+    const uint64_t number = temporary_number(name);
+    while (namer && !map_find(&namer->taken, name) && (number < 2 || number > namer->last_temporary))
         namer = namer->outer;
     return namer;
 }
@@ -119,11 +140,29 @@ static size_t make_stem(const char *wish, char *stem)
     return used;
 }
 
+static const char *next_temporary(stil_namer *namer)
+{
+    for (const stil_namer *in = namer; in; in = in->outer)
+        if (in->lists_temporaries || (in != namer && in->last_temporary > 1))
+            return NULL;
+    char *name = namer->last_temporary ? arena_alloc(&namer->temporaries, &namer->pool, 12) : NULL;
+    if (!name)
+        return NULL;
+    *(name += 11) = '\0';
+    for (uint32_t number = ++namer->last_temporary; number; number /= 10)
+        *--name = (char)('0' + number % 10);
+    *--name = 't';
+    return name;
+}
+
 const char *stil_fresh_name(stil_namer *namer, const char *wish)
 {
     char room[MAX_STEM + 64], *name = room + 26;
     if (!namer)
         return NULL;
+    const char *quick = wish ? NULL : next_temporary(namer);
+    if (quick)
+        return quick;
     size_t length = make_stem(wish ? wish : "", name);
     for (char letter = 'v'; fits_pattern(namer, (span){name, length}, true) && letter >= 'a';
          length++)
@@ -139,6 +178,7 @@ const char *stil_fresh_name(stil_namer *namer, const char *wish)
         length = end;
     }
     const map_entry *entry = entry_for(namer, &namer->taken, (span){name, length});
+    namer->last_temporary += !namer->last_temporary && length == 1 && *name == 't';
     return entry && !heap_exhausted(&namer->heap) ? entry->key : NULL;
 }
 

@@ -4,6 +4,7 @@
 #include <stil/lower.h>
 #include <stil/text.h>
 
+#include "il/module/copy.h"
 #include "il/module/diagnostic.h"
 #include "il/module/module.h"
 #include "il/tree.h"
@@ -58,7 +59,7 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     heap_init(&b->words_heap, 0);
     if (!ensure_sound(module) ||
         !check_flags(blame_module(module), "the back end", flags, STIL_PRINT_POSITIONS) ||
-        !take_words(b) || !stil_ok(b->m = stil_translate(module, NULL)))
+        !take_words(b) || !stil_ok(b->m = is_plain_ssa(module) ? borrow_copy(module) : stil_translate(module, NULL)))
         return false;
     b->exports_all = !exports_a_function(module);
     choose_exports(b);
@@ -70,14 +71,15 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     if (!stil_ok(b->m))
         return false;
     b->heap = &b->m->heap;
-    b->layouts.m = b->m;
+    b->layouts = (layouts){b->m, .heap = b->heap};
     add_main(b);
     if (!tidy(b))
         return false;
-    move_large_frames(b);
+    const uint32_t num_symbols = b->m->num_symbols;
+    move_large_frames(b, (frame_rules){128 << 10, "calloc", "free"});
     use_collector(b);
-    add_stand_ins(b);
-    if (!tidy(b) || !check_link_names(b))
+    add_stand_ins(b, !b->binds_own_calls);
+    if ((b->m->num_symbols != num_symbols && !tidy(b)) || !check_link_names(b))
         return false;
     name_symbols(b);
     return stil_ok(b->m);

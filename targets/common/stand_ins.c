@@ -61,7 +61,7 @@ static void redirect_value(backend *b, stil_func *f, node *a, stil_func *const *
     }
 }
 
-void add_stand_ins(backend *b)
+void add_stand_ins(backend *b, bool is_for_linker)
 {
     const uint32_t count = b->m->num_symbols;
     stil_func **stand_ins = heap_zeroed(b->heap, count, sizeof *stand_ins);
@@ -70,7 +70,7 @@ void add_stand_ins(backend *b)
         EACH_BLOCK (at, f) {
             EACH_NODE (a, f, at->node.first) {
                 symbol *s = has_symbol(a) ? a->spill->symbol : NULL;
-                if (a->kind == NODE_CALL && s && s->linkage == STIL_EXPORTED)
+                if (is_for_linker && a->kind == NODE_CALL && s && s->linkage == STIL_EXPORTED)
                     stand_ins[s->id] = stand_in_for_export(b, (stil_func *)s);
                 else if (a->kind == NODE_FUNC_VALUE && s && !stand_ins[s->id] &&
                          num_fixed_params(s))

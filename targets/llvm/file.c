@@ -3,6 +3,7 @@
 
 #include "il/module/symbol.h"
 #include "il/syntax/read_value.h"
+#include "targets/common/borders.h"
 #include "targets/common/c_words.h"
 #include "targets/common/linking.h"
 #include "targets/common/prepare.h"
@@ -188,7 +189,7 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
     llvm_writer w = {0};
     buffer out = {0};
     if (open_backend(&w.b, module, machine_goal, flags) &&
-        check_borders(&w.b)) {
+        check_passing(&w.b, "LLVM IR") && check_border_types(&w.b, "LLVM IR")) {
         out = w.code = w.line = w.scratch = w.types = w.variables = w.declarations = w.metadata =
             w.allocas = (buffer){w.b.heap, {0}};
         write_module(&w, &out);

@@ -320,27 +320,13 @@ static void add_stack_slot(llvm_writer *w, const node *a)
         size);
 }
 
-/* An offset like that of a field, which leads from null to no object. */
-static bool is_small_offset(const node *offset)
-{
-    enum { FIRST_PAGE = 4096 };
-    return offset->kind == NODE_LITERAL && offset->bits + FIRST_PAGE < 2 * FIRST_PAGE;
-}
-
 /* LLVM takes all that is reached from null to be no object.  So if a pointer that may be null goes
  * far, it starts from a null that LLVM cannot see through.  The choice moves out of loops. */
 static void add_to_pointer(llvm_writer *w, const node *a)
 {
-    enum { MOST_STEPS = 8 };
     const stil_func *f = w->f;
-    const node *root = operand(f, a, 0);
-    for (int step = 0; step < MOST_STEPS && applies_stock_op(f, root, STOCK_add_ptr) &&
-                       is_small_offset(operand(f, root, 1));
-         step++)
-        root = operand(f, root, 0);
-    if (is_small_offset(operand(f, a, 1)) || applies_stock_op(f, root, STOCK_add_ptr) ||
-        applies_stock_op(f, root, STOCK_stack_slot) ||
-        applies_stock_op(f, root, STOCK_address_of)) {
+    const node *root = root_of_fields(f, operand(f, a, 0));
+    if (!may_lead_from_null(f, a)) {
         follow(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
         return;
     }

@@ -103,8 +103,4 @@ void say_signature(llvm_writer *w, buffer *out, const stil_func *f);
 void say_return(llvm_writer *w, const block *b);
 void say_call(llvm_writer *w, const node *a);
 
-/* ---- borders.c ---- */
-
-bool check_borders(backend *b);
-
 #endif

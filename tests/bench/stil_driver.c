@@ -119,6 +119,10 @@ int main(int argc, char **argv)
         read_back(module);
     PHASE ("clean")
         bench_require(stil_optimize(module, NULL), "clean");
+    PHASE ("c")
+        bench_require(stil_print_c(nowhere, module, 0), "c");
+    PHASE ("llvm")
+        bench_require(stil_print_llvm(nowhere, module, 0), "llvm");
     fprintf(stderr, "collector %.2f\n", 100 * (collector_ns() - collector_before) / bench_total_ns);
     report_size(module, "clean");
     if (w.functions > 1 && bench_wants("threads")) {

@@ -6,6 +6,8 @@
 
 #include <stil/wasm.h>
 
+#include "tests/support/engines.h"
+
 static char folder[] = "/tmp/stil-test-XXXXXX";
 
 static void remove_folder(void)
@@ -25,11 +27,16 @@ static const char *scratch(void)
     return folder;
 }
 
+const char *scratch_path(const char *name)
+{
+    static char path[100];
+    snprintf(path, sizeof path, "%s/%s", scratch(), name);
+    return path;
+}
+
 FILE *open_scratch(const char *name, const char *mode)
 {
-    char path[100];
-    snprintf(path, sizeof path, "%s/%s", scratch(), name);
-    FILE *file = fopen(path, mode);
+    FILE *file = fopen(scratch_path(name), mode);
     assert_non_null(file);
     return file;
 }
@@ -93,6 +100,12 @@ void write_scratch_text(const char *name, const char *text)
     fclose(file);
 }
 
+bool print_object(FILE *file, stil_module *module, unsigned flags)
+{
+    (void)flags;
+    return stil_print_object(file, module, NULL);
+}
+
 void write_scratch(const char *name, stil_module *m, printer print)
 {
     FILE *file = open_scratch(name, "w");
@@ -108,8 +121,10 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
 #define STRICT " -Wall -Wextra -pedantic -Werror module.c"
     static const char *const commands[] = {
         "gcc -std=c11 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all" STRICT,
-        "gcc -O2" STRICT, "clang -O1" STRICT, "clang module.ll", "clang-19 -O2 module.ll"};
+        "gcc -O2" STRICT, "clang -O1" STRICT, "clang module.ll", "clang-19 -O2 module.ll", "gcc module.o"};
     assert_verifies(m);
+    for (stil_engine engine = 0; (compilers & ENGINES) && engine <= STIL_ENGINE_CC; engine++)
+        assert_engine_agrees(m, args, count, (stil_engine_options){engine, .cc = (const char *[]){"gcc", NULL}}, 0);
     FILE *expected = open_scratch("expected", "w"), *calls = open_scratch("harness.c", "w"),
          *list = open_scratch("args.h", "w");
     for (size_t i = 0; i < count; i++)
@@ -133,6 +148,8 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
     write_scratch("module.c", m, stil_print_c);
     if (compilers & (LLVM_14 | LLVM_19))
         write_scratch("module.ll", m, stil_print_llvm);
+    if (compilers & OBJECT)
+        write_scratch("module.o", m, print_object);
     assert_runs("gcc -c harness.c");
     for (size_t i = 0; i < LENGTH(commands); i++)
         if (compilers >> i & 1)

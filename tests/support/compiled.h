@@ -11,8 +11,10 @@ enum {
     CLANG_C = 4,
     LLVM_14 = 8,
     LLVM_19 = 16,
-    EVERY_COMPILER = 31,
-    NODE = 32 /* WebAssembly; it imports what JavaScript's Math has */
+    OBJECT = 32,  /* stil's own */
+    ENGINES = 64, /* all three */
+    EVERY_COMPILER = 127,
+    NODE = 128 /* WebAssembly; it imports what JavaScript's Math has */
 };
 
 /* Runs a shell command in a scratch folder, which lasts as long as the test program.  If it fails,
@@ -20,7 +22,11 @@ enum {
 void assert_runs(const char *format, ...) STIL_PRINTF(1, 2);
 FILE *open_scratch(const char *name, const char *mode);
 
+/* It lasts until the next call. */
+const char *scratch_path(const char *name);
+
 typedef bool (*printer)(FILE *, stil_module *, unsigned);
+bool print_object(FILE *file, stil_module *module, unsigned flags);
 void write_scratch(const char *name, stil_module *module, printer print);
 void write_scratch_text(const char *name, const char *text);
 

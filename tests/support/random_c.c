@@ -26,7 +26,7 @@ static const char *const integers[] = {
     "($i ^ $i)", "$i + $i", "$i - $i", "($i << ($i & 15))", "($i >> ($i & 31))", "(- $i)", "(~$i)", "(+ $i)",
     "(!$n)", "($n < $n)", "($n <= $n)", "($n > $n)", "($n >= $n)", "($n == $n)", "($n != $n)",
     "($i < $i == $i > $i)", "($i & $i | $i ^ $i)", "($n && $n)", "($n || $n)", "($n || $n && $n)",
-    "($n ? $i : $i)", "($i ? $i : $i ? $i : $i)", "($I)$i", "($I)$i", "($I)($r)", "($n, $i)",
+    "($n ? $i : $i)", "($i ? $i : $i ? $i : $i)", "($I)$i", "($I)$i", "($I)($r)", "(y + $n, $i)",
     "sizeof($n)", "table[$i & 7]", "(*(table + ($i & 3) + 2))", "$s.small", "$s.bytes[$i & 1]",
     "$s.inner.wide", "(enum colour)($i & 3)", "abs((short)$i)", "lround($r)", "(!isnan($r))",
     "(isinf($r) != 0)", "(&table[$i & 7] - table)", "\"text\"[$i & 3]", "($I)$f($i, $i, $r, $r, $n)",

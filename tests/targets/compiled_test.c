@@ -214,12 +214,12 @@ TEST(operators_and_types_of_a_user)
           "5.0; require %fine\n"
           "%r = f64_to_bits %curved; return %r }\n",
           begin(&d, "paint"));
-    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C);
+    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | ENGINES);
 
     stil_module *m = read_with(paint_il(), "stil 1 paint\nfunc @f() {\ntick<1>\n}");
     assert_false(stil_print_llvm(stderr, m, 0));
     assert_int_equal(stil_first_diagnostic(m)->position.line, 3);
-    assert_error(m, "the operator tick has neither a meaning in LLVM nor a lowering");
+    assert_error(m, "the operator tick has neither a meaning in C nor a lowering");
     m = read_with(paint_il(), "stil 1 paint\nfunc @f() -> f64 { %r = sum 1.0, 2.0; return %r }");
     assert_false(stil_print_c(stderr, m, 0));
     assert_error(m, "the operator sum has neither a meaning in C nor a lowering");
@@ -269,7 +269,7 @@ TEST(deep_nesting)
     for (int i = 0; i < CHAIN; i++)
         fputs("}\n", file);
     fputs("return 0 }\n", file);
-    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | LLVM_14 | NODE);
+    check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | LLVM_14 | OBJECT | NODE);
 }
 
 /* Every word that the headers of emitted C have, as a function, a global and a var. */
@@ -292,7 +292,7 @@ TEST(names_that_c_has_taken)
     fputs("return $n }\n", file);
     fclose(words);
     fclose(calls);
-    check(&d, few_args, 1, GCC_OPTIMIZING | CLANG_C | LLVM_14);
+    check(&d, few_args, 1, GCC_OPTIMIZING | CLANG_C | LLVM_14 | OBJECT | ENGINES);
 }
 
 RUN_TESTS(CASE(random_programs), CASE(every_scalar_operator_on_edge_values),

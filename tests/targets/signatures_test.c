@@ -3,11 +3,13 @@
  * The host declares its own structs and prototypes.  Each side folds every scalar that it receives
  * into one trace, which the host compares with that of the values that were sent.
  */
+#include <dlfcn.h>
 #include <inttypes.h>
 
 #include <stil/lower.h>
 
 #include "tests/support/compiled.h"
+#include "tests/support/engines.h"
 
 static bool split_cnum(stil_expansion *x)
 {
@@ -277,21 +279,21 @@ static void put_host_side(FILE *file, const signature *s)
     fprintf(file,
             "%s}\n#define ID(name) name##%u\n__typeof__(ID(host)) ID(take), *ID(find)(void);\n"
             "void ID(give)(__typeof__(ID(host)) *);\n"
-            "__attribute__((constructor)) static void ID(cross)(void)\n{\ntrace = 1;\n",
+            "static void ID(cross)(void)\n{\ntrace = 1;\n",
             s->is_method ? "return 1;\n" : "", s->id);
     each(file, s, 0, all, "N#(v#)\n", "");
     fprintf(file, "%suint64_t expected = trace;\ntrace = 1;\n",
             s->is_method ? "note_i32(1);\n" : "");
     each(file, s, pointed, all, "r# = ", "");
     fprintf(file, "%s%s(", s->is_method ? "int32_t status = " : "",
-            s->is_indirect ? "ID(find)()" : "ID(take)");
+            s->is_indirect ? "OWN(ID(find))()" : "OWN(ID(take))");
     each(file, s, 0, params, "v#", ", ");
     fputs(params && pointed > params ? ", " : "", file);
     each(file, s, params, pointed, "&r#", ", ");
     fputs(");\n", file);
     each(file, s, params, all, "N#(r#)\n", "");
     fprintf(file,
-            "%sjudge(\"take%u\", expected);\ntrace = 1;\nID(give)(ID(host));\n"
+            "%sjudge(\"take%u\", expected);\ntrace = 1;\nOWN(ID(give))(ID(host));\n"
             "judge(\"give%u\", expected);\n}\n#undef ID\n",
             s->is_method ? "note_i32(status);\n" : "", s->id, s->id);
 }
@@ -303,7 +305,9 @@ static void put_beginnings(const maker *m)
             "#include <stdint.h>\n#include <stdio.h>\n%s\nstatic uint64_t trace;\n"
             "static int right;\nstatic void judge(const char *name, uint64_t expected)\n"
             "{\nif (trace == expected) right++; else puts(name);\n}\n"
-            "int main(void) { printf(\"%%d right\\n\", right); }\n",
+            "#ifdef __PIE__\n#define OWN(name) (name)\n#else\n" /* else it is a library for engines */
+            "void *(*find_export)(const char *name);\n#define TEXT(name) #name\n"
+            "#define OWN(name) (*(__typeof__(&name))find_export(TEXT(name)))\n#endif\n",
             shapes_il()->preludes[shapes_il()->num_preludes - 1]);
     for (const struct leaf *l = leaves; l < leaves + m->num_leaves; l++) {
         fprintf(m->host,
@@ -320,7 +324,7 @@ static void put_beginnings(const maker *m)
                 l->name, l->name, l->name, l->name, l->name);
         fprintf(m->host,
                 "%s sample_%s = %s;\nextern %s last_%s;\n"
-                "void note_last_%s(void) { note_%s(last_%s); }\n",
+                "void note_last_%s(void) { note_%s(OWN(last_%s)); }\n",
                 l->c_type, l->name, l->sample, l->c_type, l->name, l->name, l->name, l->name);
     }
 }
@@ -338,13 +342,39 @@ static void put_random_signature(maker *m, unsigned id)
     put_host_side(m->host, &s);
 }
 
-static void write_out(stil_module *m, const char *name,
-                      bool (*print)(FILE *, stil_module *, unsigned))
+static void put_ending(const maker *m, unsigned first, unsigned end)
 {
-    FILE *file = open_scratch(name, "w");
-    print(file, m, 0);
-    fclose(file);
-    assert_verifies(m);
+    fputs("int cross_all(void)\n{\nright = 0;\n", m->host);
+    for (unsigned id = first; id < end; id++)
+        fprintf(m->host, "cross%u();\n", id);
+    fputs("return right;\n}\nint main(void) { printf(\"%d right\\n\", cross_all()); }\n", m->host);
+}
+
+static stil_code *code;
+
+static void *find_export(const char *name)
+{
+    void *data = stil_code_data(code, name, 0);
+    return data ? data : (void *)(uintptr_t)stil_code_func(code, name);
+}
+
+static int cross_with_engine(stil_module *module, stil_engine engine)
+{
+    void *host = dlopen(scratch_path("host.so"), RTLD_NOW);
+    assert_non_null(host);
+    stil_import imports[200];
+    size_t count = 0;
+    for (const stil_node *s = stil_first_symbol(module); s; s = stil_next_symbol(s)) {
+        void *address = stil_linkage_of(s) == STIL_IMPORTED ? dlsym(host, stil_name(s)) : NULL;
+        if (address)
+            imports[count++] = (stil_import){stil_name(s), (stil_c_func)(uintptr_t)address, address};
+    }
+    code = compile_checked(module, &(stil_engine_options){engine, 0, imports, count, .cc = (const char *[]){"gcc", NULL}}, 0);
+    *(void *(**)(const char *))dlsym(host, "find_export") = find_export;
+    const int num_right = ((int (*)(void))(uintptr_t)dlsym(host, "cross_all"))();
+    stil_code_release(code);
+    dlclose(host);
+    return num_right;
 }
 
 /* Every second batch is lowered and optimised before it is written. */
@@ -353,7 +383,7 @@ TEST(random_signatures_cross_both_ways)
     enum { BATCH = 50 };
     static const char *const compilers[] = {"gcc -O1 -Wall -Wextra -Werror module.c",
                                             "clang module.c", "clang module.ll",
-                                            "clang-19 -O2 module.ll"};
+                                            "clang-19 -O2 module.ll", "gcc module.o", "clang -fuse-ld=lld module.o"};
     static maker m;
     for (unsigned first = 0; first < seeds_to_try(2 * (uint64_t)BATCH); first += BATCH) {
         bool is_lowered = first / BATCH % 2;
@@ -364,16 +394,20 @@ TEST(random_signatures_cross_both_ways)
         put_beginnings(&m);
         for (unsigned id = first; id < first + BATCH; id++)
             put_random_signature(&m, id);
+        put_ending(&m, first, first + BATCH);
         fclose(m.module);
         fclose(m.host);
         stil_module *module = read_with(shapes_il(), text);
         free(text);
         if (is_lowered && stil_lower(module))
             stil_optimize(module, NULL);
-        write_out(module, "module.c", stil_print_c);
-        write_out(module, "module.ll", stil_print_llvm);
+        write_scratch("module.c", module, stil_print_c);
+        write_scratch("module.ll", module, stil_print_llvm);
+        write_scratch("module.o", module, print_object);
+        assert_runs("gcc -fPIE -c host.c && gcc -fPIC -shared host.c -o host.so");
+        for (stil_engine engine = 0; engine <= STIL_ENGINE_CC; engine++)
+            assert_int_equal(cross_with_engine(module, engine), 2 * BATCH);
         stil_module_release(module);
-        assert_runs("gcc -c host.c");
         for (size_t i = 0; i < LENGTH(compilers); i++)
             assert_runs(
                 "%s host.o -o program && ./program | tee found && echo %d right | cmp - found",

@@ -1,9 +1,10 @@
-/* borders.c - refuses exports and imports that LLVM IR could not pass as the C header declares. */
+/* borders.c - compares the types of visible symbols with what C can be given. */
+#include "targets/common/borders.h"
+
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
 #include "targets/common/convention.h"
 #include "targets/common/prepare.h"
-#include "targets/llvm/writer.h"
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
 
@@ -77,8 +78,8 @@ static bool must_be_visible(const backend *b, symbol *s)
     return false;
 }
 
-/* C keeps a user's type for as long as it can, and LLVM IR has the parts that a lowering chose. */
-static void compare_with_header(backend *b)
+/* C keeps a user's type for as long as it can, and other targets have the parts that a lowering chose. */
+static void compare_with_header(backend *b, const char *target)
 {
     backend header = {0};
     if (open_backend(&header, b->original, c_goal, 0)) {
@@ -91,32 +92,37 @@ static void compare_with_header(backend *b)
             if (type && must_be_visible(b, s))
                 report(
                     blame_node(s),
-                    "LLVM IR cannot give @%s the type %s as C has it, since the lowering's parts "
+                    "%s cannot give @%s the type %s as C has it, since the lowering's parts "
                     "are not its members; lower the module first, and its header shows the parts",
-                    s->notes.name, type->name);
+                    target, s->notes.name, type->name);
         }
     }
     b->heap->exhausted |= !header.m || heap_exhausted(&header.m->heap);
     abandon_backend(&header);
 }
 
-bool check_borders(backend *b)
+bool check_passing(backend *b, const char *target)
 {
     EACH_SYMBOL (s, b->m) {
         const stil_type *type =
             is_visible(s) && s->type ? find_unknown(&b->layouts, s->type) : NULL;
         if (type && must_be_visible(b, s))
             report(
-                blame_node(s), "LLVM IR cannot pass the %s of @%s as C does, since %s", type->name,
+                blame_node(s), "%s cannot pass the %s of @%s as C does, since %s", target, type->name,
                 s->notes.name,
                 c_layout_of(&b->layouts, type).is_opaque
                     ? "no prelude declares its C type in plain words; use a pointer, or emit C"
                     : "it knows how structs are passed only on x86-64; use a pointer, or emit C");
     }
+    return stil_ok(b->m);
+}
+
+bool check_border_types(backend *b, const char *target)
+{
     bool may_differ = false;
     EACH_SYMBOL (s, b->original)
         may_differ |= (is_visible(s) || b->exports_all) && s->type && has_c_type(s->type);
     if (may_differ && stil_ok(b->m))
-        compare_with_header(b);
+        compare_with_header(b, target);
     return stil_ok(b->m);
 }

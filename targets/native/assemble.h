@@ -1,0 +1,153 @@
+/* assemble.h - from allocated instructions to the bytes of a function.
+ *
+ * A processor's encoder writes a *draft*, which lacks the jumps and the padding, and sets *marks*
+ * where those go and where something must be filled in.  Once all sizes are known, the draft is
+ * copied out with the shortest jumps that reach.
+ */
+#ifndef TARGETS_NATIVE_ASSEMBLE_H
+#define TARGETS_NATIVE_ASSEMBLE_H
+
+#include "targets/native/processor.h"
+
+typedef enum {
+    MARK_LABEL,
+    MARK_JUMP,     /* to a label, if the condition in `detail` holds */
+    MARK_ALIGN,    /* to `detail` bytes */
+    MARK_DISTANCE, /* 4 bytes here get the distance from here to a label, plus `amount` */
+
+    /* The rest are handed on as notes. */
+    NOTE_NEAR,  /* likewise to a symbol */
+    NOTE_FAR,   /* likewise to where the table of addresses has that of a symbol */
+    NOTE_LINE,  /* the code from here on comes from a node */
+    NOTE_FRAME, /* from here on, the frame begins `amount` bytes above register `detail` */
+    NOTE_SAVED  /* register `detail` has been saved `amount` bytes below that */
+} mark_kind;
+
+typedef struct {
+    uint32_t at;
+    uint8_t kind, detail;
+    uint8_t size;    /* that it adds */
+    uint32_t target; /* a label, the number of a symbol, or the ref of a node */
+    int32_t amount;
+} code_mark;
+
+/* Code that is seldom run, and stands after the function. */
+typedef struct {
+    uint32_t label;
+    stil_trap_code trap; /* or none, if it calls the routine that attends, */
+    uint32_t back;       /* and goes on at this label */
+    ref origin;
+} code_stub;
+
+typedef struct {
+    uint32_t label, otherwise;
+    const machine_case *cases;
+    uint32_t count;
+} jump_table;
+
+typedef struct {
+    const stil_func *f;
+    uint32_t offset, size, alignment; /* the first is among all the module's code */
+    uint32_t code_size;               /* after which come its constants and tables */
+    const uint8_t *bytes;
+    const code_mark *notes;
+    uint32_t num_notes;
+} compiled_func;
+
+struct assembler {
+    const machine_func *mf;
+    const processor *processor;
+    VEC(uint8_t) draft;
+    uint8_t *at, *limit; /* where the next byte goes, and how far it may be before more room is made */
+    VEC(code_mark) marks;
+    VEC(code_stub) stubs;
+    VEC(jump_table) tables;
+    index_vec constants; /* the values of those that are read from memory */
+    index_vec order, targets, label_offsets;
+    uint32_t num_labels;     /* a block's is its number */
+    ref origin;              /* of the instruction that is being encoded */
+    const machine_block *block;
+    uint32_t next_block;     /* in the layout */
+    uint32_t alignment;
+    uint8_t spare[256];      /* for the draft, once memory has run out */
+
+    /* Where things lie from the stack pointer. */
+    uint32_t frame_size, slots_offset, area_offsets[NUM_AREAS];
+};
+
+/* Takes what it gives from the arena.  Its `bytes` are NULL if memory has run out. */
+compiled_func assemble_func(assembler *as, arena *lasting, pool *from);
+
+/* ---- For an encoder ---- */
+
+enum { LONGEST_SEQUENCE = 160 };
+
+/* After this, LONGEST_SEQUENCE bytes may be written.  It is done before each move and instruction. */
+void widen_draft(assembler *as);
+static inline void make_room_in_draft(assembler *as)
+{
+    if (as->at > as->limit)
+        widen_draft(as);
+}
+
+static inline void put_byte(assembler *as, unsigned byte)
+{
+    *as->at++ = (uint8_t)byte;
+}
+
+static inline void put_bytes(assembler *as, uint64_t bits, size_t count)
+{
+    memcpy(as->at, &bits, sizeof bits);
+    as->at += count;
+}
+
+static inline void add_mark(assembler *as, mark_kind kind, unsigned detail, uint32_t target, int32_t amount)
+{
+    const uint32_t at = (uint32_t)((uintptr_t)as->at - (uintptr_t)as->draft.at);
+    vec_push(as->mf->heap, &as->marks, (code_mark){at, (uint8_t)kind, (uint8_t)detail, 0, target, amount});
+}
+
+static inline uint32_t new_label(assembler *as)
+{
+    return as->num_labels++;
+}
+
+static inline void place_label(assembler *as, uint32_t label)
+{
+    add_mark(as, MARK_LABEL, 0, label, 0);
+}
+
+static inline void add_jump_to(assembler *as, unsigned condition, uint32_t label)
+{
+    add_mark(as, MARK_JUMP, condition, label, 0);
+}
+
+/* The label to go to for a block, which may be that of the block that it leads straight to. */
+static inline uint32_t label_of_block(const assembler *as, uint32_t number)
+{
+    return as->targets.at[number];
+}
+
+uint32_t label_of_constant(assembler *as, vreg v);
+
+/* Adds a stub for the current instruction, and gives its label. */
+uint32_t add_stub(assembler *as, stil_trap_code trap, uint32_t back);
+
+/* Says where the code from here on comes from, if anything wants to know. */
+void note_origin(assembler *as, ref origin, bool is_a_site);
+
+/* Gives the areas their offsets, and returns how many bytes they take.  That of VALUE_INCOMING is
+ * left to the processor. */
+uint32_t lay_out_frame(assembler *as);
+
+/* Where a value that lies in the frame, or that is an address there, is from the stack pointer. */
+int32_t offset_in_frame(const assembler *as, const machine_value *value);
+
+/* ---- layout.c ---- */
+
+/* Fills in `targets`, and the `order` of the blocks that have code. */
+void lay_out_blocks(assembler *as);
+
+enum { ALIGNS_LOOP = 1 << 30 }; /* a flag of a block in that order */
+
+#endif

@@ -1,0 +1,151 @@
+/* bytes.c - the encoding of instructions, as Intel's manual has it in chapter 2 of volume 2. */
+#include "targets/native/x86/bytes.h"
+
+static bool fits_a_byte(int32_t number)
+{
+    return number == (int8_t)number;
+}
+
+static void put_distance(assembler *as, unsigned opcode, rm_operand rm)
+{
+    const mark_kind kind = rm.kind == AT_LABEL ? MARK_DISTANCE : rm.kind == AT_SYMBOL ? NOTE_NEAR : NOTE_FAR;
+    add_mark(as, kind, 0, rm.target, rm.displacement - 4 - (int32_t)(opcode / THEN_1));
+    put_bytes(as, 0, 4);
+}
+
+static void put_modrm(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
+{
+    enum { HAS_SIB = 4, NO_BASE = 5 };
+    reg = (reg & 7) << 3;
+    if (rm.kind == IN_REGISTER) {
+        put_byte(as, 0xc0 | reg | (rm.base & 7));
+    } else if (rm.kind == IN_MEMORY) {
+        const unsigned base = rm.base & 7;
+        const unsigned length = !rm.displacement && base != NO_BASE ? 0 : fits_a_byte(rm.displacement) ? 1 : 4;
+        const bool has_sib = rm.index != NO_REG || base == HAS_SIB;
+        put_byte(as, (length == 4 ? 0x80 : length << 6) | reg | (has_sib ? HAS_SIB : base));
+        if (has_sib)
+            put_byte(as, (unsigned)rm.scale << 6 | (rm.index == NO_REG ? HAS_SIB : rm.index & 7U) << 3 | base);
+        put_bytes(as, (uint32_t)rm.displacement, length);
+    } else if (rm.kind == IN_THREAD) {
+        put_byte(as, reg | HAS_SIB);
+        put_byte(as, HAS_SIB << 3 | NO_BASE);
+        put_bytes(as, (uint32_t)rm.displacement, 4);
+    } else {
+        put_byte(as, reg | NO_BASE);
+        put_distance(as, opcode, rm);
+    }
+}
+
+/* R, X and B: the fourth bits of the three registers. */
+static unsigned high_bits(unsigned reg, rm_operand rm)
+{
+    return (reg & 8) >> 1 | (rm.index == NO_REG ? 0 : (rm.index & 8U) >> 2) | (rm.base & 8U) >> 3;
+}
+
+void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
+{
+    static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2}, escapes[] = {0, 0, 0x38, 0x3a};
+    const unsigned prefix = opcode / PREFIX_66 % 4, escape = opcode / ESCAPE % 4;
+    const unsigned rex = (opcode & WIDE ? 8 : 0) | high_bits(reg, rm);
+    if (rm.kind == IN_THREAD)
+        put_byte(as, 0x64);
+    if (prefix)
+        put_byte(as, prefixes[prefix]);
+    if (rex || ((opcode & BYTE_REGS) && (rm.kind == IN_REGISTER ? rm.base : reg) >= RSP))
+        put_byte(as, 0x40 | rex);
+    if (escape)
+        put_byte(as, 0x0f);
+    if (escape > 1)
+        put_byte(as, escapes[escape]);
+    put_byte(as, opcode);
+    put_modrm(as, opcode, reg, rm);
+}
+
+void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_operand rm)
+{
+    put_byte(as, 0xc4);
+    put_byte(as, (~high_bits(reg, rm) & 7) << 5 | opcode / ESCAPE % 4);
+    put_byte(as, (opcode & WIDE ? 0x80 : 0) | (~other & 15) << 3 | opcode / PREFIX_66 % 4);
+    put_byte(as, opcode);
+    put_modrm(as, opcode, reg, rm);
+}
+
+void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm, int32_t immediate)
+{
+    const bool is_short = fits_a_byte(immediate);
+    put_instruction(as, size == 1 ? 0x80 | THEN_1 : wide_if(size) | (is_short ? 0x83 | THEN_1 : 0x81 | THEN_4), extension, rm);
+    put_bytes(as, (uint32_t)immediate, is_short ? 1 : 4);
+}
+
+void put_number(assembler *as, unsigned reg, uint64_t bits, bool keeps_flags)
+{
+    if (!bits && !keeps_flags) {
+        put_instruction(as, 0x33, reg, in_register(reg));
+    } else if (bits > UINT32_MAX && (int64_t)bits == (int32_t)bits) {
+        put_instruction(as, 0xc7 | WIDE, 0, in_register(reg));
+        put_bytes(as, bits, 4);
+    } else {
+        if (bits > UINT32_MAX || reg >= R8)
+            put_byte(as, 0x40 | (bits > UINT32_MAX ? 8 : 0) | reg >> 3);
+        put_byte(as, 0xb8 | (reg & 7));
+        put_bytes(as, bits, bits > UINT32_MAX ? 8 : 4);
+    }
+}
+
+void put_register_move(assembler *as, unsigned to, unsigned from)
+{
+    if (to == from)
+        return;
+    if ((to >= XMM0) == (from >= XMM0))
+        put_instruction(as, to >= XMM0 ? 0x28 | ESCAPE : 0x8b | WIDE, to, in_register(from));
+    else if (to >= XMM0)
+        put_instruction(as, 0x6e | ESCAPE | PREFIX_66 | WIDE, to, in_register(from));
+    else
+        put_instruction(as, 0x7e | ESCAPE | PREFIX_66 | WIDE, from, in_register(to));
+}
+
+/* ---- Jumps ---- */
+
+void put_far_branch(assembler *as, unsigned condition, uint32_t label)
+{
+    put_bytes(as, 0x0f | (0x80 | condition) << 8, 2);
+    put_distance(as, 0, beside_code(AT_LABEL, label, 0));
+}
+
+uint8_t *begin_skip(assembler *as, unsigned condition)
+{
+    put_bytes(as, condition == ALWAYS ? 0xeb : 0x70 | condition, 2);
+    return as->at;
+}
+
+void end_skip(const assembler *as, uint8_t *after_jump)
+{
+    after_jump[-1] = (uint8_t)(as->at - after_jump);
+}
+
+void write_x86_jump(uint8_t *to, unsigned condition, unsigned size, int32_t distance)
+{
+    distance -= (int32_t)size;
+    if (size == 2) {
+        to[0] = (uint8_t)(condition == ALWAYS ? 0xeb : 0x70 | condition);
+        to[1] = (uint8_t)distance;
+        return;
+    }
+    to[0] = condition == ALWAYS ? 0xe9 : 0x0f;
+    to[1] = (uint8_t)(0x80 | condition);
+    memcpy(to + size - sizeof distance, &distance, sizeof distance);
+}
+
+void write_x86_padding(uint8_t *to, size_t size)
+{
+    enum { LONGEST = 9 };
+    static const uint8_t nops[LONGEST][LONGEST] = {
+        {0x90}, {0x66, 0x90}, {0x0f, 0x1f, 0}, {0x0f, 0x1f, 0x40, 0}, {0x0f, 0x1f, 0x44, 0, 0},
+        {0x66, 0x0f, 0x1f, 0x44, 0, 0}, {0x0f, 0x1f, 0x80, 0, 0, 0, 0}, {0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0},
+        {0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0}};
+    for (size_t length; size > 0; size -= length, to += length) {
+        length = size < LONGEST ? size : LONGEST;
+        memcpy(to, nops[length - 1], length);
+    }
+}
