@@ -122,8 +122,8 @@ static void run_block(checker *c, uint32_t number)
         const instruction *in = &mf->code.at[c->position];
         for (uint32_t i = 0; i < in->num_moves; i++) {
             const machine_move *move = &mf->moves.at[next_move++];
-            read_value(c, move->value, move->from);
-            write_value(c, move->value, move->to, move->owner);
+            const bool is_made_again = move->from == AT_HOME && value_numbered(mf, move->value)->kind != VALUE_COMPUTED;
+            write_value(c, is_made_again ? move->value : *place_of(c, move->value, move->from), move->to, move->owner);
         }
         run_instruction(c, in);
     }
