@@ -80,7 +80,7 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev nodejs $(NPM) binaryen time) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -166,7 +166,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) $(BUILD)/libstil.a
 	$(LINK)
 
-programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth)
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed)
 
 # These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
 # see nothing in them that it does not see in the others.
@@ -242,13 +242,19 @@ $(BUILD)/npm/installed: | $(AFTER_SETUP)
 test-wasm-programs: $(BUILD)/stil $(BUILD)/npm/installed
 	@$(SETTINGS) prove -v --exec node tests/targets/wasm_programs.mjs
 
-$(BUILD)/bench/llvm_driver: tests/bench/llvm_driver.c $(wildcard tests/bench/*.h) $(BUILD)/settings
-	@mkdir -p $(@D) && echo CC $< && $(CC) -O2 $< -o $@ $$($(LLVM_CONFIG) --cflags --ldflags --libs)
+WITH_LLVM := $(addprefix tests/bench/,llvm_driver.c build_with_llvm.c native/compile_speed.c)
+$(call objects,$(WITH_LLVM)): LOCAL_FLAGS = -isystem $$($(LLVM_CONFIG) --includedir)
+$(BUILD)/bench/llvm_driver: $(call objects,tests/bench/llvm_driver.c tests/bench/build_with_llvm.c)
+	$(LINK) $$($(LLVM_CONFIG) --ldflags --libs)
+
+$(BUILD)/bench/native/compile_speed: $(call objects,$(addprefix tests/bench/,native/compile_speed.c build_with_stil.c build_with_llvm.c)) \
+		$(BUILD)/libstil.a
+	$(LINK) $$($(LLVM_CONFIG) --ldflags --libs)
 
 $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 	$(LINK)
 
-$(BUILD)/bench/stil_driver: $(call objects,tests/bench/stil_driver.c tests/bench/collector_time.c) $(BUILD)/libstil.a
+$(BUILD)/bench/stil_driver: $(call objects,$(addprefix tests/bench/,stil_driver.c build_with_stil.c collector_time.c)) $(BUILD)/libstil.a
 	$(LINK) -Wl,--wrap=GC_malloc_atomic_uncollectable,--wrap=GC_free
 
 $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.c) $(BUILD)/libstil.a
@@ -257,8 +263,9 @@ $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.
 $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
 		$(BUILD)/npm/installed
+	@$(SETTINGS) bash tests/bench/native/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
 	@$(BUILD)/bench/growth
@@ -276,8 +283,8 @@ ANALYZER_NODES ?= 40000
 
 # clang-tidy also gives clang's own warnings, which spares a build with clang.  They are off only in
 # the stand-alone programs that the shell tests compile with flags of their own.
-WARNED := $(LIB_SOURCES) $(filter-out %/llvm_driver.c,$(wildcard cli/*.c cli/*/*.c examples/*.c examples/*/*.c \
-	examples/*/*/*.c tests/*/*_test.c tests/support/*.c tests/fuzz/*.c tests/fuzz/*/*.c tests/bench/*.c))
+WARNED := $(LIB_SOURCES) $(wildcard cli/*.c cli/*/*.c examples/*.c examples/*/*.c \
+	examples/*/*/*.c tests/*/*_test.c tests/support/*.c tests/fuzz/*.c tests/fuzz/*/*.c tests/bench/*.c tests/bench/*/*.c)
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 	@mkdir -p $(@D) && echo TIDY $<
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -iquote $(<D) \

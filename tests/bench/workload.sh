@@ -46,6 +46,8 @@ beside_llvm() {
         compare clean-phis 'phis left'
         compare clean-both 'operations and phis left'
     fi
+    row 'emitting C, and -O (ns)' "$(median stil c)" "$(median stil clean)"
+    row 'emitting LLVM IR, and -O (ns)' "$(median stil llvm)" "$(median stil clean)"
     if [ "$1" -gt 1 ]; then
         row '-O on two threads, and one (ns)' "$(median stil threads)" "$(median stil clean)"
     fi
@@ -57,8 +59,8 @@ growth() {
     local round phase
     : >"$log"
     for ((round = 0; round < ROUNDS; round++)); do
-        measure small stil "$1" "$2" 32 1 threads
-        measure large stil "$3" "$4" 32 1 threads
+        measure small stil "$1" "$2" 32 1 threads,c,llvm
+        measure large stil "$3" "$4" 32 1 threads,c,llvm
     done
     printf '\nFrom %s function(s) of %s events to %s of %s; 10 is linear\n' "$@"
     printf '  %-34s %9s %9s\n' '' time 'peak memory'
