@@ -30,6 +30,7 @@ typedef struct {
 
 typedef struct {
     uint32_t number, first, end; /* the last two are positions */
+    uint32_t horizon;            /* what it makes is not used from here on, if control is in a tail */
     reg_set pinned; /* where its head has the values that it uses */
 } open_loop;
 
@@ -39,7 +40,9 @@ typedef struct {
     reg_set usable[NUM_REG_CLASSES];
 
     const machine_block *block;
-    uint32_t position, arm_end;
+    uint32_t position;
+    uint32_t sure_end; /* control can go from the block to any use before this */
+    reg_set clobbered; /* by instructions other than calls */
     VEC(open_loop) loops; /* around the block, after one for the whole function */
     open_loop loop;       /* a copy of the innermost */
     uint32_t next_call;   /* an index into `calls` */
@@ -79,7 +82,7 @@ bool is_used_further_on(const allocator *al, const machine_value *value);
 /* Whether control can go from this position of the current block to a use.  It may err towards yes. */
 static inline bool is_live(const allocator *al, machine_value *value, uint32_t from)
 {
-    return next_use_of(al, value, from) < al->arm_end || (value->end >= from && is_used_further_on(al, value));
+    return next_use_of(al, value, from) < al->sure_end || (value->end >= from && is_used_further_on(al, value));
 }
 
 /* Whether the innermost loop uses it, going by the position that was last asked about. */

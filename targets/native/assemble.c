@@ -133,13 +133,17 @@ static void draft_func(assembler *as)
     as->at = as->draft.at;
     widen_draft(as);
     note_origin(as, 0, false);
-    as->processor->encode_entry(as);
     for (uint32_t i = 0; i < as->order.count; i++) {
         const uint32_t number = as->order.at[i] & ~(uint32_t)ALIGNS_LOOP;
         as->next_block = i + 1 < as->order.count ? as->order.at[i + 1] & ~(uint32_t)ALIGNS_LOOP : 0;
         if (as->order.at[i] & ALIGNS_LOOP)
             add_mark(as, MARK_ALIGN, as->alignment = LOOP_ALIGNMENT, 0, 0);
         place_label(as, number);
+        if (number == as->first_in_frame) {
+            make_room_in_draft(as);
+            as->origin = 0;
+            as->processor->encode_entry(as);
+        }
         draft_block(as, &mf->blocks.at[number]);
     }
     as->processor->encode_stubs(as);

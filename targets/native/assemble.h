@@ -68,6 +68,7 @@ struct assembler {
     ref origin;              /* of the instruction that is being encoded */
     const machine_block *block;
     uint32_t next_block;     /* in the layout */
+    uint32_t first_in_frame; /* the block that makes the frame; those before it do without */
     uint32_t alignment;
     uint8_t spare[256];      /* for the draft, once memory has run out */
 
@@ -145,7 +146,7 @@ int32_t offset_in_frame(const assembler *as, const machine_value *value);
 
 /* ---- layout.c ---- */
 
-/* Fills in `targets`, and the `order` of the blocks that have code. */
+/* Fills in `first_in_frame`, `targets`, and the `order` of the blocks that have code. */
 void lay_out_blocks(assembler *as);
 
 enum { ALIGNS_LOOP = 1 << 30 }; /* a flag of a block in that order */

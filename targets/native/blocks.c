@@ -184,6 +184,21 @@ static void find_resumptions(const machine_func *mf)
                 mf->arms.at[arm].resume = join;
 }
 
+static void note_way_out(machine_loop *loop, uint32_t end, uint32_t to)
+{
+    if (to >= loop->end && end > loop->tail)
+        loop->tail = end;
+    if (to > loop->farthest)
+        loop->farthest = to;
+}
+
+/* An inner loop that leaves the outer one can do so from anywhere, by going round first. */
+static void find_tails(const machine_func *mf)
+{
+    for (const machine_loop *loop = &vec_top(&mf->loops); loop > mf->loops.at; loop--)
+        note_way_out(&mf->loops.at[mf->blocks.at[mf->blocks.at[loop->head].pred].loop], loop->end, loop->farthest);
+}
+
 static void note_if_cold(const machine_func *mf, uint32_t number)
 {
     machine_block *b = &mf->blocks.at[number];
@@ -211,6 +226,8 @@ void plan_blocks(selector *s)
     for (uint32_t number = 1; number < num_blocks(mf); number++) {
         link_block(s, number);
         note_if_cold(mf, number);
+        note_way_out(&mf->loops.at[mf->blocks.at[number].loop], number + 1, mf->blocks.at[number].successors[0]);
     }
+    find_tails(mf);
     find_resumptions(mf);
 }

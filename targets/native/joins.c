@@ -324,8 +324,9 @@ void enter_machine_block(allocator *al, uint32_t number)
     const machine_func *mf = al->mf;
     const machine_block *b = al->block = &mf->blocks.at[number], *pred = &mf->blocks.at[b->pred];
     al->position = b->first;
-    al->arm_end = mf->blocks.at[mf->arms.at[b->arm].end].first;
     track_loops(al, number);
+    const uint32_t arm_end = mf->blocks.at[mf->arms.at[b->arm].end].first;
+    al->sure_end = arm_end < al->loop.horizon ? arm_end : al->loop.horizon;
     if (number == 1)
         return;
     if (mf->loops.at[b->loop].head == number)

@@ -172,6 +172,8 @@ typedef struct {
 
 typedef struct {
     uint32_t head, end;
+    uint32_t tail;     /* the first block from which control cannot leave it without going round */
+    uint32_t farthest; /* the last block that it leads to */
     bool has_inner_loop, has_call;
     bool always_calls; /* on each way round, as far as that is plain */
 } machine_loop;

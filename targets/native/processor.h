@@ -16,6 +16,7 @@ enum {
     COMMUTES = 1 << 1,
     B_MAY_BE_AT_HOME = 1 << 2,
     RESULT_STANDS_APART = 1 << 3, /* it shares no register with an operand */
+    NEEDS_FRAME = 1 << 5,         /* it may call something, or leads to several blocks */
     READS_FLAGS = 1 << 4          /* so the moves before it must leave them alone */
 };
 
@@ -56,7 +57,7 @@ typedef struct {
     bool (*is_cheap)(const node *a); /* and so may run where it is not wanted, to spare a branch */
 
     /* Encoding. */
-    void (*encode_entry)(assembler *as);
+    void (*encode_entry)(assembler *as); /* makes the frame */
     void (*encode_move)(assembler *as, const machine_move *move, bool keeps_flags);
     void (*encode)(assembler *as, const instruction *in);
     void (*encode_stubs)(assembler *as);

@@ -42,6 +42,8 @@ uint8_t best_of(const allocator *al, const machine_value *value, reg_set choices
             return hints[i];
     /* The loop will want its own back.  A preserved one costs a push and a pop the first time. */
     choices = narrowed(choices, ~al->loop.pinned);
+    if (value->web || value->end >= al->block->end)
+        choices = narrowed(choices, ~al->clobbered);
     return lowest(narrowed(narrowed(choices, ~preserved), ~preserved | al->mf->used_regs));
 }
 

@@ -3,7 +3,7 @@
  * No sets of live values are made.  From any point, control can reach the rest of its arm, then the
  * rest of the arm in which that one resumes, and so on.  The other arms lie in the gaps between
  * those ranges.  So a value is live if it has a use in one of the ranges, or in a loop around the
- * point that does not make it again.
+ * point that does not make it again.  From the tail of a loop that does, nothing after the loop counts.
  */
 #include "targets/native/allocator.h"
 
@@ -14,8 +14,11 @@ void track_loops(allocator *al, uint32_t number)
         al->loops.count--;
     const uint32_t own = mf->blocks.at[number].loop;
     const machine_loop *loop = &mf->loops.at[own];
+    const uint32_t outer_horizon = vec_top(&al->loops).horizon;
     if (loop->head == number)
-        al->loops.at[al->loops.count++] = (open_loop){own, mf->blocks.at[number].first, mf->blocks.at[loop->end].first, 0};
+        al->loops.at[al->loops.count++] = (open_loop){own, mf->blocks.at[number].first, mf->blocks.at[loop->end].first, outer_horizon, 0};
+    if (own && number >= loop->tail)
+        vec_top(&al->loops).horizon = vec_top(&al->loops).end;
     al->loop = vec_top(&al->loops);
 }
 
@@ -50,14 +53,15 @@ bool is_used_further_on(const allocator *al, const machine_value *value)
     enum { MOST_RANGES = 16 };
     const machine_func *mf = al->mf;
     const uint32_t *next = &mf->uses.at[value->next_use], *const end = &mf->uses.at[value->last_use + 1];
-    uint32_t arm = al->block->arm;
+    uint32_t arm = al->block->arm, horizon = al->loop.horizon;
     if (value->birth < al->loop.first) {
         const open_loop *loop = is_used_in_loop(al, value) ? NULL : loop_after(al, value->birth);
         if (!loop || *next < loop->end || (next[-1] != NEVER && next[-1] >= loop->first))
             return true;
         arm = mf->blocks.at[mf->loops.at[loop->number].head].arm;
+        horizon = loop[-1].horizon;
     }
-    for (int range = 0; range < MOST_RANGES && *next != NEVER; range++) {
+    for (int range = 0; range < MOST_RANGES && *next < horizon; range++) {
         const machine_arm *own = &mf->arms.at[arm];
         if (*next < mf->blocks.at[own->end].first)
             return true;
@@ -67,7 +71,7 @@ bool is_used_further_on(const allocator *al, const machine_value *value)
         next = first_from(next, end, resumed->first);
         arm = resumed->arm;
     }
-    return *next != NEVER;
+    return *next < horizon;
 }
 
 /* ---- Listing the uses ---- */
@@ -116,6 +120,7 @@ static void note_uses_in(allocator *al, const machine_block *b)
         note_use(al, value_used(in, B), position);
         note_use(al, in->values[INDEX], position);
         value_numbered(mf, in->values[RESULT])->birth = position;
+        al->clobbered |= al->processor->ops[in->op].clobbers;
         if (in->op == M_CALL)
             vec_push(mf->heap, &al->calls, position);
     }
@@ -166,11 +171,11 @@ static void join_webs(allocator *al, const machine_block *from)
 void find_uses(allocator *al)
 {
     machine_func *mf = al->mf;
-    al->calls.count = al->webs.count = 0;
+    al->calls.count = al->webs.count = al->clobbered = 0;
     if (!make_rows(mf) || !vec_reserve(mf->heap, &al->loops, mf->loops.count) ||
         !vec_reserve(mf->heap, &al->webs, mf->copies.count + 1))
         return;
-    al->loops.at[0] = (open_loop){.end = NEVER};
+    al->loops.at[0] = (open_loop){.end = NEVER, .horizon = NEVER};
     al->loops.count = al->webs.count = 1;
     al->webs.at[0] = (value_web){.reg = AT_HOME};
     for (uint32_t number = 1; number < num_blocks(mf); number++) {

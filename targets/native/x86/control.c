@@ -138,6 +138,10 @@ static void encode_return(assembler *as)
 {
     const uint32_t above = 8 * (1 + (uint32_t)count_of(saved_regs(as)));
     uint32_t left = above;
+    if (as->block < as->mf->blocks.at + as->first_in_frame) {
+        put_byte(as, 0xc3);
+        return;
+    }
     if (as->frame_size) {
         put_arithmetic(as, DO_ADD, 8, in_register(RSP), (int32_t)as->frame_size);
         note_frame(as, RSP, left);

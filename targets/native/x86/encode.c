@@ -105,9 +105,10 @@ static void encode_arithmetic(assembler *as, const instruction *in, unsigned ext
 {
     const bool is_immediate = in->form == FORM_IMMEDIATE;
     /* lea adds without first copying A. */
-    if (in->op == X_ADD && !in->variant && in->regs[A] != in->regs[RESULT] && in->regs[A] != AT_HOME &&
+    const bool is_sum = in->op == X_ADD || (in->op == X_SUB && is_immediate && in->immediate != INT32_MIN);
+    if (is_sum && !in->variant && in->regs[A] != in->regs[RESULT] && in->regs[A] != AT_HOME &&
         (is_immediate || (in->form == FORM_VALUE && in->regs[B] != AT_HOME))) {
-        rm_operand sum = in_memory(in->regs[A], is_immediate ? in->immediate : 0);
+        rm_operand sum = in_memory(in->regs[A], !is_immediate ? 0 : in->op == X_ADD ? in->immediate : -in->immediate);
         sum.index = is_immediate ? NO_REG : in->regs[B];
         put_instruction(as, LEA | wide_if(in->size), in->regs[RESULT], sum);
     } else if (is_immediate) {

@@ -61,6 +61,22 @@ static void select_unary(selector *s, const node *a, pattern p)
     put(s, WITH(p.op, p.variant), p.size ? p.size : size_of_type(a->type), result_of(s, a), 0, b);
 }
 
+/* These leave the upper half of their register clear, and give no negative number. */
+static bool is_extended_already(const selector *s, const node *var)
+{
+    var = is_op(var, STOCK_bool_to_i32) ? first_of(s, var) : var;
+    return is_op(var, STOCK_uload8_i32) || is_op(var, STOCK_uload16_i32) ||
+           (var->kind == NODE_OP && pattern_of(var).select == select_comparison);
+}
+
+static void select_extension(selector *s, const node *a, pattern p)
+{
+    if (is_extended_already(s, first_of(s, a)))
+        put(s, M_COPY, 8, result_of(s, a), 0, value_operand(use_operand(s, a, 0)));
+    else
+        select_unary(s, a, p);
+}
+
 static void select_shift(selector *s, const node *a, pattern p)
 {
     const node *count = second_of(s, a);
@@ -296,9 +312,9 @@ static const pattern patterns[NUM_STOCK_OPS] = {
     ONE(extend8_i64, select_unary, M_LOAD, SIGNED_TO_64, 1),
     ONE(extend16_i64, select_unary, M_LOAD, SIGNED_TO_64, 2),
     ONE(extend32_i64, select_unary, M_LOAD, SIGNED_TO_64, 4),
-    ONE(i32_to_i64, select_unary, M_LOAD, SIGNED_TO_64, 4),
-    ONE(u32_to_i64, select_unary, M_LOAD, ZERO_EXTENDED, 4),
-    ONE(bool_to_i64, select_unary, M_LOAD, ZERO_EXTENDED, 4),
+    ONE(i32_to_i64, select_extension, M_LOAD, SIGNED_TO_64, 4),
+    ONE(u32_to_i64, select_extension, M_LOAD, ZERO_EXTENDED, 4),
+    ONE(bool_to_i64, select_extension, M_LOAD, ZERO_EXTENDED, 4),
     ONE(bool_to_i32, select_unary, M_LOAD, ZERO_EXTENDED, 4),
     ONE(i64_to_i32, select_unary, M_LOAD, ZERO_EXTENDED, 4),
     ONE(ptr_to_i64, select_unary, M_LOAD, 0, 8),

@@ -165,7 +165,7 @@ static void show_heading(const char *title, const char *first, const char *secon
 
 static void show_shapes(compiler ours, compiler theirs)
 {
-    static const unsigned shapes[][4] = {{500, 100, 32, 1}, {500, 100, 4, 3}, {1, 5000, 32, 1}};
+    static const unsigned shapes[][4] = {{200, 100, 32, 1}, {200, 100, 4, 3}, {1, 2000, 32, 1}};
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         const wl_workload w = wl_generate(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3]);
         char label[60];
@@ -180,7 +180,7 @@ int main(void)
     const wl_workload small = wl_generate(1, 50, 6, 1);
     show_heading("One function of 50 events, from builder calls to callable code", "stil -O", "LLVM -O2");
     show_row("the first time", (contestant){first_with_stil, small}, (contestant){first_with_llvm, small}, 21, 0);
-    show_row("about the thousandth", (contestant){stil_from_builder, small}, (contestant){llvm_from_builder, small}, 11, 180);
+    show_row("about the thousandth", (contestant){stil_from_builder, small}, (contestant){llvm_from_builder, small}, 21, 50);
     free(small.events);
     show_heading("From optimised IL to callable code", "stil", "LLVM -O0");
     show_shapes(stil_from_il, llvm_from_il);
