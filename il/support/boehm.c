@@ -131,11 +131,11 @@ static void join_collector(void)
 /* The collector takes the thread that starts it for the main one.  If that were another, a host
  * that turned to the collector later would abort in its first collection.  And until it has been
  * told of threads, only one that it knows may call it. */
-void prepare_memory(void)
+void prepare_memory(bool wants_collector)
 {
     if (has_joined)
         return;
-    if (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid())
+    if (wants_collector && (GC_is_init_called() ? GC_thread_is_registered() : gettid() == getpid()))
         pthread_once(&join_once, join_collector);
     else
         pthread_once(&guard_once, guard_forks);
@@ -145,7 +145,7 @@ void prepare_memory(void)
 
 /* Not from malloc: a leak checker cannot see into the collector's chunks, so it would report one of
  * these as lost whenever only those point at it. */
-static void *map_chunk(size_t size)
+void *map_chunk(size_t size)
 {
     void *bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     return bytes == MAP_FAILED ? NULL : bytes;

@@ -7,7 +7,9 @@
  * parsing the rules of other operators. */
 static bool begins_with(const stil_rewrite_desc *desc, const char *name)
 {
-    const char *text = desc && desc->pattern ? desc->pattern + strspn(desc->pattern, " \t\n") : "";
+    const char *text = desc && desc->pattern ? skip_spaces(desc->pattern) : "";
+    if ((text[0] != name[0] || (name[0] && name[1] && text[1] != name[1])) && !strchr(text, '.'))
+        return false;
     const size_t end = strcspn(text, "( \t\n"), length = strlen(name);
     return (end == length || (end > length && text[end - length - 1] == '.')) &&
            memcmp(text + end - length, name, length) == 0;

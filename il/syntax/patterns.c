@@ -49,7 +49,7 @@ static const char *kind_name(const parser *p, bool is_attr, unsigned kind)
 
 static bool accept(parser *p, char mark)
 {
-    p->at += strspn(p->at, " \t\n");
+    p->at = skip_spaces(p->at);
     bool found = *p->at == mark;
     p->at += found && mark;
     return found;
@@ -241,7 +241,7 @@ static bool read_term_at(parser *p, bool is_attr, unsigned kind)
         return fail(p, "a side has more than %d terms", MAX_TERMS);
     term *t = &p->terms[p->num_terms++];
     *t = (term){TERM_OP, is_attr, .kind = kind};
-    p->at += strspn(p->at, " \t\n");
+    p->at = skip_spaces(p->at);
     span name = {p->at, 0};
     while (is_name_char(name.at[name.length]))
         name.length++;

@@ -36,6 +36,13 @@ typedef struct rewrite {
     const struct rewrite *next; /* for the same operator */
 } rewrite;
 
+static inline const char *skip_spaces(const char *at)
+{
+    while (*at == ' ' || *at == '\t' || *at == '\n')
+        at++;
+    return at;
+}
+
 /* The place where the rule is written, and a diagnostic there. */
 stil_pos rule_position(stil_module *m, const stil_rewrite_desc *desc);
 bool report_rule(stil_module *m, const stil_rewrite_desc *desc, const char *format, ...)

@@ -72,11 +72,13 @@ typedef enum { AMONG_OPS, AMONG_TYPES } entry_list;
 static int choose(const stil_il *il, entry_list list, span name, bool wants_stock)
 {
     int second = -1;
-    for (size_t i = 0; i < (list == AMONG_OPS ? il->num_ops : il->num_types); i++) {
-        const name_match match =
-            list == AMONG_OPS
-                ? match_name(name, wants_stock, il->ops[i]->name, il->ops[i]->clauses)
-                : match_name(name, wants_stock, il->types[i]->name, il->types[i]->clauses);
+    const size_t count = !name.length ? 0 : list == AMONG_OPS ? il->num_ops : il->num_types;
+    const bool is_qualified = count && memchr(name.at, '.', name.length);
+    for (size_t i = 0; i < count; i++) {
+        const char *own = list == AMONG_OPS ? il->ops[i]->name : il->types[i]->name;
+        if (!is_qualified && (own[0] != name.at[0] || (name.length > 1 && own[1] != name.at[1])))
+            continue;
+        const name_match match = match_name(name, wants_stock, own, list == AMONG_OPS ? il->ops[i]->clauses : il->types[i]->clauses);
         if (match == FIRST_CHOICE)
             return (int)i;
         if (match == SECOND_CHOICE && second < 0)

@@ -6,25 +6,19 @@ static reg_set free_regs(const allocator *al, const machine_value *value)
     return al->usable[value->class] & ~al->now.taken;
 }
 
-/* Notes when a value that is in a register is next used, or frees that if it never is. */
-static inline void look_ahead(allocator *al, machine_value *value)
+static inline void look_ahead(allocator *al, unsigned reg)
 {
-    if (value->reg == AT_HOME)
-        return;
-    if (is_live(al, value, al->position + 1))
-        al->next_uses[value->reg] = al->mf->uses.at[value->next_use];
-    else
-        vacate(al, value->reg);
+    keep_if_live(al, reg, al->position + 1);
 }
 
-static void define(allocator *al, instruction *in, uint8_t reg)
+static inline void define(allocator *al, instruction *in, uint8_t reg)
 {
     machine_value *value = value_numbered(al->mf, in->values[RESULT]);
     hold(al, in->regs[RESULT] = value->first_reg = reg, in->values[RESULT], true);
     value->birth_weight = al->block->weight;
     if (value->web && al->webs.at[value->web].reg == AT_HOME)
         al->webs.at[value->web].reg = reg;
-    look_ahead(al, value);
+    look_ahead(al, reg);
 }
 
 /* ---- Operands ---- */
@@ -45,31 +39,35 @@ static bool stays_home(const allocator *al, const instruction *in, unsigned plac
     return !(spare & (spare - 1)) || next_use_of(al, value, al->position + 1) >= al->block->end;
 }
 
+/* Returns the register that it has been brought into, as a set. */
+static reg_set place_operand(allocator *al, instruction *in, unsigned place, reg_set busy)
+{
+    const vreg v = in->values[place];
+    machine_value *value = value_numbered(al->mf, v);
+    if (value->reg == AT_HOME && stays_home(al, in, place, value)) {
+        need_at_home(al, v);
+    } else if (value->reg == AT_HOME) {
+        const uint8_t reg = find_register(al, value, busy);
+        add_move(al, v, AT_HOME, reg);
+        hold(al, reg, v, false);
+    }
+    return reg_bit(in->regs[place] = value->reg);
+}
+
 /* Returns the registers that the operands are in. */
 static reg_set place_operands(allocator *al, instruction *in)
 {
+    const machine_value *values = al->mf->values.at;
     reg_set busy = 0;
-    bool any_is_home = false;
+    unsigned at_home = 0;
+#pragma GCC unroll 4
     for (unsigned place = A; place < NUM_PLACES; place++) {
-        const vreg v = value_used(in, place);
-        const uint8_t reg = in->regs[place] = value_numbered(al->mf, v)->reg;
-        busy |= reg == AT_HOME ? 0 : only(reg);
-        any_is_home |= v && reg == AT_HOME;
+        const uint8_t reg = in->regs[place] = values[in->values[place]].reg;
+        busy |= reg_bit(reg);
+        at_home |= (unsigned)((in->values[place] != 0) & (reg == AT_HOME)) << place;
     }
-    for (unsigned place = A; any_is_home && place < NUM_PLACES; place++) {
-        const vreg v = value_used(in, place);
-        machine_value *value = value_numbered(al->mf, v);
-        if (!v || (in->regs[place] = value->reg) != AT_HOME)
-            continue;
-        if (stays_home(al, in, place, value)) {
-            value->is_needed_at_home = true;
-            continue;
-        }
-        const uint8_t reg = in->regs[place] = find_register(al, value, busy);
-        add_move(al, v, AT_HOME, reg);
-        hold(al, reg, v, false);
-        busy |= only(reg);
-    }
+    for (; at_home; at_home &= at_home - 1)
+        busy |= place_operand(al, in, lowest(at_home), busy);
     return busy;
 }
 
@@ -100,11 +98,6 @@ static void step_aside(allocator *al, unsigned reg, reg_set refuges)
 }
 
 /* ---- Results ---- */
-
-static reg_set reg_bit(uint8_t reg)
-{
-    return reg == AT_HOME ? 0 : only(reg);
-}
 
 /* `busy` has the registers of the operands, some of which are free by now. */
 static uint8_t choose_result_reg(allocator *al, instruction *in, reg_set busy)
@@ -139,8 +132,8 @@ static void allocate_instruction(allocator *al, instruction *in)
     const machine_op *op = &al->processor->ops[in->op];
     machine_value *values = al->mf->values.at;
     const reg_set busy = place_operands(al, in);
-    for (unsigned place = A; place < NUM_PLACES; place++)
-        look_ahead(al, &values[value_used(in, place)]);
+    EACH_REG (reg, busy)
+        look_ahead(al, reg);
     EACH_REG (reg, op->clobbers & al->now.taken)
         step_aside(al, reg, ~(op->clobbers | busy));
     const vreg made = in->values[RESULT];
@@ -162,7 +155,8 @@ static void allocate_call(allocator *al)
     for (al->pending.count = 0; mf->code.at[end].op == M_PASS; end++) {
         instruction *in = &mf->code.at[end];
         machine_value *value = value_numbered(mf, in->values[A]);
-        value->is_needed_at_home |= value->reg == AT_HOME;
+        if (value->reg == AT_HOME)
+            need_at_home(al, in->values[A]);
         vec_push(mf->heap, &al->pending, (machine_move){start, in->values[A], 0, value->reg, in->variant, false});
         in->regs[A] = in->variant;
     }

@@ -72,9 +72,11 @@ void track_loops(allocator *al, uint32_t number);
 static inline uint32_t next_use_of(const allocator *al, machine_value *value, uint32_t from)
 {
     const uint32_t *uses = al->mf->uses.at;
-    while (uses[value->next_use] < from)
-        value->next_use++;
-    return uses[value->next_use];
+    uint32_t next = value->next_use;
+    next += uses[next] < from; /* mostly enough, and then no branch is guessed wrongly */
+    while (uses[next] < from)
+        next++;
+    return uses[value->next_use = next];
 }
 
 bool is_used_further_on(const allocator *al, const machine_value *value);
@@ -116,6 +118,15 @@ static inline void vacate(allocator *al, unsigned reg)
     al->now.dirty &= ~only(reg);
 }
 
+/* Notes when the value in a register is next used, or frees the register if it never is. */
+static inline void keep_if_live(allocator *al, unsigned reg, uint32_t from)
+{
+    machine_value *value = value_numbered(al->mf, al->now.holds[reg]);
+    const uint32_t next = al->next_uses[reg] = next_use_of(al, value, from);
+    if (next >= al->sure_end && (value->end < from || !is_used_further_on(al, value)))
+        vacate(al, reg);
+}
+
 void switch_to(allocator *al, const arrangement *other);
 
 /* Adds a move before the current position. */
@@ -134,9 +145,18 @@ uint8_t find_register(allocator *al, const machine_value *value, reg_set barred)
 
 uint32_t slot_for(allocator *al, vreg v);
 
+/* Something reads the value's home. */
+static inline void need_at_home(allocator *al, vreg v)
+{
+    machine_value *value = value_numbered(al->mf, v);
+    value->is_needed_at_home = true;
+    if ((value->kind == VALUE_COMPUTED) & !value->slot)
+        slot_for(al, v);
+}
+
 static inline bool share_a_slot(const machine_value *a, const machine_value *b)
 {
-    return a->shares_slot && b->shares_slot && a->web == b->web;
+    return a->shares_slot & b->shares_slot & (a->web == b->web);
 }
 
 /* Where a value of a web is made: it takes the web's slot, unless another that has it is live. */

@@ -46,11 +46,13 @@ static bool is_func_ready(const stil_func *f, uint64_t most_in_slots)
     for (uint32_t i = 0; i < f->num_pages; i++) {
         const node *n = (const node *)(f->pages[i] + 1);
         const node *const end = n - 1 + (i + 1 < f->num_pages ? PAGE_SLOTS : f->next_ref - i * PAGE_SLOTS);
-        for (; n < end; n += n->kind == NODE_BLOCK ? 2 : 1) {
-            if (n->kind == NODE_OP && n->op >= NUM_STOCK_OPS && !n->erased)
+        for (; n < end; n += 1 + (n->kind == NODE_BLOCK)) {
+            /* Few nodes pass this one test, which a processor therefore predicts. */
+            if (!((n->kind == NODE_OP) & ((n->op >= NUM_STOCK_OPS) | (n->op == STOCK_stack_slot))) || n->erased)
+                continue;
+            if (n->op >= NUM_STOCK_OPS)
                 return false;
-            if (is_op(n, STOCK_stack_slot) && !n->erased)
-                in_slots += (uint64_t)attrs_of(n)[0].integer;
+            in_slots += (uint64_t)attrs_of(n)[0].integer;
         }
     }
     return !f->locals && in_slots <= most_in_slots;

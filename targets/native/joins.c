@@ -38,16 +38,10 @@ static void begin_phis(allocator *al, const machine_block *from)
     }
 }
 
-/* Frees the registers of what is dead here, and notes when the rest are next used. */
 static void survey_registers(allocator *al)
 {
-    EACH_REG (reg, al->now.taken) {
-        machine_value *value = value_numbered(al->mf, al->now.holds[reg]);
-        if (is_live(al, value, al->position))
-            al->next_uses[reg] = al->mf->uses.at[value->next_use];
-        else
-            vacate(al, reg);
-    }
+    EACH_REG (reg, al->now.taken)
+        keep_if_live(al, reg, al->position);
 }
 
 /* ---- A join ---- */
@@ -86,17 +80,14 @@ static void forget_weights(const allocator *al)
 }
 
 /* A phi is worth a register unless most of its inputs are at home, where they may share its slot. */
-static void weigh_phis(allocator *al)
+static void weigh_phis(allocator *al, const machine_block *pred)
 {
-    const machine_func *mf = al->mf;
-    EACH_PRED (pred, mf, al->block) {
-        switch_to(al, end_of(al, pred));
-        EACH_COPY (copy, mf, pred) {
-            const machine_value *input = value_numbered(mf, copy->input);
-            machine_value *phi = value_numbered(mf, copy->phi);
-            const bool is_in_slot = input->reg == AT_HOME && share_a_slot(input, phi);
-            phi->tally += is_in_slot ? -pred->weight : pred->weight;
-        }
+    switch_to(al, end_of(al, pred));
+    EACH_COPY (copy, al->mf, pred) {
+        const machine_value *input = value_numbered(al->mf, copy->input);
+        machine_value *phi = value_numbered(al->mf, copy->phi);
+        const bool is_in_slot = (input->reg == AT_HOME) & share_a_slot(input, phi);
+        phi->tally += pred->weight * (float)(1 - 2 * is_in_slot);
     }
 }
 
@@ -138,8 +129,10 @@ static void enter_join(allocator *al)
     }
     forget_weights(al);
     if (heaviest->copies.count) {
-        weigh_phis(al);
-        switch_to(al, model);
+        EACH_PRED (pred, mf, al->block)
+            if (pred != heaviest)
+                weigh_phis(al, pred);
+        weigh_phis(al, heaviest);
         place_phis(al, heaviest, &start);
     }
     EACH_PRED (pred, mf, al->block) {
@@ -190,7 +183,7 @@ static pressure survey_loop(allocator *al)
         for (uint32_t position = b->first; position < b->end; position++) {
             const instruction *in = &mf->code.at[position];
             for (unsigned place = A; place < NUM_PLACES && in->op != M_PASS; place++)
-                count_use(al, &p, value_used(in, place), position, b->weight);
+                count_use(al, &p, in->values[place], position, b->weight);
             if (in->op == M_PASS && value_numbered(mf, in->values[A])->kind <= VALUE_ARGUMENT)
                 count_use(al, &p, in->values[A], position, b->weight);
             count_birth(al, &p, in->values[RESULT]);

@@ -21,7 +21,7 @@ static bool needs_frame(const machine_func *mf, const machine_block *b)
     bool needs = b->loop || b->is_cold;
     for (uint32_t position = b->first, next_move = b->first_move; !needs && position < b->end; position++) {
         const instruction *in = &mf->code.at[position];
-        needs = mf->job->processor->ops[in->op].traits & NEEDS_FRAME;
+        needs = (mf->job->processor->ops[in->op].traits & NEEDS_FRAME) || is_in_frame(mf, in->known, AT_HOME);
         for (unsigned place = 0; place < NUM_PLACES; place++)
             needs |= is_in_frame(mf, in->values[place], in->regs[place]);
         for (uint32_t i = 0; i < in->num_moves; i++) {

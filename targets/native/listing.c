@@ -75,7 +75,7 @@ static void say_operand_b(lister *l, const instruction *in)
         return;
     }
     say_text(&l->line, in->form == FORM_VALUE ? "" : "[");
-    say_placed(l, in->values[B], in->regs[B]);
+    say_placed(l, in->known ? in->known : in->values[B], in->regs[B]);
     if (in->values[INDEX]) {
         say_text(&l->line, in->form == FORM_VALUE ? ", " : " + ");
         say_placed(l, in->values[INDEX], in->regs[INDEX]);

@@ -21,6 +21,12 @@ static inline reg_set only(unsigned reg)
     return (reg_set)1 << reg;
 }
 
+/* No register for AT_HOME. */
+static inline reg_set reg_bit(uint8_t reg)
+{
+    return (reg_set)(UINT64_C(1) << reg);
+}
+
 static inline uint8_t lowest(reg_set set)
 {
     return (uint8_t)__builtin_ctz(set);
@@ -106,7 +112,7 @@ typedef enum {
     FORM_IMMEDIATE,
     FORM_VALUE,
     FORM_MEMORY, /* at B + INDEX * 2^scale + displacement */
-    FORM_KNOWN   /* likewise, where B is an address that needs no register */
+    FORM_KNOWN   /* likewise from `known`, an address that needs no register */
 } operand_form;
 
 enum { RESULT, A, B, INDEX, NUM_PLACES };
@@ -116,16 +122,11 @@ typedef struct {
     uint8_t variant; /* mostly a condition, where flipping the lowest bit gives the opposite */
     uint8_t form : 4, scale : 4;
     uint8_t regs[NUM_PLACES];
-    vreg values[NUM_PLACES];
+    vreg values[NUM_PLACES], known;
     int32_t immediate, displacement;
     ref origin;         /* the node of the IL that it comes from */
     uint32_t num_moves; /* that come before it */
 } instruction;
-
-static inline vreg value_used(const instruction *in, unsigned place)
-{
-    return place == B && in->form == FORM_KNOWN ? 0 : in->values[place];
-}
 
 /* Copies `value` from a register or its home, to a register or to the home of `owner`. */
 typedef struct {

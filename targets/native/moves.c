@@ -79,9 +79,8 @@ static void move_later(allocator *al, vreg v, uint8_t to, vreg owner)
     machine_value *value = value_numbered(al->mf, v);
     if (value->reg == to && to != AT_HOME)
         return;
-    if (value->reg == AT_HOME && value->kind == VALUE_COMPUTED)
-        slot_for(al, v);
-    value->is_needed_at_home |= value->reg == AT_HOME;
+    if (value->reg == AT_HOME)
+        need_at_home(al, v);
     vec_push(al->mf->heap, &al->pending, (machine_move){0, v, owner, value->reg, to, false});
 }
 
@@ -101,7 +100,7 @@ static void give_to_phi(allocator *al, const machine_block *from, const phi_copy
         move_later(al, copy->input, AT_HOME, copy->phi);
         return;
     }
-    input->is_needed_at_home = true;
+    need_at_home(al, copy->input);
     if (input->reg != AT_HOME)
         save(al, input->reg, from->weight);
 }
@@ -115,10 +114,10 @@ void move_along_edge(allocator *al, machine_block *from, const arrangement *targ
     al->pending.count = 0;
     EACH_REG (reg, target->taken) {
         const machine_value *value = value_numbered(mf, target->holds[reg]);
-        if (value->is_phi && value->birth == start)
-            continue;
-        stays |= value->reg == AT_HOME ? 0 : only(value->reg);
-        move_later(al, target->holds[reg], (uint8_t)reg, 0);
+        const bool is_phi = value->is_phi & (value->birth == start);
+        stays |= is_phi ? 0 : reg_bit(value->reg);
+        if (!is_phi & (value->reg != reg))
+            move_later(al, target->holds[reg], (uint8_t)reg, 0);
     }
     /* On the way back to a loop's head, whatever is live is where it was, or at home already. */
     EACH_REG (reg, start >= from->end ? al->now.dirty & ~stays : 0)

@@ -12,7 +12,8 @@ void switch_to(allocator *al, const arrangement *other)
 
 void add_move(allocator *al, vreg value, uint8_t from, uint8_t to)
 {
-    value_numbered(al->mf, value)->is_needed_at_home |= from == AT_HOME;
+    if (from == AT_HOME)
+        need_at_home(al, value);
     vec_push(al->mf->heap, &al->moves, (machine_move){al->position, value, value, from, to, to == AT_HOME});
 }
 

@@ -40,7 +40,22 @@ bool is_flattened(const selector *s, const node *stmt);
 
 /* ---- values.c ---- */
 
-vreg new_value(selector *s, unsigned class);
+static inline vreg add_value(selector *s, unsigned class, value_kind kind, uint64_t bits)
+{
+    machine_func *mf = s->mf;
+    const uint32_t number = mf->values.count;
+    if (!vec_reserve(mf->heap, &mf->values, (size_t)number + 1))
+        return 0;
+    mf->values.at[number] = (machine_value){(uint8_t)class, (uint8_t)kind, AT_HOME, AT_HOME, AT_HOME, .bits = bits};
+    mf->values.count++;
+    return number;
+}
+
+static inline vreg new_value(selector *s, unsigned class)
+{
+    return add_value(s, class, VALUE_COMPUTED, 0);
+}
+
 vreg new_constant(selector *s, unsigned class, uint64_t bits);
 vreg symbol_address(selector *s, uint32_t number);
 
@@ -65,6 +80,7 @@ static inline bool is_op(const node *a, stock_id id)
     return a->kind == NODE_OP && a->op == id;
 }
 
+/* For a var that has no value yet. */
 vreg find_value(selector *s, const node *var);
 
 /* Asks for a scalar, and gives its value. */

@@ -59,7 +59,7 @@ void claim_slot(allocator *al, vreg v, uint32_t from)
 
 static bool is_stored_at_birth(const machine_value *value)
 {
-    return value->is_needed_at_home && value->first_reg != AT_HOME && value->store_weight >= value->birth_weight;
+    return value->is_needed_at_home & (value->first_reg != AT_HOME) & (value->store_weight >= value->birth_weight);
 }
 
 static void keep_move(allocator *al, machine_move move, uint32_t position)
@@ -142,9 +142,6 @@ void settle_moves(allocator *al)
     const machine_move *next = al->moves.at;
     for (uint32_t number = 1; number < num_blocks(mf); number++)
         settle_block(al, &mf->blocks.at[number], &next);
-    for (vreg v = 1; v < mf->values.count; v++)
-        if (mf->values.at[v].is_needed_at_home && mf->values.at[v].kind == VALUE_COMPUTED)
-            slot_for(al, v);
     if (!heap_exhausted(mf->heap))
         place_slots(al);
 }

@@ -82,7 +82,7 @@ static bool make_rows(machine_func *mf)
     machine_value *values = mf->values.at;
     for (const instruction *in = mf->code.at + 1; in < mf->code.at + mf->code.count; in++) {
         values[in->values[A]].last_use++;
-        values[value_used(in, B)].last_use++;
+        values[in->values[B]].last_use++;
         values[in->values[INDEX]].last_use++;
     }
     for (uint32_t i = 0; i < mf->copies.count; i++)
@@ -117,7 +117,7 @@ static void note_uses_in(allocator *al, const machine_block *b)
     for (uint32_t position = b->first; position < b->end; position++) {
         const instruction *in = &mf->code.at[position];
         note_use(al, in->values[A], position);
-        note_use(al, value_used(in, B), position);
+        note_use(al, in->values[B], position);
         note_use(al, in->values[INDEX], position);
         value_numbered(mf, in->values[RESULT])->birth = position;
         al->clobbered |= al->processor->ops[in->op].clobbers;
@@ -186,6 +186,8 @@ void find_uses(allocator *al)
     al->loops.count = 1;
     for (uint32_t number = 1; number < num_blocks(mf); number++)
         join_webs(al, &mf->blocks.at[number]);
+    for (uint32_t web = 1; web < al->webs.count; web++)
+        al->webs.at[web].leader = leader_of(al, web);
     for (uint32_t v = 1; mf->copies.count && v < mf->values.count; v++)
-        mf->values.at[v].web = leader_of(al, mf->values.at[v].web);
+        mf->values.at[v].web = al->webs.at[mf->values.at[v].web].leader;
 }

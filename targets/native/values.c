@@ -2,18 +2,6 @@
 #include "il/rhs.h"
 #include "targets/native/select.h"
 
-static vreg add_value(selector *s, unsigned class, value_kind kind, uint64_t bits)
-{
-    machine_func *mf = s->mf;
-    const machine_value fresh = {(uint8_t)class, (uint8_t)kind, AT_HOME, AT_HOME, AT_HOME, .bits = bits};
-    return vec_push(mf->heap, &mf->values, fresh) ? mf->values.count - 1 : 0;
-}
-
-vreg new_value(selector *s, unsigned class)
-{
-    return add_value(s, class, VALUE_COMPUTED, 0);
-}
-
 vreg new_constant(selector *s, unsigned class, uint64_t bits)
 {
     return add_value(s, class, VALUE_CONSTANT, bits);
@@ -37,12 +25,19 @@ vreg reserve_room(selector *s, value_kind area, uint64_t size, uint32_t alignmen
     return address_in(s, area, offset);
 }
 
-/* Whether the assignment gives the very bits of its operand, as far as they matter. */
-static bool changes_nothing(const node *a)
+/* Operators that give the very bits of their operand as far as those matter, or that may need no
+ * instruction. */
+enum { CHANGES_NOTHING = 1, MAY_BE_KNOWN };
+static const uint8_t special_ops[NUM_STOCK_OPS] = {
+    [STOCK_i64_to_i32] = CHANGES_NOTHING,  [STOCK_bool_to_i32] = CHANGES_NOTHING, [STOCK_ptr_to_i64] = CHANGES_NOTHING,
+    [STOCK_i64_to_ptr] = CHANGES_NOTHING,  [STOCK_ptr_to_func] = CHANGES_NOTHING, [STOCK_func_to_ptr] = CHANGES_NOTHING,
+    [STOCK_address_of] = MAY_BE_KNOWN,     [STOCK_stack_slot] = MAY_BE_KNOWN};
+
+static unsigned what_is_special(const node *var)
 {
-    return a->kind == NODE_COPY || is_op(a, STOCK_i64_to_i32) || is_op(a, STOCK_bool_to_i32) ||
-           is_op(a, STOCK_ptr_to_i64) || is_op(a, STOCK_i64_to_ptr) || is_op(a, STOCK_ptr_to_func) ||
-           is_op(a, STOCK_func_to_ptr);
+    static const uint8_t by_kind[NODE_UNDEFINED + 1] = {[NODE_COPY] = CHANGES_NOTHING, [NODE_LITERAL] = MAY_BE_KNOWN, [NODE_FUNC_VALUE] = MAY_BE_KNOWN};
+    const bool is_stock = (var->kind == NODE_OP) & (var->op < NUM_STOCK_OPS);
+    return *(is_stock ? &special_ops[var->op] : &by_kind[var->kind]);
 }
 
 static vreg make_value(selector *s, const node *var)
@@ -63,7 +58,9 @@ static vreg make_value(selector *s, const node *var)
 vreg find_value(selector *s, const node *var)
 {
     enum { MOST_STEPS = 4 }; /* after which a real copy is made, so that no chain is followed twice */
-    for (int step = 0; step < MOST_STEPS && changes_nothing(var); step++)
+    if (!what_is_special(var))
+        return s->mf->values_by_ref.at[ref_of(var)] = new_value(s, class_of_type(var->type));
+    for (int step = 0; step < MOST_STEPS && what_is_special(var) == CHANGES_NOTHING; step++)
         var = operand(s->f, var, 0);
     vreg *known = &s->mf->values_by_ref.at[ref_of(var)];
     return *known ? *known : (*known = make_value(s, var));
@@ -76,7 +73,8 @@ instruction *with_memory(const selector *s, instruction *in, vreg base, int32_t 
                               ? !in->values[INDEX] && is_near(s->mf->job, (uint32_t)address->bits)
                               : address->kind > VALUE_SYMBOL;
     in->form = is_known ? FORM_KNOWN : FORM_MEMORY;
-    in->values[B] = base;
+    in->values[B] = is_known ? 0 : base;
+    in->known = is_known ? base : 0;
     in->displacement = displacement;
     return in;
 }

@@ -65,7 +65,7 @@ static void run_instruction(const checker *c, const instruction *in)
     const machine_op *op = &c->processor->ops[in->op];
     const vreg made = in->values[RESULT];
     for (unsigned place = A; place < NUM_PLACES; place++) {
-        const vreg v = value_used(in, place);
+        const vreg v = in->values[place];
         read_value(c, v, in->regs[place]);
         const bool is_written_early = (op->traits & RESULT_STANDS_APART) ||
                                       ((op->traits & OVERWRITES_A) && !op->result && in->regs[A] != in->regs[RESULT]);

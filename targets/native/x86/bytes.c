@@ -9,57 +9,68 @@ static bool fits_a_byte(int32_t number)
 static void put_distance(assembler *as, unsigned opcode, rm_operand rm)
 {
     const mark_kind kind = rm.kind == AT_LABEL ? MARK_DISTANCE : rm.kind == AT_SYMBOL ? NOTE_NEAR : NOTE_FAR;
-    add_mark(as, kind, 0, rm.target, rm.displacement - 4 - (int32_t)(opcode / THEN_1));
+    add_mark(as, kind, 0, rm.target, rm.displacement - 4 - (int32_t)(opcode / THEN_1 % 8));
     put_bytes(as, 0, 4);
 }
 
-static void put_modrm(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
+enum { HAS_SIB = 4, NO_BASE = 5 };
+
+static void put_rare_modrm(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
 {
-    enum { HAS_SIB = 4, NO_BASE = 5 };
+    put_byte(as, reg | (rm.kind == IN_THREAD ? HAS_SIB : NO_BASE));
+    if (rm.kind == IN_THREAD)
+        put_bytes(as, (HAS_SIB << 3 | NO_BASE) | (uint64_t)(uint32_t)rm.displacement << 8, 5);
+    else
+        put_distance(as, opcode, rm);
+}
+
+/* Here and below, a byte that may be left out is written anyway, and then passed or not. */
+static inline void put_modrm(assembler *as, uint8_t *at, unsigned opcode, unsigned reg, rm_operand rm)
+{
+    const unsigned base = rm.base & 7;
     reg = (reg & 7) << 3;
     if (rm.kind == IN_REGISTER) {
-        put_byte(as, 0xc0 | reg | (rm.base & 7));
+        *at = (uint8_t)(0xc0 | reg | base);
+        as->at = at + 1;
     } else if (rm.kind == IN_MEMORY) {
-        const unsigned base = rm.base & 7;
-        const unsigned length = !rm.displacement && base != NO_BASE ? 0 : fits_a_byte(rm.displacement) ? 1 : 4;
-        const bool has_sib = rm.index != NO_REG || base == HAS_SIB;
-        put_byte(as, (length == 4 ? 0x80 : length << 6) | reg | (has_sib ? HAS_SIB : base));
-        if (has_sib)
-            put_byte(as, (unsigned)rm.scale << 6 | (rm.index == NO_REG ? HAS_SIB : rm.index & 7U) << 3 | base);
-        put_bytes(as, (uint32_t)rm.displacement, length);
-    } else if (rm.kind == IN_THREAD) {
-        put_byte(as, reg | HAS_SIB);
-        put_byte(as, HAS_SIB << 3 | NO_BASE);
-        put_bytes(as, (uint32_t)rm.displacement, 4);
+        const unsigned mode = (unsigned)((rm.displacement != 0) | (base == NO_BASE)) + !fits_a_byte(rm.displacement);
+        const bool has_sib = (rm.index != NO_REG) | (base == HAS_SIB);
+        at[0] = (uint8_t)(mode << 6 | reg | (has_sib ? HAS_SIB : base));
+        at[1] = (uint8_t)((unsigned)rm.scale << 6 | (rm.index & 7U) << 3 | base);
+        memcpy(at + 1 + has_sib, &rm.displacement, sizeof rm.displacement);
+        as->at = at + 1 + has_sib + (size_t)mode * mode;
     } else {
-        put_byte(as, reg | NO_BASE);
-        put_distance(as, opcode, rm);
+        as->at = at;
+        put_rare_modrm(as, opcode, reg, rm);
     }
 }
 
 /* R, X and B: the fourth bits of the three registers. */
 static unsigned high_bits(unsigned reg, rm_operand rm)
 {
-    return (reg & 8) >> 1 | (rm.index == NO_REG ? 0 : (rm.index & 8U) >> 2) | (rm.base & 8U) >> 3;
+    return (reg & 8) >> 1 | (rm.index & 8U) >> 2 | (rm.base & 8U) >> 3;
 }
 
 void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
 {
     static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2}, escapes[] = {0, 0, 0x38, 0x3a};
-    const unsigned prefix = opcode / PREFIX_66 % 4, escape = opcode / ESCAPE % 4;
-    const unsigned rex = (opcode & WIDE ? 8 : 0) | high_bits(reg, rm);
-    if (rm.kind == IN_THREAD)
-        put_byte(as, 0x64);
-    if (prefix)
-        put_byte(as, prefixes[prefix]);
-    if (rex || ((opcode & BYTE_REGS) && (rm.kind == IN_REGISTER ? rm.base : reg) >= RSP))
-        put_byte(as, 0x40 | rex);
-    if (escape)
-        put_byte(as, 0x0f);
-    if (escape > 1)
-        put_byte(as, escapes[escape]);
-    put_byte(as, opcode);
-    put_modrm(as, opcode, reg, rm);
+    const unsigned escape = opcode / ESCAPE % 4;
+    unsigned rex = (opcode & WIDE ? 8 : 0) | high_bits(reg, rm);
+    uint8_t *at = as->at;
+    if (opcode & (PREFIX_F2 | BYTE_REGS | BY_THREAD)) {
+        *at = 0x64;
+        at += (opcode & BY_THREAD) != 0;
+        *at = prefixes[opcode / PREFIX_66 % 4];
+        at += *at != 0;
+        rex |= (opcode & BYTE_REGS) && (rm.kind == IN_REGISTER ? rm.base : reg) >= RSP ? 0x40 : 0;
+    }
+    *at = (uint8_t)(0x40 | rex);
+    at += rex != 0;
+    at[0] = 0x0f;
+    at[1] = escapes[escape];
+    at += (escape > 0) + (escape > 1);
+    *at = (uint8_t)opcode;
+    put_modrm(as, at + 1, opcode, reg, rm);
 }
 
 void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_operand rm)
@@ -68,13 +79,14 @@ void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_op
     put_byte(as, (~high_bits(reg, rm) & 7) << 5 | opcode / ESCAPE % 4);
     put_byte(as, (opcode & WIDE ? 0x80 : 0) | (~other & 15) << 3 | opcode / PREFIX_66 % 4);
     put_byte(as, opcode);
-    put_modrm(as, opcode, reg, rm);
+    put_modrm(as, as->at, opcode, reg, rm);
 }
 
 void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm, int32_t immediate)
 {
     const bool is_short = fits_a_byte(immediate);
-    put_instruction(as, size == 1 ? 0x80 | THEN_1 : wide_if(size) | (is_short ? 0x83 | THEN_1 : 0x81 | THEN_4), extension, rm);
+    const unsigned opcode = size == 1 ? 0x80 | THEN_1 : wide_if(size) | (is_short ? 0x83 | THEN_1 : 0x81 | THEN_4);
+    put_instruction(as, opcode | (rm.kind == IN_THREAD ? BY_THREAD : 0), extension, rm);
     put_bytes(as, (uint32_t)immediate, is_short ? 1 : 4);
 }
 

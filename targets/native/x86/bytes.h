@@ -4,12 +4,13 @@
 
 #include "targets/native/x86/x86.h"
 
-enum { NO_REG = 255 };
+enum { NO_REG = RSP }; /* as an index, which that register cannot be */
+
+enum { IN_REGISTER, IN_MEMORY, AT_LABEL, AT_SYMBOL, IN_ADDRESS_TABLE, IN_THREAD };
 
 /* A register, or memory. */
 typedef struct {
-    enum { IN_REGISTER, IN_MEMORY, AT_LABEL, AT_SYMBOL, IN_ADDRESS_TABLE, IN_THREAD } kind;
-    uint8_t base, index, scale;
+    uint8_t kind, base, index, scale;
     int32_t displacement;
     uint32_t target; /* the label or the symbol */
 } rm_operand;
@@ -26,7 +27,7 @@ static inline rm_operand in_memory(unsigned base, int32_t displacement)
 
 static inline rm_operand beside_code(int kind, uint32_t target, int32_t displacement)
 {
-    return (rm_operand){kind, RAX, NO_REG, .displacement = displacement, .target = target};
+    return (rm_operand){(uint8_t)kind, RAX, NO_REG, .displacement = displacement, .target = target};
 }
 
 /* An opcode is its last byte, with these added. */
@@ -41,7 +42,8 @@ enum {
     BYTE_REGS = 1 << 13, /* registers 4 to 7 are spl to dil */
     THEN_1 = 1 << 14,    /* an immediate of so many bytes follows, which a distance must allow for */
     THEN_2 = 2 << 14,
-    THEN_4 = 4 << 14
+    THEN_4 = 4 << 14,
+    BY_THREAD = 1 << 17 /* for an operand IN_THREAD */
 };
 
 static inline unsigned wide_if(unsigned size)

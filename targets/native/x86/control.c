@@ -112,7 +112,7 @@ void encode_x86_entry(assembler *as)
     if (mf->job->is_for_engine && is_large) {
         note_origin(as, 0, true);
         put_instruction(as, LEA, R11, in_memory(RSP, -(int32_t)as->frame_size));
-        put_instruction(as, 0x3b | WIDE, R11, limit);
+        put_instruction(as, 0x3b | WIDE | BY_THREAD, R11, limit);
         uint8_t *const fits = begin_skip(as, IF_NOT_BELOW);
         call_attend_routine(as, as->frame_size);
         end_skip(as, fits);
@@ -127,7 +127,7 @@ void encode_x86_entry(assembler *as)
     lower_stack_pointer(as, above);
     if (mf->job->is_for_engine && !is_large && mf->calls) {
         const uint32_t back = new_label(as);
-        put_instruction(as, 0x3b | WIDE, RSP, limit);
+        put_instruction(as, 0x3b | WIDE | BY_THREAD, RSP, limit);
         put_far_branch(as, IF_BELOW, add_stub(as, STIL_NO_TRAP, back));
         place_label(as, back);
     }

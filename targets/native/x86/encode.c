@@ -22,7 +22,7 @@ static rm_operand operand_b(assembler *as, const instruction *in)
 {
     if (in->form == FORM_VALUE)
         return in->regs[B] == AT_HOME ? memory_of(as, in->values[B]) : in_register(in->regs[B]);
-    rm_operand rm = in->form == FORM_KNOWN ? memory_of(as, in->values[B]) : in_memory(in->regs[B], 0);
+    rm_operand rm = in->form == FORM_KNOWN ? memory_of(as, in->known) : in_memory(in->regs[B], 0);
     rm.displacement += in->displacement;
     rm.index = in->values[INDEX] ? in->regs[INDEX] : NO_REG;
     rm.scale = in->scale;
