@@ -45,7 +45,7 @@ C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
 fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
-EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c)) $(BUILD)/examples/query/query
 
 .PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
 	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
@@ -129,6 +129,9 @@ $(BUILD)/obj/examples/%.o: LOCAL_FLAGS = -iquote $(<D)
 $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libstil.a
 	$(LINK)
 
+$(BUILD)/examples/query/query: $(call objects,$(wildcard examples/query/*.c)) $(BUILD)/libstil.a
+	$(LINK)
+
 # The example compiler, and programs in its language.  Those need OpenMP, so gcc builds them.
 STRANDS := $(BUILD)/strands
 STRANDS_CC ?= gcc
@@ -145,8 +148,9 @@ $(STRANDS)/%.c: examples/strands/programs/%.strands $(STRANDS)/strandc
 $(addprefix $(STRANDS)/,heron contour knot render): %: %.c $(STRANDS)/runtime.o
 	$(STRANDS_CC) -O2 -fopenmp $^ -lpng -lm -o $@
 
-demo: $(BUILD)/examples/fade $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
+demo: $(BUILD)/examples/fade $(BUILD)/examples/query/query $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
 	@$<
+	echo 'sum price * quantity where day < 100' | $(BUILD)/examples/query/query
 	$(STRANDS)/knot --density $(STRANDS)/knot.nrrd
 	$(STRANDS)/render --volume $(STRANDS)/knot.nrrd --color $(STRANDS)/knot.png
 	@echo 'The picture is $(STRANDS)/knot.png, and the view of its compilation $(STRANDS)/render.html'
@@ -163,7 +167,8 @@ $(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=chunk_alloc,--wrap
 # Unless libFuzzer is linked, the main is one that replays files.
 FUZZ_SHARED := $(filter-out %_fuzzer.c $(if $(findstring -fsanitize=fuzzer,$(LDFLAGS)),%/replay.c),$(wildcard tests/fuzz/*.c tests/fuzz/*/*.c))
 $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
-		$(call objects,$(FUZZ_SHARED) $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) $(BUILD)/libstil.a
+		$(call objects,$(FUZZ_SHARED) tests/support/allocation.c $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) \
+		$(LIB_OBJECTS)
 	$(LINK)
 
 programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed)
@@ -201,7 +206,7 @@ coverage: | $(AFTER_SETUP)
 	@sh tests/support/coverage.sh $(addprefix $(BUILD)/coverage/obj/,$(LIB_SOURCES:.c=.o))
 
 # ThreadSanitizer cannot start among addresses that are as random as newer kernels make them.
-THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test run/run_test) \
+THREADED_TESTS := $(addprefix $(BUILD)/races/tests/,passes/threads_test il/memory_test run/run_test run/engines_test) \
 	tests/cli/threads_test.sh
 RACES := BUILD=$(BUILD)/races GC=none CFLAGS='-O1 -g1 -fsanitize=thread' TESTS='$(THREADED_TESTS)' \
 	TEST_ENVIRONMENT='TSAN_OPTIONS=halt_on_error=1 setarch -R'

@@ -108,7 +108,8 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
                stil_view *view);
 
 /* Does what --print-after asks of the machine code.  `is_made` is whether that is the output. */
-void print_machine_code(stil_module *module, const options *o, const stil_object_options *target, bool is_made);
+void print_machine_code(stil_module *module, const options *o, const stil_object_options *target,
+                        bool is_made);
 
 /* Adds a column for each stage, or one that says why there is none. */
 void view_machine_code(stil_module *module, const stil_object_options *target, stil_view *view);
@@ -131,9 +132,10 @@ void bind_imports(stil_module *module, stil_context *context);
 size_t list_imports(stil_module *module, stil_import imports[NUM_OFFERED]);
 
 /* engines.c.  The `bytes` of results last as long as the code. */
-int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o, uint64_t max_laps,
-                  stil_code **code);
-stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results, stil_trap_info *trap);
+int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o,
+                  uint64_t max_laps, stil_code **code);
+stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results,
+                      stil_trap_info *trap);
 
 /* run.c */
 int run_module(const stil_registry *registry, stil_module *module, const options *o);

@@ -19,11 +19,11 @@ typedef enum {
     NUM_FORMS
 } form;
 
-static const char *const forms[NUM_FORMS] = {"text", "c",   "c-header", "c-helpers", "object", "llvm",
-                                             "wasm", "dot", "html"};
+static const char *const forms[NUM_FORMS] = {"text", "c",    "c-header", "c-helpers", "object",
+                                             "llvm", "wasm", "dot",      "html"};
 
-static const char *const endings[NUM_FORMS] = {".stil", ".c",   ".h", ".c", ".o", ".ll",
-                                               ".wasm", ".dot", ".html"};
+static const char *const endings[NUM_FORMS] = {".stil", ".c",    ".h",   ".c",   ".o",
+                                               ".ll",   ".wasm", ".dot", ".html"};
 
 static bool output_ends_in(const options *o, const char *ending)
 {
@@ -58,9 +58,10 @@ int choose_output(options *o)
                    {"positions", STIL_PRINT_POSITIONS},
                    {"ids", STIL_PRINT_IDS}};
     if (form_of(o) == NUM_FORMS)
-        return complain(
-            EXIT_BAD_USAGE,
-            "cannot emit '%s'; the forms are text, object, c, c-header, c-helpers, llvm, wasm, dot and html", o->emit);
+        return complain(EXIT_BAD_USAGE,
+                        "cannot emit '%s'; the forms are text, object, c, c-header, c-helpers, "
+                        "llvm, wasm, dot and html",
+                        o->emit);
     if (o->color && !is_listed("auto,always,never", o->color))
         return complain(EXIT_BAD_USAGE, "--color: expected auto, always or never, found '%s'",
                         o->color);
@@ -123,7 +124,8 @@ static int write_module(stil_module *module, const stil_view *view, const option
     if (status != EXIT_DONE)
         return status;
     bool written = write_form(out.file, module, view, o);
-    if (written && form_of(o) >= FORM_OBJECT && form_of(o) <= FORM_WASM && stil_needs_c_helpers(module))
+    if (written && form_of(o) >= FORM_OBJECT && form_of(o) <= FORM_WASM &&
+        stil_needs_c_helpers(module))
         give_warning("the output calls meanings that could not be read, as `stil ops` explains",
                      "link it with what --emit c-helpers writes");
     if (stil_ok(module))

@@ -71,16 +71,18 @@ static const struct {
     stil_host_func interpreted;
     stil_c_func compiled;
     bool is_for_lowerings; /* which an engine would otherwise give a function of its own */
-} offered[NUM_OFFERED] = {{"putchar", "func(i32) -> i32", host_putchar, (stil_c_func)checked_putchar, true},
-                          {"puts", "func(ptr) -> i32", host_puts, (stil_c_func)checked_puts, false},
-                          {"calloc", "func(i64, i64) -> ptr", host_calloc, (stil_c_func)calloc, false},
-                          {"free", "func(ptr) -> ()", host_free, (stil_c_func)free, false}};
+} offered[NUM_OFFERED] = {
+    {"putchar", "func(i32) -> i32", host_putchar, (stil_c_func)checked_putchar, true},
+    {"puts", "func(ptr) -> i32", host_puts, (stil_c_func)checked_puts, false},
+    {"calloc", "func(i64, i64) -> ptr", host_calloc, (stil_c_func)calloc, false},
+    {"free", "func(ptr) -> ()", host_free, (stil_c_func)free, false}};
 
 static bool is_asked_for(stil_module *module, size_t index)
 {
     const stil_func *f = stil_find_func(module, offered[index].name);
-    return stil_linkage_of(f) == STIL_IMPORTED ? strcmp(stil_type_name(stil_type_of(f)), offered[index].type) == 0
-                                               : offered[index].is_for_lowerings;
+    return stil_linkage_of(f) == STIL_IMPORTED
+               ? strcmp(stil_type_name(stil_type_of(f)), offered[index].type) == 0
+               : offered[index].is_for_lowerings;
 }
 
 void bind_imports(stil_module *module, stil_context *context)

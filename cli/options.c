@@ -34,8 +34,10 @@ static const known_option known_options[] = {
      offsetof(options, output), "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
      "text, object, c, c-header, c-helpers, llvm, wasm, dot or html; or as OUT ends"},
-    {"--target", "NAME", COMMAND_OPT, offsetof(options, target), "the processor of an object: x86_64"},
-    {"--cpu", "NAME|native", COMMAND_OPT | COMMAND_RUN, offsetof(options, cpu), "the model that machine code is for, such as x86-64-v3"},
+    {"--target", "NAME", COMMAND_OPT, offsetof(options, target),
+     "the processor of an object: x86_64"},
+    {"--cpu", "NAME|native", COMMAND_OPT | COMMAND_RUN, offsetof(options, cpu),
+     "the model that machine code is for, such as x86-64-v3"},
     {"--positions", NULL, COMMAND_OPT | COMMAND_REDUCE, offsetof(options, positions),
      "keep source positions in the text, or as #line in C"},
     {"--stack-size", "BYTES", COMMAND_OPT, offsetof(options, stack_size),
@@ -46,11 +48,14 @@ static const known_option known_options[] = {
      "auto (on a terminal), always or never"},
     {"--entry", "NAME", COMMAND_RUN, offsetof(options, entry),
      "the function to run: main, or the only one"},
-    {"--engine", "NAME", COMMAND_RUN, offsetof(options, engine), "interpreter (the default), native or cc"},
-    {"--debug-names", NULL, COMMAND_RUN, offsetof(options, debug_names), "tell perf and gdb of native code"},
+    {"--engine", "NAME", COMMAND_RUN, offsetof(options, engine),
+     "interpreter (the default), native or cc"},
+    {"--debug-names", NULL, COMMAND_RUN, offsetof(options, debug_names),
+     "tell perf and gdb of native code"},
     {"--count", NULL, COMMAND_RUN, offsetof(options, count),
      "print 'executed: N' on standard error"},
-    {"--max-steps", "N", COMMAND_RUN, offsetof(options, max_steps), "trap after N steps, or in compiled code N laps"},
+    {"--max-steps", "N", COMMAND_RUN, offsetof(options, max_steps),
+     "trap after N steps, or in compiled code N laps"},
     {"--test", "COMMAND", COMMAND_REDUCE, offsetof(options, test),
      "reduce: what must go on failing; {} is the file"},
     {"--timeout", "SECONDS", COMMAND_REDUCE, offsetof(options, timeout),
@@ -211,7 +216,9 @@ static int choose_engine(options *o)
     if (o->engine && strcmp(o->engine, "interpreter") == 0)
         o->engine = NULL;
     if (o->engine && !is_listed("native,cc", o->engine))
-        return complain(EXIT_BAD_USAGE, "there is no engine called '%s'; there are interpreter, native and cc", o->engine);
+        return complain(EXIT_BAD_USAGE,
+                        "there is no engine called '%s'; there are interpreter, native and cc",
+                        o->engine);
     if (o->engine && o->count)
         return complain(EXIT_BAD_USAGE, "only the interpreter can --count");
     if (o->debug_names && !is_listed(o->engine, "native"))
@@ -253,5 +260,6 @@ int parse_options(int argc, char **argv, options *o)
     if (o->optimize && o->passes)
         return complain(EXIT_BAD_USAGE,
                         "give -O or -p, not both; in a list, -O is called optimize");
-    return choose_threads(o) == EXIT_DONE && choose_engine(o) == EXIT_DONE ? choose_output(o) : EXIT_BAD_USAGE;
+    return choose_threads(o) == EXIT_DONE && choose_engine(o) == EXIT_DONE ? choose_output(o)
+                                                                           : EXIT_BAD_USAGE;
 }

@@ -146,10 +146,12 @@ static void print_line(const char *line, stil_pos position, void *user)
     fprintf(stderr, "%s\n", line);
 }
 
-void print_machine_code(stil_module *module, const options *o, const stil_object_options *target, bool is_made)
+void print_machine_code(stil_module *module, const options *o, const stil_object_options *target,
+                        bool is_made)
 {
     for (stil_machine_stage stage = 0; stage < COUNT_OF(stages); stage++) {
-        if (!is_listed(o->print_after, stages[stage]) && !(is_made && is_listed(o->print_after, "all")))
+        if (!is_listed(o->print_after, stages[stage]) &&
+            !(is_made && is_listed(o->print_after, "all")))
             continue;
         fprintf(stderr, "# after %s\n", stages[stage]);
         stil_list_machine_code(module, target, stage, print_line, NULL);

@@ -71,8 +71,8 @@ static bool print_results(const stil_func *entry, stil_status status, const stil
 }
 
 /* `trap` is NULL unless there has been one. */
-static int end_run(output *out, const stil_func *entry, stil_status status, const stil_value *results, const char *trap,
-                   stil_pos position)
+static int end_run(output *out, const stil_func *entry, stil_status status,
+                   const stil_value *results, const char *trap, stil_pos position)
 {
     int written = close_output(out, trap || print_results(entry, status, results));
     if (trap && written == EXIT_DONE) {
@@ -91,26 +91,31 @@ static int call(stil_context *context, const stil_func *entry, const options *o,
     stil_status status = stil_run(context, entry, values, (size_t)o->num_args, results);
     bool trapped = status == STIL_TRAPPED || !stil_run_exit_checks(context);
     const stil_trap_report *trap = stil_last_trap(context);
-    int ending = end_run(&out, entry, status, results, trapped ? trap->message : NULL, trap->position);
+    int ending =
+        end_run(&out, entry, status, results, trapped ? trap->message : NULL, trap->position);
     if (o->count)
         fprintf(stderr, "executed: %" PRIu64 "\n", stil_steps_run(context));
     return ending;
 }
 
-static int interpret(stil_module *module, const stil_func *entry, const options *o, uint64_t max_steps, stil_value *values)
+static int interpret(stil_module *module, const stil_func *entry, const options *o,
+                     uint64_t max_steps, stil_value *values)
 {
     stil_program *program = stil_new_program(module);
     if (!program)
         return show_diagnostics(module);
-    stil_context *context = stil_new_context(program, &(stil_context_options){.max_steps = max_steps});
+    stil_context *context =
+        stil_new_context(program, &(stil_context_options){.max_steps = max_steps});
     bind_imports(module, context);
-    int status = context ? call(context, entry, o, values) : complain(EXIT_BAD_INPUT, "out of memory");
+    int status =
+        context ? call(context, entry, o, values) : complain(EXIT_BAD_INPUT, "out of memory");
     stil_context_release(context);
     stil_program_release(program);
     return status;
 }
 
-static int compile_and_call(stil_module *module, stil_func *entry, const options *o, uint64_t max_laps, stil_value *values)
+static int compile_and_call(stil_module *module, stil_func *entry, const options *o,
+                            uint64_t max_laps, stil_value *values)
 {
     stil_code *code = NULL;
     int ending = compile_entry(module, entry, values, o, max_laps, &code);
@@ -120,7 +125,8 @@ static int compile_and_call(stil_module *module, stil_func *entry, const options
     open_output(&out, NULL);
     stil_trap_info trap;
     stil_status status = run_entry(code, entry, values + o->num_args, &trap);
-    ending = end_run(&out, entry, status, values + o->num_args, trap.code ? trap.message : NULL, trap.position);
+    ending = end_run(&out, entry, status, values + o->num_args, trap.code ? trap.message : NULL,
+                     trap.position);
     stil_code_release(code);
     return ending;
 }
@@ -154,13 +160,15 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     entry = stil_find_func(module, stil_name(entry));
     if (!stil_body(entry))
         return complain(EXIT_BAD_INPUT, "the passes have removed the function to run");
-    print_machine_code(module, o, &(stil_object_options){.cpu = o->cpu ? o->cpu : "native"}, is_listed(o->engine, "native"));
+    print_machine_code(module, o, &(stil_object_options){.cpu = o->cpu ? o->cpu : "native"},
+                       is_listed(o->engine, "native"));
     stil_value *values = calloc(
         (size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1, sizeof *values);
     if (!values)
         return complain(EXIT_BAD_INPUT, "out of memory");
     if ((status = parse_args(entry, o, values)) == EXIT_DONE)
-        status = o->engine ? compile_and_call(module, entry, o, limit, values) : interpret(module, entry, o, limit, values);
+        status = o->engine ? compile_and_call(module, entry, o, limit, values)
+                           : interpret(module, entry, o, limit, values);
     free(values);
     return status;
 }

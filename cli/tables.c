@@ -27,9 +27,12 @@ static bool print_reference(FILE *file, const stil_il *il)
     stil_module *log = stil_check_meanings(il);
     const bool written = log && stil_print_reference(file, il);
     if (written && !stil_ok(log))
-        fputs("\n## Meanings that are called\n\nUnless an expander lowers these operators, an engine "
-              "calls their compiled meanings, and\nthe other targets need `--emit c-helpers`.\n\n", file);
-    for (const stil_diagnostic *d = stil_first_diagnostic(log); written && d; d = stil_next_diagnostic(d))
+        fputs(
+            "\n## Meanings that are called\n\nUnless an expander lowers these operators, an engine "
+            "calls their compiled meanings, and\nthe other targets need `--emit c-helpers`.\n\n",
+            file);
+    for (const stil_diagnostic *d = stil_first_diagnostic(log); written && d;
+         d = stil_next_diagnostic(d))
         fprintf(file, "- %s.\n", d->message);
     stil_module_release(log);
     return written;
@@ -52,8 +55,8 @@ int describe_ils(const stil_registry *registry, size_t first_loaded, const optio
         if (o->command == COMMAND_RULES)
             status |= check_rules(out.file, il);
         else
-            written = fputs(i > first_loaded ? "\n" : "", out.file) >= 0 &&
-                      print_reference(out.file, il);
+            written =
+                fputs(i > first_loaded ? "\n" : "", out.file) >= 0 && print_reference(out.file, il);
     }
     return status | close_output(&out, written);
 }

@@ -200,7 +200,8 @@ static inline bool is_known(stil_pos position)
     return position.source || position.line;
 }
 
-/* Where a node comes from in the source.  For one that does not say, and for 0, it is the function. */
+/* Where a node comes from in the source.  For one that does not say, and for 0, it is the function.
+ */
 static inline stil_pos position_at(const stil_func *f, ref r)
 {
     const stil_pos own = r ? position_of(node_at(f, r)) : (stil_pos){0};

@@ -1,5 +1,5 @@
-/* complex.c - a plug-in: `base` with complex numbers.  Their table is all that they need: stil reads
- * its C, and so can take them apart for any target.
+/* complex.c - a plug-in: `base` with complex numbers.  Their table is all that they need: stil
+ * reads its C, and so can take them apart for any target.
  *
  *     cc -shared -fPIC -iquote . complex.c $(pkg-config --cflags --libs stil) -o complex.so
  *     stil run --load complex.so -p optimize,lower mandelbrot.stil -- -0.75 0.1

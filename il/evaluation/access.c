@@ -160,7 +160,8 @@ stil_trap_code stil_stock_store_ptr_eval(const stil_eval *e)
     memcpy(bytes_at(r, place), &stored.address, size);
     if (r->strays)
         forget_pointers(c, r, place, size);
-    return r == &c->host_memory || remember_pointer(c, r, place, stored) ? STIL_NO_TRAP : STIL_TRAP_OUT_OF_MEMORY;
+    return r == &c->host_memory || remember_pointer(c, r, place, stored) ? STIL_NO_TRAP
+                                                                         : STIL_TRAP_OUT_OF_MEMORY;
 }
 
 stil_trap_code stil_stock_copy_memory_eval(const stil_eval *e)
@@ -177,7 +178,8 @@ stil_trap_code stil_stock_copy_memory_eval(const stil_eval *e)
     if (!source)
         return STIL_TRAP_BAD_ACCESS;
     memmove(bytes_at(target, to.address), bytes_at(source, from.address), size);
-    return target == &c->host_memory || copy_pointers(c, target, to.address, source, from.address, size)
+    return target == &c->host_memory ||
+                   copy_pointers(c, target, to.address, source, from.address, size)
                ? STIL_NO_TRAP
                : STIL_TRAP_OUT_OF_MEMORY;
 }

@@ -69,7 +69,8 @@ struct stil_context {
     uint32_t end_of_slots_with_strays; /* no slot from this one on holds any */
     uint64_t next_host_address, next_slot_address;
 
-    /* In an engine, an address is the host's own, and what lies in no region is the host's memory. */
+    /* In an engine, an address is the host's own, and what lies in no region is the host's memory.
+     */
     bool shares_addresses;
     region host_memory;
 

@@ -16,7 +16,8 @@ region *object_at(const stil_context *c, uint64_t address);
 /* Gives the context its data objects. */
 bool map_data(stil_context *c);
 
-/* Makes a new context an engine's.  `stack` has `max_stack_bytes`, or is NULL if no function runs. */
+/* Makes a new context an engine's.  `stack` has `max_stack_bytes`, or is NULL if no function runs.
+ */
 void share_addresses(stil_context *c, void *stack);
 
 bool add_segment(stil_context *c, size_t size);

@@ -12,8 +12,8 @@
 /* The block after a statement that never completes has to be there. */
 static bool is_mere_ending(const stil_func *f, const block *b)
 {
-    return !b->node.first && !b->phis && !b->node.next && falls_through(b) && prev_of(f, &b->node) &&
-           !branch_of(f, b);
+    return !b->node.first && !b->phis && !b->node.next && falls_through(b) &&
+           prev_of(f, &b->node) && !branch_of(f, b);
 }
 
 bool is_plain_ssa(const stil_module *m)
@@ -52,8 +52,9 @@ static const stil_attr *own_attrs(const copier *c, attr_fields fields, const sti
             continue;
         void **list = pool_alloc(&c->m->bytes, attrs[i].types.count * sizeof *list);
         for (size_t k = 0; list && k < attrs[i].types.count; k++)
-            list[k] = kind == STIL_ATTR_TYPES ? (void *)own_type(c, attrs[i].types.items[k])
-                                              : c->symbols[((const symbol *)attrs[i].symbols.items[k])->id];
+            list[k] = kind == STIL_ATTR_TYPES
+                          ? (void *)own_type(c, attrs[i].types.items[k])
+                          : c->symbols[((const symbol *)attrs[i].symbols.items[k])->id];
         attrs[i].symbols.items = list;
     }
     return attrs;

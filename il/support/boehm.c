@@ -185,7 +185,8 @@ static bool has_key;
 
 static void make_key(void)
 {
-    has_key = pthread_key_create(&adoption, (void (*)(void *))(void (*)(void))GC_unregister_my_thread) == 0;
+    has_key = pthread_key_create(&adoption,
+                                 (void (*)(void *))(void (*)(void))GC_unregister_my_thread) == 0;
 }
 
 /* The collector aborts if it cannot stop a registered thread, and servers often block signals. */
@@ -212,7 +213,8 @@ static bool adopt_thread(void)
     pthread_sigmask(SIG_UNBLOCK, &signals, NULL);
     struct GC_stack_base stack;
     return pthread_setspecific(adoption, &adoption) == 0 &&
-           (starts_it || (GC_get_stack_base(&stack) == GC_SUCCESS && GC_register_my_thread(&stack) == GC_SUCCESS));
+           (starts_it || (GC_get_stack_base(&stack) == GC_SUCCESS &&
+                          GC_register_my_thread(&stack) == GC_SUCCESS));
 }
 
 void *collected_alloc(size_t size, bool is_root)

@@ -50,7 +50,8 @@ static prefix *take_from_starter(size_t class, size_t size)
     prefix *p = starter.first_free[class];
     if (p) {
         starter.first_free[class] = p->next_free;
-    } else if (starter.used + size <= STARTER_BYTES && (starter.bytes || (starter.bytes = map_chunk(STARTER_BYTES)))) {
+    } else if (starter.used + size <= STARTER_BYTES &&
+               (starter.bytes || (starter.bytes = map_chunk(STARTER_BYTES)))) {
         p = (prefix *)(starter.bytes + starter.used);
         starter.used += size;
     }

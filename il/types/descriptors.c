@@ -78,7 +78,9 @@ static int choose(const stil_il *il, entry_list list, span name, bool wants_stoc
         const char *own = list == AMONG_OPS ? il->ops[i]->name : il->types[i]->name;
         if (!is_qualified && (own[0] != name.at[0] || (name.length > 1 && own[1] != name.at[1])))
             continue;
-        const name_match match = match_name(name, wants_stock, own, list == AMONG_OPS ? il->ops[i]->clauses : il->types[i]->clauses);
+        const name_match match =
+            match_name(name, wants_stock, own,
+                       list == AMONG_OPS ? il->ops[i]->clauses : il->types[i]->clauses);
         if (match == FIRST_CHOICE)
             return (int)i;
         if (match == SECOND_CHOICE && second < 0)

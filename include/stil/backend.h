@@ -24,7 +24,8 @@ bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 /* Zero is the default of every field. */
 typedef struct {
     const char *target; /* "x86_64", the default */
-    const char *cpu;    /* "x86-64-v2", the default; "x86-64-v3", "x86-64-v4", or "native" for the host's */
+    const char
+        *cpu; /* "x86-64-v2", the default; "x86-64-v3", "x86-64-v4", or "native" for the host's */
     uint64_t reserved[6];
 } stil_object_options;
 

@@ -81,7 +81,8 @@ void *stil_code_data(const stil_code *code, const char *name, size_t size);
 stil_trap_code stil_guard(void (*body)(void *user), void *user, stil_trap_info *trap);
 
 /* For an imported function: traps, with a message if `format` is not NULL. */
-void stil_raise(stil_trap_code code, const char *format, ...) STIL_PRINTF(2, 3) __attribute__((__noreturn__));
+void stil_raise(stil_trap_code code, const char *format, ...) STIL_PRINTF(2, 3)
+    __attribute__((__noreturn__));
 
 /* While this is set, code that is STIL_STOPPABLE soon traps with STIL_TRAP_STEP_LIMIT.  Any thread
  * may set it, as may a signal handler. */

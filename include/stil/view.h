@@ -26,7 +26,8 @@ void stil_view_add(stil_view *view, const stil_module *module, const char *title
 void stil_view_observe(const stil_pass_report *report, void *view);
 
 /* Adds an empty column for lines of text, such as those of stil_list_machine_code.  The second call
- * is a stil_line_taker that adds to it.  Two spaces at the start of a line are one level of depth. */
+ * is a stil_line_taker that adds to it.  Two spaces at the start of a line are one level of depth.
+ */
 void stil_view_add_listing(stil_view *view, const char *title);
 void stil_view_add_line(const char *line, stil_pos position, void *view);
 

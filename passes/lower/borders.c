@@ -142,10 +142,10 @@ const stil_type *whole_type(lowerer *l, const stil_type *type)
     type_parts parts = parts_of(l, type);
     if (!parts.types.count || parts.whole)
         return parts.whole;
-    const stil_type *whole = is_nested(l, type)       ? nest_elements(l, type)
+    const stil_type *whole = is_nested(l, type)           ? nest_elements(l, type)
                              : crosses_as_itself(l, type) ? same_declared_type(l, type)
-                             : parts.types.count == 1 ? parts.types.items[0]
-                                                      : tuple_of(l, parts.types);
+                             : parts.types.count == 1     ? parts.types.items[0]
+                                                          : tuple_of(l, parts.types);
     return l->types.at[type->id].whole = whole;
 }
 
@@ -312,8 +312,10 @@ void join_twins(lowerer *l, const stil_func *source, stil_func *inner, stil_func
 void return_as_callee_did(stil_builder *b, const stil_assign *call, stil_var *const *results,
                           size_t count)
 {
-    const bool is_method = stil_type_kind_of(stil_type_of(stil_builder_func(b))) == STIL_TYPE_METHOD;
-    return_with_status(b, is_method ? stil_result(call, stil_num_results(call) - 1) : NULL, results, count);
+    const bool is_method =
+        stil_type_kind_of(stil_type_of(stil_builder_func(b))) == STIL_TYPE_METHOD;
+    return_with_status(b, is_method ? stil_result(call, stil_num_results(call) - 1) : NULL, results,
+                       count);
 }
 
 void return_with_status(stil_builder *b, stil_var *status, stil_var *const *results, size_t count)

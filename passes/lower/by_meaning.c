@@ -89,10 +89,12 @@ static void store_value(lowerer *l, const stil_type *type, stil_var *at, stil_va
         return;
     }
     var_vec elements = {0};
-    for (size_t i = 0; kind != PARTS_SPREAD && i < stil_type_num_elements(stil_type_of(*parts)); i++)
+    for (size_t i = 0; kind != PARTS_SPREAD && i < stil_type_num_elements(stil_type_of(*parts));
+         i++)
         vec_push(l->heap, &elements, stil_element(l->b, *parts, i));
     for (size_t i = 0; i < type->num_elements && is_going(l); i++)
-        store_value(l, stil_type_element(type, i), offset_by(l, at, stil_type_element_offset(type, i)),
+        store_value(l, stil_type_element(type, i),
+                    offset_by(l, at, stil_type_element_offset(type, i)),
                     (elements.at ? elements.at : parts) + first_part_of(l, type, i));
     vec_free(l->heap, &elements);
 }
@@ -109,9 +111,11 @@ static void load_value(lowerer *l, const stil_type *type, stil_var *at, var_vec 
     }
     const uint32_t start = out->count;
     for (size_t i = 0; i < type->num_elements && is_going(l); i++)
-        load_value(l, stil_type_element(type, i), offset_by(l, at, stil_type_element_offset(type, i)), out);
+        load_value(l, stil_type_element(type, i),
+                   offset_by(l, at, stil_type_element_offset(type, i)), out);
     if (parts.kind != PARTS_SPREAD && is_going(l)) {
-        stil_var *whole = stil_cons(l->b, parts.types.items[0], out->at + start, out->count - start);
+        stil_var *whole =
+            stil_cons(l->b, parts.types.items[0], out->at + start, out->count - start);
         out->count = start;
         vec_push(l->heap, out, whole);
     }
@@ -160,8 +164,9 @@ static called_meaning *describe_call(lowerer *l, const node *a)
         end += round_up(type_in(l, a, i)->size, STORAGE_ALIGNMENT);
     }
     offsets[count] = end < INT32_MAX ? (uint32_t)end : UINT32_MAX;
-    *call = (called_meaning){
-        l->from->il, op, .site = {is_evaluated ? keep_attrs(l, a) : NULL, types, offsets, num_operands(a), num_results(a)}};
+    *call = (called_meaning){l->from->il, op,
+                             .site = {is_evaluated ? keep_attrs(l, a) : NULL, types, offsets,
+                                      num_operands(a), num_results(a)}};
     return stil_ok(l->keeper) ? call : NULL;
 }
 
@@ -173,7 +178,8 @@ static stil_func *import_helper(lowerer *l, called_meaning *call)
     uint64_t hash = 0;
     for (uint32_t i = 0; i < call->site.num_operands + call->site.num_results; i++) {
         const uint32_t count = op->num_operands;
-        is_open = is_open || (i < count ? op->operands[i] : op->results[i - count]).kind != call->site.types[i]->kind;
+        is_open = is_open || (i < count ? op->operands[i] : op->results[i - count]).kind !=
+                                 call->site.types[i]->kind;
         hash = hash_bytes(hash, call->site.types[i]->name, strlen(call->site.types[i]->name));
     }
     char name[200];
@@ -209,7 +215,8 @@ static void call_evaluator(lowerer *l, called_meaning *call, stil_var *frame)
     const stil_type *types[] = {STIL_PTR, STIL_PTR, STIL_I32};
     stil_func *evaluate =
         import_c_function(l->to, EVALUATOR_IMPORT, stil_func_type(l->to, types, 2, types + 2, 1));
-    stil_var *args[] = {stil_literal(l->b->f, STIL_PTR, (stil_value){.address = (uintptr_t)call}), frame};
+    stil_var *args[] = {stil_literal(l->b->f, STIL_PTR, (stil_value){.address = (uintptr_t)call}),
+                        frame};
     call->next = l->goal.residue->calls;
     l->goal.residue->calls = call;
     stil_var *pair[] = {stil_result(stil_call(l->b, evaluate, args, 2), 0), stil_i32(l->b, 0)};
@@ -226,7 +233,8 @@ static const char *why_not_called(lowerer *l, const node *a)
         if (!has_known_bytes(l, type_in(l, a, i)))
             return type_in(l, a, i)->desc && !type_in(l, a, i)->element
                        ? other_parts
-                       : "it takes or gives a function, a tuple or an array that it cannot be passed";
+                       : "it takes or gives a function, a tuple or an array that it cannot be "
+                         "passed";
     return NULL;
 }
 

@@ -92,8 +92,9 @@ static void spread_elements(expansion *x, const stil_type *type)
 /* The C type of a declared one, unless it has too many scalars to be taken apart. */
 static const c_type *members_of(lowerer *l, const stil_type *type)
 {
-    const c_type *members =
-        type->desc && !type->element && reader_of(l) ? read_declared_type(l->reader, type->desc) : NULL;
+    const c_type *members = type->desc && !type->element && reader_of(l)
+                                ? read_declared_type(l->reader, type->desc)
+                                : NULL;
     return members && members->num_scalars <= MAX_PARTS ? members : NULL;
 }
 

@@ -17,7 +17,8 @@ static bool give_second_type(stil_typing *t)
 
 static void *whole_at(const stil_eval *e, bool writing)
 {
-    return stil_access(e->context, *(const uint64_t *)STIL_OPERAND(e, 0), e->site->types[1]->size, writing);
+    return stil_access(e->context, *(const uint64_t *)STIL_OPERAND(e, 0), e->site->types[1]->size,
+                       writing);
 }
 
 static stil_trap_code load_whole(const stil_eval *e)
@@ -39,16 +40,31 @@ static stil_trap_code store_whole(const stil_eval *e)
 static const stil_field fields[] = {{STIL_TYPE_PTR, "address"}, {STIL_TYPE_ANY, "value"}};
 
 const stil_op_desc load_whole_op = {
-    "load_whole", "", "whole", STIL_READS, 1, 2, .results = &fields[1], .operands = fields, .evaluate = load_whole,
+    "load_whole",
+    "",
+    "whole",
+    STIL_READS,
+    1,
+    2,
+    .results = &fields[1],
+    .operands = fields,
+    .evaluate = load_whole,
     .clauses = (const stil_clause[]){
         {STIL_CLAUSE_RULE, .function = (void (*)(void))give_second_type},
         {STIL_CLAUSE_C, .text = "(memcpy(&value, address, sizeof value), value)"},
         {0}}};
 
 const stil_op_desc store_whole_op = {
-    "store_whole", "", "whole", STIL_WRITES, 0, 2, .operands = fields, .evaluate = store_whole,
-    .clauses = (const stil_clause[]){{STIL_CLAUSE_C, .text = "memcpy(address, &value, sizeof value)"},
-                                     {0}}};
+    "store_whole",
+    "",
+    "whole",
+    STIL_WRITES,
+    0,
+    2,
+    .operands = fields,
+    .evaluate = store_whole,
+    .clauses = (const stil_clause[]){
+        {STIL_CLAUSE_C, .text = "memcpy(address, &value, sizeof value)"}, {0}}};
 
 stil_module *add_keeper(lowering_residue *residue, const stil_module *like)
 {
@@ -80,7 +96,8 @@ const stil_il *add_whole_access(lowering_residue *residue, const stil_module *m)
     memcpy(ops, base->ops, base->num_ops * sizeof *ops);
     ops[base->num_ops] = &load_whole_op;
     ops[base->num_ops + 1] = &store_whole_op;
-    *il = (stil_il){STIL_IL_VERSION, base->name,     ops, base->num_ops + 2, own->types,
-                    own->num_types,  .preludes = own->preludes, own->num_preludes, .parent = base};
+    *il = (stil_il){STIL_IL_VERSION,           base->name,        ops,
+                    base->num_ops + 2,         own->types,        own->num_types,
+                    .preludes = own->preludes, own->num_preludes, .parent = base};
     return il;
 }

@@ -11,7 +11,8 @@
 
 static stil_var *apply(lowerer *l, const char *stem, const c_type *type, stil_var *a, stil_var *b)
 {
-    return emit_stock(l, stem, type ? holder_of(type) : NULL, NULL, (stil_var *[]){a, b}, b ? 2 : 1);
+    return emit_stock(l, stem, type ? holder_of(type) : NULL, NULL, (stil_var *[]){a, b},
+                      b ? 2 : 1);
 }
 
 static void trap_as_undefined(const lowerer *l, stil_var *cond)
@@ -41,7 +42,8 @@ static stil_var *narrow_to(lowerer *l, stil_var *value, const c_type *to)
 static stil_var *convert_integer(lowerer *l, stil_var *value, const c_type *from, const c_type *to)
 {
     if (to->size == 8)
-        return from->size == 8 ? value : apply(l, from->is_signed ? "i32_to" : "u32_to", to, value, NULL);
+        return from->size == 8 ? value
+                               : apply(l, from->is_signed ? "i32_to" : "u32_to", to, value, NULL);
     if (from->size == 8)
         value = apply(l, "i64_to", to, value, NULL);
     const bool fits = from->size < to->size && (to->is_signed || !from->is_signed);
@@ -56,7 +58,8 @@ static const char *word_for(const c_type *type)
     return holder_of(type)->name;
 }
 
-static stil_var *convert_with_real(lowerer *l, stil_var *value, const c_type *from, const c_type *to)
+static stil_var *convert_with_real(lowerer *l, stil_var *value, const c_type *from,
+                                   const c_type *to)
 {
     const bool truncates = to->kind == C_INTEGER, checks = l->goal.checks_meanings;
     char name[32];
@@ -122,7 +125,8 @@ static void check_operation(lowerer *l, c_operator op, const c_type *type, stil_
     if (operators[op].overflow && type->is_signed) {
         char name[32];
         snprintf(name, sizeof name, "%s_%s", operators[op].overflow, holder_of(type)->name);
-        stil_var *operands[] = {op == C_NEGATE ? build_constant(l, type, 0) : a, op == C_NEGATE ? a : b};
+        stil_var *operands[] = {op == C_NEGATE ? build_constant(l, type, 0) : a,
+                                op == C_NEGATE ? a : b};
         trap_as_undefined(l, stil_result(emit_by_name(l, name, NULL, operands, 2), 1));
     }
 }
@@ -138,9 +142,11 @@ stil_var *build_operation(lowerer *l, const c_expr *e, stil_var *a, stil_var *b)
     if (l->goal.checks_meanings && type->kind == C_INTEGER)
         check_operation(l, op, type, a, b);
     /* Such as the division of a difference of pointers to bytes. */
-    if (op == C_DIV && type->kind == C_INTEGER && e->b && e->b->kind == EXPR_CONSTANT && e->b->bits == 1)
+    if (op == C_DIV && type->kind == C_INTEGER && e->b && e->b->kind == EXPR_CONSTANT &&
+        e->b->bits == 1)
         return a;
-    const bool is_unsigned = type->kind == C_INTEGER && !type->is_signed && operators[op].if_unsigned;
+    const bool is_unsigned =
+        type->kind == C_INTEGER && !type->is_signed && operators[op].if_unsigned;
     return apply(l, is_unsigned ? operators[op].if_unsigned : operators[op].stem, type, a, b);
 }
 
@@ -150,8 +156,8 @@ static stil_var *call_libm(lowerer *l, const c_function *f, stil_var *const *arg
 {
     const stil_type *params[] = {stil_type_of(args[0]), stil_type_of(args[f->type->count - 1])};
     const stil_type *result = holder_of(f->type->inner);
-    stil_func *callee = import_c_function(l->to, f->imported,
-                                          stil_func_type(l->to, params, f->type->count, &result, 1));
+    stil_func *callee = import_c_function(
+        l->to, f->imported, stil_func_type(l->to, params, f->type->count, &result, 1));
     if (callee)
         callee->traits = STIL_PURE;
     return stil_result(stil_call(l->b, callee, args, f->type->count), 0);
@@ -163,8 +169,11 @@ stil_var *build_library_call(lowerer *l, const c_function *f, stil_var *const *a
     if (f->imported)
         return call_libm(l, f, args);
     const bool fills = result->kind == C_POINTER;
-    stil_var *value = emit_stock(l, f->stock, fills ? NULL : holder_of(first), NULL, args, f->type->count);
-    return fills ? args[0] : first->size == result->size ? value : convert_integer(l, value, first, result);
+    stil_var *value =
+        emit_stock(l, f->stock, fills ? NULL : holder_of(first), NULL, args, f->type->count);
+    return fills                         ? args[0]
+           : first->size == result->size ? value
+                                         : convert_integer(l, value, first, result);
 }
 
 static bool begins_with(const c_function *f, const char *start)

@@ -16,7 +16,8 @@ enum { MOST_IN_VAIN = 8, MOST_IN_PLACE = 48 };
 typedef struct {
     lowerer *l;
     var_vec stack;
-    VEC(void *) homes; /* for each scalar of a variable: its local, or if it is never written, its var */
+    VEC(void *)
+    homes; /* for each scalar of a variable: its local, or if it is never written, its var */
     stil_stmt *breaks, *continues;
     c_function *to_build;
 } c_builder;
@@ -52,8 +53,9 @@ static stil_var *address_of_constant(lowerer *l, c_variable *v)
 {
     char name[64];
     if (!v->data)
-        v->data = new_storage(l, part_name(l, l->from->il->name, name_in(name, sizeof name, v->name, "")),
-                              v->bytes, v->type->size, true);
+        v->data =
+            new_storage(l, part_name(l, l->from->il->name, name_in(name, sizeof name, v->name, "")),
+                        v->bytes, v->type->size, true);
     return address_of_data(l, v->data);
 }
 
@@ -95,7 +97,8 @@ static void load(c_builder *c, place from, const c_type *type)
     if (from.address)
         load_scalars(c->l, type, from.address, &c->stack);
     for (uint32_t i = 0; !from.address && i < type->num_scalars && is_going(c->l); i++)
-        push(c, from.has_locals ? stil_get(c->l->b, c->homes.at[from.home + i]) : c->homes.at[from.home + i]);
+        push(c, from.has_locals ? stil_get(c->l->b, c->homes.at[from.home + i])
+                                : c->homes.at[from.home + i]);
 }
 
 static void store(c_builder *c, place to, const c_type *type, stil_var *const *scalars)
@@ -264,8 +267,9 @@ static stil_func *func_for(c_builder *c, c_function *f)
         add_holders(l, param->type, &params);
     add_holders(l, f->type->inner, &results);
     char name[128];
-    f->built = stil_new_func(l->to, part_name(l, l->from->il->name, name_in(name, sizeof name, f->name, "")),
-                             stil_func_type(l->to, params.at, params.count, results.at, results.count));
+    f->built = stil_new_func(
+        l->to, part_name(l, l->from->il->name, name_in(name, sizeof name, f->name, "")),
+        stil_func_type(l->to, params.at, params.count, results.at, results.count));
     stil_set_position(f->built, l->position);
     f->next_to_build = c->to_build;
     c->to_build = f;
@@ -483,7 +487,8 @@ static void build_function(c_builder *c, const c_function *f)
         const c_variable *param = f->params[i];
         for (uint32_t k = 0; k < param->type->num_scalars && is_going(l); k++) {
             stil_var *var = stil_param(f->built, c->stack.count);
-            stil_set_name(var, name_in(name, sizeof name, param->name, scalar_at(param->type, k).name));
+            stil_set_name(var,
+                          name_in(name, sizeof name, param->name, scalar_at(param->type, k).name));
             push(c, var);
         }
     }
@@ -524,7 +529,8 @@ void build_meaning(lowerer *l, const c_meaning *meaning, const stil_attr *attrs,
         return;
     for (unsigned i = 0; i < op->num_attrs; i++)
         if (meaning->attrs[i])
-            bind(&c, meaning->attrs[i], (stil_var *[]){build_attr(l, op->attrs[i].kind, &attrs[i])});
+            bind(&c, meaning->attrs[i],
+                 (stil_var *[]){build_attr(l, op->attrs[i].kind, &attrs[i])});
     for (unsigned i = 0; i < op->num_operands; i++)
         if (meaning->operands[i])
             bind(&c, meaning->operands[i], operands[i]);

@@ -4,7 +4,8 @@
 
 #include "passes/lower/lowerer.h"
 
-/* Adds the scalars of the results to the lowerer's yields.  `operands` has those of each operand. */
+/* Adds the scalars of the results to the lowerer's yields.  `operands` has those of each operand.
+ */
 void build_meaning(lowerer *l, const c_meaning *meaning, const stil_attr *attrs,
                    stil_var *const *const *operands);
 

@@ -30,9 +30,9 @@ typedef struct c_function {
     const char *imported; /* its name in libm, if it must be called there; or NULL */
     uint32_t weight;      /* of a call, if one can neither trap nor be seen; else 0 */
 
-    const char *text;     /* of a body that is still to be read */
-    const c_type *real;   /* what the word `real` means in that text, if it is the library's */
-    const char *why_not;  /* the body could not be read */
+    const char *text;    /* of a body that is still to be read */
+    const c_type *real;  /* what the word `real` means in that text, if it is the library's */
+    const char *why_not; /* the body could not be read */
     c_variable **params;
     const c_stmt *body;
     struct c_call *calls; /* that the body makes */
@@ -87,7 +87,7 @@ typedef enum {
     EXPR_OPERATE, /* on operands of one type, but that bytes are added to a pointer */
     EXPR_CHOOSE,  /* a ? b : c, which && and || become too */
     EXPR_COMMA,
-    EXPR_ASSIGN,  /* a = b, where b may use the variable `old` for what a held */
+    EXPR_ASSIGN, /* a = b, where b may use the variable `old` for what a held */
     EXPR_CALL
 } c_expr_kind;
 
@@ -146,7 +146,7 @@ typedef struct c_step {
 
 /* What an operator means at one list of types. */
 typedef struct {
-    const char *why_not; /* it could not be read; else NULL */
+    const char *why_not;                  /* it could not be read; else NULL */
     c_variable *attrs[16], *operands[16]; /* NULL where the C does not use one */
     const c_step *steps;
 } c_meaning;

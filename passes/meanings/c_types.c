@@ -11,8 +11,11 @@ const c_type c_address = {C_POINTER, 8, 8, 1, .inner = &c_void};
 
 const c_type *c_integer(size_t size, bool is_signed)
 {
-#define BOTH_SIGNS(size) \
-    [size] = {{C_INTEGER, size, size, 1, .is_signed = false}, {C_INTEGER, size, size, 1, .is_signed = true}}
+#define BOTH_SIGNS(size)                                \
+    [size] = {                                          \
+        {C_INTEGER, size, size, 1, .is_signed = false}, \
+        {C_INTEGER, size, size, 1, .is_signed = true}   \
+    }
     static const c_type integers[][2] = {BOTH_SIGNS(1), BOTH_SIGNS(2), BOTH_SIGNS(4),
                                          BOTH_SIGNS(8)};
     return &integers[size][is_signed];

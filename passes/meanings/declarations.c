@@ -28,7 +28,8 @@ static bool is_among(span word, const char *words)
 
 static const char ignored_words[] = " inline __inline __inline__ register auto restrict __restrict "
                                     "__restrict__ _Noreturn __extension__ ";
-static const char basic_words[] = " void char short int long float double signed unsigned _Complex ";
+static const char basic_words[] =
+    " void char short int long float double signed unsigned _Complex ";
 static const char other_words[] = " const volatile typedef static extern struct union enum _Atomic "
                                   "_Alignas alignas __attribute__ _Static_assert static_assert ";
 
@@ -40,8 +41,9 @@ static const c_type *type_called(const c_reader *r, span word)
 
 bool begins_type(const c_reader *r, token t)
 {
-    return t.kind == TOKEN_WORD && (type_called(r, t.text) || is_among(t.text, basic_words) ||
-                                    is_among(t.text, other_words) || is_among(t.text, ignored_words));
+    return t.kind == TOKEN_WORD &&
+           (type_called(r, t.text) || is_among(t.text, basic_words) ||
+            is_among(t.text, other_words) || is_among(t.text, ignored_words));
 }
 
 /* Returns whether one of them may change a layout. */
@@ -256,7 +258,8 @@ static declared read_specifiers(c_reader *r)
     if (!d.type && !basic.count)
         expect(r, "int");
     if (basic.count)
-        d.type = d.type ? unknown_type(r, "a type that no prelude defines") : type_of_words(r, basic);
+        d.type =
+            d.type ? unknown_type(r, "a type that no prelude defines") : type_of_words(r, basic);
     if (has_attributes)
         d.type = unknown_type(r, "a type that has attributes");
     else if (is_volatile)
@@ -410,7 +413,8 @@ c_expr *read_declaration(c_reader *r)
             definition = declare_variable(r, d);
         if (definition) {
             definition = new_expr(r, (c_expr){EXPR_CONVERT, &c_void, .a = definition});
-            all = all ? new_expr(r, (c_expr){EXPR_COMMA, &c_void, .a = all, .b = definition}) : definition;
+            all = all ? new_expr(r, (c_expr){EXPR_COMMA, &c_void, .a = all, .b = definition})
+                      : definition;
         }
     } while (passes(r, ","));
     return all;

@@ -52,7 +52,8 @@ static c_expr *read_call(c_reader *r, span name)
     for (uint32_t i = 0; i < count; i++, param = param->next)
         args[i] = convert(r, given[i], param->type);
     r->at.calls = ALLOT(r, c_call, callee, r->at.calls);
-    return value_of(r, new_expr(r, (c_expr){EXPR_CALL, callee->type->inner, .callee = callee, .args = args}));
+    return value_of(
+        r, new_expr(r, (c_expr){EXPR_CALL, callee->type->inner, .callee = callee, .args = args}));
 }
 
 static c_expr *read_member(c_reader *r, c_expr *whole)
@@ -116,10 +117,11 @@ static c_expr *read_element(c_reader *r, c_expr *array)
     /* Then the array need not lie in memory. */
     if (array->type->kind == C_ARRAY && index->kind == EXPR_CONSTANT && is_integral(index->type) &&
         index->bits < array->type->count)
-        return select_part(r, array,
-                         (c_member){.type = element,
-                                    .offset = (uint32_t)index->bits * element->size,
-                                    .first_scalar = (uint32_t)index->bits * element->num_scalars});
+        return select_part(
+            r, array,
+            (c_member){.type = element,
+                       .offset = (uint32_t)index->bits * element->size,
+                       .first_scalar = (uint32_t)index->bits * element->num_scalars});
     return follow_pointer(r, apply_binary(r, C_ADD, array, index));
 }
 
@@ -240,10 +242,10 @@ static const struct infix {
     char mark[3];
     unsigned tightness;
     c_operator op;
-} infixes[] = {{"||", EITHER, C_OR}, {"&&", BOTH, C_AND}, {"|", 3, C_OR},   {"^", 4, C_XOR},
-               {"&", 5, C_AND},      {"==", 6, C_EQ},     {"!=", 6, C_NE},  {"<", 7, C_LT},
-               {"<=", 7, C_LE},      {">", 7, C_GT},      {">=", 7, C_GE},  {"<<", 8, C_SHL},
-               {">>", 8, C_SHR},     {"+", 9, C_ADD},     {"-", 9, C_SUB},  {"*", 10, C_MUL},
+} infixes[] = {{"||", EITHER, C_OR}, {"&&", BOTH, C_AND}, {"|", 3, C_OR},  {"^", 4, C_XOR},
+               {"&", 5, C_AND},      {"==", 6, C_EQ},     {"!=", 6, C_NE}, {"<", 7, C_LT},
+               {"<=", 7, C_LE},      {">", 7, C_GT},      {">=", 7, C_GE}, {"<<", 8, C_SHL},
+               {">>", 8, C_SHR},     {"+", 9, C_ADD},     {"-", 9, C_SUB}, {"*", 10, C_MUL},
                {"/", 10, C_DIV},     {"%", 10, C_REM}};
 
 static const struct infix *find_infix(span mark)

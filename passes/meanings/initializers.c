@@ -53,8 +53,9 @@ static void note_index(c_reader *r, initializer *in, const c_type *array, uint64
 static bool read_text(c_reader *r, initializer *in, c_init at)
 {
     const span next = r->at.next.text;
-    if (at.type->kind != C_ARRAY || at.type->inner->kind != C_INTEGER || at.type->inner->size != 1 || in->waiting ||
-        r->at.next.kind != TOKEN_QUOTED || next.at[next.length - 1] != '"' || is_mark(peek_past_next(r), "["))
+    if (at.type->kind != C_ARRAY || at.type->inner->kind != C_INTEGER ||
+        at.type->inner->size != 1 || in->waiting || r->at.next.kind != TOKEN_QUOTED ||
+        next.at[next.length - 1] != '"' || is_mark(peek_past_next(r), "["))
         return false;
     const c_expr *text = read_c_literal(r);
     for (uint32_t i = 0; text->type->count > i && (!at.type->count || i < at.type->count); i++) {
@@ -102,9 +103,10 @@ static void read_inside(c_reader *r, initializer *in, c_init at, bool has_braces
             note_index(r, in, at.type, index);
         else if (!member)
             decline(r, "an initializer has too many values");
-        const c_init part = is_array ? element_of(at, index)
-                                     : (c_init){member->type, at.offset + member->offset,
-                                                .first_scalar = at.first_scalar + member->first_scalar};
+        const c_init part = is_array
+                                ? element_of(at, index)
+                                : (c_init){member->type, at.offset + member->offset,
+                                           .first_scalar = at.first_scalar + member->first_scalar};
         if (goes_in)
             read_inside(r, in, part, false);
         else
@@ -156,7 +158,8 @@ c_expr *read_initializer(c_reader *r, c_variable *variable)
     if (!variable->type->size)
         decline(r, "a variable has a type whose size is not known");
     variable->is_exposed |= variable->type->num_scalars > MOST_SCALARS;
-    return new_expr(r, (c_expr){EXPR_DEFINE, variable->type, .variable = variable, .inits = in.first});
+    return new_expr(r,
+                    (c_expr){EXPR_DEFINE, variable->type, .variable = variable, .inits = in.first});
 }
 
 void make_constant(c_reader *r, const c_expr *definition)

@@ -10,43 +10,65 @@
 /* ---- Types and constants ---- */
 
 /* The macros about a type begin with its stem, as INT8_MAX and INT8_C do. */
-#define INTEGER(type, stem) {#type, #stem, sizeof(type), (type)-1 < 1}
-#define WIDTH(n)                                                                              \
-    INTEGER(int##n##_t, INT##n), INTEGER(uint##n##_t, UINT##n),                               \
-        INTEGER(int_least##n##_t, INT_LEAST##n), INTEGER(uint_least##n##_t, UINT_LEAST##n),   \
+#define INTEGER(type, stem)                      \
+    {                                            \
+#type, #stem, sizeof(type), (type)-1 < 1 \
+    }
+#define WIDTH(n)                                                                            \
+    INTEGER(int##n##_t, INT##n), INTEGER(uint##n##_t, UINT##n),                             \
+        INTEGER(int_least##n##_t, INT_LEAST##n), INTEGER(uint_least##n##_t, UINT_LEAST##n), \
         INTEGER(int_fast##n##_t, INT_FAST##n), INTEGER(uint_fast##n##_t, UINT_FAST##n)
 
 static const struct {
     char name[19], stem[13];
     uint8_t size;
     bool is_signed;
-} integers[] = {WIDTH(8), WIDTH(16), WIDTH(32), WIDTH(64),
-                INTEGER(intptr_t, INTPTR), INTEGER(uintptr_t, UINTPTR),
-                INTEGER(intmax_t, INTMAX), INTEGER(uintmax_t, UINTMAX),
-                INTEGER(size_t, SIZE), INTEGER(ssize_t, SSIZE), INTEGER(ptrdiff_t, PTRDIFF),
-                INTEGER(char, CHAR), INTEGER(signed char, SCHAR), INTEGER(unsigned char, UCHAR),
-                INTEGER(short, SHRT), INTEGER(unsigned short, USHRT),
-                INTEGER(int, INT), INTEGER(unsigned, UINT),
-                INTEGER(long, LONG), INTEGER(unsigned long, ULONG),
-                INTEGER(long long, LLONG), INTEGER(unsigned long long, ULLONG)};
+} integers[] = {WIDTH(8),
+                WIDTH(16),
+                WIDTH(32),
+                WIDTH(64),
+                INTEGER(intptr_t, INTPTR),
+                INTEGER(uintptr_t, UINTPTR),
+                INTEGER(intmax_t, INTMAX),
+                INTEGER(uintmax_t, UINTMAX),
+                INTEGER(size_t, SIZE),
+                INTEGER(ssize_t, SSIZE),
+                INTEGER(ptrdiff_t, PTRDIFF),
+                INTEGER(char, CHAR),
+                INTEGER(signed char, SCHAR),
+                INTEGER(unsigned char, UCHAR),
+                INTEGER(short, SHRT),
+                INTEGER(unsigned short, USHRT),
+                INTEGER(int, INT),
+                INTEGER(unsigned, UINT),
+                INTEGER(long, LONG),
+                INTEGER(unsigned long, ULONG),
+                INTEGER(long long, LLONG),
+                INTEGER(unsigned long long, ULLONG)};
 
-#define REAL(name) {#name, sizeof(name), name}
-#define WHOLE(name) {#name, 0, name}
+#define REAL(name)                \
+    {                             \
+#name, sizeof(name), name \
+    }
+#define WHOLE(name)    \
+    {                  \
+#name, 0, name \
+    }
 
 static const struct {
     char name[15];
     uint8_t size_of_real;
     double value;
-} constants[] = {WHOLE(true),          WHOLE(false),        WHOLE(CHAR_BIT),     WHOLE(FP_NAN),
-                 WHOLE(FP_INFINITE),   WHOLE(FP_ZERO),      WHOLE(FP_SUBNORMAL), WHOLE(FP_NORMAL),
-                 WHOLE(FLT_MANT_DIG),  WHOLE(DBL_MANT_DIG), WHOLE(FLT_MAX_EXP),  WHOLE(DBL_MAX_EXP),
-                 WHOLE(FLT_MIN_EXP),   WHOLE(DBL_MIN_EXP),  REAL(FLT_MAX),       REAL(DBL_MAX),
-                 REAL(FLT_MIN),        REAL(DBL_MIN),       REAL(FLT_TRUE_MIN),  REAL(DBL_TRUE_MIN),
-                 REAL(FLT_EPSILON),    REAL(DBL_EPSILON),   REAL(INFINITY),      REAL(NAN),
-                 REAL(HUGE_VAL),       REAL(HUGE_VALF),     REAL(M_E),           REAL(M_LOG2E),
-                 REAL(M_LOG10E),       REAL(M_LN2),         REAL(M_LN10),        REAL(M_PI),
-                 REAL(M_PI_2),         REAL(M_PI_4),        REAL(M_1_PI),        REAL(M_2_PI),
-                 REAL(M_2_SQRTPI),     REAL(M_SQRT2),       REAL(M_SQRT1_2)};
+} constants[] = {WHOLE(true),         WHOLE(false),        WHOLE(CHAR_BIT),     WHOLE(FP_NAN),
+                 WHOLE(FP_INFINITE),  WHOLE(FP_ZERO),      WHOLE(FP_SUBNORMAL), WHOLE(FP_NORMAL),
+                 WHOLE(FLT_MANT_DIG), WHOLE(DBL_MANT_DIG), WHOLE(FLT_MAX_EXP),  WHOLE(DBL_MAX_EXP),
+                 WHOLE(FLT_MIN_EXP),  WHOLE(DBL_MIN_EXP),  REAL(FLT_MAX),       REAL(DBL_MAX),
+                 REAL(FLT_MIN),       REAL(DBL_MIN),       REAL(FLT_TRUE_MIN),  REAL(DBL_TRUE_MIN),
+                 REAL(FLT_EPSILON),   REAL(DBL_EPSILON),   REAL(INFINITY),      REAL(NAN),
+                 REAL(HUGE_VAL),      REAL(HUGE_VALF),     REAL(M_E),           REAL(M_LOG2E),
+                 REAL(M_LOG10E),      REAL(M_LN2),         REAL(M_LN10),        REAL(M_PI),
+                 REAL(M_PI_2),        REAL(M_PI_4),        REAL(M_1_PI),        REAL(M_2_PI),
+                 REAL(M_2_SQRTPI),    REAL(M_SQRT2),       REAL(M_SQRT1_2)};
 
 static bool ends_in(span name, const char *ending)
 {
@@ -80,9 +102,11 @@ c_expr *library_constant(c_reader *r, span name)
 {
     const c_type *type;
     if ((type = type_with_macro(name, "_MAX")))
-        return whole_constant(r, promoted(type), UINT64_MAX >> (64 - 8 * type->size + type->is_signed));
+        return whole_constant(r, promoted(type),
+                              UINT64_MAX >> (64 - 8 * type->size + type->is_signed));
     if ((type = type_with_macro(name, "_MIN")))
-        return whole_constant(r, promoted(type), type->is_signed ? UINT64_MAX << (8 * type->size - 1) : 0);
+        return whole_constant(r, promoted(type),
+                              type->is_signed ? UINT64_MAX << (8 * type->size - 1) : 0);
     for (size_t i = 0; i < COUNT_OF(constants); i++) {
         const unsigned size = constants[i].size_of_real;
         if (span_is(name, constants[i].name))
@@ -108,13 +132,15 @@ static const struct {
     const char *stock; /* in place of a body: an operator's stem, or "" for the function's name */
 } functions[] = {
     {"sqrt floor ceil trunc sin cos tan asin acos atan sinh cosh tanh exp exp2 expm1 log log2 "
-     "log10 log1p cbrt", FLOAT_TOO, "real (real)", ""},
+     "log10 log1p cbrt",
+     FLOAT_TOO, "real (real)", ""},
     {"pow atan2 hypot fmod copysign", FLOAT_TOO, "real (real, real)", ""},
     {"fma", FLOAT_TOO, "real (real, real, real)", ""},
     {"fabs", FLOAT_TOO, "real (real)", "abs"},
     {"rint nearbyint", FLOAT_TOO, "real (real)", "nearest"},
     {"round", FLOAT_TOO,
-     "real (real x) { real t = trunc(x); return fabs(x - t) >= 0.5 ? t + copysign(1, x) : t; }", NULL},
+     "real (real x) { real t = trunc(x); return fabs(x - t) >= 0.5 ? t + copysign(1, x) : t; }",
+     NULL},
     {"lround llround", FLOAT_TOO, "long (real x) { return round(x); }", NULL},
     {"lrint llrint", FLOAT_TOO, "long (real x) { return rint(x); }", NULL},
     {"fmin", FLOAT_TOO, "real (real a, real b) { return a < b || b != b ? a : b; }", NULL},
@@ -125,7 +151,9 @@ static const struct {
     {"ldexp scalbn", FLOAT_TOO, "real (real, int)", NULL},
     {"ilogb", FLOAT_TOO, "int (real)", NULL},
     {"frexp", FLOAT_TOO,
-     "real (real x, int *e) { *e = x != 0 && isfinite(x) ? ilogb(x) + 1 : 0; return ldexp(x, -*e); }", NULL},
+     "real (real x, int *e) { *e = x != 0 && isfinite(x) ? ilogb(x) + 1 : 0; return ldexp(x, -*e); "
+     "}",
+     NULL},
     {"modf", FLOAT_TOO,
      "real (real x, real *t) { *t = trunc(x); return copysign(isinf(x) ? 0 : x - *t, x); }", NULL},
     {"isnan", ANY_REAL, "int (real x) { return x != x; }", NULL},
@@ -135,7 +163,8 @@ static const struct {
     {"isnormal", ANY_REAL, "int (real x) { return fpclassify(x) == FP_NORMAL; }", NULL},
     {"fpclassify", ANY_REAL,
      "int (real x) { return x != x ? FP_NAN : x == 0 ? FP_ZERO : isinf(x) ? FP_INFINITE"
-     ": fabs(x) < (sizeof x == 4 ? FLT_MIN : DBL_MIN) ? FP_SUBNORMAL : FP_NORMAL; }", NULL},
+     ": fabs(x) < (sizeof x == 4 ? FLT_MIN : DBL_MIN) ? FP_SUBNORMAL : FP_NORMAL; }",
+     NULL},
     {"isless", ONE_FORM, "int (double a, double b) { return a < b; }", NULL},
     {"islessequal", ONE_FORM, "int (double a, double b) { return a <= b; }", NULL},
     {"isgreater", ONE_FORM, "int (double a, double b) { return a > b; }", NULL},
@@ -218,8 +247,9 @@ c_function *library_function(c_reader *r, span name, const c_type *first)
     const map_entry *known = map_find(&r->library, span_of(full_name));
     if (known)
         return known->pointer;
-    c_function *f = ALLOT(r, c_function, span_of(full_name), .real = is_float ? &c_float : &c_double,
-                          .stock = stock && !*stock ? copy_name(r, found.stem, "") : stock);
+    c_function *f =
+        ALLOT(r, c_function, span_of(full_name), .real = is_float ? &c_float : &c_double,
+              .stock = stock && !*stock ? copy_name(r, found.stem, "") : stock);
     const char *why_not = attempt(r, functions[found.index].text, read_heading, f);
     map_entry *entry = why_not ? NULL : map_insert(r->heap, &r->library, f->name);
     if (!entry)

@@ -47,7 +47,8 @@ static void read_preludes_of(c_reader *r, const stil_il *il)
     for (size_t i = 0; il && i < il->num_preludes; i++) {
         for (const char *at = il->preludes[i]; *(at += strspn(at, " \t\n;"));) {
             r->declaring = (span){0};
-            const char *why_not = attempt(r, next_declaration(&at).start, read_one_declaration, NULL);
+            const char *why_not =
+                attempt(r, next_declaration(&at).start, read_one_declaration, NULL);
             if (why_not && r->declaring.length)
                 attempt(r, "", note_failure, (void *)why_not);
         }
@@ -92,9 +93,14 @@ const c_type *read_declared_type(c_reader *r, const stil_type_desc *desc)
         return type;
     c_type *opaque = pool_alloc(&r->pool, sizeof *opaque);
     if (opaque)
-        *opaque = (c_type){C_UNKNOWN, (uint32_t)desc->size, (uint32_t)desc->alignment,
-                           num_words((uint32_t)desc->size), .is_opaque = true,
-                           .flaw = type && type->flaw ? type->flaw : "a type that no prelude defines in plain words"};
+        *opaque =
+            (c_type){C_UNKNOWN,
+                     (uint32_t)desc->size,
+                     (uint32_t)desc->alignment,
+                     num_words((uint32_t)desc->size),
+                     .is_opaque = true,
+                     .flaw = type && type->flaw ? type->flaw
+                                                : "a type that no prelude defines in plain words"};
     return opaque;
 }
 
@@ -133,7 +139,8 @@ static void declare_fields(c_reader *r, const request *asked)
     r->at.is_local = true;
     for (unsigned i = 0; i < op->num_attrs; i++)
         if (mentions(op, op->attrs[i].name))
-            asked->meaning->attrs[i] = declare_field(r, op->attrs[i].name, attr_types[op->attrs[i].kind]);
+            asked->meaning->attrs[i] =
+                declare_field(r, op->attrs[i].name, attr_types[op->attrs[i].kind]);
     for (unsigned i = 0; i < op->num_operands; i++)
         if (mentions(op, op->operands[i].name))
             asked->meaning->operands[i] =

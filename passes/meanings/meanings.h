@@ -9,7 +9,8 @@
 
 typedef struct c_reader c_reader;
 
-/* All that a reader gives lasts until it is freed.  Each call returns NULL if memory has run out. */
+/* All that a reader gives lasts until it is freed.  Each call returns NULL if memory has run out.
+ */
 c_reader *new_c_reader(heap *h, const stil_il *il);
 void free_c_reader(c_reader *r);
 

@@ -175,7 +175,8 @@ c_expr *convert(c_reader *r, c_expr *e, const c_type *type)
     const bool has_real = type->kind == C_REAL || e->type->kind == C_REAL;
     require(r, type == &c_void ||
                    (is_c_scalar(type) && is_c_scalar(e->type) && !(has_pointer && has_real)));
-    c_expr *folded = e->kind == EXPR_CONSTANT && type != &c_void ? convert_constant(r, e, type) : NULL;
+    c_expr *folded =
+        e->kind == EXPR_CONSTANT && type != &c_void ? convert_constant(r, e, type) : NULL;
     return folded ? folded : new_expr(r, (c_expr){EXPR_CONVERT, type, .a = e});
 }
 
@@ -194,9 +195,12 @@ static bool holds(c_operator op, bool is_less, bool is_equal, bool is_greater)
 static c_expr *fold_reals(c_reader *r, c_operator op, const c_type *type, double a, double b)
 {
     if (op >= C_EQ)
-        return whole_constant(r, &c_bool, holds(op, a < b, a == b, a > b));
+        return whole_constant(r, &c_bool, holds(op, a<b, a == b, a> b));
     return real_constant(r, type,
-                         op == C_ADD ? a + b : op == C_SUB ? a - b : op == C_MUL ? a * b : a / b);
+                         op == C_ADD   ? a + b
+                         : op == C_SUB ? a - b
+                         : op == C_MUL ? a * b
+                                       : a / b);
 }
 
 static c_expr *fold_signed(c_reader *r, c_operator op, const c_type *type, int64_t a, int64_t b)
@@ -216,17 +220,19 @@ static c_expr *fold_integers(c_reader *r, c_operator op, const c_type *type, uin
 {
     const uint64_t sign = type->is_signed ? UINT64_C(1) << 63 : 0;
     if (op >= C_EQ)
-        return whole_constant(r, &c_bool, holds(op, (a ^ sign) < (b ^ sign), a == b, (a ^ sign) > (b ^ sign)));
+        return whole_constant(r, &c_bool,
+                              holds(op, (a ^ sign) < (b ^ sign), a == b, (a ^ sign) > (b ^ sign)));
     if (op <= C_REM && sign)
         return fold_signed(r, op, type, (int64_t)a, (int64_t)b);
     if (op >= C_SHL ? b >= 8 * type->size : (op == C_DIV || op == C_REM) && b == 0)
         return NULL;
     const uint64_t divisor = b + !b, shift = b % 64;
-    const uint64_t results[] = {[C_ADD] = a + b,       [C_SUB] = a - b,
-                                [C_MUL] = a * b,       [C_DIV] = a / divisor,
-                                [C_REM] = a % divisor, [C_AND] = a & b,
-                                [C_OR] = a | b,        [C_XOR] = a ^ b,
-                                [C_SHL] = a << shift,  [C_SHR] = a & sign ? ~(~a >> shift) : a >> shift};
+    const uint64_t results[] = {
+        [C_ADD] = a + b,       [C_SUB] = a - b,
+        [C_MUL] = a * b,       [C_DIV] = a / divisor,
+        [C_REM] = a % divisor, [C_AND] = a & b,
+        [C_OR] = a | b,        [C_XOR] = a ^ b,
+        [C_SHL] = a << shift,  [C_SHR] = a & sign ? ~(~a >> shift) : a >> shift};
     return whole_constant(r, type, results[op]);
 }
 
@@ -239,8 +245,9 @@ static c_expr *operate(c_reader *r, c_operator op, const c_type *type, c_expr *a
     if (a->kind == EXPR_CONSTANT && b->kind == EXPR_CONSTANT)
         folded = type->kind == C_REAL ? fold_reals(r, op, type, a->real, b->real)
                                       : fold_integers(r, op, type, a->bits, b->bits);
-    return folded ? folded
-                  : new_expr(r, (c_expr){EXPR_OPERATE, op >= C_EQ ? &c_bool : type, a, b, .op = op});
+    return folded
+               ? folded
+               : new_expr(r, (c_expr){EXPR_OPERATE, op >= C_EQ ? &c_bool : type, a, b, .op = op});
 }
 
 c_expr *apply_unary(c_reader *r, c_operator op, c_expr *a)
@@ -310,7 +317,8 @@ c_expr *choose_between(c_reader *r, c_expr *cond, c_expr *a, c_expr *b)
         type = b->type;
     a = convert(r, a, type);
     b = convert(r, b, type);
-    c_expr *made = cond->kind == EXPR_CONSTANT ? (cond->bits ? a : b)
-                                               : new_expr(r, (c_expr){EXPR_CHOOSE, type, cond, a, b, .op = 0});
+    c_expr *made = cond->kind == EXPR_CONSTANT
+                       ? (cond->bits ? a : b)
+                       : new_expr(r, (c_expr){EXPR_CHOOSE, type, cond, a, b, .op = 0});
     return convert(r, made, promoted(type));
 }

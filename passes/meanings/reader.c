@@ -137,6 +137,7 @@ const c_type *array_of(c_reader *r, const c_type *element, uint64_t count)
         decline(r, "a type nests more than %d deep", MAX_TYPE_DEPTH);
     return ALLOT(r, c_type, C_ARRAY, (uint32_t)count * element->size,
                  count ? element->alignment : 0, (uint32_t)count * element->num_scalars,
-                 .is_opaque = element->is_opaque, .has_union = element->has_union, .depth = element->depth + 1,
-                 .flaw = element->flaw, .inner = element, .count = (uint32_t)count);
+                 .is_opaque = element->is_opaque, .has_union = element->has_union,
+                 .depth = element->depth + 1, .flaw = element->flaw, .inner = element,
+                 .count = (uint32_t)count);
 }

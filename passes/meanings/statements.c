@@ -28,8 +28,8 @@ static const c_expr *read_effect(c_reader *r, const char *end)
 static c_stmt *read_simple_statement(c_reader *r)
 {
     /* Two words in a row begin a declaration, even if the first is no type that is known. */
-    const bool is_pair = r->at.next.kind == TOKEN_WORD && !sees(r, "sizeof") &&
-                         peek_past_next(r).kind == TOKEN_WORD;
+    const bool is_pair =
+        r->at.next.kind == TOKEN_WORD && !sees(r, "sizeof") && peek_past_next(r).kind == TOKEN_WORD;
     if (!is_pair && !begins_type(r, r->at.next))
         return new_stmt_of(r, STMT_COMPUTE, read_effect(r, ";"));
     c_stmt *s = new_stmt_of(r, STMT_COMPUTE, read_declaration(r));

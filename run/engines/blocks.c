@@ -10,7 +10,8 @@ void *hold_bytes(held_block **list, size_t size, bool is_root)
 {
     if (size > PTRDIFF_MAX)
         return NULL;
-    held_block *block = is_root ? collected_alloc(sizeof *block + size, true) : calloc(1, sizeof *block + size);
+    held_block *block =
+        is_root ? collected_alloc(sizeof *block + size, true) : calloc(1, sizeof *block + size);
     if (!block)
         return NULL;
     *block = (held_block){*list, list, is_root};

@@ -1,4 +1,5 @@
-/* checks.c - adds the checks of the stack and the fuel to the IL, where native code would have them. */
+/* checks.c - adds the checks of the stack and the fuel to the IL, where native code would have
+ * them. */
 #include <stil/builder.h>
 
 #include "il/handle.h"
@@ -14,7 +15,8 @@ static bool makes_calls(const stil_func *f)
     return false;
 }
 
-static void add_check(engine_job *job, stil_builder *cursor, stil_block *b, stil_func *check, stil_pos position)
+static void add_check(engine_job *job, stil_builder *cursor, stil_block *b, stil_func *check,
+                      stil_pos position)
 {
     if (!check)
         return;
@@ -22,7 +24,8 @@ static void add_check(engine_job *job, stil_builder *cursor, stil_block *b, stil
         stil_cursor_before(cursor, stil_first_assign(b));
     else
         stil_cursor_at_end(cursor, b);
-    stil_var *args[] = {stil_literal(stil_builder_func(cursor), STIL_PTR, (stil_value){.address = (uintptr_t)job->code}),
+    stil_var *args[] = {stil_literal(stil_builder_func(cursor), STIL_PTR,
+                                     (stil_value){.address = (uintptr_t)job->code}),
                         stil_i32(cursor, (int32_t)add_site(job, 0, position))};
     stil_call(cursor, check, args, COUNT_OF(args));
 }

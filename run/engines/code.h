@@ -46,19 +46,22 @@ struct stil_code {
 typedef struct {
     stil_code *code;
     const stil_engine_options *options;
-    backend b;            /* of which only the modules, the heap, the layouts and `exports_all` are set */
-    VEC(uintptr_t) addresses; /* by the id of a symbol: first those of imports, and then of exports too */
-    map sources;          /* the code's copies, by the address of the original */
+    backend b; /* of which only the modules, the heap, the layouts and `exports_all` are set */
+    VEC(uintptr_t)
+    addresses;   /* by the id of a symbol: first those of imports, and then of exports too */
+    map sources; /* the code's copies, by the address of the original */
     machine_trial trial;
 } engine_job;
 
 /* stil_compile, with what tests ask of the native back end. */
-stil_code *compile_on_trial(stil_module *module, const stil_engine_options *options, machine_trial trial);
+stil_code *compile_on_trial(stil_module *module, const stil_engine_options *options,
+                            machine_trial trial);
 
 static inline bool is_export(const engine_job *job, const symbol *s)
 {
-    return s->kind == NODE_FUNC && job->b.exports_all ? ((const stil_func *)s)->body != 0
-                                                      : s->linkage == STIL_EXPORTED && s->kind != NODE_ITEM;
+    return s->kind == NODE_FUNC && job->b.exports_all
+               ? ((const stil_func *)s)->body != 0
+               : s->linkage == STIL_EXPORTED && s->kind != NODE_ITEM;
 }
 
 static inline bool is_stoppable(const engine_job *job)
@@ -83,7 +86,8 @@ bool resolve_imports(engine_job *job);
 void set_address(engine_job *job, const symbol *s, uintptr_t address);
 
 /* The import of a function of the library, which is added if need be. */
-stil_func *import_service(engine_job *job, const char *name, const stil_type *type, stil_c_func service);
+stil_func *import_service(engine_job *job, const char *name, const stil_type *type,
+                          stil_c_func service);
 
 /* ---- checks.c ---- */
 

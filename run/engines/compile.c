@@ -34,8 +34,11 @@ static bool check_options(stil_module *m, const stil_engine_options *options)
     if (options->num_imports && !options->imports)
         return report(blame_module(m), "stil_compile is told of imports, and given none");
     if (m->pointer_bits != 8 * sizeof(void *))
-        return report(blame_module(m), "the module has pointers of %u bits, and cannot share them with its host", m->pointer_bits);
-    return check_flags(blame_module(m), "stil_compile", options->flags, STIL_STOPPABLE | STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB);
+        return report(blame_module(m),
+                      "the module has pointers of %u bits, and cannot share them with its host",
+                      m->pointer_bits);
+    return check_flags(blame_module(m), "stil_compile", options->flags,
+                       STIL_STOPPABLE | STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB);
 }
 
 /* ---- Lowering ---- */
@@ -46,7 +49,8 @@ static bool is_ready(const engine_job *job)
     EACH_SYMBOL (s, job->b.m)
         if (s->linkage == STIL_IMPORTED && num_fixed_params(s))
             return false;
-    return job->options->engine == STIL_ENGINE_NATIVE && is_ready_for_machine(job->b.m, MOST_IN_SLOTS);
+    return job->options->engine == STIL_ENGINE_NATIVE &&
+           is_ready_for_machine(job->b.m, MOST_IN_SLOTS);
 }
 
 static bool lower_copy(engine_job *job)
@@ -54,13 +58,16 @@ static bool lower_copy(engine_job *job)
     backend *b = &job->b;
     const bool is_interpreted = job->options->engine == STIL_ENGINE_INTERPRETER;
     /* The interpreter keeps its module, which must therefore borrow nothing. */
-    b->m = !is_interpreted && is_plain_ssa(b->original) ? borrow_copy(b->original) : stil_translate(b->original, NULL);
+    b->m = !is_interpreted && is_plain_ssa(b->original) ? borrow_copy(b->original)
+                                                        : stil_translate(b->original, NULL);
     if (!stil_ok(b->m))
         return false;
     EACH_SYMBOL (s, b->m)
         if (is_export(job, s))
             stil_set_linkage(s, STIL_EXPORTED);
-    stil_module *lowered = lower_to_base(b->m, (translation_goal){.is_for_back_end = true, .calls = CALLS_EVALUATORS, .residue = &job->code->residue});
+    stil_module *lowered = lower_to_base(b->m, (translation_goal){.is_for_back_end = true,
+                                                                  .calls = CALLS_EVALUATORS,
+                                                                  .residue = &job->code->residue});
     const bool was_lowered = lowered != b->m;
     if (was_lowered)
         stil_module_release(b->m);
@@ -68,8 +75,10 @@ static bool lower_copy(engine_job *job)
         return false;
     b->heap = &b->m->heap;
     b->layouts = (layouts){b->m, .heap = b->heap};
-    const bool passes_as_c = job->options->engine == STIL_ENGINE_CC || !can_run_native_code() || check_passing(b, "an engine");
-    if (!passes_as_c || !check_border_types(b, "an engine") || (was_lowered && !is_interpreted && !stil_optimize(b->m, NULL)))
+    const bool passes_as_c = job->options->engine == STIL_ENGINE_CC || !can_run_native_code() ||
+                             check_passing(b, "an engine");
+    if (!passes_as_c || !check_border_types(b, "an engine") ||
+        (was_lowered && !is_interpreted && !stil_optimize(b->m, NULL)))
         return false;
     b->exports_all = false;
     if (!is_interpreted)
@@ -90,12 +99,15 @@ static bool list_exports(engine_job *job)
             continue;
         const size_t length = strlen(s->notes.name);
         exported *own = arena_alloc(&room, &code->pool, sizeof *own + length);
-        map_entry *entry = own ? map_insert(&code->heap, &code->exports, (span){memcpy(own + 1, s->notes.name, length), length}) : NULL;
+        map_entry *entry = own ? map_insert(&code->heap, &code->exports,
+                                            (span){memcpy(own + 1, s->notes.name, length), length})
+                               : NULL;
         if (!entry)
             return false;
         *own = (exported){s, .is_func = s->kind == NODE_FUNC};
         if (s->kind != NODE_FUNC)
-            own->size = s->kind == NODE_DATA ? ((const stil_data *)s)->size : c_layout_of(&job->b.layouts, s->type).size;
+            own->size = s->kind == NODE_DATA ? ((const stil_data *)s)->size
+                                             : c_layout_of(&job->b.layouts, s->type).size;
         entry->pointer = own;
     }
     return true;
@@ -137,7 +149,8 @@ static stil_code *new_code(const stil_module *m, const stil_engine_options *opti
     stil_code *code = chunk_alloc(sizeof *code);
     if (!code)
         return NULL;
-    *code = (stil_code){.max_laps = options->max_laps, .on_trap = options->on_trap, .user = options->user};
+    *code = (stil_code){
+        .max_laps = options->max_laps, .on_trap = options->on_trap, .user = options->user};
     heap_init(&code->heap, m->heap.max_bytes);
     pool_init(&code->pool, &code->heap, 8);
     pthread_mutex_init(&code->lock, NULL);
@@ -146,9 +159,10 @@ static stil_code *new_code(const stil_module *m, const stil_engine_options *opti
 
 static bool run_engine(engine_job *job)
 {
-    static bool (*const engines[])(engine_job *) = {load_native_code, load_interpreted, load_with_cc};
-    if ((!is_ready(job) && !lower_copy(job)) || !resolve_imports(job) || !list_exports(job) || !engines[job->options->engine](job) ||
-        heap_exhausted(&job->code->heap))
+    static bool (*const engines[])(engine_job *) = {load_native_code, load_interpreted,
+                                                    load_with_cc};
+    if ((!is_ready(job) && !lower_copy(job)) || !resolve_imports(job) || !list_exports(job) ||
+        !engines[job->options->engine](job) || heap_exhausted(&job->code->heap))
         return false;
     give_addresses(job);
     return true;
@@ -159,7 +173,8 @@ stil_code *stil_compile(stil_module *module, const stil_engine_options *options)
     return compile_on_trial(module, options, (machine_trial){0});
 }
 
-stil_code *compile_on_trial(stil_module *module, const stil_engine_options *options, machine_trial trial)
+stil_code *compile_on_trial(stil_module *module, const stil_engine_options *options,
+                            machine_trial trial)
 {
     static const stil_engine_options defaults;
     options = options ? options : &defaults;
@@ -168,7 +183,9 @@ stil_code *compile_on_trial(stil_module *module, const stil_engine_options *opti
     heap scratch;
     heap_init(&scratch, module->heap.max_bytes);
     engine_job job = {new_code(module, options), options,
-                      .b = {module, module, &scratch, .layouts = {module, .heap = &scratch}, .exports_all = !exports_a_function(module)}, .trial = trial};
+                      .b = {module, module, &scratch, .layouts = {module, .heap = &scratch},
+                            .exports_all = !exports_a_function(module)},
+                      .trial = trial};
     const bool is_done = job.code && run_engine(&job);
     stil_module *m = job.b.m;
     if (!is_done && m != module && m && !stil_ok(m) && !heap_exhausted(&m->heap))

@@ -36,7 +36,8 @@ static void hold_signals(build *b)
     pthread_sigmask(SIG_BLOCK, NULL, &b->hosts);
     for (size_t i = 0; i < COUNT_OF(ending_signals); i++) {
         struct sigaction action;
-        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL && !sigismember(&b->hosts, ending_signals[i]))
+        if (sigaction(ending_signals[i], NULL, &action) == 0 && action.sa_handler == SIG_DFL &&
+            !sigismember(&b->hosts, ending_signals[i]))
             sigaddset(&b->held, ending_signals[i]);
     }
     pthread_sigmask(SIG_BLOCK, &b->held, NULL);
@@ -45,7 +46,8 @@ static void hold_signals(build *b)
 static bool is_asked_to_end(const build *b)
 {
     sigset_t pending;
-    return sigpending(&pending) == 0 && sigandset(&pending, &pending, &b->held) == 0 && !sigisemptyset(&pending);
+    return sigpending(&pending) == 0 && sigandset(&pending, &pending, &b->held) == 0 &&
+           !sigisemptyset(&pending);
 }
 
 /* ---- The folder ---- */
@@ -56,7 +58,8 @@ static bool make_folder(build *b)
     parent = parent && *parent == '/' ? parent : "/tmp";
     snprintf(b->folder, sizeof b->folder, "%s/stil-XXXXXX", parent);
     if (!mkdtemp(b->folder))
-        return report(blame_module(b->log), "cannot make a folder in %s: %s", parent, strerror(errno));
+        return report(blame_module(b->log), "cannot make a folder in %s: %s", parent,
+                      strerror(errno));
     snprintf(b->source, sizeof b->source, "%s/code.c", b->folder);
     snprintf(b->library, sizeof b->library, "%s/code.so", b->folder);
     return true;
@@ -88,8 +91,18 @@ typedef VEC(const char *) word_vec;
 /* A tail call would turn runaway recursion into an endless loop. */
 static void list_arguments(const build *b, const char *const *command, word_vec *args)
 {
-    const char *const rest[] = {"-shared", "-fPIC", "-w", "-ffp-contract=off", "-fno-math-errno", "-fno-optimize-sibling-calls",
-                                "-Wl,-Bsymbolic", "-o", b->library, b->source, "-lm", NULL};
+    const char *const rest[] = {"-shared",
+                                "-fPIC",
+                                "-w",
+                                "-ffp-contract=off",
+                                "-fno-math-errno",
+                                "-fno-optimize-sibling-calls",
+                                "-Wl,-Bsymbolic",
+                                "-o",
+                                b->library,
+                                b->source,
+                                "-lm",
+                                NULL};
     for (; *command; command++)
         vec_push(&b->log->heap, args, *command);
     vec_extend(&b->log->heap, args, rest, COUNT_OF(rest));
@@ -125,7 +138,8 @@ static int start_compiler(const build *b, const char *const *command, int output
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETPGROUP);
     const int error = heap_exhausted(&b->log->heap)
                           ? ENOMEM
-                          : posix_spawnp(child, *command, &files, &attributes, (char *const *)args.at, (char *const *)settings.at);
+                          : posix_spawnp(child, *command, &files, &attributes,
+                                         (char *const *)args.at, (char *const *)settings.at);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&files);
     return error;
@@ -138,7 +152,9 @@ static void listen_to(build *b, pid_t child, int input)
     for (size_t length = 0; !is_asked_to_end(b);) {
         if (poll(&(struct pollfd){input, POLLIN, 0}, 1, MILLISECONDS) <= 0)
             continue;
-        const ssize_t count = length < MOST_WORDS ? read(input, b->words + length, MOST_WORDS - length) : read(input, rest, sizeof rest);
+        const ssize_t count = length < MOST_WORDS
+                                  ? read(input, b->words + length, MOST_WORDS - length)
+                                  : read(input, rest, sizeof rest);
         if (count <= 0)
             return;
         length += length < MOST_WORDS ? (size_t)count : 0;
@@ -158,7 +174,8 @@ static bool run_compiler(build *b, const char *const *command)
         listen_to(b, child, ends[0]);
     close(ends[0]);
     if (error)
-        return report(blame_module(b->log), "cannot run the C compiler '%s': %s", *command, strerror(error));
+        return report(blame_module(b->log), "cannot run the C compiler '%s': %s", *command,
+                      strerror(error));
     /* If the host reaps its children, only the library can tell how this one has ended. */
     while (waitpid(child, &status, 0) < 0 && errno == EINTR)
         continue;
@@ -167,10 +184,12 @@ static bool run_compiler(build *b, const char *const *command)
     size_t length = strlen(b->words);
     while (length && b->words[length - 1] == '\n')
         b->words[--length] = '\0';
-    return report(blame_module(b->log), "the C compiler '%s' has failed%s%s", *command, length ? ": " : "", b->words);
+    return report(blame_module(b->log), "the C compiler '%s' has failed%s%s", *command,
+                  length ? ": " : "", b->words);
 }
 
-void *compile_library(stil_module *log, const char *const *command, bool (*write)(FILE *file, void *user), void *user)
+void *compile_library(stil_module *log, const char *const *command,
+                      bool (*write)(FILE *file, void *user), void *user)
 {
     static const char *const usual[] = {"cc", "-O2", NULL};
     build *b = heap_zeroed(&log->heap, 1, sizeof *b);

@@ -8,6 +8,7 @@
 
 /* Compiles what `write` writes, and gives the handle of the loaded library.  `command` may be NULL.
  * A failure is a diagnostic of `log`. */
-void *compile_library(stil_module *log, const char *const *command, bool (*write)(FILE *file, void *user), void *user);
+void *compile_library(stil_module *log, const char *const *command,
+                      bool (*write)(FILE *file, void *user), void *user);
 
 #endif

@@ -10,12 +10,15 @@
 #include "il/module/diagnostic.h"
 #include "targets/native/objects/elf.h"
 
-/* The name is perf's choice, and anyone can write in its folder.  So it must be a file of our own. */
+/* The name is perf's choice, and anyone can write in its folder.  So it must be a file of our own.
+ */
 static int open_map(const char *path)
 {
     struct stat status;
-    const int file = open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
-    if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() && status.st_nlink == 1))
+    const int file =
+        open(path, O_WRONLY | O_CREAT | O_APPEND | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, 0600);
+    if (file < 0 || (fstat(file, &status) == 0 && S_ISREG(status.st_mode) &&
+                     status.st_uid == geteuid() && status.st_nlink == 1))
         return file;
     close(file);
     errno = EPERM;
@@ -90,7 +93,8 @@ bool show_to_gdb(stil_code *code, const processor *p, const machine_code *funcs)
     e.sections[IN_TEXT].address = (uintptr_t)code->pages;
     e.sections[IN_TEXT].size = funcs->size;
     for (const compiled_func *f = funcs->funcs; f < funcs->funcs + funcs->num_funcs; f++)
-        add_elf_symbol(&e, span_of(f->f->symbol.notes.name), STB_LOCAL, STT_FUNC, IN_TEXT, f->offset, f->code_size);
+        add_elf_symbol(&e, span_of(f->f->symbol.notes.name), STB_LOCAL, STT_FUNC, IN_TEXT,
+                       f->offset, f->code_size);
     add_unwinding(&e, funcs);
     add_debug_info(&e, funcs);
     /* The distances from the unwinding table to the code must fit in 32 bits. */

@@ -14,11 +14,13 @@ typedef void (*interpreter_entry)(stil_code *code, const stil_func *f, stil_valu
 /* The glue of an import. */
 typedef void (*import_caller)(stil_value *values);
 
-/* The annotation of an import that has no address, and whose first argument is the function to call. */
+/* The annotation of an import that has no address, and whose first argument is the function to
+ * call. */
 #define CALLS_ITS_ARGUMENT "calls its argument"
 
-/* Fills in the module of `glue`, which is new, and whose IL has whole access.  An export of it stands
- * for each function of the job's: `made` has it by the id of that. */
-void build_glue(const engine_job *job, engine_job *glue, interpreter_entry entry, const symbol **made);
+/* Fills in the module of `glue`, which is new, and whose IL has whole access.  An export of it
+ * stands for each function of the job's: `made` has it by the id of that. */
+void build_glue(const engine_job *job, engine_job *glue, interpreter_entry entry,
+                const symbol **made);
 
 #endif

@@ -24,7 +24,8 @@ typedef struct {
     stil_trap_code pending;
 } thread_state;
 
-static _Thread_local thread_state thread __attribute__((tls_model("initial-exec"))) = {.stack_limit = UINTPTR_MAX};
+static _Thread_local thread_state thread
+    __attribute__((tls_model("initial-exec"))) = {.stack_limit = UINTPTR_MAX};
 
 /* As in emitted C, a host may define this. */
 extern void stil_on_trap(uint32_t code) __attribute__((weak, visibility("default")));
@@ -70,7 +71,8 @@ stil_trap_code stil_guard(void (*body)(void *user), void *user, stil_trap_info *
 static void describe(stil_trap_info *info, stil_trap_code trap, const char *message)
 {
     if (message || usual_trap_words(trap))
-        snprintf(info->message, sizeof info->message, "%s", message ? message : usual_trap_words(trap));
+        snprintf(info->message, sizeof info->message, "%s",
+                 message ? message : usual_trap_words(trap));
     else
         snprintf(info->message, sizeof info->message, "trap %u", trap);
 }
@@ -82,7 +84,8 @@ void keep_pending_trap(stil_trap_code trap, const char *message)
         describe(thread.guard->info, trap, message);
 }
 
-void deliver_trap(const stil_code *code, stil_trap_code trap, const char *message, stil_pos position)
+void deliver_trap(const stil_code *code, stil_trap_code trap, const char *message,
+                  stil_pos position)
 {
     stil_trap_info unguarded, *info = thread.guard ? thread.guard->info : &unguarded;
     const bool is_pending = trap == PENDING_TRAP && thread.pending;
@@ -99,7 +102,8 @@ void deliver_trap(const stil_code *code, stil_trap_code trap, const char *messag
         code->on_trap(info, code->user);
     if (stil_on_trap)
         stil_on_trap(info->code);
-    fprintf(stderr, "trap %u %s\n", info->code, stil_trap_name(info->code) ? stil_trap_name(info->code) : "");
+    fprintf(stderr, "trap %u %s\n", info->code,
+            stil_trap_name(info->code) ? stil_trap_name(info->code) : "");
     exit(3);
 }
 
@@ -134,7 +138,9 @@ static void measure_stack(void)
         pthread_attr_destroy(&attributes);
     }
     thread.stack_start = (uintptr_t)start;
-    thread.stack_limit = thread.stack_start + (size > LARGEST ? size - LARGEST : size / 2 < MARGIN ? size / 2 : MARGIN);
+    thread.stack_limit = thread.stack_start + (size > LARGEST      ? size - LARGEST
+                                               : size / 2 < MARGIN ? size / 2
+                                                                   : MARGIN);
 }
 
 /* Below the thread's own stack lies that of a coroutine, whose end is not known. */
@@ -152,7 +158,8 @@ static void refuel(stil_code *code, uint32_t site)
     enum { MOST_AT_ONCE = 1024 };
     const uint64_t most = thread.guard && code->max_laps ? code->max_laps : UINT64_MAX;
     if (atomic_load_explicit(&code->is_stopped, memory_order_relaxed))
-        deliver_trap(code, STIL_TRAP_STEP_LIMIT, "stopped by the host", code->sites.at[site].position);
+        deliver_trap(code, STIL_TRAP_STEP_LIMIT, "stopped by the host",
+                     code->sites.at[site].position);
     if (thread.laps >= most)
         trap_at_site(code, STIL_TRAP_STEP_LIMIT, site);
     const uint64_t given = most - thread.laps < MOST_AT_ONCE ? most - thread.laps : MOST_AT_ONCE;

@@ -19,7 +19,8 @@ void burn_fuel(stil_code *code, uint32_t site);
 _Noreturn void trap_at_site(stil_code *code, stil_trap_code trap, uint32_t site);
 
 /* `message` may be NULL, for the usual words. */
-_Noreturn void deliver_trap(const stil_code *code, stil_trap_code trap, const char *message, stil_pos position);
+_Noreturn void deliver_trap(const stil_code *code, stil_trap_code trap, const char *message,
+                            stil_pos position);
 
 /* Keeps the trap that the next PENDING_TRAP of this thread stands for. */
 void keep_pending_trap(stil_trap_code trap, const char *message);

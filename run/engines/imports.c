@@ -14,7 +14,8 @@
 
 void set_address(engine_job *job, const symbol *s, uintptr_t address)
 {
-    if (s && (s->id < job->addresses.count || vec_resize(&job->code->heap, &job->addresses, job->b.m->num_symbols)))
+    if (s && (s->id < job->addresses.count ||
+              vec_resize(&job->code->heap, &job->addresses, job->b.m->num_symbols)))
         job->addresses.at[s->id] = address;
 }
 
@@ -23,9 +24,11 @@ static bool is_resolved(const engine_job *job, const symbol *s)
     return s->linkage != STIL_IMPORTED || job->addresses.at[s->id];
 }
 
-stil_func *import_service(engine_job *job, const char *name, const stil_type *type, stil_c_func service)
+stil_func *import_service(engine_job *job, const char *name, const stil_type *type,
+                          stil_c_func service)
 {
-    stil_func *f = stil_import_func(job->b.m, unused_symbol_name(job->b.m, "stil", name), type, STIL_EFFECTS);
+    stil_func *f =
+        stil_import_func(job->b.m, unused_symbol_name(job->b.m, "stil", name), type, STIL_EFFECTS);
     set_address(job, (symbol *)f, (uintptr_t)service);
     return f;
 }
@@ -39,10 +42,12 @@ static void bind_to_service(engine_job *job, stil_func *f, stil_c_func service)
     stil_var *args[3] = {stil_literal(f, STIL_PTR, (stil_value){.address = (uintptr_t)job->code})};
     for (uint32_t i = 0; i < type->num_params; i++)
         params[i + 1] = stil_type_of(args[i + 1] = stil_param(f, i));
-    const stil_type *longer = stil_func_type(job->b.m, params, type->num_params + 1, type->parts + type->num_params, type->num_results);
+    const stil_type *longer = stil_func_type(job->b.m, params, type->num_params + 1,
+                                             type->parts + type->num_params, type->num_results);
     stil_set_linkage(f, STIL_INTERNAL);
     stil_builder *b = stil_build(f, 0);
-    const stil_assign *call = stil_call(b, import_service(job, "service", longer, service), args, type->num_params + 1);
+    const stil_assign *call =
+        stil_call(b, import_service(job, "service", longer, service), args, type->num_params + 1);
     if (type->num_results)
         stil_return(b, stil_result(call, 0));
     stil_finish(b);
@@ -54,27 +59,34 @@ static stil_func *asked_by_lowering(const engine_job *job, const char *name)
     symbol *s = find_symbol(job->b.m, span_of(name));
     const symbol *users = find_symbol(job->b.original, span_of(name));
     const bool is_known = s && (libc_prototype(s) || strchr(name, '.'));
-    return is_known && !is_resolved(job, s) && !(users && users->linkage == STIL_IMPORTED) ? (stil_func *)s : NULL;
+    return is_known && !is_resolved(job, s) && !(users && users->linkage == STIL_IMPORTED)
+               ? (stil_func *)s
+               : NULL;
 }
 
-/* The interpreter's frames are hidden from the collector, so there closures last as the code does. */
+/* The interpreter's frames are hidden from the collector, so there closures last as the code does.
+ */
 static void redirect_closures(engine_job *job)
 {
     stil_module *m = job->b.m;
     const symbol *plain = find_symbol(m, span_of("calloc"));
     stil_func *allocate = NULL;
-    for (stil_func *f = plain && libc_prototype(plain) ? stil_first_func(m) : NULL; f && f != allocate; f = stil_next_func(f)) {
+    for (stil_func *f = plain && libc_prototype(plain) ? stil_first_func(m) : NULL;
+         f && f != allocate; f = stil_next_func(f)) {
         EACH_BLOCK (at, f) {
             EACH_NODE (a, f, at->node.first) {
-                if (a->kind != NODE_CALL || a->spill->symbol != plain || !stil_annotation(assign_handle(a), "collected"))
+                if (a->kind != NODE_CALL || a->spill->symbol != plain ||
+                    !stil_annotation(assign_handle(a), "collected"))
                     continue;
-                if (!allocate && !(allocate = stil_new_func(m, unused_symbol_name(m, "new", "closure"), plain->type)))
+                if (!allocate && !(allocate = stil_new_func(
+                                       m, unused_symbol_name(m, "new", "closure"), plain->type)))
                     return;
                 a->spill->symbol = &allocate->symbol;
             }
         }
     }
-    job->code->collects = allocate && has_collector && job->options->engine != STIL_ENGINE_INTERPRETER;
+    job->code->collects =
+        allocate && has_collector && job->options->engine != STIL_ENGINE_INTERPRETER;
     bind_to_service(job, allocate, (stil_c_func)serve_collected);
     stil_invalidate(m, STIL_ALL_ANALYSES);
 }
@@ -82,7 +94,8 @@ static void redirect_closures(engine_job *job)
 static void offer_services(engine_job *job)
 {
     redirect_closures(job);
-    stil_func *allocate = asked_by_lowering(job, "calloc"), *release = asked_by_lowering(job, "free");
+    stil_func *allocate = asked_by_lowering(job, "calloc"),
+              *release = asked_by_lowering(job, "free");
     /* If the host has one of the two, the other must be the C library's. */
     if (allocate && (release || !find_symbol(job->b.m, span_of("free")))) {
         bind_to_service(job, allocate, (stil_c_func)serve_calloc);
@@ -107,7 +120,8 @@ static void take_from_host(engine_job *job, const stil_import *given)
         return;
     set_address(job, s, s->kind == NODE_FUNC ? (uintptr_t)given->func : (uintptr_t)given->data);
     if (!is_resolved(job, s))
-        report(blame_node(s), "the host's import for @%s needs its field `%s`", s->notes.name, s->kind == NODE_FUNC ? "func" : "data");
+        report(blame_node(s), "the host's import for @%s needs its field `%s`", s->notes.name,
+               s->kind == NODE_FUNC ? "func" : "data");
 }
 
 /* An import that nothing uses need not be supplied. */
@@ -116,7 +130,9 @@ static void report_missing(engine_job *job)
     for (const stil_func *f = stil_first_func(job->b.m); f; f = stil_next_func(f)) {
         EACH_BLOCK (at, f) {
             EACH_NODE (a, f, at->node.first) {
-                const symbol *s = has_symbol(a) ? a->spill->symbol : applies_stock_op(f, a, STOCK_address_of) ? attrs_of(a)[0].symbol : NULL;
+                const symbol *s = has_symbol(a)                              ? a->spill->symbol
+                                  : applies_stock_op(f, a, STOCK_address_of) ? attrs_of(a)[0].symbol
+                                                                             : NULL;
                 if (!s || is_resolved(job, s))
                     continue;
                 report(blame_inner(a), "the host does not supply the import @%s", s->notes.name);

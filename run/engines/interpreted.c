@@ -49,7 +49,8 @@ static void make_call(void *user)
 }
 
 /* The results follow the arguments, as the glue expects. */
-static stil_trap_code call_import(stil_context *c, void *caller, const stil_value *args, stil_value *results)
+static stil_trap_code call_import(stil_context *c, void *caller, const stil_value *args,
+                                  stil_value *results)
 {
     const stil_site *site = c->eval.site;
     for (uint32_t i = 0; i < site->num_results; i++) {
@@ -58,7 +59,8 @@ static stil_trap_code call_import(stil_context *c, void *caller, const stil_valu
             return STIL_TRAP_STACK_OVERFLOW;
     }
     stil_trap_info trap;
-    if (!stil_guard(make_call, &(foreign_call){*(import_caller *)caller, (stil_value *)args}, &trap))
+    if (!stil_guard(make_call, &(foreign_call){*(import_caller *)caller, (stil_value *)args},
+                    &trap))
         return STIL_NO_TRAP;
     stil_fail(c, trap.code, "%s", trap.message);
     if (trap.position.line)
@@ -83,7 +85,8 @@ static bool fill_context(const struct interpreted *in, stil_context *c)
         if (in->callers[s->id])
             c->bindings[s->id] = (binding){call_import, &in->callers[s->id], 0};
         /* The host may give one range for two imports, which then are not told apart. */
-        if (s->kind == NODE_DATA && bytes && !stil_allow_memory(c, bytes, data->size, !data->constant) && heap_exhausted(&c->heap))
+        if (s->kind == NODE_DATA && bytes &&
+            !stil_allow_memory(c, bytes, data->size, !data->constant) && heap_exhausted(&c->heap))
             return false;
     }
     return true;
@@ -92,10 +95,14 @@ static bool fill_context(const struct interpreted *in, stil_context *c)
 static runner *new_runner(stil_code *code)
 {
     struct interpreted *in = code->interpreted;
-    runner made = {stil_new_context(in->program, &(stil_context_options){.max_stack_bytes = STACK_BYTES}),
-                   mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0),
-                   .next = in->all, .code = code};
-    runner *r = made.context && made.stack != MAP_FAILED && fill_context(in, made.context) ? pool_alloc(&code->pool, sizeof *r) : NULL;
+    runner made = {
+        stil_new_context(in->program, &(stil_context_options){.max_stack_bytes = STACK_BYTES}),
+        mmap(NULL, STACK_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE,
+             -1, 0),
+        .next = in->all, .code = code};
+    runner *r = made.context && made.stack != MAP_FAILED && fill_context(in, made.context)
+                    ? pool_alloc(&code->pool, sizeof *r)
+                    : NULL;
     if (!r) {
         release_runner(&made);
         return NULL;
@@ -137,18 +144,22 @@ static void interpret(stil_code *code, const stil_func *f, stil_value *values)
     runner *const taken = busy ? NULL : take_runner(code);
     stil_context *c = (busy ? busy : taken)->context;
     const stack_mark mark = c->top;
-    stil_value *wanted = values + type->num_params, *results = push_stack(c, type->num_results * sizeof *results);
-    const stil_status status = results ? stil_run(c, f, values, type->num_params, results) : STIL_TRAPPED;
+    stil_value *wanted = values + type->num_params,
+               *results = push_stack(c, type->num_results * sizeof *results);
+    const stil_status status =
+        results ? stil_run(c, f, values, type->num_params, results) : STIL_TRAPPED;
     if (!results)
         record_trap(c, STIL_TRAP_STACK_OVERFLOW, NULL, f->symbol.position);
     for (uint32_t i = 0; status != STIL_TRAPPED && i < type->num_results; i++) {
         const stil_type *own = type->parts[type->num_params + i];
-        memcpy(is_boxed(own) ? (void *)wanted[i].bytes : &wanted[i], is_boxed(own) ? results[i].bytes : &results[i], own->size);
+        memcpy(is_boxed(own) ? (void *)wanted[i].bytes : &wanted[i],
+               is_boxed(own) ? results[i].bytes : &results[i], own->size);
     }
     wanted[type->num_results].i32 = (int32_t)status;
     stil_trap_info trap = {c->trap.code, .position = c->trap.position};
     if (status == STIL_TRAPPED)
-        snprintf(trap.message, sizeof trap.message, "%.*s", (int)sizeof trap.message - 1, c->message);
+        snprintf(trap.message, sizeof trap.message, "%.*s", (int)sizeof trap.message - 1,
+                 c->message);
     pop_stack(c, mark);
     if (taken)
         give_back(code, taken);
@@ -167,7 +178,10 @@ static const symbol **add_foreign_callers(stil_module *m)
         EACH_BLOCK (b, f) {
             EACH_NODE (a, f, b->node.first) {
                 const stil_type *type = a->kind == NODE_CALL_INDIRECT ? callee_type(f, a) : NULL;
-                const stil_type **params = type && !by_type[type->id] ? heap_zeroed(&m->heap, type->num_params + 1, sizeof *params) : NULL;
+                const stil_type **params =
+                    type && !by_type[type->id]
+                        ? heap_zeroed(&m->heap, type->num_params + 1, sizeof *params)
+                        : NULL;
                 if (!params)
                     continue;
                 params[0] = type;
@@ -175,8 +189,10 @@ static const symbol **add_foreign_callers(stil_module *m)
                 char number[16];
                 snprintf(number, sizeof number, "%u", type->id);
                 const stil_types results = call_results(type);
-                stil_func *caller = stil_import_func(m, unused_symbol_name(m, "caller", number),
-                                                     stil_func_type(m, params, type->num_params + 1, results.items, results.count), STIL_EFFECTS);
+                stil_func *caller = stil_import_func(
+                    m, unused_symbol_name(m, "caller", number),
+                    stil_func_type(m, params, type->num_params + 1, results.items, results.count),
+                    STIL_EFFECTS);
                 stil_annotate(caller, CALLS_ITS_ARGUMENT, "");
                 by_type[type->id] = (const symbol *)caller;
             }
@@ -198,20 +214,29 @@ static bool place_data(engine_job *job)
 {
     data_plan plan;
     stil_module *m = job->b.m;
-    uintptr_t start = plan_data(&job->b.layouts, &plan) ? (uintptr_t)hold_bytes(&job->code->blocks, plan.total + plan.alignment, false) : 0;
+    uintptr_t start =
+        plan_data(&job->b.layouts, &plan)
+            ? (uintptr_t)hold_bytes(&job->code->blocks, plan.total + plan.alignment, false)
+            : 0;
     uintptr_t starts[NUM_DATA_AREAS];
-    for (data_area area = 0; start && area < NUM_DATA_AREAS; start = starts[area] + plan.sizes[area], area++)
+    for (data_area area = 0; start && area < NUM_DATA_AREAS;
+         start = starts[area] + plan.sizes[area], area++)
         starts[area] = round_up(start, plan.alignment);
     for (const symbol *s = start ? m->first_symbol : NULL; s; s = s->next) {
         if (s->kind == NODE_GLOBAL && is_visible(s) && s->type->size && has_empty_part(s->type))
-            return report(blame_node(s), "the interpreter cannot share @%s with C, which gives an empty tuple a byte", s->notes.name);
+            return report(
+                blame_node(s),
+                "the interpreter cannot share @%s with C, which gives an empty tuple a byte",
+                s->notes.name);
         if (!is_own_data(s))
             continue;
         const data_place *place = &plan.places[s->id];
-        const void *bytes = s->kind == NODE_DATA ? ((const stil_data *)s)->bytes : ((const stil_global *)s)->initial;
+        const void *bytes = s->kind == NODE_DATA ? ((const stil_data *)s)->bytes
+                                                 : ((const stil_global *)s)->initial;
         set_address(job, s, starts[place->area] + place->offset);
         if (bytes)
-            memcpy((void *)job->addresses.at[s->id], bytes, s->kind == NODE_DATA ? place->size : s->type->size);
+            memcpy((void *)job->addresses.at[s->id], bytes,
+                   s->kind == NODE_DATA ? place->size : s->type->size);
     }
     return start;
 }
@@ -219,7 +244,8 @@ static bool place_data(engine_job *job)
 static bool load_glue(engine_job *job, stil_module *m)
 {
     stil_engine_options options = {.cpu = job->options->cpu, .cc = job->options->cc};
-    engine_job glue = {job->code, &options, .b = {m, m, &m->heap, .layouts = {m, .heap = &m->heap}}};
+    engine_job glue = {job->code, &options,
+                       .b = {m, m, &m->heap, .layouts = {m, .heap = &m->heap}}};
     struct interpreted *in = job->code->interpreted;
     const symbol **made = heap_zeroed(&m->heap, job->b.m->num_symbols, sizeof *made);
     if (made)
@@ -240,7 +266,8 @@ bool load_interpreted(engine_job *job)
 {
     stil_code *code = job->code;
     stil_module *m = job->b.m;
-    const stil_type *check = stil_func_type(m, (const stil_type *[]){STIL_PTR, STIL_I32}, 2, NULL, 0);
+    const stil_type *check =
+        stil_func_type(m, (const stil_type *[]){STIL_PTR, STIL_I32}, 2, NULL, 0);
     if (is_stoppable(job))
         add_checks(job, NULL, import_service(job, "burn_fuel", check, (stil_c_func)burn_fuel));
     const symbol **foreign_callers = add_foreign_callers(m);
@@ -249,7 +276,8 @@ bool load_interpreted(engine_job *job)
         return false;
     in->module = m;
     in->callers = heap_zeroed(&code->heap, m->num_symbols, sizeof *in->callers);
-    if (!stil_ok(m) || !in->callers || !vec_resize(&code->heap, &job->addresses, m->num_symbols) || !place_data(job))
+    if (!stil_ok(m) || !in->callers || !vec_resize(&code->heap, &job->addresses, m->num_symbols) ||
+        !place_data(job))
         return false;
     const stil_module_options options = options_of(m);
     const stil_il *il = add_whole_access(&code->residue, m);

@@ -57,11 +57,18 @@ static bool map_pages(loader *l)
     l->routines = round_up(l->code.size, 16);
     l->table = l->routines + ROUTINES_SIZE;
     l->code_size = round_up(l->table + sizeof(uintptr_t) * count_far_uses(&l->code), page_size);
-    l->constants_size = l->job.has_far_data || !l->data.sizes[DATA_CONSTANT] ? 0 : round_up(slack + l->data.sizes[DATA_CONSTANT], page_size);
-    const size_t rest = l->job.has_far_data ? 0 : l->data.total - round_up(l->data.sizes[DATA_CONSTANT], l->data.alignment);
-    const size_t size = l->code_size + l->constants_size + (rest ? round_up(slack + rest, page_size) : 0);
+    l->constants_size = l->job.has_far_data || !l->data.sizes[DATA_CONSTANT]
+                            ? 0
+                            : round_up(slack + l->data.sizes[DATA_CONSTANT], page_size);
+    const size_t rest = l->job.has_far_data ? 0
+                                            : l->data.total - round_up(l->data.sizes[DATA_CONSTANT],
+                                                                       l->data.alignment);
+    const size_t size =
+        l->code_size + l->constants_size + (rest ? round_up(slack + rest, page_size) : 0);
     /* Pages that are all about to be written are cheaper to get at once. */
-    void *pages = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | (l->data.sizes[DATA_ZEROED] ? 0 : MAP_POPULATE), -1, 0);
+    void *pages =
+        mmap(NULL, size, PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | (l->data.sizes[DATA_ZEROED] ? 0 : MAP_POPULATE), -1, 0);
     if (pages == MAP_FAILED)
         return false;
     code->pages = pages;
@@ -74,7 +81,9 @@ static bool place_data(loader *l)
     engine_job *engine = l->engine;
     stil_code *code = engine->code;
     uintptr_t at = (uintptr_t)code->pages + l->code_size, starts[NUM_DATA_AREAS];
-    if (l->job.has_far_data && !(at = (uintptr_t)hold_bytes(&code->blocks, l->data.total + l->data.alignment, code->collects)))
+    if (l->job.has_far_data &&
+        !(at = (uintptr_t)hold_bytes(&code->blocks, l->data.total + l->data.alignment,
+                                     code->collects)))
         return false;
     for (data_area area = 0; area < NUM_DATA_AREAS; area++) {
         if (area == DATA_WRITABLE && !l->job.has_far_data)
@@ -86,7 +95,8 @@ static bool place_data(loader *l)
     }
     EACH_SYMBOL (s, engine->b.m)
         if (is_own_data(s))
-            set_address(engine, s, starts[l->data.places[s->id].area] + l->data.places[s->id].offset);
+            set_address(engine, s,
+                        starts[l->data.places[s->id].area] + l->data.places[s->id].offset);
     return true;
 }
 
@@ -118,7 +128,8 @@ static void link_func(loader *l, const compiled_func *f, uintptr_t *known, size_
             target = (uintptr_t)memcpy(pages + *next_entry, &target, sizeof target);
             *next_entry += sizeof target;
         }
-        const uint32_t distance = (uint32_t)(target - (uintptr_t)(pages + at)) + (uint32_t)note->amount;
+        const uint32_t distance =
+            (uint32_t)(target - (uintptr_t)(pages + at)) + (uint32_t)note->amount;
         memcpy(pages + at, &distance, sizeof distance);
     }
 }
@@ -131,7 +142,9 @@ static void link_code(loader *l)
     copy_code(&l->job, &l->code, code->pages);
     known[NUM_STOCK_OPS] = (uintptr_t)code->pages + l->routines;
     known[NUM_STOCK_OPS + 1] =
-        known[NUM_STOCK_OPS] + l->job.processor->write_routines(code->pages + l->routines, (engine_routines){code, trap_from, attend_from});
+        known[NUM_STOCK_OPS] +
+        l->job.processor->write_routines(code->pages + l->routines,
+                                         (engine_routines){code, trap_from, attend_from});
     for (const compiled_func *f = first; f < end; f++)
         set_address(l->engine, &f->f->symbol, (uintptr_t)code->pages + f->offset);
     size_t next_entry = l->table;
@@ -147,8 +160,10 @@ static bool load(loader *l)
         return false;
     link_code(l);
     if (mprotect(code->pages, l->code_size, PROT_READ | PROT_EXEC) != 0 ||
-        (l->constants_size && mprotect(code->pages + l->code_size, l->constants_size, PROT_READ) != 0))
-        return report(blame_module(l->job.m), "the system does not let memory become code: %s", strerror(errno));
+        (l->constants_size &&
+         mprotect(code->pages + l->code_size, l->constants_size, PROT_READ) != 0))
+        return report(blame_module(l->job.m), "the system does not let memory become code: %s",
+                      strerror(errno));
     __builtin___clear_cache((char *)code->pages, (char *)code->pages + l->code_size);
     const unsigned flags = engine->options->flags;
     return (!(flags & STIL_NAMES_FOR_PERF) || show_to_perf(code, l->job.m, &l->code)) &&
@@ -158,10 +173,13 @@ static bool load(loader *l)
 bool load_native_code(engine_job *engine)
 {
     const bool is_debugged = engine->options->flags & STIL_NAMES_FOR_GDB;
-    loader l = {engine, .job = {engine->b.m, .wants_lines = is_debugged, .wants_unwinding = is_debugged, .is_for_engine = true,
-                                .is_stoppable = is_stoppable(engine), .stack_limit_offset = stack_limit_offset(),
-                                .fuel_offset = fuel_offset(), .trial = engine->trial}};
-    if (!choose_processor(&l.job, l.job.m, NULL, engine->options->cpu) || !plan_data(&engine->b.layouts, &l.data))
+    loader l = {engine,
+                .job = {engine->b.m, .wants_lines = is_debugged, .wants_unwinding = is_debugged,
+                        .is_for_engine = true, .is_stoppable = is_stoppable(engine),
+                        .stack_limit_offset = stack_limit_offset(), .fuel_offset = fuel_offset(),
+                        .trial = engine->trial}};
+    if (!choose_processor(&l.job, l.job.m, NULL, engine->options->cpu) ||
+        !plan_data(&engine->b.layouts, &l.data))
         return false;
     l.job.has_far_data = engine->code->collects || l.data.total > MOST_NEAR_DATA - (1 << 20);
     const bool is_loaded = compile_module(&l.job, &l.code) && load(&l);

@@ -31,7 +31,8 @@ void serve_free(stil_code *code, void *bytes)
 
 void *serve_collected(stil_code *code, size_t count, size_t size)
 {
-    return code->collects ? collected_alloc(product_or_most(count, size), false) : serve_calloc(code, count, size);
+    return code->collects ? collected_alloc(product_or_most(count, size), false)
+                          : serve_calloc(code, count, size);
 }
 
 void *serve_new_frame(stil_code *code, size_t count, size_t size)
@@ -101,24 +102,29 @@ static void evaluate(void *user)
 
 static bool needs_context(const stil_op_desc *op)
 {
-    return !stil_find_clause(op->clauses, STIL_CLAUSE_C) || (stil_op_traits(op) & (STIL_READS | STIL_WRITES));
+    return !stil_find_clause(op->clauses, STIL_CLAUSE_C) ||
+           (stil_op_traits(op) & (STIL_READS | STIL_WRITES));
+}
+
+/* The interpreter knows the position of any call, and compiled code only that of a trap. */
+static stil_trap_code pass_on(const stil_code *code, stil_trap_code trap, const char *message)
+{
+    if (trap && code->interpreted)
+        deliver_trap(code, trap, message, (stil_pos){0});
+    if (trap)
+        keep_pending_trap(trap, message);
+    return trap;
 }
 
 stil_trap_code serve_evaluate(stil_code *code, const called_meaning *call, unsigned char *frame)
 {
-    if (!needs_context(call->op)) {
-        const stil_trap_code trap = call->op->evaluate(&(stil_eval){&call->site, frame, NULL});
-        if (trap)
-            keep_pending_trap(trap, NULL);
-        return trap;
-    }
+    if (!needs_context(call->op))
+        return pass_on(code, call->op->evaluate(&(stil_eval){&call->site, frame, NULL}), NULL);
     struct evaluation *e = code->evaluation;
     stil_trap_info trap;
     pthread_mutex_lock(&e->lock);
     forget_trap(e->context);
     stil_guard(evaluate, &(operation){call->op, {&call->site, frame, e->context}}, &trap);
     pthread_mutex_unlock(&e->lock);
-    if (trap.code)
-        keep_pending_trap(trap.code, trap.message);
-    return trap.code;
+    return pass_on(code, trap.code, trap.message);
 }

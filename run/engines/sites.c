@@ -5,9 +5,10 @@ static const stil_source *copy_source(stil_code *code, const stil_source *source
 {
     stil_source *copy = pool_alloc(&code->pool, sizeof *copy);
     if (copy)
-        *copy = (stil_source){.name = pool_copy(&code->pool, source->name, strlen(source->name)),
-                              .text = source->text ? pool_copy(&code->pool, source->text, source->length) : NULL,
-                              .length = source->length};
+        *copy = (stil_source){
+            .name = pool_copy(&code->pool, source->name, strlen(source->name)),
+            .text = source->text ? pool_copy(&code->pool, source->text, source->length) : NULL,
+            .length = source->length};
     return copy;
 }
 
@@ -15,7 +16,8 @@ static const stil_source *kept_source(engine_job *job, const stil_source *source
 {
     span key = {(const char *)&source, sizeof source};
     map_entry *entry = map_find(&job->sources, key);
-    if (!entry && (key.at = pool_copy(&job->code->pool, key.at, key.length)) && (entry = map_insert(&job->code->heap, &job->sources, key)))
+    if (!entry && (key.at = pool_copy(&job->code->pool, key.at, key.length)) &&
+        (entry = map_insert(&job->code->heap, &job->sources, key)))
         entry->pointer = (void *)copy_source(job->code, source);
     return entry ? entry->pointer : NULL;
 }

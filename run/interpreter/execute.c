@@ -7,7 +7,9 @@
 #include "run/interpreter/libm.h"
 #include "run/interpreter/translate.h"
 
-enum { MAX_HOST_DEPTH = 64 }; /* calls from the host within calls to it; an engine checks C's stack */
+enum {
+    MAX_HOST_DEPTH = 64
+}; /* calls from the host within calls to it; an engine checks C's stack */
 
 /* The running function. */
 typedef struct {
@@ -70,7 +72,8 @@ static const prepared_symbol *find_callee(stil_context *c, const stil_site *site
     uint64_t id = (address - address_space_of(p->module).funcs) / FUNC_STRIDE;
     const prepared_symbol *callee = id < p->num_symbols ? &p->symbols[id] : NULL;
     if (p->is_shared && address) {
-        const map_entry *own = map_find(&p->funcs_by_address, (span){(const char *)&address, sizeof address});
+        const map_entry *own =
+            map_find(&p->funcs_by_address, (span){(const char *)&address, sizeof address});
         if (!own)
             return &p->symbols[p->foreign_callers[site->types[0]->id]->id];
         callee = own->pointer;
@@ -268,6 +271,12 @@ static stil_trap_code execute(stil_context *c, activation *state)
         }
         now.at++;
     }
+    /* An engine's own functions have no positions, so their callers stand for them. */
+    while (c->shares_addresses && c->waiting.count > base && !now.func->symbol->position.line &&
+           !now.func->positions[now.at - now.func->steps].line) {
+        const waiting_call *caller = &vec_pop(&c->waiting);
+        now = (activation){caller->func, caller->frame, caller->call};
+    }
     c->waiting.count = base;
     *state = now;
     return trap;
@@ -283,7 +292,8 @@ static stil_trap_code enter(stil_context *c, activation *now, const stil_value *
         return stil_fail(c, STIL_TRAP_BAD_CALL, "@%s expects %u argument%s, found %zu",
                          s->notes.name, s->type->num_params, s->type->num_params == 1 ? "" : "s",
                          args ? num_args : 0);
-    now->frame = c->depth <= MAX_HOST_DEPTH || c->shares_addresses ? push_frame(c, now->func) : NULL;
+    now->frame =
+        c->depth <= MAX_HOST_DEPTH || c->shares_addresses ? push_frame(c, now->func) : NULL;
     if (!now->frame)
         return STIL_TRAP_STACK_OVERFLOW;
     for (size_t i = 0; i < num_args; i++) {

@@ -8,7 +8,8 @@
 
 typedef struct {
     const char *name;
-    const char *shape; /* the result and the parameters: r is the real, i an i32, l an i64, p a ptr */
+    const char
+        *shape; /* the result and the parameters: r is the real, i an i32, l an i64, p a ptr */
     void (*of_doubles)(void), (*of_floats)(void);
 } libm_function;
 

@@ -35,9 +35,12 @@ static bool share_symbols(stil_program *p, const uintptr_t *addresses)
 {
     EACH_SYMBOL (s, p->module) {
         prepared_symbol *prepared = &p->symbols[s->id];
-        *prepared = (prepared_symbol){.symbol = s, .imported = s->linkage == STIL_IMPORTED, addresses[s->id]};
+        *prepared = (prepared_symbol){
+            .symbol = s, .imported = s->linkage == STIL_IMPORTED, addresses[s->id]};
         const span key = {(const char *)&prepared->address, sizeof prepared->address};
-        map_entry *entry = s->kind == NODE_FUNC && !prepared->imported ? map_insert(&p->heap, &p->funcs_by_address, key) : NULL;
+        map_entry *entry = s->kind == NODE_FUNC && !prepared->imported
+                               ? map_insert(&p->heap, &p->funcs_by_address, key)
+                               : NULL;
         if (entry)
             entry->pointer = prepared;
     }
@@ -61,7 +64,8 @@ stil_program *stil_new_program(stil_module *module)
     return new_shared_program(module, NULL, NULL);
 }
 
-stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses, const symbol *const *foreign_callers)
+stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses,
+                                 const symbol *const *foreign_callers)
 {
     if (!ensure_sound(module))
         return NULL;

@@ -250,8 +250,11 @@ static void translate_assign(translator *t, const node *a)
         emit(t, (step){.code = STEP_WORD, 1, cell(t, a), .word = target->address});
     } else if (target && t->program->is_shared) {
         const stil_type *type = target->symbol->type;
-        emit(t, (step){.code = a->type ? STEP_LOAD : STEP_STORE, 1, a->type ? cell(t, a) : operand_cell(t, a, 0),
-                       .c = type->size, .word = target->address});
+        emit(t, (step){.code = a->type ? STEP_LOAD : STEP_STORE,
+                       1,
+                       a->type ? cell(t, a) : operand_cell(t, a, 0),
+                       .c = type->size,
+                       .word = target->address});
         if (a->type && type->holds_pointers)
             emit(t, (step){.code = STEP_TRACE, .site = make_site(t, a)});
     } else if (target) {

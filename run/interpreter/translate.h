@@ -48,10 +48,11 @@ struct step {
     const placed_site *site;
 };
 
-/* A program for an engine.  `addresses` are by the id of a symbol.  A call through a pointer that is
- * to no function of the program goes to the import that `foreign_callers` has for its type, which is
- * given the pointer first.  That table must last. */
-stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses, const symbol *const *foreign_callers);
+/* A program for an engine.  `addresses` are by the id of a symbol.  A call through a pointer that
+ * is to no function of the program goes to the import that `foreign_callers` has for its type,
+ * which is given the pointer first.  That table must last. */
+stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses,
+                                 const symbol *const *foreign_callers);
 
 /* Translates the body of a function that verifies. */
 bool translate_func(stil_program *p, prepared_symbol *target);

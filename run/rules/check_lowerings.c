@@ -60,7 +60,8 @@ static symbol_name name_for(const char *stem, unsigned number, unsigned part)
 
 static stil_builder *begin(const checker *c, symbol_name name, size_t num_results)
 {
-    stil_func *f = stil_new_func(c->m, name.text, stil_func_type(c->m, NULL, 0, c->results, num_results));
+    stil_func *f =
+        stil_new_func(c->m, name.text, stil_func_type(c->m, NULL, 0, c->results, num_results));
     stil_set_linkage(f, STIL_EXPORTED);
     return stil_build(f, 0);
 }
@@ -71,13 +72,14 @@ static const stil_assign *apply(checker *c, stil_builder *b, unsigned number)
     stil_var *operands[STIL_FIELDS_MAX];
     for (unsigned i = 0; i < c->op->num_operands; i++) {
         const stil_value *value = &c->trials[number].operands[i];
-        operands[i] = draw(&c->sampler, 4)
-                          ? stil_get_global(b, stil_new_global(c->m, name_for("operand", number, i).text,
-                                                               c->operands[i], value))
-                          : stil_literal(stil_builder_func(b), c->operands[i], *value);
+        operands[i] =
+            draw(&c->sampler, 4)
+                ? stil_get_global(b, stil_new_global(c->m, name_for("operand", number, i).text,
+                                                     c->operands[i], value))
+                : stil_literal(stil_builder_func(b), c->operands[i], *value);
     }
-    const stil_rhs rhs = {STIL_RHS_OP, c->opcode, c->attrs, operands, c->op->num_operands,
-                          .result_types = c->results};
+    const stil_rhs rhs = {STIL_RHS_OP, c->opcode,           c->attrs,
+                          operands,    c->op->num_operands, .result_types = c->results};
     return stil_emit_rhs(b, &rhs, NULL, 0);
 }
 
@@ -90,7 +92,8 @@ static void choose_operands(checker *c, trial *t)
         void *bytes = pool_alloc(&c->m->bytes, c->operands[i]->size);
         if (!bytes)
             return;
-        sample_value(&c->sampler, c->operands[i], is_at_edges && i < 2 ? edges % NUM_EDGES : ANY_VALUE, bytes);
+        sample_value(&c->sampler, c->operands[i],
+                     is_at_edges && i < 2 ? edges % NUM_EDGES : ANY_VALUE, bytes);
         t->operands[i] = value_at(c->operands[i], bytes);
     }
 }
@@ -106,13 +109,16 @@ static bool choose_types(checker *c)
             return false;
     for (unsigned i = 0; i < op->num_operands; i++) {
         const stil_type_kind kind = op->operands[i].kind;
-        c->operands[i] = i && kind == op->operands[i - 1].kind && draw(&c->sampler, 4)
-                             ? c->operands[i - 1]
-                             : sample_type(c->m, &c->sampler, kind == STIL_TYPE_MANY ? STIL_TYPE_ANY : kind, c->scalar);
+        c->operands[i] =
+            i && kind == op->operands[i - 1].kind && draw(&c->sampler, 4)
+                ? c->operands[i - 1]
+                : sample_type(c->m, &c->sampler, kind == STIL_TYPE_MANY ? STIL_TYPE_ANY : kind,
+                              c->scalar);
         if (!c->operands[i])
             return false;
     }
-    stil_func *f = stil_new_func(c->m, "shape", stil_func_type(c->m, c->operands, op->num_operands, NULL, 0));
+    stil_func *f =
+        stil_new_func(c->m, "shape", stil_func_type(c->m, c->operands, op->num_operands, NULL, 0));
     stil_builder *b = stil_build(f, 0);
     for (unsigned i = 0; i < op->num_operands; i++)
         operands[i] = stil_param(f, i);
@@ -159,7 +165,8 @@ static void add_expectation(const checker *c, unsigned number)
     stil_var *results[STIL_FIELDS_MAX];
     stil_builder *b = begin(c, name_for("expected", number, 0), c->op->num_results);
     for (unsigned i = 0; i < c->op->num_results; i++)
-        results[i] = stil_literal(stil_builder_func(b), c->results[i], c->trials[number].expected[i]);
+        results[i] =
+            stil_literal(stil_builder_func(b), c->results[i], c->trials[number].expected[i]);
     stil_return_values(b, results, c->op->num_results);
     stil_finish(b);
 }
@@ -175,7 +182,8 @@ typedef struct {
 static runner start_running(checker *c, stil_module *m)
 {
     runner r = {m, .program = stil_ok(m) ? stil_new_program(m) : NULL};
-    r.context = stil_new_context(r.program, &(stil_context_options){.max_steps = MOST_STEPS, .max_stack_bytes = 1 << 20});
+    r.context = stil_new_context(
+        r.program, &(stil_context_options){.max_steps = MOST_STEPS, .max_stack_bytes = 1 << 20});
     stil_allow_memory(r.context, c->memory, MEMORY_SIZE, true);
     return r;
 }
@@ -189,7 +197,8 @@ static void stop_running(const checker *c, runner r)
 }
 
 /* Returns the trap, or else the results, which last as long as the module. */
-static stil_trap_code run(checker *c, runner r, symbol_name name, stil_value **results, stil_types *types)
+static stil_trap_code run(checker *c, runner r, symbol_name name, stil_value **results,
+                          stil_types *types)
 {
     const stil_func *f = stil_find_func(r.m, name.text);
     *types = stil_type_results(stil_type_of(f));
@@ -219,8 +228,10 @@ static bool drop_undefined_trials(checker *c)
         const stil_trap_code trap = run(c, r, name_for("trial", number, 0), &results, &types);
         c->trials[number].is_dropped =
             is_read ? trap && trap != STIL_TRAP_UNCAUGHT
-                    : trap == STIL_TRAP_STEP_LIMIT || trap == STIL_TRAP_STACK_OVERFLOW || trap == STIL_TRAP_BAD_CALL ||
-                          (trap && has_c_text(c->op) && !stil_find_clause(c->op->clauses, STIL_CLAUSE_TRAP_IF));
+                    : trap == STIL_TRAP_STEP_LIMIT || trap == STIL_TRAP_STACK_OVERFLOW ||
+                          trap == STIL_TRAP_BAD_CALL ||
+                          (trap && has_c_text(c->op) &&
+                           !stil_find_clause(c->op->clauses, STIL_CLAUSE_TRAP_IF));
     }
     stop_running(c, r);
     /* Only C that has been read is known to touch nothing but the memory that it is given. */
@@ -258,17 +269,20 @@ static void add_to_list(char *list, const char *name, outcome value)
              name ? " = " : "", spell_outcome(value).text);
 }
 
-static void spell_results(char *list, stil_trap_code trap, stil_types types, const stil_value *values)
+static void spell_results(char *list, stil_trap_code trap, stil_types types,
+                          const stil_value *values)
 {
     for (size_t i = 0; i < (trap ? 1 : types.count); i++)
-        add_to_list(list, NULL, trap ? (outcome){.trap = trap} : (outcome){0, values[i], types.items[i]});
+        add_to_list(list, NULL,
+                    trap ? (outcome){.trap = trap} : (outcome){0, values[i], types.items[i]});
     if (!*list)
         snprintf(list, LIST_SIZE, "no trap");
 }
 
 static blame blame_op(stil_module *log, const stil_op_desc *op)
 {
-    return (blame){log, .position.source = op->table ? stil_new_source(log, op->table, NULL, 0) : NULL};
+    return (blame){log,
+                   .position.source = op->table ? stil_new_source(log, op->table, NULL, 0) : NULL};
 }
 
 static void report_difference(const checker *c, const trial *t, const char *difference)
@@ -277,7 +291,8 @@ static void report_difference(const checker *c, const trial *t, const char *diff
     for (unsigned i = 0; i < c->op->num_attrs; i++)
         if (c->op->attrs[i].kind <= STIL_ATTR_BOOL) {
             const stil_type *type = scalar_attr_type(c->op->attrs[i].kind);
-            add_to_list(given, c->op->attrs[i].name, (outcome){0, value_at(type, &c->attrs[i]), type});
+            add_to_list(given, c->op->attrs[i].name,
+                        (outcome){0, value_at(type, &c->attrs[i]), type});
         }
     for (unsigned i = 0; i < c->op->num_operands; i++)
         add_to_list(given, c->op->operands[i].name, (outcome){0, t->operands[i], c->operands[i]});
@@ -312,7 +327,8 @@ static bool compare_trial(checker *c, runner r, unsigned number)
     char meaning[LIST_SIZE] = "", lowering[LIST_SIZE] = "", words[3 * LIST_SIZE];
     spell_results(meaning, t->trap, types, expected);
     spell_results(lowering, trap, types, found);
-    snprintf(words, sizeof words, "the meaning gives %s, and the lowering gives %s", meaning, lowering);
+    snprintf(words, sizeof words, "the meaning gives %s, and the lowering gives %s", meaning,
+             lowering);
     report_difference(c, t, is_same ? "the two leave different bytes in memory" : words);
     return false;
 }
@@ -368,7 +384,9 @@ stil_module *stil_check_lowerings(const stil_il *il, size_t trials, uint64_t see
                                .pointer = (uintptr_t)c->memory + MEMORY_SIZE / 4};
         /* Small numbers, which may serve as indexes and lengths, and then any bytes. */
         for (size_t i = 0; i < MEMORY_SIZE; i++)
-            c->fresh_memory[i] = (unsigned char)(i > MEMORY_SIZE / 4 + 16 ? draw(&c->sampler, 256) : i % 8 ? 0 : draw(&c->sampler, 8));
+            c->fresh_memory[i] = (unsigned char)(i > MEMORY_SIZE / 4 + 16 ? draw(&c->sampler, 256)
+                                                 : i % 8                  ? 0
+                                                                          : draw(&c->sampler, 8));
     }
     for (size_t i = 0; c && i < il->num_ops; i++) {
         c->opcode = (int)i;
@@ -393,16 +411,19 @@ stil_module *stil_check_meanings(const stil_il *il)
     c_reader *reader = stil_ok(log) ? new_c_reader(&log->heap, il) : NULL;
     for (size_t i = 0; reader && i < il->num_ops; i++) {
         const stil_op_desc *op = il->ops[i];
-        if (stock_il_of(op->clauses) || !has_c_text(op) || stil_find_clause(op->clauses, STIL_CLAUSE_LOWER))
+        if (stock_il_of(op->clauses) || !has_c_text(op) ||
+            stil_find_clause(op->clauses, STIL_CLAUSE_LOWER))
             continue;
         stil_type_kind kinds[2 * STIL_FIELDS_MAX];
         for (unsigned k = 0; k < op->num_operands + op->num_results; k++) {
-            kinds[k] = (k < op->num_operands ? op->operands[k] : op->results[k - op->num_operands]).kind;
+            kinds[k] =
+                (k < op->num_operands ? op->operands[k] : op->results[k - op->num_operands]).kind;
             kinds[k] = kinds[k] == STIL_TYPE_ANY ? STIL_TYPE_I64 : kinds[k];
         }
         const c_meaning *meaning = read_meaning(reader, op, kinds);
         if (meaning && meaning->why_not)
-            report(blame_op(log, op), "The C of `%s` is not read, since %s", op->name, meaning->why_not);
+            report(blame_op(log, op), "The C of `%s` is not read, since %s", op->name,
+                   meaning->why_not);
     }
     free_c_reader(reader);
     return log;

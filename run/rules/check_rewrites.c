@@ -35,7 +35,7 @@ typedef struct {
     stil_builder *b;
     const term *at;
     sampler for_literals; /* so that both functions guess the same */
-    bool has_returned;     /* in some run, so that values were compared */
+    bool has_returned;    /* in some run, so that values were compared */
 } instance;
 
 /* ---- Making an instance ---- */
@@ -180,8 +180,8 @@ static bool compare_sides(stil_module *log, instance *in, unsigned swept, size_t
             if (!in->values[i].type)
                 continue;
             bool at_edge = run < sweeps && in->param_of[i] < swept;
-            sample_value(in->sampler, in->values[i].type,
-                         at_edge ? edges % NUM_EDGES : ANY_VALUE, in->values[i].bytes);
+            sample_value(in->sampler, in->values[i].type, at_edge ? edges % NUM_EDGES : ANY_VALUE,
+                         in->values[i].bytes);
             edges /= NUM_EDGES;
         }
         outcome before = run_side(in, first, "before"), after = run_side(in, second, "after");

@@ -51,7 +51,8 @@ static void add_token(sampler *s, token t, bool is_negated)
     if (end_of_real > end_of_whole)
         add_real(s, is_negated ? -real : real);
     else
-        add(s, (named_number){is_negated ? 0 - whole : whole, is_negated ? -(double)whole : (double)whole});
+        add(s, (named_number){is_negated ? 0 - whole : whole,
+                              is_negated ? -(double)whole : (double)whole});
 }
 
 enum { MOST_WORDS = 64 };
@@ -116,6 +117,7 @@ void name_numbers_in(sampler *s, const char *text)
 void name_numbers_of(sampler *s, const stil_clause *clauses)
 {
     for (const stil_clause *c = clauses; c && c->kind != STIL_CLAUSE_END; c++)
-        if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF || c->kind == STIL_CLAUSE_WHEN)
+        if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF ||
+            c->kind == STIL_CLAUSE_WHEN)
             name_numbers_in(s, c->text);
 }

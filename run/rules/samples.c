@@ -39,13 +39,14 @@ const stil_type *sample_type(stil_module *m, sampler *s, stil_type_kind kind,
     const stil_type *type = NULL;
     for (int attempt = 0; !type && attempt < 8; attempt++) {
         uint32_t first = draw(s, 2);
-        type = declared_type(m, kind - STIL_TYPE_DECLARED, args + first, 1 + draw(s, 3 - first),
-                             &why);
+        type =
+            declared_type(m, kind - STIL_TYPE_DECLARED, args + first, 1 + draw(s, 3 - first), &why);
     }
     return type;
 }
 
-bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *scalar, stil_attr *attr)
+bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *scalar,
+                 stil_attr *attr)
 {
     static const int64_t sizes[] = {3, 3, 2};
     *attr = (stil_attr){0};
@@ -87,7 +88,6 @@ static uint64_t sample_tie(sampler *s, unsigned bits)
     const uint64_t tie = ((2 * kept + 1) << lost) + draw(s, 3) - 1;
     return draw(s, 4) ? tie : 0 - tie;
 }
-
 
 static uint64_t sample_integer(sampler *s, unsigned bits, unsigned edge)
 {
@@ -188,7 +188,8 @@ static void fill_members(sampler *s, const stil_type *type, char *bytes)
     const bool is_plain = !stil_find_clause(type->desc->clauses, STIL_CLAUSE_PARSE) &&
                           !stock_il_of(type->desc->clauses) && s->reader;
     const c_type *members = is_plain ? read_declared_type(s->reader, type->desc) : NULL;
-    for (uint32_t i = 0; members && !members->flaw && !members->has_union && i < members->num_scalars; i++) {
+    for (uint32_t i = 0;
+         members && !members->flaw && !members->has_union && i < members->num_scalars; i++) {
         const c_scalar member = scalar_at(members, i);
         stil_value value;
         sample_scalar(s, holder_of(member.type), ANY_VALUE, &value);
@@ -225,8 +226,7 @@ static void construct(sampler *s, const stil_type *type, void *bytes)
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
-void sample_value(sampler *s, const stil_type *type, unsigned edge,
-                  void *bytes)
+void sample_value(sampler *s, const stil_type *type, unsigned edge, void *bytes)
 {
     memset(bytes, 0, type->size);
     if (!is_boxed(type))

@@ -29,12 +29,14 @@ const stil_type *sample_type(stil_module *m, sampler *s, stil_type_kind kind,
                              const stil_type *scalar);
 
 /* False if there is none of that kind. */
-bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *scalar, stil_attr *attr);
+bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *scalar,
+                 stil_attr *attr);
 
 /* Writes edge value number `edge` if the type is a scalar and has one; otherwise any value. */
 void sample_value(sampler *s, const stil_type *type, unsigned edge, void *bytes);
 
-/* ---- named_numbers.c: a fault hides at the numbers that the code names, so those are tried ---- */
+/* ---- named_numbers.c: a fault hides at the numbers that the code names, so those are tried ----
+ */
 
 void name_number(sampler *s, const stil_type *type, const void *bytes);
 

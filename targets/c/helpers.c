@@ -5,8 +5,9 @@
 #include "targets/c/writer.h"
 #include "targets/common/prepare.h"
 
-static const char head[] = "/* Made by stil.  Compile it with the headers that the tables' C needs, "
-                           "as by -include. */\n";
+static const char head[] =
+    "/* Made by stil.  Compile it with the headers that the tables' C needs, "
+    "as by -include. */\n";
 
 /* The types of the call belong to another module, so this goes by their descriptors. */
 static const char *spell_type(writer *w, const stil_type *type)
@@ -19,8 +20,8 @@ static const char *spell_type(writer *w, const stil_type *type)
 
 static void take_from_frame(buffer *out, const char *type, const char *name, uint32_t offset)
 {
-    say(out, "    %s %s;\n    memcpy(&%s, stil_frame + %" PRIu32 ", sizeof %s);\n", type, name, name,
-        offset, name);
+    say(out, "    %s %s;\n    memcpy(&%s, stil_frame + %" PRIu32 ", sizeof %s);\n", type, name,
+        name, offset, name);
 }
 
 static void say_results(writer *w, const called_meaning *call, const char *text)
@@ -32,7 +33,8 @@ static void say_results(writer *w, const called_meaning *call, const char *text)
         const span own = site->num_results == 1 ? span_of(text) : next_result(&text);
         say(&w->code, "    {\n        %s stil_result = (%.*s);\n", spell_type(w, site->types[i]),
             (int)own.length, own.at);
-        say(&w->code, "        memcpy(stil_frame + %" PRIu32 ", &stil_result, sizeof stil_result);\n    }\n",
+        say(&w->code,
+            "        memcpy(stil_frame + %" PRIu32 ", &stil_result, sizeof stil_result);\n    }\n",
             site->offsets[i]);
     }
 }
@@ -43,11 +45,13 @@ static void define_helper(writer *w, const called_meaning *call)
     const stil_op_desc *op = call->op;
     buffer *out = &w->code;
     say(out, "uint32_t %s(unsigned char *stil_frame);\n", call->helper);
-    say(out, "__attribute__((weak)) uint32_t %s(unsigned char *stil_frame)\n{\n    (void)stil_frame;\n",
+    say(out,
+        "__attribute__((weak)) uint32_t %s(unsigned char *stil_frame)\n{\n    (void)stil_frame;\n",
         call->helper);
     for (unsigned i = 0; i < op->num_attrs; i++)
         if (mentions(op, op->attrs[i].name))
-            take_from_frame(out, attr_c_types[op->attrs[i].kind], op->attrs[i].name, ROOM_FOR_ATTR * i);
+            take_from_frame(out, attr_c_types[op->attrs[i].kind], op->attrs[i].name,
+                            ROOM_FOR_ATTR * i);
     for (unsigned i = 0; i < op->num_operands && i < call->site.num_operands; i++)
         if (mentions(op, op->operands[i].name))
             take_from_frame(out, spell_type(w, call->site.types[i]), op->operands[i].name,

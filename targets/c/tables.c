@@ -148,12 +148,14 @@ static void say_results(buffer *out, const stil_op_desc *op, const char *at)
 }
 
 /* Compilers follow a pointer through the numbers that are made of it, to its old object. */
-static const char hiding[] = "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n#endif\n";
+static const char hiding[] =
+    "#ifdef __GNUC__\n    __asm__(\"\" : \"+r\"(a)); /* of any object */\n#endif\n";
 
 /* The result may lie outside the object, so ISO C allows this only on a number.  But clang then
  * cannot follow it through a loop. */
-static const char adding_for_clang[] = "#ifdef __clang__\n#if !__has_feature(undefined_behavior_sanitizer)\n%s"
-                                       "    return __extension__(a + bytes);\n#endif\n#endif\n";
+static const char adding_for_clang[] =
+    "#ifdef __clang__\n#if !__has_feature(undefined_behavior_sanitizer)\n%s"
+    "    return __extension__(a + bytes);\n#endif\n#endif\n";
 
 static void define_helper(writer *w, const node *a, const char *name)
 {
@@ -163,7 +165,9 @@ static void define_helper(writer *w, const node *a, const char *name)
     if (applies_stock_op(w->f, a, STOCK_ptr_to_i64) || applies_stock_op(w->f, a, STOCK_i64_to_ptr))
         say_text(&body, hiding);
     if (applies_stock_op(w->f, a, STOCK_add_ptr))
-        say(&body, adding_for_clang, may_lead_from_null(w->f, a) ? "    __asm__(\"\" : \"+r\"(a)); /* it may be null */\n" : "");
+        say(&body, adding_for_clang,
+            may_lead_from_null(w->f, a) ? "    __asm__(\"\" : \"+r\"(a)); /* it may be null */\n"
+                                        : "");
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
         if (c->kind == STIL_CLAUSE_C || c->kind == STIL_CLAUSE_TRAP_IF)
             want_words(w, c->text);
@@ -189,7 +193,8 @@ static const char *new_helper(writer *w, const node *a, bool is_second_form)
     const stil_op_desc *op = op_of(w->f, a);
     char wish[160];
     /* A user's operator may be named like a built-in, so it ends as internal names do. */
-    snprintf(wish, sizeof wish, is_stock_op(op) ? "%s" : "%.150s_", is_second_form ? "index_ptr" : op->name);
+    snprintf(wish, sizeof wish, is_stock_op(op) ? "%s" : "%.150s_",
+             is_second_form ? "index_ptr" : op->name);
     const char *name = file_name(w, wish);
     define_helper(w, a, name);
     return name;
@@ -198,7 +203,8 @@ static const char *new_helper(writer *w, const node *a, bool is_second_form)
 const char *helper_for(writer *w, const node *a)
 {
     const char **only = op_facts_of(w->f, a).arity ? &w->plain_helpers[a->op] : NULL;
-    const bool is_second_form = applies_stock_op(w->f, a, STOCK_add_ptr) && may_lead_from_null(w->f, a);
+    const bool is_second_form =
+        applies_stock_op(w->f, a, STOCK_add_ptr) && may_lead_from_null(w->f, a);
     if (only && !is_second_form)
         return *only ? *only : (*only = new_helper(w, a, false));
     say(&w->scratch, "%u", a->op);

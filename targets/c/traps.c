@@ -59,7 +59,8 @@ void say_trap_support(const writer *w, buffer *out)
 
 bool takes_site(const writer *w, const node *a)
 {
-    return w->host && a->kind == NODE_OP && stil_find_clause(op_of(w->f, a)->clauses, STIL_CLAUSE_TRAP_IF);
+    return w->host && a->kind == NODE_OP &&
+           stil_find_clause(op_of(w->f, a)->clauses, STIL_CLAUSE_TRAP_IF);
 }
 
 void say_site(const writer *w, buffer *out, const node *at)
@@ -73,7 +74,8 @@ void say_site(const writer *w, buffer *out, const node *at)
 void say_stop(writer *w, buffer *out, stil_trap_code code, const node *at)
 {
     w->traps = true;
-    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */" : "stil_stop(%" PRIu32, code, stil_trap_name(code));
+    say(out, stil_trap_name(code) ? "stil_stop(%" PRIu32 " /* %s */" : "stil_stop(%" PRIu32, code,
+        stil_trap_name(code));
     if (w->host)
         say_site(w, out, at);
     say_text(out, ")");

@@ -31,7 +31,8 @@ bool may_lead_from_null(const stil_func *f, const node *a)
 {
     const node *root = root_of_fields(f, operand(f, a, 0));
     return !is_small_offset(operand(f, a, 1)) && !applies_stock_op(f, root, STOCK_add_ptr) &&
-           !applies_stock_op(f, root, STOCK_stack_slot) && !applies_stock_op(f, root, STOCK_address_of);
+           !applies_stock_op(f, root, STOCK_stack_slot) &&
+           !applies_stock_op(f, root, STOCK_address_of);
 }
 
 bool needs_pointer_width(const backend *b)

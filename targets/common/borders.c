@@ -78,7 +78,8 @@ static bool must_be_visible(const backend *b, symbol *s)
     return false;
 }
 
-/* C keeps a user's type for as long as it can, and other targets have the parts that a lowering chose. */
+/* C keeps a user's type for as long as it can, and other targets have the parts that a lowering
+ * chose. */
 static void compare_with_header(backend *b, const char *target)
 {
     backend header = {0};
@@ -108,8 +109,8 @@ bool check_passing(backend *b, const char *target)
             is_visible(s) && s->type ? find_unknown(&b->layouts, s->type) : NULL;
         if (type && must_be_visible(b, s))
             report(
-                blame_node(s), "%s cannot pass the %s of @%s as C does, since %s", target, type->name,
-                s->notes.name,
+                blame_node(s), "%s cannot pass the %s of @%s as C does, since %s", target,
+                type->name, s->notes.name,
                 c_layout_of(&b->layouts, type).is_opaque
                     ? "no prelude declares its C type in plain words; use a pointer, or emit C"
                     : "it knows how structs are passed only on x86-64; use a pointer, or emit C");

@@ -1,4 +1,5 @@
-/* borders.h - refusing exports and imports that a target could not pass as the C header declares. */
+/* borders.h - refusing exports and imports that a target could not pass as the C header declares.
+ */
 #ifndef TARGETS_COMMON_BORDERS_H
 #define TARGETS_COMMON_BORDERS_H
 

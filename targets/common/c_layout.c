@@ -34,11 +34,14 @@ static void place_members(c_layout *whole, const c_layout *member, uint64_t offs
 static void describe_bytes(c_layout *whole, const c_type *type, uint64_t offset)
 {
     if (is_c_scalar(type)) {
-        const byte_kind kind = type->kind != C_REAL ? BYTE_INTEGER : type->size == 4 ? BYTE_FLOAT : BYTE_DOUBLE;
+        const byte_kind kind = type->kind != C_REAL ? BYTE_INTEGER
+                               : type->size == 4    ? BYTE_FLOAT
+                                                    : BYTE_DOUBLE;
         const c_layout scalar = scalar_layout(type->size, kind, false);
         place_members(whole, &scalar, offset, 1);
     }
-    for (uint32_t i = 0; type->kind == C_ARRAY && i < type->count && offset < DESCRIBED_BYTES; i++, offset += type->inner->size)
+    for (uint32_t i = 0; type->kind == C_ARRAY && i < type->count && offset < DESCRIBED_BYTES;
+         i++, offset += type->inner->size)
         describe_bytes(whole, type->inner, offset);
     for (const c_member *m = type->members; m && offset + m->offset < DESCRIBED_BYTES; m = m->next)
         describe_bytes(whole, m->type, offset + m->offset);

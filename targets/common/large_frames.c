@@ -106,7 +106,8 @@ void move_large_frames(backend *b, frame_rules rules)
         choose_slots(f, rules.most_on_stack, &slots);
         if (slots.count && !v.allocate) {
             v.allocate = build_allocate(b->m, rules.allocate);
-            v.release = import_c_function(b->m, rules.release, stil_func_type(b->m, &pointer, 1, NULL, 0));
+            v.release =
+                import_c_function(b->m, rules.release, stil_func_type(b->m, &pointer, 1, NULL, 0));
         }
         if (slots.count && stil_ok(b->m))
             move_slots(&v, f, &slots);

@@ -105,7 +105,8 @@ static bool fits_pattern(const stil_namer *namer, span name, bool by_start)
 static bool is_listed(const stil_namer *namer, span name)
 {
     const uint64_t number = temporary_number(name);
-    while (namer && !map_find(&namer->taken, name) && (number < 2 || number > namer->last_temporary))
+    while (namer && !map_find(&namer->taken, name) &&
+           (number < 2 || number > namer->last_temporary))
         namer = namer->outer;
     return namer;
 }

@@ -59,7 +59,8 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     heap_init(&b->words_heap, 0);
     if (!ensure_sound(module) ||
         !check_flags(blame_module(module), "the back end", flags, STIL_PRINT_POSITIONS) ||
-        !take_words(b) || !stil_ok(b->m = is_plain_ssa(module) ? borrow_copy(module) : stil_translate(module, NULL)))
+        !take_words(b) ||
+        !stil_ok(b->m = is_plain_ssa(module) ? borrow_copy(module) : stil_translate(module, NULL)))
         return false;
     b->exports_all = !exports_a_function(module);
     choose_exports(b);

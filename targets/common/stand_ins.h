@@ -4,8 +4,8 @@
 
 #include "targets/common/backend.h"
 
-/* Sees to it that no variadic function is a value, and for a linker that no call goes to an exported
- * name. */
+/* Sees to it that no variadic function is a value, and for a linker that no call goes to an
+ * exported name. */
 void add_stand_ins(backend *b, bool is_for_linker);
 
 #endif

@@ -188,8 +188,8 @@ bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
 {
     llvm_writer w = {0};
     buffer out = {0};
-    if (open_backend(&w.b, module, machine_goal, flags) &&
-        check_passing(&w.b, "LLVM IR") && check_border_types(&w.b, "LLVM IR")) {
+    if (open_backend(&w.b, module, machine_goal, flags) && check_passing(&w.b, "LLVM IR") &&
+        check_border_types(&w.b, "LLVM IR")) {
         out = w.code = w.line = w.scratch = w.types = w.variables = w.declarations = w.metadata =
             w.allocas = (buffer){w.b.heap, {0}};
         write_module(&w, &out);

@@ -74,15 +74,19 @@ scalar_place scalar_place_at(const machine_job *job, const stil_type *type, uint
         index -= first_scalar_of(job, type, element);
         place.value_offset += (uint32_t)stil_type_element_offset(type, element);
         if (type->element)
-            place.offset += element * (is_boxed(type->element) ? (uint32_t)job->layouts.by_id.at[type->element->id].size : type->element->size);
+            place.offset += element * (is_boxed(type->element)
+                                           ? (uint32_t)job->layouts.by_id.at[type->element->id].size
+                                           : type->element->size);
         else
             place.offset += job->shapes[type->id].offsets[element];
         type = stil_type_element(type, element);
     }
     if (!type->desc)
-        return (scalar_place){(uint8_t)class_of_type(type->id), (uint8_t)type->size, place.offset, place.value_offset};
+        return (scalar_place){(uint8_t)class_of_type(type->id), (uint8_t)type->size, place.offset,
+                              place.value_offset};
     const c_scalar word = scalar_at(&(c_type){C_UNION, .size = type->size}, index);
-    return (scalar_place){GENERAL, (uint8_t)word.type->size, place.offset + word.offset, place.value_offset + word.offset};
+    return (scalar_place){GENERAL, (uint8_t)word.type->size, place.offset + word.offset,
+                          place.value_offset + word.offset};
 }
 
 uint32_t num_scalars_of(const selector *s, const stil_type *type)
@@ -91,7 +95,8 @@ uint32_t num_scalars_of(const selector *s, const stil_type *type)
     if (count <= MOST_SCALARS_IN_A_VALUE)
         return count;
     if (is_func_ok(s->f))
-        report(blame_inner(s->origin), "native code takes at most %d scalars in one value, and this has %u",
+        report(blame_inner(s->origin),
+               "native code takes at most %d scalars in one value, and this has %u",
                MOST_SCALARS_IN_A_VALUE, count);
     return 0;
 }
@@ -155,7 +160,8 @@ void store_var(selector *s, const node *var, vreg base, int32_t displacement)
     for (uint32_t i = 0, count = num_scalars_of(s, type); i < count; i++) {
         const scalar_place place = scalar_place_at(s->mf->job, type, i);
         const vreg value = use_scalar(s, var, i);
-        with_memory(s, emit(s, M_STORE, place.size, 0, value), base, displacement + (int32_t)place.offset);
+        with_memory(s, emit(s, M_STORE, place.size, 0, value), base,
+                    displacement + (int32_t)place.offset);
     }
 }
 
@@ -187,7 +193,8 @@ static void select_scalars(selector *s, const node *a, uint32_t count)
     for (uint32_t i = 0; i < count; i++) {
         if (!wanted_scalar(s, a, i))
             continue;
-        const vreg then = use_scalar(s, operand(s->f, a, 1), i), otherwise = use_scalar(s, operand(s->f, a, 2), i);
+        const vreg then = use_scalar(s, operand(s->f, a, 1), i),
+                   otherwise = use_scalar(s, operand(s->f, a, 2), i);
         with_value(emit(s, M_SELECT, 8, wanted_scalar(s, a, i), otherwise), then)->variant = holds;
     }
 }
@@ -205,7 +212,9 @@ void select_rearrangement(selector *s, const node *a)
                          num_scalars_of(s, stil_type_element(type, i)));
     } else {
         const node *from = operand(s->f, a, 0);
-        copy_scalars(s, a, 0, from,
-                     a->kind == NODE_COPY ? 0 : first_scalar_of(job, type_of(s->f, from), a->operands[1]), count);
+        copy_scalars(
+            s, a, 0, from,
+            a->kind == NODE_COPY ? 0 : first_scalar_of(job, type_of(s->f, from), a->operands[1]),
+            count);
     }
 }

@@ -24,16 +24,19 @@ static inline void define(allocator *al, instruction *in, uint8_t reg)
 /* ---- Operands ---- */
 
 /* As the operand B.  A float constant lies in memory, and an integer one does not. */
-static bool can_be_read_at_home(const allocator *al, const instruction *in, const machine_value *value)
+static bool can_be_read_at_home(const allocator *al, const instruction *in,
+                                const machine_value *value)
 {
     return in->form == FORM_VALUE && (al->processor->ops[in->op].traits & B_MAY_BE_AT_HOME) &&
            (value->kind <= VALUE_ARGUMENT || value->class == FLOATING || in->op == M_COPY);
 }
 
 /* Whether an operand that is at home is better read there than brought into a register. */
-static bool stays_home(const allocator *al, const instruction *in, unsigned place, machine_value *value)
+static bool stays_home(const allocator *al, const instruction *in, unsigned place,
+                       machine_value *value)
 {
-    if (place == A ? !(al->processor->ops[in->op].traits & OVERWRITES_A) : place != B || !can_be_read_at_home(al, in, value))
+    if (place == A ? !(al->processor->ops[in->op].traits & OVERWRITES_A)
+                   : place != B || !can_be_read_at_home(al, in, value))
         return false;
     const reg_set spare = free_regs(al, value);
     return !(spare & (spare - 1)) || next_use_of(al, value, al->position + 1) >= al->block->end;
@@ -105,15 +108,20 @@ static uint8_t choose_result_reg(allocator *al, instruction *in, reg_set busy)
     const unsigned traits = al->processor->ops[in->op].traits;
     const machine_value *value = value_numbered(al->mf, in->values[RESULT]);
     const bool can_exchange = (traits & COMMUTES) && in->form == FORM_VALUE &&
-                              (in->regs[A] != AT_HOME || can_be_read_at_home(al, in, value_numbered(al->mf, in->values[A])));
+                              (in->regs[A] != AT_HOME ||
+                               can_be_read_at_home(al, in, value_numbered(al->mf, in->values[A])));
     if (traits & RESULT_STANDS_APART)
         return find_register(al, value, busy);
     /* Writing the result first must not destroy an operand that is still to be read. */
-    const reg_set barred = !(traits & OVERWRITES_A) || can_exchange
-                               ? 0
-                               : (reg_bit(in->regs[B]) | reg_bit(in->regs[INDEX])) & ~reg_bit(in->regs[A]);
+    const reg_set barred =
+        !(traits & OVERWRITES_A) || can_exchange
+            ? 0
+            : (reg_bit(in->regs[B]) | reg_bit(in->regs[INDEX])) & ~reg_bit(in->regs[A]);
     const reg_set spare = free_regs(al, value) & ~barred;
-    reg_set inherited = spare & (traits & OVERWRITES_A ? reg_bit(in->regs[A]) | (can_exchange ? reg_bit(in->regs[B]) : 0) : busy);
+    reg_set inherited =
+        spare &
+        (traits & OVERWRITES_A ? reg_bit(in->regs[A]) | (can_exchange ? reg_bit(in->regs[B]) : 0)
+                               : busy);
     const uint8_t wish = value->web ? al->webs.at[value->web].reg : value->hint;
     if (outlasts_a_call(al, value) && (spare & al->processor->preserved))
         inherited &= al->processor->preserved;
@@ -132,10 +140,10 @@ static void allocate_instruction(allocator *al, instruction *in)
     const machine_op *op = &al->processor->ops[in->op];
     machine_value *values = al->mf->values.at;
     const reg_set busy = place_operands(al, in);
-    EACH_REG (reg, busy)
-        look_ahead(al, reg);
-    EACH_REG (reg, op->clobbers & al->now.taken)
-        step_aside(al, reg, ~(op->clobbers | busy));
+    EACH_REG(reg, busy)
+    look_ahead(al, reg);
+    EACH_REG(reg, op->clobbers & al->now.taken)
+    step_aside(al, reg, ~(op->clobbers | busy));
     const vreg made = in->values[RESULT];
     if (!made)
         return;
@@ -157,12 +165,14 @@ static void allocate_call(allocator *al)
         machine_value *value = value_numbered(mf, in->values[A]);
         if (value->reg == AT_HOME)
             need_at_home(al, in->values[A]);
-        vec_push(mf->heap, &al->pending, (machine_move){start, in->values[A], 0, value->reg, in->variant, false});
+        vec_push(mf->heap, &al->pending,
+                 (machine_move){start, in->values[A], 0, value->reg, in->variant, false});
         in->regs[A] = in->variant;
     }
     const reg_set busy = al->now.taken;
     al->next_call += mf->code.at[end].op == M_CALL;
-    EACH_REG (reg, busy) {
+    EACH_REG(reg, busy)
+    {
         machine_value *value = value_numbered(mf, al->now.holds[reg]);
         if (mf->code.at[end].op == M_RETURN || !is_live(al, value, end + 1)) {
             vacate(al, reg);
@@ -213,11 +223,14 @@ void allocate_registers(allocator *al)
 {
     machine_func *mf = al->mf;
     const unsigned most = mf->job->trial.most_regs;
-    for (unsigned class = 0; class < NUM_REG_CLASSES; class++)
-        al->usable[class] = most ? first_few(al->processor->usable[class], most) : al->processor->usable[class];
-    al->now.taken = al->now.dirty = al->next_call = al->moves.count = mf->slots.count = mf->used_regs = 0;
+    for (unsigned class = 0; class < NUM_REG_CLASSES; class ++)
+        al->usable[class] =
+            most ? first_few(al->processor->usable[class], most) : al->processor->usable[class];
+    al->now.taken = al->now.dirty = al->next_call = al->moves.count = mf->slots.count =
+        mf->used_regs = 0;
     find_uses(al);
-    if (!vec_reserve(mf->heap, &al->at_ends, mf->blocks.count) || !vec_reserve(mf->heap, &al->at_heads, mf->loops.count) ||
+    if (!vec_reserve(mf->heap, &al->at_ends, mf->blocks.count) ||
+        !vec_reserve(mf->heap, &al->at_heads, mf->loops.count) ||
         !vec_resize(mf->heap, &mf->slots, 1))
         return;
     for (uint32_t number = 1; number < num_blocks(mf) && !heap_exhausted(mf->heap); number++)

@@ -6,8 +6,9 @@
  * is used, perhaps to another.  So lives are split wherever that is needed.
  *
  * All the ways into a join have been allocated before the join is, so it picks the arrangement that
- * suits them best, and each gets the moves that lead there.  The head of a loop picks one that suits
- * the loop, so that what the loop uses is loaded before it, and what it does not is stored before it.
+ * suits them best, and each gets the moves that lead there.  The head of a loop picks one that
+ * suits the loop, so that what the loop uses is loaded before it, and what it does not is stored
+ * before it.
  */
 #ifndef TARGETS_NATIVE_ALLOCATOR_H
 #define TARGETS_NATIVE_ALLOCATOR_H
@@ -20,7 +21,8 @@ typedef struct {
     reg_set dirty; /* those whose values are not at home too */
 } arrangement;
 
-/* Values that phis join.  They try to take one register and one slot, so that the phis cost nothing. */
+/* Values that phis join.  They try to take one register and one slot, so that the phis cost
+ * nothing. */
 typedef struct {
     uint32_t leader;
     uint32_t slot;
@@ -30,8 +32,8 @@ typedef struct {
 
 typedef struct {
     uint32_t number, first, end; /* the last two are positions */
-    uint32_t horizon;            /* what it makes is not used from here on, if control is in a tail */
-    reg_set pinned; /* where its head has the values that it uses */
+    uint32_t horizon; /* what it makes is not used from here on, if control is in a tail */
+    reg_set pinned;   /* where its head has the values that it uses */
 } open_loop;
 
 typedef struct {
@@ -41,8 +43,8 @@ typedef struct {
 
     const machine_block *block;
     uint32_t position;
-    uint32_t sure_end; /* control can go from the block to any use before this */
-    reg_set clobbered; /* by instructions other than calls */
+    uint32_t sure_end;    /* control can go from the block to any use before this */
+    reg_set clobbered;    /* by instructions other than calls */
     VEC(open_loop) loops; /* around the block, after one for the whole function */
     open_loop loop;       /* a copy of the innermost */
     uint32_t next_call;   /* an index into `calls` */
@@ -81,17 +83,20 @@ static inline uint32_t next_use_of(const allocator *al, machine_value *value, ui
 
 bool is_used_further_on(const allocator *al, const machine_value *value);
 
-/* Whether control can go from this position of the current block to a use.  It may err towards yes. */
+/* Whether control can go from this position of the current block to a use.  It may err towards yes.
+ */
 static inline bool is_live(const allocator *al, machine_value *value, uint32_t from)
 {
-    return next_use_of(al, value, from) < al->sure_end || (value->end >= from && is_used_further_on(al, value));
+    return next_use_of(al, value, from) < al->sure_end ||
+           (value->end >= from && is_used_further_on(al, value));
 }
 
 /* Whether the innermost loop uses it, going by the position that was last asked about. */
 static inline bool is_used_in_loop(const allocator *al, const machine_value *value)
 {
     const uint32_t *next = &al->mf->uses.at[value->next_use];
-    return al->loop.number && (*next < al->loop.end || (next[-1] != NEVER && next[-1] >= al->loop.first));
+    return al->loop.number &&
+           (*next < al->loop.end || (next[-1] != NEVER && next[-1] >= al->loop.first));
 }
 
 static inline bool outlasts_a_call(const allocator *al, const machine_value *value)

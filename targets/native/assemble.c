@@ -36,7 +36,8 @@ uint32_t add_stub(assembler *as, stil_trap_code trap, uint32_t back)
     enum { MOST_COMPARED = 4 };
     const stil_func *f = as->mf->f;
     for (uint32_t i = as->stubs.count; trap && i-- > 0 && i + MOST_COMPARED >= as->stubs.count;)
-        if (as->stubs.at[i].trap == trap && is_same_place(position_at(f, as->stubs.at[i].origin), position_at(f, as->origin)))
+        if (as->stubs.at[i].trap == trap &&
+            is_same_place(position_at(f, as->stubs.at[i].origin), position_at(f, as->origin)))
             return as->stubs.at[i].label;
     const code_stub stub = {new_label(as), trap, back, as->origin};
     vec_push(as->mf->heap, &as->stubs, stub);
@@ -122,7 +123,8 @@ static void draft_table(assembler *as, const jump_table *table)
     for (int32_t entry = 0; next < table->cases + table->count; entry++) {
         const bool is_case = next->value - table->cases->value == entry;
         make_room_in_draft(as);
-        add_mark(as, MARK_DISTANCE, 0, is_case ? label_of_block(as, next++->block) : table->otherwise, 4 * entry);
+        add_mark(as, MARK_DISTANCE, 0,
+                 is_case ? label_of_block(as, next++->block) : table->otherwise, 4 * entry);
         put_bytes(as, 0, 4);
     }
 }
@@ -163,8 +165,8 @@ static void draft_func(assembler *as)
 
 /* ---- Distances ---- */
 
-/* Finds where each label lies, and returns how much the marks add.  Unless it `is_final`, padding is
- * taken to be as long as it can be, so that no distance is taken for shorter than it will be. */
+/* Finds where each label lies, and returns how much the marks add.  Unless it `is_final`, padding
+ * is taken to be as long as it can be, so that no distance is taken for shorter than it will be. */
 static uint32_t place_marks(assembler *as, bool is_final, uint32_t *num_notes)
 {
     uint32_t added = 0;
@@ -173,9 +175,11 @@ static uint32_t place_marks(assembler *as, bool is_final, uint32_t *num_notes)
         if (mark->kind == MARK_LABEL)
             as->label_offsets.at[mark->target] = mark->at + added;
         else if (mark->kind == MARK_ALIGN)
-            mark->size = (uint8_t)((is_final ? 0 - (mark->at + added) : UINT32_MAX) & (mark->detail - 1U));
+            mark->size =
+                (uint8_t)((is_final ? 0 - (mark->at + added) : UINT32_MAX) & (mark->detail - 1U));
         else if (mark->kind == MARK_JUMP && !is_final)
-            mark->size = mark->detail == ALWAYS ? as->processor->long_jump : as->processor->long_branch;
+            mark->size =
+                mark->detail == ALWAYS ? as->processor->long_jump : as->processor->long_branch;
         *num_notes += mark->kind >= NOTE_NEAR;
         added += mark->size;
     }
@@ -189,7 +193,8 @@ static void shorten_jumps(const assembler *as)
     for (code_mark *mark = as->marks.at; mark < as->marks.at + as->marks.count; mark++) {
         const uint32_t here = mark->at + added + p->short_jump;
         added += mark->size;
-        if (mark->kind == MARK_JUMP && as->label_offsets.at[mark->target] - here + p->short_reach < 2 * p->short_reach)
+        if (mark->kind == MARK_JUMP &&
+            as->label_offsets.at[mark->target] - here + p->short_reach < 2 * p->short_reach)
             mark->size = p->short_jump;
     }
 }
@@ -202,7 +207,8 @@ static void copy_out(const assembler *as, uint8_t *bytes, code_mark *kept)
         const uint32_t here = (uint32_t)(to - bytes) + mark->at - copied;
         const bool is_last = mark + 1 == as->marks.at + as->marks.count;
         if (mark->kind == MARK_DISTANCE) {
-            const uint32_t distance = as->label_offsets.at[mark->target] - here + (uint32_t)mark->amount;
+            const uint32_t distance =
+                as->label_offsets.at[mark->target] - here + (uint32_t)mark->amount;
             memcpy(as->draft.at + mark->at, &distance, sizeof distance);
         } else if (mark->kind >= NOTE_NEAR) {
             *kept = *mark;
@@ -214,7 +220,8 @@ static void copy_out(const assembler *as, uint8_t *bytes, code_mark *kept)
         to = bytes + here + mark->size;
         copied = mark->at;
         if (mark->kind == MARK_JUMP)
-            as->processor->write_jump(bytes + here, mark->detail, mark->size, (int32_t)(as->label_offsets.at[mark->target] - here));
+            as->processor->write_jump(bytes + here, mark->detail, mark->size,
+                                      (int32_t)(as->label_offsets.at[mark->target] - here));
         else
             as->processor->write_padding(bytes + here, mark->size);
     }

@@ -58,19 +58,20 @@ struct assembler {
     const machine_func *mf;
     const processor *processor;
     VEC(uint8_t) draft;
-    uint8_t *at, *limit; /* where the next byte goes, and how far it may be before more room is made */
+    uint8_t *at,
+        *limit; /* where the next byte goes, and how far it may be before more room is made */
     VEC(code_mark) marks;
     VEC(code_stub) stubs;
     VEC(jump_table) tables;
     index_vec constants; /* the values of those that are read from memory */
     index_vec order, targets, label_offsets;
-    uint32_t num_labels;     /* a block's is its number */
-    ref origin;              /* of the instruction that is being encoded */
+    uint32_t num_labels; /* a block's is its number */
+    ref origin;          /* of the instruction that is being encoded */
     const machine_block *block;
     uint32_t next_block;     /* in the layout */
     uint32_t first_in_frame; /* the block that makes the frame; those before it do without */
     uint32_t alignment;
-    uint8_t spare[256];      /* for the draft, once memory has run out */
+    uint8_t spare[256]; /* for the draft, once memory has run out */
 
     /* Where things lie from the stack pointer. */
     uint32_t frame_size, slots_offset, area_offsets[NUM_AREAS];
@@ -83,7 +84,8 @@ compiled_func assemble_func(assembler *as, arena *lasting, pool *from);
 
 enum { LONGEST_SEQUENCE = 160 };
 
-/* After this, LONGEST_SEQUENCE bytes may be written.  It is done before each move and instruction. */
+/* After this, LONGEST_SEQUENCE bytes may be written.  It is done before each move and instruction.
+ */
 void widen_draft(assembler *as);
 static inline void make_room_in_draft(assembler *as)
 {
@@ -102,10 +104,12 @@ static inline void put_bytes(assembler *as, uint64_t bits, size_t count)
     as->at += count;
 }
 
-static inline void add_mark(assembler *as, mark_kind kind, unsigned detail, uint32_t target, int32_t amount)
+static inline void add_mark(assembler *as, mark_kind kind, unsigned detail, uint32_t target,
+                            int32_t amount)
 {
     const uint32_t at = (uint32_t)((uintptr_t)as->at - (uintptr_t)as->draft.at);
-    vec_push(as->mf->heap, &as->marks, (code_mark){at, (uint8_t)kind, (uint8_t)detail, 0, target, amount});
+    vec_push(as->mf->heap, &as->marks,
+             (code_mark){at, (uint8_t)kind, (uint8_t)detail, 0, target, amount});
 }
 
 static inline uint32_t new_label(assembler *as)

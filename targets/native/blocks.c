@@ -1,8 +1,9 @@
-/* blocks.c - numbers the blocks that can be reached, and notes the arms and loops that they lie in. */
+/* blocks.c - numbers the blocks that can be reached, and notes the arms and loops that they lie in.
+ */
 #include "targets/native/select.h"
 
-enum { LAPS = 8 };           /* that a loop is guessed to make */
-#define HEAVIEST 0x1p60F     /* weights stop growing here, and stop shrinking at its inverse */
+enum { LAPS = 8 };       /* that a loop is guessed to make */
+#define HEAVIEST 0x1p60F /* weights stop growing here, and stop shrinking at its inverse */
 enum { MOST_FLATTENED_OPS = 4, MOST_FLATTENED_PHIS = 3 };
 
 bool is_flattened(const selector *s, const node *stmt)
@@ -21,7 +22,8 @@ bool is_flattened(const selector *s, const node *stmt)
     }
     const block *join = block_at(f, stmt->next);
     EACH_NODE (phi, f, join->phis)
-        if (++phis > MOST_FLATTENED_PHIS || phi->type > STIL_TYPE_PTR || class_of_type(phi->type) != GENERAL)
+        if (++phis > MOST_FLATTENED_PHIS || phi->type > STIL_TYPE_PTR ||
+            class_of_type(phi->type) != GENERAL)
             return false;
     return join->num_preds == 2;
 }
@@ -37,7 +39,8 @@ static void add_block(const selector *s, surroundings now, const block *source)
     machine_func *mf = s->mf;
     if (source)
         s->block_numbers.at[source->node.id] = mf->blocks.count;
-    vec_push(mf->heap, &mf->blocks, (machine_block){source, .arm = now.arm, .loop = now.loop, .weight = now.weight});
+    vec_push(mf->heap, &mf->blocks,
+             (machine_block){source, .arm = now.arm, .loop = now.loop, .weight = now.weight});
 }
 
 /* Notes what to go back to. */
@@ -180,7 +183,8 @@ static void find_resumptions(const machine_func *mf)
 {
     for (uint32_t join = 2; join < num_blocks(mf); join++)
         for (uint32_t pred = mf->blocks.at[join].pred; pred; pred = mf->blocks.at[pred].other_pred)
-            for (uint32_t arm = mf->blocks.at[pred].arm; mf->arms.at[arm = first_unknown(mf->arms.at, arm)].end <= join;)
+            for (uint32_t arm = mf->blocks.at[pred].arm;
+                 mf->arms.at[arm = first_unknown(mf->arms.at, arm)].end <= join;)
                 mf->arms.at[arm].resume = join;
 }
 
@@ -196,16 +200,19 @@ static void note_way_out(machine_loop *loop, uint32_t end, uint32_t to)
 static void find_tails(const machine_func *mf)
 {
     for (const machine_loop *loop = &vec_top(&mf->loops); loop > mf->loops.at; loop--)
-        note_way_out(&mf->loops.at[mf->blocks.at[mf->blocks.at[loop->head].pred].loop], loop->end, loop->farthest);
+        note_way_out(&mf->loops.at[mf->blocks.at[mf->blocks.at[loop->head].pred].loop], loop->end,
+                     loop->farthest);
 }
 
 static void note_if_cold(const machine_func *mf, uint32_t number)
 {
     machine_block *b = &mf->blocks.at[number];
-    const bool is_whole_arm = mf->arms.at[b->arm].end == number + 1 && b->pred && mf->blocks.at[b->pred].arm != b->arm &&
-                              !mf->blocks.at[b->pred].other_pred && mf->blocks.at[b->pred].successors[1];
+    const bool is_whole_arm =
+        mf->arms.at[b->arm].end == number + 1 && b->pred && mf->blocks.at[b->pred].arm != b->arm &&
+        !mf->blocks.at[b->pred].other_pred && mf->blocks.at[b->pred].successors[1];
     const bool traps = b->source && b->source->node.op == STIL_EXIT_TRAP;
-    const bool leaves = b->loop && (!b->successors[0] || b->successors[0] >= mf->loops.at[b->loop].end);
+    const bool leaves =
+        b->loop && (!b->successors[0] || b->successors[0] >= mf->loops.at[b->loop].end);
     b->is_cold = is_whole_arm && (traps || leaves);
     if (b->is_cold && b->source)
         b->weight /= LAPS / 2;
@@ -215,8 +222,10 @@ void plan_blocks(selector *s)
 {
     machine_func *mf = s->mf;
     s->block_numbers.count = s->open.count = 0;
-    if (!vec_resize(mf->heap, &s->block_numbers, s->f->num_stmts) || !vec_reserve(mf->heap, &mf->blocks, s->f->num_stmts / 2 + 2) ||
-        !vec_resize(mf->heap, &mf->blocks, 1) || !vec_resize(mf->heap, &mf->arms, 1) || !vec_resize(mf->heap, &mf->loops, 1))
+    if (!vec_resize(mf->heap, &s->block_numbers, s->f->num_stmts) ||
+        !vec_reserve(mf->heap, &mf->blocks, s->f->num_stmts / 2 + 2) ||
+        !vec_resize(mf->heap, &mf->blocks, 1) || !vec_resize(mf->heap, &mf->arms, 1) ||
+        !vec_resize(mf->heap, &mf->loops, 1))
         return;
     list_blocks(s);
     mf->arms.at[0].end = mf->loops.at[0].end = mf->blocks.count;
@@ -226,7 +235,8 @@ void plan_blocks(selector *s)
     for (uint32_t number = 1; number < num_blocks(mf); number++) {
         link_block(s, number);
         note_if_cold(mf, number);
-        note_way_out(&mf->loops.at[mf->blocks.at[number].loop], number + 1, mf->blocks.at[number].successors[0]);
+        note_way_out(&mf->loops.at[mf->blocks.at[number].loop], number + 1,
+                     mf->blocks.at[number].successors[0]);
     }
     find_tails(mf);
     find_resumptions(mf);

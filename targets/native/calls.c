@@ -1,7 +1,7 @@
 /* calls.c - parameters, calls and returns, by the C convention that convention.h describes.
  *
- * A struct that travels in registers is stored in the frame and loaded in pieces, unless each of its
- * scalars is a piece already.
+ * A struct that travels in registers is stored in the frame and loaded in pieces, unless each of
+ * its scalars is a piece already.
  */
 #include "il/func.h"
 #include "il/module/diagnostic.h"
@@ -34,15 +34,18 @@ static layouts *layouts_of(const selector *s)
     return (layouts *)&s->mf->job->layouts; /* which are only read by now */
 }
 
-static location take_registers(const selector *s, positioner *p, const stil_type *type, const passing *how)
+static location take_registers(const selector *s, positioner *p, const stil_type *type,
+                               const passing *how)
 {
     if (how->kind == PASS_UNKNOWN && is_func_ok(s->f))
         report(blame_inner(s->origin),
                "native code cannot pass the %s as C does, since no prelude declares its C type in "
-               "plain words; use a pointer", type->name);
-    location at = {.num_pieces = how->kind == PASS_REGISTERS ? how->num_pieces : 0,
-                   .own_bytes = how->layout.is_scalar && how->layout.size < 4 ? (uint8_t)how->layout.size : 0,
-                   .is_signed = how->layout.is_signed};
+               "plain words; use a pointer",
+               type->name);
+    location at = {
+        .num_pieces = how->kind == PASS_REGISTERS ? how->num_pieces : 0,
+        .own_bytes = how->layout.is_scalar && how->layout.size < 4 ? (uint8_t)how->layout.size : 0,
+        .is_signed = how->layout.is_signed};
     for (unsigned i = 0; i < at.num_pieces; i++) {
         at.classes[i] = how->is_float[i] ? FLOATING : GENERAL;
         at.regs[i] = p->regs[at.classes[i]][p->taken[at.classes[i]]++];
@@ -53,7 +56,8 @@ static location take_registers(const selector *s, positioner *p, const stil_type
 static location scalar_in_register(positioner *p, const stil_type *type)
 {
     const uint8_t class = (uint8_t)class_of_type(type->id);
-    return (location){1, {p->regs[class][p->taken[class]++]}, {class}, .own_bytes = type == STIL_BOOL};
+    return (location){
+        1, {p->regs[class][p->taken[class]++]}, {class}, .own_bytes = type == STIL_BOOL};
 }
 
 static location place_argument(const selector *s, positioner *p, const stil_type *type)
@@ -66,7 +70,8 @@ static location place_argument(const selector *s, positioner *p, const stil_type
     } else {
         const registers before = p->left;
         const passing how = pass_param(layouts_of(s), type, &p->left);
-        if (how.kind == PASS_UNKNOWN || before.integers != p->left.integers || before.floats != p->left.floats)
+        if (how.kind == PASS_UNKNOWN || before.integers != p->left.integers ||
+            before.floats != p->left.floats)
             return take_registers(s, p, type, &how);
         size = round_up(how.layout.size, PIECE);
         alignment = how.layout.alignment > PIECE ? how.layout.alignment : PIECE;
@@ -76,7 +81,8 @@ static location place_argument(const selector *s, positioner *p, const stil_type
     return at;
 }
 
-/* Begins the arguments.  Where the result is in memory, its address has taken the first register. */
+/* Begins the arguments.  Where the result is in memory, its address has taken the first register.
+ */
 static location place_result(const selector *s, const stil_type *type, positioner *arguments)
 {
     positioner results = {.regs = s->processor->result_regs};
@@ -95,7 +101,8 @@ static bool has_pieces_for_scalars(const selector *s, const stil_type *type, con
     bool has = !is_boxed(type) || num_scalars_of(s, type) == at->num_pieces;
     for (unsigned i = 0; has && is_boxed(type) && i < at->num_pieces; i++) {
         const scalar_place place = scalar_place_at(s->mf->job, type, i);
-        has = place.offset == PIECE * i && place.class == at->classes[i] && (place.size >= 4 || at->own_bytes);
+        has = place.offset == PIECE * i && place.class == at->classes[i] &&
+              (place.size >= 4 || at->own_bytes);
     }
     return has;
 }
@@ -125,7 +132,8 @@ static void pass_now(selector *s, const passed_values *list)
 
 static vreg extend(selector *s, vreg result, vreg value, unsigned size, bool is_signed)
 {
-    with_value(emit(s, M_LOAD, size, result, 0), value)->variant = is_signed ? SIGNED_TO_32 : ZERO_EXTENDED;
+    with_value(emit(s, M_LOAD, size, result, 0), value)->variant =
+        is_signed ? SIGNED_TO_32 : ZERO_EXTENDED;
     return result;
 }
 
@@ -140,7 +148,10 @@ static void give_var(selector *s, const node *var, const location *at, passed_va
     } else if (has_pieces_for_scalars(s, type, at)) {
         for (unsigned i = 0; i < at->num_pieces; i++) {
             const vreg value = use_scalar(s, var, i);
-            pass_later(list, at->own_bytes && type->desc ? extend(s, new_value(s, GENERAL), value, at->own_bytes, at->is_signed) : value,
+            pass_later(list,
+                       at->own_bytes && type->desc
+                           ? extend(s, new_value(s, GENERAL), value, at->own_bytes, at->is_signed)
+                           : value,
                        at->regs[i]);
         }
     } else {
@@ -178,7 +189,8 @@ static void take_pieces(selector *s, arrival *in)
 {
     const bool is_wanted = s->mf->values_by_ref.at[ref_of(in->var)];
     for (unsigned i = 0; is_wanted && i < in->at.num_pieces; i++) {
-        in->pieces[i] = arrives_ready(s, in) ? wanted_scalar(s, in->var, i) : new_value(s, in->at.classes[i]);
+        in->pieces[i] =
+            arrives_ready(s, in) ? wanted_scalar(s, in->var, i) : new_value(s, in->at.classes[i]);
         if (in->pieces[i])
             receive(s, in->pieces[i], in->at.regs[i]);
     }
@@ -222,7 +234,8 @@ void select_parameters(selector *s)
     for (uint32_t i = 0; i < num_c_params(type); i++) {
         const node *param = i < type->num_params ? param_at(s->f, i) : NULL;
         const location at = place_argument(s, &p, param ? type->parts[i] : STIL_PTR);
-        const vreg value = param ? s->mf->values_by_ref.at[ref_of(param)] : s->first_out_param + i - type->num_params;
+        const vreg value = param ? s->mf->values_by_ref.at[ref_of(param)]
+                                 : s->first_out_param + i - type->num_params;
         if (at.num_pieces && param) {
             in_registers[count] = (arrival){param, .at = at};
             take_pieces(s, &in_registers[count++]);
@@ -282,7 +295,8 @@ void select_return(selector *s, const block *b)
 
 /* ---- Calls ---- */
 
-static instruction *emit_call(selector *s, const passed_values *list, const positioner *p, int32_t callee)
+static instruction *emit_call(selector *s, const passed_values *list, const positioner *p,
+                              int32_t callee)
 {
     machine_func *mf = s->mf;
     machine_loop *loop = &mf->loops.at[s->block->loop];
@@ -312,14 +326,16 @@ static uint64_t room_for(const selector *s, const stil_type *type)
 }
 
 /* After the dots, C passes a float as a double. */
-static void give_argument(selector *s, const node *var, bool is_after_dots, positioner *p, passed_values *list)
+static void give_argument(selector *s, const node *var, bool is_after_dots, positioner *p,
+                          passed_values *list)
 {
     const location at = place_argument(s, p, type_of(s->f, var));
     if (!is_after_dots || var->type != STIL_TYPE_F32) {
         give_var(s, var, &at, list);
         return;
     }
-    const vreg narrow = use(s, var), wide = new_value(s, FLOATING), base = address_in(s, VALUE_OUTGOING, at.offset);
+    const vreg narrow = use(s, var), wide = new_value(s, FLOATING),
+               base = address_in(s, VALUE_OUTGOING, at.offset);
     with_value(emit(s, M_WIDEN, 4, wide, 0), narrow);
     if (at.num_pieces)
         pass_later(list, wide, at.regs[0]);
@@ -335,13 +351,15 @@ void select_call(selector *s, const node *a)
     const size_t num_fixed = is_indirect ? 0 : num_fixed_params(a->spill->symbol);
     passed_values list = {.count = 0};
     positioner p;
-    arrival last = {returned ? result(f, a, num_results(a) - 1) : NULL, .at = place_result(s, returned, &p)};
+    arrival last = {returned ? result(f, a, num_results(a) - 1) : NULL,
+                    .at = place_result(s, returned, &p)};
     if (is_indirect) {
         pass_later(&list, use_operand(s, a, 0), s->processor->callee);
         const uint8_t is_null = s->processor->select_test_for_zero(s, list.values[0]);
         emit_trap_if(s, is_null, STIL_TRAP_BAD_CALL);
     }
-    const vreg own_room = p.taken[GENERAL] ? reserve_room(s, VALUE_TEMPORARY, room_for(s, returned), 2 * PIECE) : 0;
+    const vreg own_room =
+        p.taken[GENERAL] ? reserve_room(s, VALUE_TEMPORARY, room_for(s, returned), 2 * PIECE) : 0;
     if (own_room)
         pass_later(&list, own_room, p.regs[GENERAL][0]);
     for (uint32_t i = is_indirect; i < num_operands(a); i++)

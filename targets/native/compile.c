@@ -1,4 +1,5 @@
-/* compile.c - takes each function through selection, allocation and assembly, on several threads. */
+/* compile.c - takes each function through selection, allocation and assembly, on several threads.
+ */
 #include "targets/native/compile.h"
 
 #include <stil/lower.h>
@@ -22,19 +23,30 @@ bool choose_processor(machine_job *job, stil_module *log, const char *target, co
 {
     job->processor = &x86_64;
     if (!knows_convention)
-        return report(blame_module(log), "stil makes native code only on Linux for x86-64; use the C compiler or the interpreter");
+        return report(blame_module(log), "stil makes native code only on Linux for x86-64; use the "
+                                         "C compiler or the interpreter");
     if (target && strcmp(target, job->processor->name) != 0)
-        return report(blame_module(log), "stil makes no native code for '%s'; the only target is %s", target, job->processor->name);
+        return report(blame_module(log),
+                      "stil makes no native code for '%s'; the only target is %s", target,
+                      job->processor->name);
     if (log->pointer_bits != 64)
-        return report(blame_module(log), "native code has pointers of 64 bits, and the module has %u", log->pointer_bits);
+        return report(blame_module(log),
+                      "native code has pointers of 64 bits, and the module has %u",
+                      log->pointer_bits);
     unsigned own = 0;
     const bool can_run = job->processor->find_features("native", &own);
     const bool is_for_host = job->is_for_engine || (cpu && strcmp(cpu, "native") == 0);
     if (is_for_host && !can_run)
-        return report(blame_module(log), "this processor is older than %s, which native code needs; use the C compiler or the interpreter",
+        return report(blame_module(log),
+                      "this processor is older than %s, which native code needs; use the C "
+                      "compiler or the interpreter",
                       job->processor->oldest_model);
-    if (!job->processor->find_features(cpu ? cpu : is_for_host ? "native" : job->processor->oldest_model, &job->features))
-        return report(blame_module(log), "there is no processor called '%s'; there are %s", cpu, job->processor->known_models);
+    if (!job->processor->find_features(cpu           ? cpu
+                                       : is_for_host ? "native"
+                                                     : job->processor->oldest_model,
+                                       &job->features))
+        return report(blame_module(log), "there is no processor called '%s'; there are %s", cpu,
+                      job->processor->known_models);
     if (is_for_host && (job->features & ~own))
         return report(blame_module(log), "this processor cannot run code for %s", cpu);
     return true;
@@ -45,10 +57,13 @@ static bool is_func_ready(const stil_func *f, uint64_t most_in_slots)
     uint64_t in_slots = 0;
     for (uint32_t i = 0; i < f->num_pages; i++) {
         const node *n = (const node *)(f->pages[i] + 1);
-        const node *const end = n - 1 + (i + 1 < f->num_pages ? PAGE_SLOTS : f->next_ref - i * PAGE_SLOTS);
+        const node *const end =
+            n - 1 + (i + 1 < f->num_pages ? PAGE_SLOTS : f->next_ref - i * PAGE_SLOTS);
         for (; n < end; n += 1 + (n->kind == NODE_BLOCK)) {
             /* Few nodes pass this one test, which a processor therefore predicts. */
-            if (!((n->kind == NODE_OP) & ((n->op >= NUM_STOCK_OPS) | (n->op == STOCK_stack_slot))) || n->erased)
+            if (!((n->kind == NODE_OP) &
+                  ((n->op >= NUM_STOCK_OPS) | (n->op == STOCK_stack_slot))) ||
+                n->erased)
                 continue;
             if (n->op >= NUM_STOCK_OPS)
                 return false;
@@ -99,7 +114,8 @@ static bool has_room_for_frame(const machine_func *mf)
     for (unsigned area = 0; area < NUM_AREAS; area++)
         size += mf->area_sizes[area];
     return size <= MOST_CODE_BYTES ||
-           report(blame_func(mf->f), "the frame of @%s would take more than 1 GiB", mf->f->symbol.notes.name);
+           report(blame_func(mf->f), "the frame of @%s would take more than 1 GiB",
+                  mf->f->symbol.notes.name);
 }
 
 static void compile_func(size_t index, unsigned worker, void *with)
@@ -133,7 +149,8 @@ static void open_workshop(workshop *shop, const machine_job *job, heap *h)
     shop->mf.heap = h;
     shop->selector.mf = shop->allocator.mf = &shop->mf;
     shop->assembler.mf = &shop->mf;
-    shop->selector.processor = shop->allocator.processor = shop->assembler.processor = job->processor;
+    shop->selector.processor = shop->allocator.processor = shop->assembler.processor =
+        job->processor;
 }
 
 static bool place_funcs(stil_module *m, machine_code *code)
@@ -158,7 +175,8 @@ bool compile_module(machine_job *job, machine_code *code)
     heap_init(&scratch, m->heap.max_bytes);
     job->symbols = pool_alloc(&code->pool, m->num_symbols * sizeof *job->symbols);
     code->funcs = pool_alloc(&code->pool, m->num_symbols * sizeof *code->funcs);
-    const unsigned threads = job->trial.observe ? 1 : m->threads, count = num_workers(threads, m->num_symbols);
+    const unsigned threads = job->trial.observe ? 1 : m->threads,
+                   count = num_workers(threads, m->num_symbols);
     compilation c = {job, code, heap_zeroed(&scratch, count, sizeof *c.shops)};
     if (job->symbols && code->funcs && c.shops && study_types(job, &code->heap)) {
         EACH_SYMBOL (s, m) {

@@ -1,4 +1,5 @@
-/* compile.h - a module's functions as machine code, which an object file or an engine then takes. */
+/* compile.h - a module's functions as machine code, which an object file or an engine then takes.
+ */
 #ifndef TARGETS_NATIVE_COMPILE_H
 #define TARGETS_NATIVE_COMPILE_H
 
@@ -17,8 +18,8 @@ typedef struct {
 /* NULL if this machine can run no code of stil's. */
 const processor *host_processor(void);
 
-/* Sets the job's `processor` and `features`.  `target` and `cpu` may be NULL for the defaults, which
- * are the host's for an engine.  What cannot be done is a diagnostic of `log`. */
+/* Sets the job's `processor` and `features`.  `target` and `cpu` may be NULL for the defaults,
+ * which are the host's for an engine.  What cannot be done is a diagnostic of `log`. */
 bool choose_processor(machine_job *job, stil_module *log, const char *target, const char *cpu);
 
 /* Whether the back end takes a module that verifies as it is, with no lowering. */

@@ -10,7 +10,9 @@ static data_area area_for(const symbol *s)
 {
     const char *bytes = initial_bytes(s);
     if (s->kind == NODE_DATA)
-        return !bytes ? DATA_ZEROED : ((const stil_data *)s)->constant ? DATA_CONSTANT : DATA_WRITABLE;
+        return !bytes                             ? DATA_ZEROED
+               : ((const stil_data *)s)->constant ? DATA_CONSTANT
+                                                  : DATA_WRITABLE;
     for (uint32_t i = 0; i < s->type->size; i++)
         if (bytes[i])
             return DATA_WRITABLE;
@@ -24,13 +26,16 @@ bool plan_data(layouts *known, data_plan *plan)
     EACH_SYMBOL (s, known->m) {
         if (!is_own_data(s))
             continue;
-        if (!plan->places && !(plan->places = heap_zeroed(known->heap, known->m->num_symbols, sizeof *plan->places)))
+        if (!plan->places &&
+            !(plan->places = heap_zeroed(known->heap, known->m->num_symbols, sizeof *plan->places)))
             return false;
         const stil_data *data = (const stil_data *)s;
-        const c_layout layout = s->kind == NODE_DATA ? (c_layout){data->size, .alignment = (uint32_t)data->alignment}
-                                                     : c_layout_of(known, s->type);
+        const c_layout layout = s->kind == NODE_DATA
+                                    ? (c_layout){data->size, .alignment = (uint32_t)data->alignment}
+                                    : c_layout_of(known, s->type);
         const data_area area = area_for(s);
-        plan->places[s->id] = (data_place){area, round_up(plan->sizes[area], layout.alignment), layout.size};
+        plan->places[s->id] =
+            (data_place){area, round_up(plan->sizes[area], layout.alignment), layout.size};
         plan->sizes[area] = plan->places[s->id].offset + layout.size + 1;
         plan->alignment = layout.alignment > plan->alignment ? layout.alignment : plan->alignment;
     }

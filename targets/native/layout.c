@@ -13,20 +13,24 @@ static bool is_head(const machine_func *mf, uint32_t number)
 static bool is_in_frame(const machine_func *mf, vreg v, unsigned reg)
 {
     const value_kind kind = value_numbered(mf, v)->kind;
-    return v && (reg == AT_HOME ? kind != VALUE_CONSTANT && kind != VALUE_SYMBOL : mf->job->processor->preserved & only(reg));
+    return v && (reg == AT_HOME ? kind != VALUE_CONSTANT && kind != VALUE_SYMBOL
+                                : mf->job->processor->preserved & only(reg));
 }
 
 static bool needs_frame(const machine_func *mf, const machine_block *b)
 {
     bool needs = b->loop || b->is_cold;
-    for (uint32_t position = b->first, next_move = b->first_move; !needs && position < b->end; position++) {
+    for (uint32_t position = b->first, next_move = b->first_move; !needs && position < b->end;
+         position++) {
         const instruction *in = &mf->code.at[position];
-        needs = (mf->job->processor->ops[in->op].traits & NEEDS_FRAME) || is_in_frame(mf, in->known, AT_HOME);
+        needs = (mf->job->processor->ops[in->op].traits & NEEDS_FRAME) ||
+                is_in_frame(mf, in->known, AT_HOME);
         for (unsigned place = 0; place < NUM_PLACES; place++)
             needs |= is_in_frame(mf, in->values[place], in->regs[place]);
         for (uint32_t i = 0; i < in->num_moves; i++) {
             const machine_move *move = &mf->moves.at[next_move++];
-            needs |= move->to == AT_HOME || is_in_frame(mf, move->value, move->from) || is_in_frame(mf, move->value, move->to);
+            needs |= move->to == AT_HOME || is_in_frame(mf, move->value, move->from) ||
+                     is_in_frame(mf, move->value, move->to);
         }
     }
     return needs;
@@ -58,7 +62,8 @@ static void find_targets(assembler *as)
         const machine_block *b = &mf->blocks.at[number];
         const uint32_t next = b->successors[0];
         const bool is_empty = b->end == b->first + 1 && last_of(mf, b)->op == M_JUMP &&
-                              !last_of(mf, b)->num_moves && number > 1 && number != as->first_in_frame && !is_head(mf, number);
+                              !last_of(mf, b)->num_moves && number > 1 &&
+                              number != as->first_in_frame && !is_head(mf, number);
         as->targets.at[number] = !is_empty ? number : next > number ? as->targets.at[next] : next;
     }
 }
@@ -68,7 +73,8 @@ static uint32_t exit_of_head(const machine_func *mf, const machine_loop *loop)
 {
     const machine_block *head = &mf->blocks.at[loop->head];
     for (int i = 0; i < 2 && last_of(mf, head)->op == M_BRANCH; i++)
-        if (mf->blocks.at[head->successors[i]].is_cold && !mf->blocks.at[head->successors[1 - i]].is_cold)
+        if (mf->blocks.at[head->successors[i]].is_cold &&
+            !mf->blocks.at[head->successors[1 - i]].is_cold)
             return head->successors[i];
     return 0;
 }
@@ -96,7 +102,8 @@ void lay_out_blocks(assembler *as)
         return;
     as->first_in_frame = find_first_in_frame(mf);
     find_targets(as);
-    index_vec *turned = &as->label_offsets; /* the loops whose heads are waiting; it is free for now */
+    index_vec *turned =
+        &as->label_offsets; /* the loops whose heads are waiting; it is free for now */
     lister l = {as, 0};
     for (uint32_t number = 1; number <= count; number++) {
         while (turned->count && mf->loops.at[vec_top(turned)].end == number) {
@@ -117,7 +124,8 @@ void lay_out_blocks(assembler *as)
     }
     for (uint32_t number = 1; number < count; number++) {
         const machine_block *b = &mf->blocks.at[number];
-        if (b->is_cold && !(is_head(mf, b->pred) && exit_of_head(mf, &mf->loops.at[b->loop]) == number))
+        if (b->is_cold &&
+            !(is_head(mf, b->pred) && exit_of_head(mf, &mf->loops.at[b->loop]) == number))
             list(&l, number);
     }
 }

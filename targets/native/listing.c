@@ -1,5 +1,5 @@
-/* listing.c - the machine IR as text.  A value goes by its number, after the name of the var that it
- * stands for, and once it has been allocated, by its register too. */
+/* listing.c - the machine IR as text.  A value goes by its number, after the name of the var that
+ * it stands for, and once it has been allocated, by its register too. */
 #include "targets/native/listing.h"
 
 #include <inttypes.h>
@@ -34,7 +34,9 @@ static void say_symbol(lister *l, uint32_t number)
 {
     const machine_job *job = l->mf->job;
     const uint32_t count = job->m->num_symbols;
-    say_name(l, "@", number < count ? span_of(job->symbols[number]->notes.name) : library_name((stock_id)(number - count)));
+    say_name(l, "@",
+             number < count ? span_of(job->symbols[number]->notes.name)
+                            : library_name((stock_id)(number - count)));
 }
 
 static void say_value(lister *l, vreg v)
@@ -42,7 +44,9 @@ static void say_value(lister *l, vreg v)
     static const char *const areas[] = {"outgoing", "temporary", "zeroed", "incoming"};
     const machine_value *value = value_numbered(l->mf, v);
     if (value->kind == VALUE_CONSTANT) {
-        say(&l->line, value->class == FLOATING || value->bits > UINT16_MAX ? "%#" PRIx64 : "%" PRIu64, value->bits);
+        say(&l->line,
+            value->class == FLOATING || value->bits > UINT16_MAX ? "%#" PRIx64 : "%" PRIu64,
+            value->bits);
     } else if (value->kind == VALUE_SYMBOL) {
         say_symbol(l, (uint32_t)value->bits);
     } else if (value->kind > VALUE_SYMBOL) {
@@ -103,10 +107,12 @@ static void say_details(lister *l, const machine_block *b, const instruction *in
         say(&l->line, " %" PRId64 ": ^b%u,", own->value, own->block);
     }
     if (in->op >= M_JUMP && in->op <= M_SWITCH)
-        say(&l->line, in->op == M_BRANCH ? " ^b%u, ^b%u" : " ^b%u", b->successors[0], b->successors[1]);
+        say(&l->line, in->op == M_BRANCH ? " ^b%u, ^b%u" : " ^b%u", b->successors[0],
+            b->successors[1]);
     if (in->op != M_JUMP || l->request->stage != STIL_AFTER_SELECTION)
         return;
-    EACH_COPY (copy, l->mf, b) {
+    EACH_COPY(copy, l->mf, b)
+    {
         say_text(&l->line, ", ");
         say_value(l, copy->phi);
         say_text(&l->line, " = ");
@@ -140,7 +146,10 @@ static void list_block(lister *l, uint32_t number)
 {
     const machine_func *mf = l->mf;
     const machine_block *b = &mf->blocks.at[number];
-    say(&l->line, "  ^b%u:%s", number, mf->loops.at[b->loop].head == number ? "  # a loop's head" : b->is_cold ? "  # cold" : "");
+    say(&l->line, "  ^b%u:%s", number,
+        mf->loops.at[b->loop].head == number ? "  # a loop's head"
+        : b->is_cold                         ? "  # cold"
+                                             : "");
     end_line(l, (stil_pos){0});
     uint32_t next_move = b->first_move;
     for (const instruction *in = mf->code.at + b->first; in < mf->code.at + b->end; in++) {
@@ -149,7 +158,8 @@ static void list_block(lister *l, uint32_t number)
             say_text(&l->line, "    move ");
             say_placed(l, move->value, move->from);
             if (move->to == AT_HOME)
-                say(&l->line, " to slot%u", mf->slots.at[value_numbered(mf, move->owner)->slot].offset / 8);
+                say(&l->line, " to slot%u",
+                    mf->slots.at[value_numbered(mf, move->owner)->slot].offset / 8);
             else
                 say(&l->line, " to %s", l->processor->reg_names[move->to]);
             end_line(l, position_at(mf->f, in->origin));
@@ -161,7 +171,8 @@ static void list_block(lister *l, uint32_t number)
 void list_machine_func(const machine_func *mf, machine_stage stage, void *request)
 {
     lister l = {mf, mf->job->processor, request, .line = {mf->heap, {0}}};
-    if (stage != l.request->stage || !(l.names = heap_zeroed(mf->heap, mf->values.count, sizeof *l.names)))
+    if (stage != l.request->stage ||
+        !(l.names = heap_zeroed(mf->heap, mf->values.count, sizeof *l.names)))
         return;
     for (ref r = 1; r < mf->values_by_ref.count; r++)
         if (mf->values_by_ref.at[r])

@@ -37,8 +37,9 @@ static inline int count_of(reg_set set)
     return __builtin_popcount(set);
 }
 
-#define EACH_REG(reg, set) \
-    for (reg_set reg##_left = (set), reg; reg##_left && (reg = lowest(reg##_left), true); reg##_left &= reg##_left - 1)
+#define EACH_REG(reg, set)                                                                \
+    for (reg_set reg##_left = (set), reg; reg##_left && (reg = lowest(reg##_left), true); \
+         reg##_left &= reg##_left - 1)
 
 /* ---- Values ---- */
 
@@ -62,10 +63,10 @@ typedef struct {
     uint8_t reg;       /* where the allocator has it just now */
     uint8_t first_reg; /* where it is made */
     bool is_used : 1, is_phi : 1;
-    bool shares_slot : 1;       /* with its web */
-    bool is_needed_at_home : 1; /* something reads it there */
-    bool is_dirty : 1;          /* on some way into the join that is being planned */
-    uint32_t birth, end;        /* positions that cover its life */
+    bool shares_slot : 1;        /* with its web */
+    bool is_needed_at_home : 1;  /* something reads it there */
+    bool is_dirty : 1;           /* on some way into the join that is being planned */
+    uint32_t birth, end;         /* positions that cover its life */
     uint32_t next_use, last_use; /* indexes into `uses` */
     uint32_t web;
     vreg next_owner; /* of the web's slot */
@@ -104,7 +105,8 @@ enum {
 
 enum { ZERO_EXTENDED, SIGNED_TO_32, SIGNED_TO_64 };
 
-/* The variant of a call: 0, or for a variadic one, 1 more than the float registers that it fills. */
+/* The variant of a call: 0, or for a variadic one, 1 more than the float registers that it fills.
+ */
 
 /* What the operand B is. */
 typedef enum {
@@ -153,16 +155,17 @@ typedef struct {
 
 /* Only a block that ends in M_JUMP leads to one that has other predecessors. */
 typedef struct {
-    const block *source;    /* NULL for the way out of a loop's test */
-    uint32_t first, end;    /* positions */
-    uint32_t successors[2]; /* a branch takes the first if its condition holds; a switch's default */
-    uint32_t pred;          /* the last of those that come before it, */
-    uint32_t other_pred;    /* each of which has the one before */
-    uint32_t arm, loop;     /* the innermost that it lies in */
+    const block *source; /* NULL for the way out of a loop's test */
+    uint32_t first, end; /* positions */
+    uint32_t
+        successors[2];   /* a branch takes the first if its condition holds; a switch's default */
+    uint32_t pred;       /* the last of those that come before it, */
+    uint32_t other_pred; /* each of which has the one before */
+    uint32_t arm, loop;  /* the innermost that it lies in */
     index_range copies, edge_moves; /* of its jump */
     uint32_t first_move;
-    float weight;           /* a guess at how often it runs */
-    bool is_cold;           /* it is all of an arm that traps, or that leaves a loop */
+    float weight; /* a guess at how often it runs */
+    bool is_cold; /* it is all of an arm that traps, or that leaves a loop */
 } machine_block;
 
 /* Arms and loops are ranges of blocks.  Number 0 of either is the whole function. */
@@ -180,8 +183,8 @@ typedef struct {
 } machine_loop;
 
 typedef struct {
-    uint32_t first, last; /* positions */
-    uint32_t offset;      /* among the slots */
+    uint32_t first, last;     /* positions */
+    uint32_t offset;          /* among the slots */
     uint32_t readers, writer; /* while the moves of an edge are put in order */
 } frame_slot;
 
@@ -204,7 +207,8 @@ typedef struct {
     bool calls, traps;
 
     /* From allocation. */
-    index_vec uses; /* the positions where each value is used, in order and each row ended by NEVER */
+    index_vec
+        uses; /* the positions where each value is used, in order and each row ended by NEVER */
     VEC(machine_move) moves;
     VEC(frame_slot) slots;
     uint32_t slots_size;
@@ -228,8 +232,9 @@ static inline instruction *last_of(const machine_func *mf, const machine_block *
     return &mf->code.at[b->end - 1];
 }
 
-#define EACH_COPY(copy, mf, b)                                                                  \
-    for (const phi_copy *copy = (mf)->copies.at + (b)->copies.first, *copy##_end = copy + (b)->copies.count; \
+#define EACH_COPY(copy, mf, b)                                       \
+    for (const phi_copy *copy = (mf)->copies.at + (b)->copies.first, \
+                        *copy##_end = copy + (b)->copies.count;      \
          copy != copy##_end; copy++)
 
 #endif

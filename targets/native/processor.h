@@ -40,7 +40,8 @@ typedef struct {
     const char *const *reg_names;
     const char *(*describe_variant)(const instruction *in);
 
-    /* Registers that the allocator may use, those that a call keeps, and a general one that it never uses. */
+    /* Registers that the allocator may use, those that a call keeps, and a general one that it
+     * never uses. */
     reg_set usable[NUM_REG_CLASSES], preserved;
     uint8_t scratch;
     const uint8_t *argument_regs[NUM_REG_CLASSES], *result_regs[NUM_REG_CLASSES];
@@ -71,7 +72,8 @@ typedef struct {
 
     /* For ELF and DWARF. */
     uint16_t elf_machine;
-    uint8_t near_relocation, call_relocation, table_relocation, address_relocation, offset_relocation;
+    uint8_t near_relocation, call_relocation, table_relocation, address_relocation,
+        offset_relocation;
     const uint8_t *dwarf_regs;
     uint8_t stack_pointer, dwarf_return_address;
 } processor;
@@ -109,8 +111,8 @@ struct machine_job {
 
     machine_trial trial;
 
-    layouts layouts;    /* all are known before any thread starts, */
-    type_shape *shapes; /* as are these, by the id of a type */
+    layouts layouts;        /* all are known before any thread starts, */
+    type_shape *shapes;     /* as are these, by the id of a type */
     const symbol **symbols; /* by id */
 };
 

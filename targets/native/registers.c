@@ -3,18 +3,19 @@
 
 void switch_to(allocator *al, const arrangement *other)
 {
-    EACH_REG (reg, al->now.taken)
-        value_numbered(al->mf, al->now.holds[reg])->reg = AT_HOME;
+    EACH_REG(reg, al->now.taken)
+    value_numbered(al->mf, al->now.holds[reg])->reg = AT_HOME;
     al->now = *other;
-    EACH_REG (reg, al->now.taken)
-        value_numbered(al->mf, al->now.holds[reg])->reg = (uint8_t)reg;
+    EACH_REG(reg, al->now.taken)
+    value_numbered(al->mf, al->now.holds[reg])->reg = (uint8_t)reg;
 }
 
 void add_move(allocator *al, vreg value, uint8_t from, uint8_t to)
 {
     if (from == AT_HOME)
         need_at_home(al, value);
-    vec_push(al->mf->heap, &al->moves, (machine_move){al->position, value, value, from, to, to == AT_HOME});
+    vec_push(al->mf->heap, &al->moves,
+             (machine_move){al->position, value, value, from, to, to == AT_HOME});
 }
 
 void save(allocator *al, unsigned reg, float weight)
@@ -56,7 +57,8 @@ static uint64_t distance_to_use(const allocator *al, unsigned reg)
     if (next > al->loop.end && (al->loop.pinned & only(reg)) &&
         al->at_heads.at[al->loop.number].holds[reg] == al->now.holds[reg])
         next = al->loop.end;
-    return (uint64_t)(next - al->position + 1) << (al->now.dirty & only(reg) ? 0 : DOUBLED_IF_CLEAN);
+    return (uint64_t)(next - al->position + 1)
+           << (al->now.dirty & only(reg) ? 0 : DOUBLED_IF_CLEAN);
 }
 
 uint8_t find_register(allocator *al, const machine_value *value, reg_set barred)
@@ -65,7 +67,8 @@ uint8_t find_register(allocator *al, const machine_value *value, reg_set barred)
     if (allowed & ~al->now.taken)
         return best_of(al, value, allowed & ~al->now.taken);
     uint64_t farthest = 0;
-    EACH_REG (reg, allowed) {
+    EACH_REG(reg, allowed)
+    {
         const uint64_t key = distance_to_use(al, reg) * MAX_REGS + reg;
         farthest = key > farthest ? key : farthest;
     }

@@ -83,7 +83,8 @@ static void select_assignments(selector *s, const block *b)
     const stil_func *f = s->f;
     for (ref r = b->node.first ? node_at(f, b->node.first)->prev : 0; r;) {
         const node *a = node_at(f, r);
-        if (a != s->done && (s->mf->values_by_ref.at[r] || must_run(s, a) || (!a->type && is_wanted(s, a)))) {
+        if (a != s->done &&
+            (s->mf->values_by_ref.at[r] || must_run(s, a) || (!a->type && is_wanted(s, a)))) {
             const uint32_t start = s->mf->code.count;
             s->origin = s->place = a;
             select_assignment(s, a);
@@ -129,7 +130,8 @@ static void select_jump(selector *s, machine_block *b, const block *from)
 static void select_flattened(selector *s, const node *stmt)
 {
     const stil_func *f = s->f;
-    const block *then = first_block(f, first_arm(f, stmt)), *otherwise = first_block(f, last_arm(f, stmt));
+    const block *then = first_block(f, first_arm(f, stmt)),
+                *otherwise = first_block(f, last_arm(f, stmt));
     int holds = -1;
     EACH_NODE (phi, f, phis_after(f, then)) {
         const vreg value = s->mf->values_by_ref.at[ref_of(phi)];
@@ -138,7 +140,8 @@ static void select_flattened(selector *s, const node *stmt)
         if (holds < 0)
             holds = s->processor->select_test(s, cond_of(f, stmt));
         const vreg a = use_operand(s, phi, otherwise->slot), b = use_operand(s, phi, then->slot);
-        with_value(emit(s, M_SELECT, size_of_type(phi->type), value, a), b)->variant = (uint8_t)holds;
+        with_value(emit(s, M_SELECT, size_of_type(phi->type), value, a), b)->variant =
+            (uint8_t)holds;
     }
     emit(s, M_JUMP, 0, 0, 0);
 }
@@ -156,7 +159,8 @@ static void select_switch(selector *s, const node *stmt)
     EACH_NODE (arm, s->f, stmt->first)
         for (size_t i = 0; arm->cases && i < arm->cases->count; i++)
             vec_push(mf->heap, &mf->cases,
-                     (machine_case){arm->cases->at[i], s->block_numbers.at[node_at(s->f, arm->first)->id]});
+                     (machine_case){arm->cases->at[i],
+                                    s->block_numbers.at[node_at(s->f, arm->first)->id]});
     if (mf->cases.count > first)
         qsort(mf->cases.at + first, mf->cases.count - first, sizeof *mf->cases.at, compare_cases);
     const node *cond = cond_of(s->f, stmt);
@@ -200,7 +204,9 @@ static void select_start(selector *s, const machine_block *b)
     const bool is_entry = b == mf->blocks.at + 1;
     const bool is_head = b == mf->blocks.at + mf->loops.at[b->loop].head;
     const uint32_t start = mf->code.count;
-    s->origin = is_head ? enclosing(s->f, &b->source->node) : b->source ? &b->source->node : s->origin;
+    s->origin = is_head     ? enclosing(s->f, &b->source->node)
+                : b->source ? &b->source->node
+                            : s->origin;
     if (is_entry)
         select_parameters(s);
     if (mf->job->is_stoppable && (is_head || (is_entry && mf->calls)))
@@ -233,8 +239,10 @@ static bool make_room(const selector *s)
         mf->copies.count = mf->cases.count = mf->values_by_ref.count = 0;
     memset(mf->area_sizes, 0, sizeof mf->area_sizes);
     mf->calls = mf->traps = false;
-    return vec_resize(mf->heap, &mf->values_by_ref, guess) && vec_reserve(mf->heap, &mf->values, guess / 2 + 16) &&
-           vec_reserve(mf->heap, &mf->code, guess / 2 + 16) && vec_reserve(mf->heap, &mf->copies, guess / 4 + 1);
+    return vec_resize(mf->heap, &mf->values_by_ref, guess) &&
+           vec_reserve(mf->heap, &mf->values, guess / 2 + 16) &&
+           vec_reserve(mf->heap, &mf->code, guess / 2 + 16) &&
+           vec_reserve(mf->heap, &mf->copies, guess / 4 + 1);
 }
 
 void select_instructions(selector *s)

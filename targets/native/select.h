@@ -24,7 +24,7 @@ struct selector {
     bool keeps_loads;   /* apart, since what is being selected may be selected again */
     const node *done;   /* an assignment that the block's branch has selected with itself */
     vreg result_address, first_out_param; /* where the function puts its results, if in memory */
-    instruction spare;  /* what emit gives when memory has run out */
+    instruction spare;                    /* what emit gives when memory has run out */
 };
 
 /* Fills in `mf`, whose `f` is set. */
@@ -46,7 +46,8 @@ static inline vreg add_value(selector *s, unsigned class, value_kind kind, uint6
     const uint32_t number = mf->values.count;
     if (!vec_reserve(mf->heap, &mf->values, (size_t)number + 1))
         return 0;
-    mf->values.at[number] = (machine_value){(uint8_t)class, (uint8_t)kind, AT_HOME, AT_HOME, AT_HOME, .bits = bits};
+    mf->values.at[number] =
+        (machine_value){(uint8_t) class, (uint8_t)kind, AT_HOME, AT_HOME, AT_HOME, .bits = bits};
     mf->values.count++;
     return number;
 }
@@ -95,7 +96,8 @@ static inline vreg use_operand(selector *s, const node *a, size_t index)
     return use(s, operand(s->f, a, index));
 }
 
-/* The value that a scalar result is to be put in.  If nothing has asked for it, that is a new one. */
+/* The value that a scalar result is to be put in.  If nothing has asked for it, that is a new one.
+ */
 static inline vreg result_of(selector *s, const node *var)
 {
     const vreg known = s->mf->values_by_ref.at[ref_of(var)];
@@ -106,8 +108,11 @@ static inline vreg result_of(selector *s, const node *var)
 static inline instruction *emit(selector *s, unsigned op, unsigned size, vreg result, vreg a)
 {
     machine_func *mf = s->mf;
-    instruction *in = vec_reserve(mf->heap, &mf->code, mf->code.count + 1) ? &mf->code.at[mf->code.count++] : &s->spare;
-    *in = (instruction){(uint8_t)op, (uint8_t)size, .values = {result, a}, .origin = ref_of(s->origin)};
+    instruction *in = vec_reserve(mf->heap, &mf->code, mf->code.count + 1)
+                          ? &mf->code.at[mf->code.count++]
+                          : &s->spare;
+    *in = (instruction){(uint8_t)op, (uint8_t)size, .values = {result, a},
+                        .origin = ref_of(s->origin)};
     return in;
 }
 

@@ -1,8 +1,8 @@
 /* slots.c - the homes of values: which share one, when they are written, and where they lie.
  *
- * While allocating, a value is stored each time that it loses its register.  Afterwards those stores
- * are dropped if nothing has read the home, and give way to one store where the value is made if
- * that runs less often.
+ * While allocating, a value is stored each time that it loses its register.  Afterwards those
+ * stores are dropped if nothing has read the home, and give way to one store where the value is
+ * made if that runs less often.
  */
 #include "targets/native/allocator.h"
 
@@ -59,7 +59,8 @@ void claim_slot(allocator *al, vreg v, uint32_t from)
 
 static bool is_stored_at_birth(const machine_value *value)
 {
-    return value->is_needed_at_home & (value->first_reg != AT_HOME) & (value->store_weight >= value->birth_weight);
+    return value->is_needed_at_home & (value->first_reg != AT_HOME) &
+           (value->store_weight >= value->birth_weight);
 }
 
 static void keep_move(allocator *al, machine_move move, uint32_t position)
@@ -89,8 +90,8 @@ static void settle_block(allocator *al, machine_block *b, const machine_move **n
     const machine_func *mf = al->mf;
     const machine_move *const end = al->moves.at + al->moves.count;
     b->first_move = mf->moves.count;
-    EACH_COPY (copy, mf, &mf->blocks.at[b->pred])
-        store_if_born(al, copy->phi, b->first);
+    EACH_COPY(copy, mf, &mf->blocks.at[b->pred])
+    store_if_born(al, copy->phi, b->first);
     for (uint32_t position = b->first; position < b->end; position++) {
         if (position > b->first)
             store_if_born(al, mf->code.at[position - 1].values[RESULT], position);
@@ -105,7 +106,8 @@ static void settle_block(allocator *al, machine_block *b, const machine_move **n
 /* ---- Places in the frame ---- */
 
 /* A sweep gives each slot the place of one that has ended.  `work` has two lists for each position,
- * of the slots that begin and that end there, linked through the fields that edges are done with. */
+ * of the slots that begin and that end there, linked through the fields that edges are done with.
+ */
 static void place_slots(allocator *al)
 {
     machine_func *mf = al->mf;

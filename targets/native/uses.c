@@ -3,7 +3,8 @@
  * No sets of live values are made.  From any point, control can reach the rest of its arm, then the
  * rest of the arm in which that one resumes, and so on.  The other arms lie in the gaps between
  * those ranges.  So a value is live if it has a use in one of the ranges, or in a loop around the
- * point that does not make it again.  From the tail of a loop that does, nothing after the loop counts.
+ * point that does not make it again.  From the tail of a loop that does, nothing after the loop
+ * counts.
  */
 #include "targets/native/allocator.h"
 
@@ -16,7 +17,8 @@ void track_loops(allocator *al, uint32_t number)
     const machine_loop *loop = &mf->loops.at[own];
     const uint32_t outer_horizon = vec_top(&al->loops).horizon;
     if (loop->head == number)
-        al->loops.at[al->loops.count++] = (open_loop){own, mf->blocks.at[number].first, mf->blocks.at[loop->end].first, outer_horizon, 0};
+        al->loops.at[al->loops.count++] = (open_loop){
+            own, mf->blocks.at[number].first, mf->blocks.at[loop->end].first, outer_horizon, 0};
     if (own && number >= loop->tail)
         vec_top(&al->loops).horizon = vec_top(&al->loops).end;
     al->loop = vec_top(&al->loops);
@@ -52,7 +54,8 @@ bool is_used_further_on(const allocator *al, const machine_value *value)
 {
     enum { MOST_RANGES = 16 };
     const machine_func *mf = al->mf;
-    const uint32_t *next = &mf->uses.at[value->next_use], *const end = &mf->uses.at[value->last_use + 1];
+    const uint32_t *next = &mf->uses.at[value->next_use], *const end =
+                                                              &mf->uses.at[value->last_use + 1];
     uint32_t arm = al->block->arm, horizon = al->loop.horizon;
     if (value->birth < al->loop.first) {
         const open_loop *loop = is_used_in_loop(al, value) ? NULL : loop_after(al, value->birth);
@@ -108,7 +111,8 @@ static inline void note_use(const allocator *al, vreg v, uint32_t position)
     machine_value *value = value_numbered(al->mf, v);
     al->mf->uses.at[++value->last_use] = position;
     if (position > value->end)
-        value->end = value->birth < al->loop.first ? loop_after(al, value->birth)->end - 1 : position;
+        value->end =
+            value->birth < al->loop.first ? loop_after(al, value->birth)->end - 1 : position;
 }
 
 static void note_uses_in(allocator *al, const machine_block *b)
@@ -124,7 +128,8 @@ static void note_uses_in(allocator *al, const machine_block *b)
         if (in->op == M_CALL)
             vec_push(mf->heap, &al->calls, position);
     }
-    EACH_COPY (copy, mf, b) {
+    EACH_COPY(copy, mf, b)
+    {
         note_use(al, copy->input, b->end - 1);
         value_numbered(mf, copy->phi)->birth = mf->blocks.at[b->successors[0]].first;
     }
@@ -141,20 +146,24 @@ static uint32_t leader_of(const allocator *al, uint32_t web)
 }
 
 /* Two values that are surely live together would only take each other's places. */
-static bool are_live_together(const machine_func *mf, const machine_block *from, const machine_value *phi,
-                              const machine_value *input)
+static bool are_live_together(const machine_func *mf, const machine_block *from,
+                              const machine_value *phi, const machine_value *input)
 {
-    const bool enters_loop = mf->loops.at[mf->blocks.at[from->successors[0]].loop].head == from->successors[0] &&
-                             from->end <= phi->birth;
+    const bool enters_loop =
+        mf->loops.at[mf->blocks.at[from->successors[0]].loop].head == from->successors[0] &&
+        from->end <= phi->birth;
     const uint32_t *last = &mf->uses.at[input->last_use];
-    return (input->is_phi && input->birth == phi->birth) || (enters_loop && (input->end >= from->end || last[-1] == *last));
+    return (input->is_phi && input->birth == phi->birth) ||
+           (enters_loop && (input->end >= from->end || last[-1] == *last));
 }
 
 static void join_webs(allocator *al, const machine_block *from)
 {
     const machine_func *mf = al->mf;
-    EACH_COPY (copy, mf, from) {
-        machine_value *phi = value_numbered(mf, copy->phi), *input = value_numbered(mf, copy->input);
+    EACH_COPY(copy, mf, from)
+    {
+        machine_value *phi = value_numbered(mf, copy->phi),
+                      *input = value_numbered(mf, copy->input);
         if (!phi->web) {
             phi->web = al->webs.count;
             al->webs.at[al->webs.count++] = (value_web){phi->web, .reg = AT_HOME};

@@ -1,4 +1,5 @@
-/* values.c - the value that stands for each scalar of the IL, and what may be taken in by a pattern. */
+/* values.c - the value that stands for each scalar of the IL, and what may be taken in by a
+ * pattern. */
 #include "il/rhs.h"
 #include "targets/native/select.h"
 
@@ -29,13 +30,16 @@ vreg reserve_room(selector *s, value_kind area, uint64_t size, uint32_t alignmen
  * instruction. */
 enum { CHANGES_NOTHING = 1, MAY_BE_KNOWN };
 static const uint8_t special_ops[NUM_STOCK_OPS] = {
-    [STOCK_i64_to_i32] = CHANGES_NOTHING,  [STOCK_bool_to_i32] = CHANGES_NOTHING, [STOCK_ptr_to_i64] = CHANGES_NOTHING,
-    [STOCK_i64_to_ptr] = CHANGES_NOTHING,  [STOCK_ptr_to_func] = CHANGES_NOTHING, [STOCK_func_to_ptr] = CHANGES_NOTHING,
+    [STOCK_i64_to_i32] = CHANGES_NOTHING,  [STOCK_bool_to_i32] = CHANGES_NOTHING,
+    [STOCK_ptr_to_i64] = CHANGES_NOTHING,  [STOCK_i64_to_ptr] = CHANGES_NOTHING,
+    [STOCK_ptr_to_func] = CHANGES_NOTHING, [STOCK_func_to_ptr] = CHANGES_NOTHING,
     [STOCK_address_of] = MAY_BE_KNOWN,     [STOCK_stack_slot] = MAY_BE_KNOWN};
 
 static unsigned what_is_special(const node *var)
 {
-    static const uint8_t by_kind[NODE_UNDEFINED + 1] = {[NODE_COPY] = CHANGES_NOTHING, [NODE_LITERAL] = MAY_BE_KNOWN, [NODE_FUNC_VALUE] = MAY_BE_KNOWN};
+    static const uint8_t by_kind[NODE_UNDEFINED + 1] = {[NODE_COPY] = CHANGES_NOTHING,
+                                                        [NODE_LITERAL] = MAY_BE_KNOWN,
+                                                        [NODE_FUNC_VALUE] = MAY_BE_KNOWN};
     const bool is_stock = (var->kind == NODE_OP) & (var->op < NUM_STOCK_OPS);
     return *(is_stock ? &special_ops[var->op] : &by_kind[var->kind]);
 }
@@ -57,7 +61,9 @@ static vreg make_value(selector *s, const node *var)
 
 vreg find_value(selector *s, const node *var)
 {
-    enum { MOST_STEPS = 4 }; /* after which a real copy is made, so that no chain is followed twice */
+    enum {
+        MOST_STEPS = 4
+    }; /* after which a real copy is made, so that no chain is followed twice */
     if (!what_is_special(var))
         return s->mf->values_by_ref.at[ref_of(var)] = new_value(s, class_of_type(var->type));
     for (int step = 0; step < MOST_STEPS && what_is_special(var) == CHANGES_NOTHING; step++)
@@ -91,8 +97,8 @@ bool is_close(const selector *s, const node *a)
 bool can_sink(const selector *s, const node *load)
 {
     enum { FARTHEST = 6 };
-    if (load->uses != 1 || s->keeps_loads || !s->block->source || load->parent != ref_of(s->block->source) ||
-        s->mf->values_by_ref.at[ref_of(load)])
+    if (load->uses != 1 || s->keeps_loads || !s->block->source ||
+        load->parent != ref_of(s->block->source) || s->mf->values_by_ref.at[ref_of(load)])
         return false;
     const node *a = load;
     for (int step = 0; step < FARTHEST; step++) {

@@ -65,8 +65,12 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
     w.codes = heap_zeroed(&w.heap, wasm_il()->num_ops, sizeof *w.codes);
     if (w.codes) {
         find_codes(&w);
-        const translation_goal goal = {.is_for_back_end = true, .lacks_structs = true, .calls = CALLS_HELPERS, .residue = &residue};
-        w.m = is_encodable(&w, module) ? module : lower_beyond_base(module, goal, &lowering_to_wasm);
+        const translation_goal goal = {.is_for_back_end = true,
+                                       .lacks_structs = true,
+                                       .calls = CALLS_HELPERS,
+                                       .residue = &residue};
+        w.m =
+            is_encodable(&w, module) ? module : lower_beyond_base(module, goal, &lowering_to_wasm);
     }
     bool written = stil_ok(w.m) && write_module(&w, file);
     if (!w.m || heap_exhausted(&w.heap) || heap_exhausted(&w.m->heap))

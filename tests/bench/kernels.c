@@ -68,7 +68,9 @@ static void blur(void *in, void *out, int64_t width, int64_t height)
     for (int64_t y = 1; y < height - 1; y++)
         for (int64_t x = 1; x < width - 1; x++) {
             const int64_t at = y * width + x;
-            to[at] = (from[at - width] + from[at - 1] + from[at] + from[at + 1] + from[at + width]) * 0.2F;
+            to[at] =
+                (from[at - width] + from[at - 1] + from[at] + from[at + 1] + from[at + width]) *
+                0.2F;
         }
 }
 

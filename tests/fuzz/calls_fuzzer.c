@@ -72,7 +72,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     stil_verify(state.module);
     require_sound_structure(state.module);
-    stil_print(sink(), state.module, 0);
+    stil_print(nowhere(), state.module, 0);
     exercise(state.module);
     stil_module_release(state.other);
     return 0;

@@ -4,7 +4,9 @@
 
 #include <stil/wasm.h>
 
+#include "run/engines/code.h"
 #include "tests/fuzz/fuzz.h"
+#include "tests/support/allocation.h"
 
 const stil_module_options fuzz_options = {.max_bytes = 8 << 20};
 
@@ -16,7 +18,7 @@ const stil_registry *stock_registry(void)
     return registry;
 }
 
-FILE *sink(void)
+FILE *nowhere(void)
 {
     static FILE *file;
     if (!file && !(file = fopen("/dev/null", "w")))
@@ -93,19 +95,33 @@ static void write_wasm(stil_module *module)
     free(bytes);
 }
 
+static void make_machine_code(stil_module *module, size_t turn)
+{
+    allocation_verdict verdict = {.num_uses = 0};
+    const stil_engine_options options = {.flags =
+                                             turn % 3 ? 0 : STIL_STOPPABLE | STIL_NAMES_FOR_GDB};
+    stil_print_object(nowhere(), module, NULL);
+    stil_code_release(compile_on_trial(
+        module, &options, (machine_trial){turn / 4 % 2 * 4, check_allocation, &verdict}));
+    if (*verdict.fault)
+        found_fault(verdict.fault, stil_to_string(module, 0), NULL);
+}
+
 /* A back end may refuse a module, and after that the others would do nothing; so they take turns
  * to be first. */
 static void write_all_forms(stil_module *module, size_t turn)
 {
-    for (size_t i = 0; i < 3 && stil_ok(module); i++) {
-        if ((turn + i) % 3 == 0)
+    for (size_t i = 0; i < 4 && stil_ok(module); i++) {
+        if ((turn + i) % 4 == 0)
             write_wasm(module);
-        else if ((turn + i) % 3 == 1)
-            stil_print_c(sink(), module, turn % 2 ? STIL_PRINT_POSITIONS : 0);
+        else if ((turn + i) % 4 == 1)
+            make_machine_code(module, turn);
+        else if ((turn + i) % 4 == 2)
+            stil_print_c(nowhere(), module, turn % 2 ? STIL_PRINT_POSITIONS : 0);
         else
-            stil_print_llvm(sink(), module, turn % 2 ? STIL_PRINT_POSITIONS : 0);
+            stil_print_llvm(nowhere(), module, turn % 2 ? STIL_PRINT_POSITIONS : 0);
     }
-    stil_print_diagnostics(sink(), module, 0);
+    stil_print_diagnostics(nowhere(), module, 0);
 }
 
 /* Runs -O, or one pass if it is named, on a copy. */
@@ -132,12 +148,12 @@ void exercise(stil_module *module)
                                          "lower", "specialize", "inline"};
     char *text = stil_ok(module) ? stil_to_string(module, 0) : NULL;
     if (!text) {
-        stil_print_diagnostics(sink(), module, 0);
+        stil_print_diagnostics(nowhere(), module, 0);
     } else if (stil_verify(module), require_ok(module, "what was accepted does not verify")) {
         const size_t turn = strlen(text);
         transform(module, NULL, true, turn);
         transform(module, others[turn % COUNT_OF(others)], false, turn + 1);
-        stil_print_dot(sink(), module, STIL_PRINT_USES | STIL_PRINT_EDGES | STIL_PRINT_TYPES);
+        stil_print_dot(nowhere(), module, STIL_PRINT_USES | STIL_PRINT_EDGES | STIL_PRINT_TYPES);
         write_all_forms(module, turn + 2);
     }
     free(text);

@@ -4,7 +4,7 @@
 
 #include <stil/stil.h>
 
-#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#include "il/support/heap.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -16,7 +16,7 @@ extern const stil_module_options fuzz_options;
 const stil_registry *stock_registry(void);
 
 /* A file that keeps nothing. */
-FILE *sink(void);
+FILE *nowhere(void);
 
 /* Shows the fault and two texts, which may be NULL, and aborts, so that the input is kept. */
 _Noreturn void found_fault(const char *fault, const char *first, const char *second);

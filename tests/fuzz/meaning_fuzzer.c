@@ -17,12 +17,14 @@ static stil_module *apply_last_op(const stil_il *il)
     const stil_type *types[COUNT_OF(fields)];
     stil_var *operands[NUM_OPERANDS];
     for (size_t i = 0; i < COUNT_OF(fields); i++)
-        types[i] = i < NUM_OPERANDS ? stil_scalar_type(fields[i].kind) : stil_declared_type(m, "pixel", NULL, 0);
+        types[i] = i < NUM_OPERANDS ? stil_scalar_type(fields[i].kind)
+                                    : stil_declared_type(m, "pixel", NULL, 0);
     stil_func *f = stil_new_func(m, "f", stil_func_type(m, types + 1, NUM_OPERANDS, types, 1));
     stil_builder *b = stil_build(f, 0);
     for (size_t i = 0; i < NUM_OPERANDS; i++)
         operands[i] = stil_param(f, i);
-    stil_return(b, stil_result(stil_emit(b, (int)il->num_ops - 1, NULL, operands, NUM_OPERANDS), 0));
+    stil_return(b,
+                stil_result(stil_emit(b, (int)il->num_ops - 1, NULL, operands, NUM_OPERANDS), 0));
     stil_finish(b);
     return m;
 }
@@ -40,13 +42,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (at)
         *at = '\0';
     const stil_clause clauses[] = {{STIL_CLAUSE_C, .text = at ? at + 1 : prelude}, {0}};
-    const stil_op_desc op = {"tried", "", "input", STIL_EFFECTS, 1, NUM_OPERANDS, 0, fields, fields + 1, .clauses = clauses};
+    const stil_op_desc op = {"tried",      "", "input", STIL_EFFECTS, 1,
+                             NUM_OPERANDS, 0,  fields,  fields + 1,   .clauses = clauses};
     const size_t count = base_il()->num_ops;
     const stil_op_desc **ops = calloc(count + 1, sizeof *ops);
     memcpy(ops, base_il()->ops, count * sizeof *ops);
     ops[count] = &op;
-    const stil_il il = {STIL_IL_VERSION, "fuzzed", ops, count + 1, types, 1,
-                        .preludes = (const char *const *)&prelude, at != NULL, .parent = base_il()};
+    const stil_il il = {STIL_IL_VERSION,
+                        "fuzzed",
+                        ops,
+                        count + 1,
+                        types,
+                        1,
+                        .preludes = (const char *const *)&prelude,
+                        at != NULL,
+                        .parent = base_il()};
 
     stil_module *log = stil_check_meanings(&il), *m = apply_last_op(&il);
     if (!stil_lower(m) && stil_ok(log) && !is_fault_of_the_input(m))

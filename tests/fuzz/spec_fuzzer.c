@@ -48,7 +48,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (read_spec(&s, "input", (const char *)data, size))
         write_library(data, size);
     else
-        stil_print_diagnostics(sink(), s.log, 0);
+        stil_print_diagnostics(nowhere(), s.log, 0);
     release_spec(&s);
     return 0;
 }

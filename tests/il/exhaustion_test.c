@@ -171,6 +171,36 @@ static bool write_llvm(trial *t)
     return stil_print_llvm(t->output, t->module, STIL_PRINT_POSITIONS);
 }
 
+static bool write_object(trial *t)
+{
+    return stil_print_object(t->output, t->module, NULL);
+}
+
+static bool compile_with(trial *t, stil_engine engine)
+{
+    static int64_t room[100];
+    stil_import imports[16];
+    size_t count = 0;
+    for (const stil_node *s = stil_first_symbol(t->module); s; s = stil_next_symbol(s))
+        if (stil_linkage_of(s) == STIL_IMPORTED)
+            imports[count++] = (stil_import){stil_name(s), abort, room};
+    stil_code *code =
+        stil_compile(t->module, &(stil_engine_options){engine, STIL_STOPPABLE | STIL_NAMES_FOR_GDB,
+                                                       .imports = imports, count});
+    stil_code_release(code);
+    return code;
+}
+
+static bool compile_natively(trial *t)
+{
+    return compile_with(t, STIL_ENGINE_NATIVE);
+}
+
+static bool compile_for_interpreter(trial *t)
+{
+    return compile_with(t, STIL_ENGINE_INTERPRETER);
+}
+
 static bool write_wasm(trial *t)
 {
     return stil_print_wasm(t->output, t->module, 0);
@@ -326,7 +356,9 @@ static void sweep_compilation(input in, bool is_native)
 {
     static const step anywhere[] = {read_input, verify,     clone_funcs,
                                     optimize,   write_wasm, write_views},
-                      native[] = {write_c, write_header, write_llvm, interpret};
+                      native[] = {write_c,      write_header,     write_llvm,
+                                  write_object, compile_natively, compile_for_interpreter,
+                                  interpret};
     for (size_t i = 0; i < LENGTH(anywhere); i++)
         sweep(&in, anywhere[i], NULL);
     for (size_t i = 0; is_native && i < LENGTH(native); i++)

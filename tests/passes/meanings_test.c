@@ -41,19 +41,22 @@ TEST(what_is_not_read_has_a_reason)
             fail_msg("expected: %s\nfound: %s", reasons[i], d ? d->message : "nothing");
     assert_null(d);
     stil_module_release(log);
-    stil_module *m = read_with(meant_il(), "stil 1 meant\nfunc @f(%x: i32) -> i32 { %y = jumps %x; return %y }");
+    stil_module *m =
+        read_with(meant_il(), "stil 1 meant\nfunc @f(%x: i32) -> i32 { %y = jumps %x; return %y }");
     assert_false(stil_lower(m));
     assert_error(m, "its meaning cannot stand in: `jumps` cannot be read: it has a goto");
 }
 
 TEST(a_struct_becomes_its_members)
 {
-    stil_module *m = read_with(meant_il(), "stil 1 meant\nfunc @f(%b: box, %p: pixel) -> pixel { return %p }");
+    stil_module *m =
+        read_with(meant_il(), "stil 1 meant\nfunc @f(%b: box, %p: pixel) -> pixel { return %p }");
     assert_true(stil_lower(m));
-    assert_prints(stil_first_func(m),
-                  "func @f(%b_low_x: f64, %b_low_y: f64, %b_high_x: f64, %b_high_y: f64, "
-                  "%b_is_open: bool, %b_tag: i32, %p_r: i32, %p_g: i32, %p_b: i32) -> (i32, i32, i32) {\n"
-                  "  return %p_r, %p_g, %p_b\n}\n");
+    assert_prints(
+        stil_first_func(m),
+        "func @f(%b_low_x: f64, %b_low_y: f64, %b_high_x: f64, %b_high_y: f64, "
+        "%b_is_open: bool, %b_tag: i32, %p_r: i32, %p_g: i32, %p_b: i32) -> (i32, i32, i32) {\n"
+        "  return %p_r, %p_g, %p_b\n}\n");
     stil_module_release(m);
 }
 
@@ -111,7 +114,8 @@ TEST(what_is_not_read_is_called_through_a_helper)
 
 static bool wrong_rule_is_found(const char *pattern, const char *replacement, const char *words)
 {
-    const stil_rewrite_desc rule = {"wrong", pattern, .replacement = replacement}, *rules[] = {&rule};
+    const stil_rewrite_desc rule = {"wrong", pattern, .replacement = replacement},
+                            *rules[] = {&rule};
     stil_il il = *base_il();
     il.rewrites = rules;
     il.num_rewrites = 1;
@@ -128,7 +132,8 @@ TEST(rules_are_tried_where_they_could_be_wrong)
     assert_true(wrong_rule_is_found("eq_i64(add_i64(x, 700), -9000)", "false", "x = -9700"));
     assert_true(wrong_rule_is_found("gt_f32(x, 0.3)", "ge_f32(x, 0.3)", "x = 0.3"));
     assert_true(wrong_rule_is_found("f64_to_f32(i64_to_f64(x))", "i64_to_f32(x)", "it is wrong"));
-    assert_true(wrong_rule_is_found("floor_f64(add_f64(abs_f64(x), 0.5))", "nearest_f64(abs_f64(x))", "it is wrong"));
+    assert_true(wrong_rule_is_found("floor_f64(add_f64(abs_f64(x), 0.5))",
+                                    "nearest_f64(abs_f64(x))", "it is wrong"));
 }
 
 static meant_op lowered_wrongly;
@@ -146,7 +151,8 @@ static bool lower_wrongly(stil_expansion *x)
         base_end(b);
         base_yield(x, base_op_rem_i64(b, first, second));
     } else if (lowered_wrongly == meant_OP_lerp) {
-        base_yield(x, base_op_fma_f64(b, base_input(x, 2), base_op_sub_f64(b, second, first), first));
+        base_yield(x,
+                   base_op_fma_f64(b, base_input(x, 2), base_op_sub_f64(b, second, first), first));
     } else {
         base_op_store8_i32(b, first, second);
     }
@@ -158,9 +164,10 @@ TEST(a_written_lowering_wins_and_is_checked)
     static const struct {
         meant_op op;
         const char *words;
-    } faults[] = {{meant_OP_checked, "b = 12345: the meaning gives the trap 300, and the lowering gives"},
-                  {meant_OP_lerp, "the lowering of lerp is wrong with a = "},
-                  {meant_OP_bump, "the two leave different bytes in memory"}};
+    } faults[] = {
+        {meant_OP_checked, "b = 12345: the meaning gives the trap 300, and the lowering gives"},
+        {meant_OP_lerp, "the lowering of lerp is wrong with a = "},
+        {meant_OP_bump, "the two leave different bytes in memory"}};
     static const stil_lowering wrong = {.target = base_il, .op = lower_wrongly};
     for (size_t i = 0; i < LENGTH(faults); i++) {
         const stil_op_desc *ops[400];

@@ -13,8 +13,10 @@
 
 enum { BATCH = 250, TRIALS = 8, NUM_OPERANDS = 5 };
 
-static const stil_field operands[NUM_OPERANDS] = {{STIL_TYPE_I32, "a"}, {STIL_TYPE_I64, "b"},
-                                                  {STIL_TYPE_F64, "x"}, {STIL_TYPE_F32, "y"},
+static const stil_field operands[NUM_OPERANDS] = {{STIL_TYPE_I32, "a"},
+                                                  {STIL_TYPE_I64, "b"},
+                                                  {STIL_TYPE_F64, "x"},
+                                                  {STIL_TYPE_F32, "y"},
                                                   {STIL_TYPE_BOOL, "p"}};
 static const char *const c_types[] = {"", "bool", "int32_t", "int64_t", "float", "double"};
 
@@ -35,13 +37,20 @@ static void make_il(batch *t, uint64_t *seed)
     for (int i = 0; i < BATCH; i++) {
         snprintf(t->names[i], sizeof t->names[i], "op%d", i);
         t->results[i].kind = STIL_TYPE_BOOL + (roll(seed, 10) ? 1 + roll(seed, 4) : 0);
-        t->clauses[i][0] = (stil_clause){STIL_CLAUSE_C, .text = t->texts[i] = random_expression(seed)};
-        t->ops[i] = (stil_op_desc){t->names[i], "", "random", STIL_PURE, 1, NUM_OPERANDS, 0,
-                                   &t->results[i], operands, .clauses = t->clauses[i]};
+        t->clauses[i][0] =
+            (stil_clause){STIL_CLAUSE_C, .text = t->texts[i] = random_expression(seed)};
+        t->ops[i] =
+            (stil_op_desc){t->names[i],  "", "random",       STIL_PURE, 1,
+                           NUM_OPERANDS, 0,  &t->results[i], operands,  .clauses = t->clauses[i]};
         t->list[num_stock + (size_t)i] = &t->ops[i];
     }
-    t->il = (stil_il){STIL_IL_VERSION, "random", t->list, num_stock + BATCH,
-                      .preludes = (const char *const *)&t->prelude, 1, .parent = base_il()};
+    t->il = (stil_il){STIL_IL_VERSION,
+                      "random",
+                      t->list,
+                      num_stock + BATCH,
+                      .preludes = (const char *const *)&t->prelude,
+                      1,
+                      .parent = base_il()};
 }
 
 static stil_module *make_module(const batch *t)
@@ -52,11 +61,14 @@ static stil_module *make_module(const batch *t)
     for (int i = 0; i < BATCH; i++) {
         for (int k = 0; k <= NUM_OPERANDS; k++)
             types[k] = stil_scalar_type(k < NUM_OPERANDS ? operands[k].kind : t->results[i].kind);
-        stil_func *f = stil_new_func(m, t->names[i], stil_func_type(m, types, NUM_OPERANDS, types + NUM_OPERANDS, 1));
+        stil_func *f = stil_new_func(
+            m, t->names[i], stil_func_type(m, types, NUM_OPERANDS, types + NUM_OPERANDS, 1));
         stil_builder *b = stil_build(f, 0);
         for (size_t k = 0; k < NUM_OPERANDS; k++)
             params[k] = stil_param(f, k);
-        stil_return(b, stil_result(stil_emit(b, (int)base_il()->num_ops + i, NULL, params, NUM_OPERANDS), 0));
+        stil_return(
+            b,
+            stil_result(stil_emit(b, (int)base_il()->num_ops + i, NULL, params, NUM_OPERANDS), 0));
         stil_finish(b);
     }
     return m;
@@ -70,10 +82,12 @@ static int64_t random_integer(uint64_t *seed)
 
 static const char checker[] =
     "static int failures;\n"
-    "#define CHECK(T, number, A, B, X, Y, P, BITS) do { T found = op##number(A, B, X, Y, P), wanted; \\\n"
+    "#define CHECK(T, number, A, B, X, Y, P, BITS) do { T found = op##number(A, B, X, Y, P), "
+    "wanted; \\\n"
     "    memcpy(&wanted, &(uint64_t){BITS}, sizeof wanted); \\\n"
     "    if (memcmp(&found, &wanted, sizeof found) && (found == found || wanted == wanted)) \\\n"
-    "        failures += fprintf(stderr, \"line %d: op%d gives %La, not %La\\n\", __LINE__, number, \\\n"
+    "        failures += fprintf(stderr, \"line %d: op%d gives %La, not %La\\n\", __LINE__, "
+    "number, \\\n"
     "                            (long double)found, (long double)wanted) > 0; } while (0)\n"
     "int main(void)\n{\n";
 
@@ -96,10 +110,15 @@ static size_t write_checks(FILE *file, const batch *t, stil_module *const *forms
                                        {.f32 = (float)random_integer(seed) / 3},
                                        {.boolean = roll(seed, 2)}};
             stil_value result = {0};
-            if (stil_run(contexts[0], stil_find_func(forms[0], t->names[i]), args, NUM_OPERANDS, &result))
+            if (stil_run(contexts[0], stil_find_func(forms[0], t->names[i]), args, NUM_OPERANDS,
+                         &result))
                 continue;
-            assert_int_equal(stil_run(contexts[1], stil_find_func(forms[1], t->names[i]), args, NUM_OPERANDS, &result), STIL_RETURNED);
-            fprintf(file, "    CHECK(%s, %d, %" PRId32 ", (int64_t)%" PRIu64 "u, %a, %af, %d, %" PRIu64 "u);\n",
+            assert_int_equal(stil_run(contexts[1], stil_find_func(forms[1], t->names[i]), args,
+                                      NUM_OPERANDS, &result),
+                             STIL_RETURNED);
+            fprintf(file,
+                    "    CHECK(%s, %d, %" PRId32 ", (int64_t)%" PRIu64 "u, %a, %af, %d, %" PRIu64
+                    "u);\n",
                     c_types[t->results[i].kind], i, args[0].i32, args[1].address, args[2].f64,
                     (double)args[3].f32, args[4].boolean, result.address);
             kept++;
@@ -118,7 +137,8 @@ static size_t try_batch(uint64_t seed)
     batch *t = calloc(1, sizeof *t);
     make_il(t, &seed);
     stil_module *m = make_module(t);
-    stil_module *const forms[] = {translate_for(m, base_il(), NULL, (translation_goal){.checks_meanings = true}), m};
+    stil_module *const forms[] = {
+        translate_for(m, base_il(), NULL, (translation_goal){.checks_meanings = true}), m};
     stil_lower(m);
     if (roll(&seed, 2)) {
         for (int i = 0; i < BATCH; i++)
@@ -126,18 +146,24 @@ static size_t try_batch(uint64_t seed)
         stil_optimize(m, NULL);
     }
     FILE *file = open_scratch("random.c", "w");
-    fprintf(file, "#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdbool.h>\n"
-                  "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n%s\n", t->prelude);
+    fprintf(
+        file,
+        "#include <float.h>\n#include <limits.h>\n#include <math.h>\n#include <stdbool.h>\n"
+        "#include <stdint.h>\n#include <stdio.h>\n#include <stdlib.h>\n#include <string.h>\n%s\n",
+        t->prelude);
     for (int i = 0; i < BATCH; i++)
-        fprintf(file, "static %s op%d(int32_t a, int64_t b, double x, float y, bool p) { return %s; }\n",
+        fprintf(file,
+                "static %s op%d(int32_t a, int64_t b, double x, float y, bool p) { return %s; }\n",
                 c_types[t->results[i].kind], i, t->texts[i]);
     fputs(checker, file);
     const size_t compared = write_checks(file, t, forms, &seed);
     fputs("    return failures > 0;\n}\n", file);
     fclose(file);
     /* Without -frounding-math, gcc 12 takes 0.0 - (double)n for -(double)n. */
-    assert_runs("gcc -w -fno-builtin -frounding-math -ffp-contract=off -fsanitize=undefined,float-cast-overflow "
-                "-fno-sanitize=shift-base -fno-sanitize-recover random.c -lm -o random && ./random");
+    assert_runs(
+        "gcc -w -fno-builtin -frounding-math -ffp-contract=off "
+        "-fsanitize=undefined,float-cast-overflow "
+        "-fno-sanitize=shift-base -fno-sanitize-recover random.c -lm -o random && ./random");
     stil_module_release(forms[0]);
     stil_module_release(m);
     for (int i = 0; i < BATCH; i++)

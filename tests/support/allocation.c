@@ -19,13 +19,16 @@ typedef struct {
 static void require(const checker *c, bool holds, const char *fault, vreg v)
 {
     if (!holds && c->verdict && !*c->verdict->fault)
-        snprintf(c->verdict->fault, sizeof c->verdict->fault, "in @%.40s, at instruction %u: v%u %s",
-                 c->mf->f->symbol.notes.name, c->position, v, fault);
+        snprintf(c->verdict->fault, sizeof c->verdict->fault,
+                 "in @%.40s, at instruction %u: v%u %s", c->mf->f->symbol.notes.name, c->position,
+                 v, fault);
 }
 
 static vreg *place_of(const checker *c, vreg v, unsigned reg)
 {
-    return &c->now[reg != AT_HOME ? reg : MAX_REGS + c->mf->slots.at[value_numbered(c->mf, v)->slot].offset / 8];
+    return &c->now[reg != AT_HOME
+                       ? reg
+                       : MAX_REGS + c->mf->slots.at[value_numbered(c->mf, v)->slot].offset / 8];
 }
 
 static void read_value(const checker *c, vreg v, unsigned reg)
@@ -33,7 +36,8 @@ static void read_value(const checker *c, vreg v, unsigned reg)
     const machine_value *value = value_numbered(c->mf, v);
     if (!v || (reg == AT_HOME && value->kind != VALUE_COMPUTED))
         return;
-    require(c, (reg != AT_HOME || value->slot) && *place_of(c, v, reg) == v, "is not where it is read", v);
+    require(c, (reg != AT_HOME || value->slot) && *place_of(c, v, reg) == v,
+            "is not where it is read", v);
     if (c->verdict)
         c->verdict->num_uses++;
 }
@@ -43,7 +47,8 @@ static void write_value(const checker *c, vreg v, unsigned reg, vreg owner)
     if (reg == AT_HOME)
         require(c, value_numbered(c->mf, owner)->slot, "has no slot", owner);
     else
-        require(c, !(c->processor->preserved & ~c->mf->used_regs & only(reg)), "is in a register that is not saved", v);
+        require(c, !(c->processor->preserved & ~c->mf->used_regs & only(reg)),
+                "is in a register that is not saved", v);
     *place_of(c, owner, reg) = v;
 }
 
@@ -56,8 +61,8 @@ static void forget(const checker *c, vreg v)
 
 static void fill_registers(const checker *c, reg_set set, vreg with)
 {
-    EACH_REG (reg, set)
-        c->now[reg] = with;
+    EACH_REG(reg, set)
+    c->now[reg] = with;
 }
 
 static void run_instruction(const checker *c, const instruction *in)
@@ -67,19 +72,24 @@ static void run_instruction(const checker *c, const instruction *in)
     for (unsigned place = A; place < NUM_PLACES; place++) {
         const vreg v = in->values[place];
         read_value(c, v, in->regs[place]);
-        const bool is_written_early = (op->traits & RESULT_STANDS_APART) ||
-                                      ((op->traits & OVERWRITES_A) && !op->result && in->regs[A] != in->regs[RESULT]);
-        require(c, !v || !made || !is_written_early || in->regs[place] != in->regs[RESULT], "is overwritten too soon", v);
+        const bool is_written_early =
+            (op->traits & RESULT_STANDS_APART) ||
+            ((op->traits & OVERWRITES_A) && !op->result && in->regs[A] != in->regs[RESULT]);
+        require(c, !v || !made || !is_written_early || in->regs[place] != in->regs[RESULT],
+                "is overwritten too soon", v);
     }
     if (in->op == M_PASS)
-        require(c, in->regs[A] == in->variant && !in[1].num_moves, "is not passed in its register", in->values[A]);
+        require(c, in->regs[A] == in->variant && !in[1].num_moves, "is not passed in its register",
+                in->values[A]);
     if (in->op == M_RECEIVE)
-        require(c, in->regs[RESULT] == in->variant && c->now[in->variant] == HANDED_OVER, "is lost before it is received", made);
+        require(c, in->regs[RESULT] == in->variant && c->now[in->variant] == HANDED_OVER,
+                "is lost before it is received", made);
     fill_registers(c, op->clobbers | only(c->processor->scratch), NOTHING);
     if (in->op == M_CALL)
         fill_registers(c, ~c->processor->preserved, HANDED_OVER);
     if (made) {
-        require(c, !op->result || in->regs[RESULT] == op->result - 1, "is not made where it must be", made);
+        require(c, !op->result || in->regs[RESULT] == op->result - 1,
+                "is not made where it must be", made);
         forget(c, made);
         write_value(c, made, in->regs[RESULT], made);
     }
@@ -89,10 +99,12 @@ static void run_instruction(const checker *c, const instruction *in)
 static void become_phis(const checker *c, const machine_block *b)
 {
     for (int round = 0; round < 3; round++) {
-        EACH_COPY (copy, c->mf, b) {
+        EACH_COPY(copy, c->mf, b)
+        {
             const machine_value *phi = value_numbered(c->mf, copy->phi);
             if (round == 0 && phi->end)
-                require(c, *place_of(c, copy->phi, phi->first_reg) == copy->input, "is not given its input", copy->phi);
+                require(c, *place_of(c, copy->phi, phi->first_reg) == copy->input,
+                        "is not given its input", copy->phi);
             else if (round == 1)
                 forget(c, copy->phi);
             else if (phi->end)
@@ -122,8 +134,10 @@ static void run_block(checker *c, uint32_t number)
         const instruction *in = &mf->code.at[c->position];
         for (uint32_t i = 0; i < in->num_moves; i++) {
             const machine_move *move = &mf->moves.at[next_move++];
-            const bool is_made_again = move->from == AT_HOME && value_numbered(mf, move->value)->kind != VALUE_COMPUTED;
-            write_value(c, is_made_again ? move->value : *place_of(c, move->value, move->from), move->to, move->owner);
+            const bool is_made_again =
+                move->from == AT_HOME && value_numbered(mf, move->value)->kind != VALUE_COMPUTED;
+            write_value(c, is_made_again ? move->value : *place_of(c, move->value, move->from),
+                        move->to, move->owner);
         }
         run_instruction(c, in);
     }

@@ -121,10 +121,15 @@ void assert_compiles_alike(stil_module *m, const int64_t (*args)[3], size_t coun
 #define STRICT " -Wall -Wextra -pedantic -Werror module.c"
     static const char *const commands[] = {
         "gcc -std=c11 -fsanitize=undefined,float-cast-overflow -fno-sanitize-recover=all" STRICT,
-        "gcc -O2" STRICT, "clang -O1" STRICT, "clang module.ll", "clang-19 -O2 module.ll", "gcc module.o"};
+        "gcc -O2" STRICT,
+        "clang -O1" STRICT,
+        "clang module.ll",
+        "clang-19 -O2 module.ll",
+        "gcc module.o"};
     assert_verifies(m);
     for (stil_engine engine = 0; (compilers & ENGINES) && engine <= STIL_ENGINE_CC; engine++)
-        assert_engine_agrees(m, args, count, (stil_engine_options){engine, .cc = (const char *[]){"gcc", NULL}}, 0);
+        assert_engine_agrees(m, args, count,
+                             (stil_engine_options){engine, .cc = (const char *[]){"gcc", NULL}}, 0);
     FILE *expected = open_scratch("expected", "w"), *calls = open_scratch("harness.c", "w"),
          *list = open_scratch("args.h", "w");
     for (size_t i = 0; i < count; i++)

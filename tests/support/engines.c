@@ -5,10 +5,12 @@
 #include "run/engines/code.h"
 #include "tests/support/allocation.h"
 
-stil_code *compile_checked(stil_module *module, const stil_engine_options *options, unsigned most_regs)
+stil_code *compile_checked(stil_module *module, const stil_engine_options *options,
+                           unsigned most_regs)
 {
     allocation_verdict verdict = {.num_uses = 0};
-    stil_code *code = compile_on_trial(module, options, (machine_trial){most_regs, check_allocation, &verdict});
+    stil_code *code =
+        compile_on_trial(module, options, (machine_trial){most_regs, check_allocation, &verdict});
     if (!code)
         fail_msg("%s", stil_first_diagnostic(module)->message);
     if (*verdict.fault)
@@ -34,19 +36,22 @@ static void make_call(void *user)
     compiled.result = call->f(call->args[0], call->args[1], call->args[2]);
 }
 
-static void compare_calls(stil_context *context, const stil_code *code, const stil_func *f, const int64_t args[3])
+static void compare_calls(stil_context *context, const stil_code *code, const stil_func *f,
+                          const int64_t args[3])
 {
     behaviour seen = compiled = (behaviour){0};
     stil_value values[] = {{args[0]}, {args[1]}, {args[2]}}, result = {0};
     stil_supply_func(context, "emit", host_emit, &seen);
     if (stil_run(context, f, values, 3, &result) == STIL_TRAPPED)
         seen.trap = stil_last_trap(context)->code;
-    int_call call = {(int64_t(*)(int64_t, int64_t, int64_t))stil_code_func(code, stil_name(f)), args};
+    int_call call = {(int64_t(*)(int64_t, int64_t, int64_t))stil_code_func(code, stil_name(f)),
+                     args};
     compiled.trap = stil_guard(make_call, &call, NULL);
     if (result.i64 != compiled.result || seen.trap != compiled.trap || seen.trace != compiled.trace)
-        fail_msg("@%s(%#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 "): expected %#" PRIx64 " and trap %u, found %#" PRIx64 " and trap %u%s",
-                 stil_name(f), args[0], args[1], args[2], result.i64, seen.trap, compiled.result, compiled.trap,
-                 seen.trace == compiled.trace ? "" : ", after other calls of @emit");
+        fail_msg("@%s(%#" PRIx64 ", %#" PRIx64 ", %#" PRIx64 "): expected %#" PRIx64
+                 " and trap %u, found %#" PRIx64 " and trap %u%s",
+                 stil_name(f), args[0], args[1], args[2], result.i64, seen.trap, compiled.result,
+                 compiled.trap, seen.trace == compiled.trace ? "" : ", after other calls of @emit");
 }
 
 void assert_engine_agrees(stil_module *module, const int64_t (*args)[3], size_t count,

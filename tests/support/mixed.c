@@ -2,7 +2,14 @@
  * engine to another, so nothing looks at those. */
 #include "tests/support/mixed.h"
 
-enum { MOST_LOCALS = 40, MOST_FUNCS = 4, MOST_PARAMS = 18, MOST_DEPTH = 5, SLOT_BYTES = 64, LAPS = 40 };
+enum {
+    MOST_LOCALS = 40,
+    MOST_FUNCS = 4,
+    MOST_PARAMS = 18,
+    MOST_DEPTH = 5,
+    SLOT_BYTES = 64,
+    LAPS = 40
+};
 enum { NUM_KINDS = STIL_TYPE_F64 - STIL_TYPE_BOOL + 1 };
 
 typedef struct {
@@ -34,8 +41,10 @@ static stil_local *local_of_type(mixer *x, const stil_type *type)
 
 static stil_var *random_constant(mixer *x, const stil_type *type)
 {
-    static const int64_t numbers[] = {0, 1, -1, 2, 3, 4, 5, 7, 8, 9, 10, 31, 64, -6, 255, 1000, INT32_MIN, INT32_MAX,
-                                      0x100000000, INT64_MIN, 0x123456789abcdef};
+    static const int64_t numbers[] = {
+        0,   1,    -1,        2,         3,           4,         5,
+        7,   8,    9,         10,        31,          64,        -6,
+        255, 1000, INT32_MIN, INT32_MAX, 0x100000000, INT64_MIN, 0x123456789abcdef};
     const int64_t number = numbers[roll(&x->seed, LENGTH(numbers))];
     stil_builder *b = x->b.raw;
     return type == STIL_BOOL  ? stil_bool(b, number & 1)
@@ -45,7 +54,8 @@ static stil_var *random_constant(mixer *x, const stil_type *type)
                               : stil_f64(b, (double)number / 4);
 }
 
-static stil_var *apply(mixer *x, const char *format, const stil_type *type, stil_var *a, stil_var *b)
+static stil_var *apply(mixer *x, const char *format, const stil_type *type, stil_var *a,
+                       stil_var *b)
 {
     const int opcode = op_named(format, stil_type_name(type), NULL);
     return stil_result(stil_emit(x->b.raw, opcode, NULL, (stil_var *[]){a, b}, b ? 2 : 1), 0);
@@ -57,7 +67,8 @@ static base_var random_place(mixer *x, const stil_type *type)
     const int64_t size = (int64_t)stil_type_size(type);
     base_var at = x->slots[type == STIL_F32 ? 1 : type == STIL_F64 ? 2 : 0];
     if (roll(&x->seed, 2)) {
-        const base_var index = base_op_and_i64(b, (base_var){stil_get(b.raw, local_of_type(x, STIL_I64))}, base_i64(b, 3));
+        const base_var index = base_op_and_i64(
+            b, (base_var){stil_get(b.raw, local_of_type(x, STIL_I64))}, base_i64(b, 3));
         at = base_op_add_ptr(b, at, base_op_mul_i64(b, index, base_i64(b, size)));
     }
     return base_op_add_ptr(b, at, base_i64(b, size * roll(&x->seed, 4)));
@@ -65,9 +76,11 @@ static base_var random_place(mixer *x, const stil_type *type)
 
 static bool is_fit(const stil_op_desc *op, const stil_type *type, bool is_bold)
 {
-    bool is = !op->num_attrs && op->num_results && op->results[op->num_results - 1].kind == stil_type_kind_of(type) &&
-              !(stil_op_traits(op) & (is_bold ? STIL_READS : STIL_MAY_TRAP)) && (is_bold || !strstr(op->table, "math.def")) &&
-              !strstr(op->name, "_to_bits") && !strstr(op->name, "copysign");
+    bool is = !op->num_attrs && op->num_results &&
+              op->results[op->num_results - 1].kind == stil_type_kind_of(type) &&
+              !(stil_op_traits(op) & (is_bold ? STIL_READS : STIL_MAY_TRAP)) &&
+              (is_bold || !strstr(op->table, "math.def")) && !strstr(op->name, "_to_bits") &&
+              !strstr(op->name, "copysign");
     for (unsigned i = 0; i < op->num_operands; i++)
         is &= op->operands[i].kind >= STIL_TYPE_BOOL && op->operands[i].kind <= STIL_TYPE_F64;
     return is;
@@ -125,8 +138,10 @@ static base_var as_number(mixer *x, stil_var *var)
     const stil_type *type = stil_type_of(var);
     if (type != STIL_F32 && type != STIL_F64)
         return (base_var){type == STIL_I64 ? var : apply(x, "%s_to_i64", type, var, NULL)};
-    const base_var real = type == STIL_F32 ? base_op_f32_to_f64(b, (base_var){var}) : (base_var){var};
-    return base_op_select(b, base_op_ne_f64(b, real, real), base_i64(b, 1), base_op_f64_to_bits(b, real));
+    const base_var real =
+        type == STIL_F32 ? base_op_f32_to_f64(b, (base_var){var}) : (base_var){var};
+    return base_op_select(b, base_op_ne_f64(b, real, real), base_i64(b, 1),
+                          base_op_f64_to_bits(b, real));
 }
 
 static void random_call(mixer *x)
@@ -134,15 +149,18 @@ static void random_call(mixer *x)
     stil_builder *b = x->b.raw;
     const uint32_t which = roll(&x->seed, x->num_funcs + 1);
     if (which == x->num_funcs) {
-        stil_call(b, x->emit, (stil_var *[]){as_number(x, random_value(x, random_type(x), 1)).raw}, 1);
+        stil_call(b, x->emit, (stil_var *[]){as_number(x, random_value(x, random_type(x), 1)).raw},
+                  1);
         return;
     }
     stil_func *callee = x->funcs[which];
     stil_var *args[MOST_PARAMS];
     for (size_t i = 0; i < stil_num_params(callee); i++)
         args[i] = random_value(x, stil_type_of(stil_param(callee, i)), 2);
-    const stil_assign *call = roll(&x->seed, 4) ? stil_call(b, callee, args, stil_num_params(callee))
-                                                : stil_call_indirect(b, stil_func_value(b, callee), args, stil_num_params(callee));
+    const stil_assign *call =
+        roll(&x->seed, 4)
+            ? stil_call(b, callee, args, stil_num_params(callee))
+            : stil_call_indirect(b, stil_func_value(b, callee), args, stil_num_params(callee));
     for (size_t i = 0; i < stil_num_results(call); i++)
         stil_set(b, local_of_type(x, stil_type_of(stil_result(call, i))), stil_result(call, i));
 }
@@ -155,7 +173,8 @@ static void return_all(mixer *x)
     base_var sum = base_i64(b, 0);
     for (unsigned i = 0; i < x->num_locals; i++)
         if (roll(&x->seed, 4))
-            sum = base_op_add_i64(b, base_op_mul_i64(b, sum, base_i64(b, 31)), as_number(x, stil_get(b.raw, x->locals[i])));
+            sum = base_op_add_i64(b, base_op_mul_i64(b, sum, base_i64(b, 31)),
+                                  as_number(x, stil_get(b.raw, x->locals[i])));
     stil_var *results[3] = {sum.raw};
     for (size_t i = 1; i < types.count; i++)
         results[i] = random_value(x, types.items[i], 2);
@@ -188,8 +207,10 @@ static void random_loop(mixer *x, unsigned depth)
 static void random_switch(mixer *x, unsigned depth)
 {
     const base_builder b = x->b;
-    const int64_t stride = roll(&x->seed, 3) ? 1 : 1 + roll(&x->seed, 40), first = (int64_t)roll(&x->seed, 4) - 2;
-    const base_var wide = base_op_and_i64(b, (base_var){random_value(x, STIL_I64, 1)}, base_i64(b, 7));
+    const int64_t stride = roll(&x->seed, 3) ? 1 : 1 + roll(&x->seed, 40),
+                  first = (int64_t)roll(&x->seed, 4) - 2;
+    const base_var wide =
+        base_op_and_i64(b, (base_var){random_value(x, STIL_I64, 1)}, base_i64(b, 7));
     const base_var value = base_op_mul_i64(b, wide, base_i64(b, stride));
     base_switch(b, roll(&x->seed, 2) ? value : base_op_i64_to_i32(b, value));
     for (int64_t i = first, end = first + roll(&x->seed, 8); i < end; i++) {
@@ -240,7 +261,8 @@ static void random_simple_statement(mixer *x)
 
 static void random_statements(mixer *x, unsigned depth)
 {
-    for (unsigned count = roll(&x->seed, depth >= MOST_DEPTH ? 3 : 9) + (depth ? 0 : 6); count && x->budget; count--) {
+    for (unsigned count = roll(&x->seed, depth >= MOST_DEPTH ? 3 : 9) + (depth ? 0 : 6);
+         count && x->budget; count--) {
         const uint32_t choice = depth >= MOST_DEPTH ? 100 : roll(&x->seed, 28);
         x->budget--;
         if (choice < 4) {
@@ -272,7 +294,8 @@ static void build_body(mixer *x, stil_func *f)
     for (size_t i = 0; i < stil_num_params(f); i++)
         x->locals[x->num_locals++] = stil_declare(b.raw, NULL, stil_param(f, i));
     for (unsigned kind = STIL_TYPE_BOOL; kind <= STIL_TYPE_F64; kind++)
-        x->locals[x->num_locals++] = stil_declare(b.raw, NULL, random_constant(x, stil_scalar_type((stil_type_kind)kind)));
+        x->locals[x->num_locals++] =
+            stil_declare(b.raw, NULL, random_constant(x, stil_scalar_type((stil_type_kind)kind)));
     for (unsigned more = roll(&x->seed, MOST_LOCALS - x->num_locals); more; more--) {
         stil_var *initial = random_value(x, random_type(x), 0);
         x->locals[x->num_locals++] = stil_declare(b.raw, NULL, initial);
@@ -296,9 +319,12 @@ stil_module *build_mixed_program(uint64_t seed)
         const stil_type *types[MOST_PARAMS + 3] = {STIL_I64};
         for (size_t i = 1; i < LENGTH(types); i++)
             types[i] = random_type(&x);
-        const size_t num_params = roll(&x.seed, MOST_PARAMS + 1), num_results = roll(&x.seed, 3) ? 1 : 3;
+        const size_t num_params = roll(&x.seed, MOST_PARAMS + 1),
+                     num_results = roll(&x.seed, 3) ? 1 : 3;
         const char name[] = {(char)('f' + x.num_funcs), '\0'};
-        build_body(&x, x.funcs[x.num_funcs] = stil_new_func(x.m, name, stil_func_type(x.m, types + 3, num_params, types, num_results)));
+        build_body(&x,
+                   x.funcs[x.num_funcs] = stil_new_func(
+                       x.m, name, stil_func_type(x.m, types + 3, num_params, types, num_results)));
     }
     stil_func *entry = new_int_func(x.m, "main", NUM_PARAMS);
     stil_set_linkage(entry, STIL_EXPORTED);

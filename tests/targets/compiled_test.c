@@ -216,7 +216,8 @@ TEST(operators_and_types_of_a_user)
           begin(&d, "paint"));
     check(&d, few_args, LENGTH(few_args), GCC_UBSAN | CLANG_C | ENGINES);
 
-    stil_module *m = read_with(paint_il(), "stil 1 paint\nfunc @f() -> f64 {\n%r = sum 1.0, 2.0; return %r }");
+    stil_module *m =
+        read_with(paint_il(), "stil 1 paint\nfunc @f() -> f64 {\n%r = sum 1.0, 2.0; return %r }");
     assert_false(stil_print_llvm(stderr, m, 0));
     assert_int_equal(stil_first_diagnostic(m)->position.line, 3);
     assert_error(m, "the operator sum has neither a meaning in C nor a lowering");

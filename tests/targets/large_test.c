@@ -280,7 +280,8 @@ TEST(wide_tuples_and_their_literals_compile)
              "  %%yes = element %s (%s3), 4\n"
              "  %%y = select %%yes, %%x, %%c; return %%y\n"
              "}\n",
-             wide, TEN("6, true, 0.5, "), wide, wide, TEN("%a, false, 1.0, "), wide, TEN("1, true, 2.0, "));
+             wide, TEN("6, true, 0.5, "), wide, wide, TEN("%a, false, 1.0, "), wide,
+             TEN("1, true, 2.0, "));
     stil_module *m = read_base(text);
     assert_compiles_alike(m, args, LENGTH(args), GCC_UBSAN | LLVM_14 | LLVM_19 | NODE);
     assert_runs("grep -q '^%%tuple.* = type' module.ll");

@@ -301,14 +301,15 @@ static void put_host_side(FILE *file, const signature *s)
 static void put_beginnings(const maker *m)
 {
     fputs("stil 1 shapes\n", m->module);
-    fprintf(m->host,
-            "#include <stdint.h>\n#include <stdio.h>\n%s\nstatic uint64_t trace;\n"
-            "static int right;\nstatic void judge(const char *name, uint64_t expected)\n"
-            "{\nif (trace == expected) right++; else puts(name);\n}\n"
-            "#ifdef __PIE__\n#define OWN(name) (name)\n#else\n" /* else it is a library for engines */
-            "void *(*find_export)(const char *name);\n#define TEXT(name) #name\n"
-            "#define OWN(name) (*(__typeof__(&name))find_export(TEXT(name)))\n#endif\n",
-            shapes_il()->preludes[shapes_il()->num_preludes - 1]);
+    fprintf(
+        m->host,
+        "#include <stdint.h>\n#include <stdio.h>\n%s\nstatic uint64_t trace;\n"
+        "static int right;\nstatic void judge(const char *name, uint64_t expected)\n"
+        "{\nif (trace == expected) right++; else puts(name);\n}\n"
+        "#ifdef __PIE__\n#define OWN(name) (name)\n#else\n" /* else it is a library for engines */
+        "void *(*find_export)(const char *name);\n#define TEXT(name) #name\n"
+        "#define OWN(name) (*(__typeof__(&name))find_export(TEXT(name)))\n#endif\n",
+        shapes_il()->preludes[shapes_il()->num_preludes - 1]);
     for (const struct leaf *l = leaves; l < leaves + m->num_leaves; l++) {
         fprintf(m->host,
                 "void note_%s(%s v) { trace = (trace ^ (uint64_t)(int64_t)(%s)) * "
@@ -367,9 +368,12 @@ static int cross_with_engine(stil_module *module, stil_engine engine)
     for (const stil_node *s = stil_first_symbol(module); s; s = stil_next_symbol(s)) {
         void *address = stil_linkage_of(s) == STIL_IMPORTED ? dlsym(host, stil_name(s)) : NULL;
         if (address)
-            imports[count++] = (stil_import){stil_name(s), (stil_c_func)(uintptr_t)address, address};
+            imports[count++] =
+                (stil_import){stil_name(s), (stil_c_func)(uintptr_t)address, address};
     }
-    code = compile_checked(module, &(stil_engine_options){engine, 0, imports, count, .cc = (const char *[]){"gcc", NULL}}, 0);
+    code = compile_checked(
+        module,
+        &(stil_engine_options){engine, 0, imports, count, .cc = (const char *[]){"gcc", NULL}}, 0);
     *(void *(**)(const char *))dlsym(host, "find_export") = find_export;
     const int num_right = ((int (*)(void))(uintptr_t)dlsym(host, "cross_all"))();
     stil_code_release(code);
@@ -382,8 +386,11 @@ TEST(random_signatures_cross_both_ways)
 {
     enum { BATCH = 50 };
     static const char *const compilers[] = {"gcc -O1 -Wall -Wextra -Werror module.c",
-                                            "clang module.c", "clang module.ll",
-                                            "clang-19 -O2 module.ll", "gcc module.o", "clang -fuse-ld=lld module.o"};
+                                            "clang module.c",
+                                            "clang module.ll",
+                                            "clang-19 -O2 module.ll",
+                                            "gcc module.o",
+                                            "clang -fuse-ld=lld module.o"};
     static maker m;
     for (unsigned first = 0; first < seeds_to_try(2 * (uint64_t)BATCH); first += BATCH) {
         bool is_lowered = first / BATCH % 2;

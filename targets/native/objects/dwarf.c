@@ -48,7 +48,8 @@ static void refer(elf_file *e, section_id from, unsigned type, section_id to, ui
 
 enum { ADVANCE_4 = 0x04, DEFINE_FRAME = 0x0c, ADVANCE = 0x40, SAVED_AT = 0x80, WORD = 8 };
 
-static void say_frame_note(const processor *p, buffer *out, unsigned kind, unsigned reg, uint32_t amount)
+static void say_frame_note(const processor *p, buffer *out, unsigned kind, unsigned reg,
+                           uint32_t amount)
 {
     if (kind == NOTE_FRAME)
         say_bits(out, DEFINE_FRAME, 1);
@@ -92,7 +93,8 @@ void add_unwinding(elf_file *e, const machine_code *code)
                 continue;
             const uint64_t distance = note->at - at;
             if (distance)
-                say_bits(out, distance < ADVANCE ? ADVANCE | distance : ADVANCE_4 | distance << 8, distance < ADVANCE ? 1 : 5);
+                say_bits(out, distance < ADVANCE ? ADVANCE | distance : ADVANCE_4 | distance << 8,
+                         distance < ADVANCE ? 1 : 5);
             say_frame_note(e->processor, out, note->kind, note->detail, (uint32_t)note->amount);
             at = note->at;
         }
@@ -189,9 +191,11 @@ static void say_abbreviations(buffer *out)
     enum { TAG_UNIT = 0x11, TAG_FUNCTION = 0x2e };
     enum { NAME = 0x03, LINES = 0x10, START = 0x11, SIZE = 0x12, PRODUCER = 0x25 };
     enum { AS_ADDRESS = 0x01, AS_4_BYTES = 0x06, AS_STRING = 0x08, AS_OFFSET = 0x17 };
-    static const char unit[] = {UNIT, TAG_UNIT, true, NAME, AS_STRING, START, AS_ADDRESS, SIZE, AS_4_BYTES,
-                                PRODUCER, AS_STRING, LINES, AS_OFFSET, 0, 0};
-    static const char function[] = {FUNCTION, TAG_FUNCTION, false, NAME, AS_STRING, START, AS_ADDRESS, SIZE, AS_4_BYTES, 0, 0};
+    static const char unit[] = {UNIT,      TAG_UNIT,   true,      NAME,       AS_STRING,
+                                START,     AS_ADDRESS, SIZE,      AS_4_BYTES, PRODUCER,
+                                AS_STRING, LINES,      AS_OFFSET, 0,          0};
+    static const char function[] = {FUNCTION,   TAG_FUNCTION, false,      NAME, AS_STRING, START,
+                                    AS_ADDRESS, SIZE,         AS_4_BYTES, 0,    0};
     say_span(out, unit, sizeof unit);
     say_span(out, function, sizeof function);
     say_bits(out, 0, 1);

@@ -40,7 +40,8 @@ void begin_elf(elf_file *e, heap *h, const processor *p);
 /* Gives its number.  All local symbols must come before the first other one. */
 uint32_t add_elf_symbol(elf_file *e, span name, unsigned binding, unsigned type, section_id in,
                         uint64_t offset, uint64_t size);
-void add_relocation(elf_file *e, section_id in, uint64_t at, unsigned type, uint32_t target, int64_t addend);
+void add_relocation(elf_file *e, section_id in, uint64_t at, unsigned type, uint32_t target,
+                    int64_t addend);
 void finish_elf(elf_file *e, buffer *out);
 
 /* Little-endian. */

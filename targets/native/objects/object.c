@@ -39,8 +39,12 @@ static placement placement_of(const object *o, const symbol *s)
 static uint32_t define_symbol(object *o, const symbol *s, const char *name)
 {
     const placement at = placement_of(o, s);
-    return add_elf_symbol(&o->elf, span_of(name), !is_visible(s) ? STB_LOCAL : is_weak(s) ? STB_WEAK : STB_GLOBAL,
-                          s->kind == NODE_FUNC ? STT_FUNC : STT_OBJECT, at.section, at.offset, at.size);
+    return add_elf_symbol(&o->elf, span_of(name),
+                          !is_visible(s) ? STB_LOCAL
+                          : is_weak(s)   ? STB_WEAK
+                                         : STB_GLOBAL,
+                          s->kind == NODE_FUNC ? STT_FUNC : STT_OBJECT, at.section, at.offset,
+                          at.size);
 }
 
 static void define_symbols(object *o, stil_linkage linkage)
@@ -59,8 +63,10 @@ static uint32_t elf_number_of(object *o, uint32_t number)
 {
     const uint32_t count = o->b.m->num_symbols;
     if (!o->elf_numbers[number]) {
-        const span name = number < count ? span_of(o->job.symbols[number]->notes.name) : library_name((stock_id)(number - count));
-        o->elf_numbers[number] = add_elf_symbol(&o->elf, name, STB_GLOBAL, STT_NOTYPE, IN_NO_SECTION, 0, 0);
+        const span name = number < count ? span_of(o->job.symbols[number]->notes.name)
+                                         : library_name((stock_id)(number - count));
+        o->elf_numbers[number] =
+            add_elf_symbol(&o->elf, name, STB_GLOBAL, STT_NOTYPE, IN_NO_SECTION, 0, 0);
     }
     return o->elf_numbers[number];
 }
@@ -70,14 +76,19 @@ static uint32_t elf_number_of(object *o, uint32_t number)
 static void link_note(object *o, uint32_t at, const code_mark *note)
 {
     const processor *p = o->job.processor;
-    const uint32_t number = note->target == trap_symbol(&o->job) ? o->stop->symbol.id : note->target;
+    const uint32_t number =
+        note->target == trap_symbol(&o->job) ? o->stop->symbol.id : note->target;
     const bool is_local = is_near(&o->job, number);
-    if (note->kind == NOTE_NEAR && o->funcs[number] && (is_local || !is_weak(o->job.symbols[number]))) {
+    if (note->kind == NOTE_NEAR && o->funcs[number] &&
+        (is_local || !is_weak(o->job.symbols[number]))) {
         const uint32_t distance = o->funcs[number]->offset + (uint32_t)note->amount - at;
         memcpy(o->elf.sections[IN_TEXT].bytes.text.at + at, &distance, sizeof distance);
         return;
     }
-    add_relocation(&o->elf, IN_TEXT, at, note->kind == NOTE_FAR ? p->table_relocation : is_local ? p->near_relocation : p->call_relocation,
+    add_relocation(&o->elf, IN_TEXT, at,
+                   note->kind == NOTE_FAR ? p->table_relocation
+                   : is_local             ? p->near_relocation
+                                          : p->call_relocation,
                    elf_number_of(o, number), note->amount);
 }
 
@@ -137,8 +148,9 @@ static bool open_object(object *o, stil_module *module, const stil_object_option
         return false;
     if (!LEAVES_RESERVED(options))
         return report(blame_module(module), RESERVED_IS_SET(stil_object_options));
-    if (!choose_processor(&o->job, module, options->target, options->cpu) || !open_backend(&o->b, module, machine_goal, 0) ||
-        !check_passing(&o->b, "native code") || !check_border_types(&o->b, "native code"))
+    if (!choose_processor(&o->job, module, options->target, options->cpu) ||
+        !open_backend(&o->b, module, machine_goal, 0) || !check_passing(&o->b, "native code") ||
+        !check_border_types(&o->b, "native code"))
         return false;
     o->job.m = o->b.m;
     return module->il == base_il() || stil_optimize(o->b.m, NULL);
@@ -147,14 +159,16 @@ static bool open_object(object *o, stil_module *module, const stil_object_option
 static bool has_room_for_data(object *o)
 {
     return plan_data(&o->b.layouts, &o->data) &&
-           (o->data.total <= MOST_NEAR_DATA || report(blame_module(o->b.m), "an object's data can take at most 1 GiB"));
+           (o->data.total <= MOST_NEAR_DATA ||
+            report(blame_module(o->b.m), "an object's data can take at most 1 GiB"));
 }
 
 bool stil_print_object(FILE *file, stil_module *module, const stil_object_options *options)
 {
     object o = {.job = {.wants_lines = true, .wants_unwinding = true}};
     buffer out = {0};
-    if (open_object(&o, module, options) && (o.stop = add_object_support(&o.b)) && stil_ok(o.b.m) && has_room_for_data(&o)) {
+    if (open_object(&o, module, options) && (o.stop = add_object_support(&o.b)) && stil_ok(o.b.m) &&
+        has_room_for_data(&o)) {
         out.heap = o.b.heap;
         if (compile_module(&o.job, &o.code))
             write_object(&o, &out);
@@ -163,8 +177,8 @@ bool stil_print_object(FILE *file, stil_module *module, const stil_object_option
     return close_backend(&o.b, file, &out);
 }
 
-bool stil_list_machine_code(stil_module *module, const stil_object_options *options, stil_machine_stage stage,
-                            stil_line_taker take, void *user)
+bool stil_list_machine_code(stil_module *module, const stil_object_options *options,
+                            stil_machine_stage stage, stil_line_taker take, void *user)
 {
     listing_request request = {stage, take, user};
     object o = {.job = {.trial = {0, list_machine_func, &request}}};

@@ -11,8 +11,10 @@ bool is_weak(const symbol *s)
     return is_among_words("stil_on_trap stil_set_trap_hook stil_trap_hook ", s->notes.name);
 }
 
-/* Begins a function of one parameter and no result.  It takes the place of an import of its name. */
-static base_builder define(stil_module *m, const char *name, const stil_type *param, stil_linkage linkage)
+/* Begins a function of one parameter and no result.  It takes the place of an import of its name.
+ */
+static base_builder define(stil_module *m, const char *name, const stil_type *param,
+                           stil_linkage linkage)
 {
     stil_func *f = import_c_function(m, name, stil_func_type(m, &param, 1, NULL, 0));
     stil_set_linkage(f, linkage);
@@ -26,11 +28,13 @@ static base_var only_param(base_builder b)
 
 static base_var address_of_bytes(stil_module *m, base_builder b, const char *bytes, size_t size)
 {
-    return base_op_address_of(b, stil_new_data(m, unused_symbol_name(m, "stil", "text"), bytes, size, 1, true));
+    return base_op_address_of(
+        b, stil_new_data(m, unused_symbol_name(m, "stil", "text"), bytes, size, 1, true));
 }
 
 /* The module may import the same function with another type, so it is called by its address. */
-static void call_libc(stil_module *m, base_builder b, const char *name, const base_var *args, size_t count)
+static void call_libc(stil_module *m, base_builder b, const char *name, const base_var *args,
+                      size_t count)
 {
     const stil_type *params[4];
     for (size_t i = 0; i < count; i++)
@@ -70,10 +74,12 @@ static stil_func *add_hook(stil_module *m)
     b = define(m, "stil_on_trap", STIL_I32, STIL_EXPORTED);
     const base_var code = only_param(b), address = {stil_get_global(b.raw, hook)};
     base_if(b, base_op_ne_i64(b, base_op_ptr_to_i64(b, address), base_i64(b, 0)));
-    base_call_indirect(b, base_op_ptr_to_func(b, stil_func_type(m, &code_type, 1, NULL, 0), address), &code, 1);
+    base_call_indirect(
+        b, base_op_ptr_to_func(b, stil_func_type(m, &code_type, 1, NULL, 0), address), &code, 1);
     base_end(b);
     const base_var format = address_of_bytes(m, b, "trap %u %s\n", sizeof "trap %u %s\n");
-    call_libc(m, b, "dprintf", (base_var[]){base_i32(b, 2), format, code, name_of_trap(m, b, code)}, 4);
+    call_libc(m, b, "dprintf", (base_var[]){base_i32(b, 2), format, code, name_of_trap(m, b, code)},
+              4);
     call_libc(m, b, "exit", (base_var[]){base_i32(b, 3)}, 1);
     stil_func *on_trap = stil_builder_func(b.raw);
     base_finish(b);

@@ -8,7 +8,9 @@ static bool fits_a_byte(int32_t number)
 
 static void put_distance(assembler *as, unsigned opcode, rm_operand rm)
 {
-    const mark_kind kind = rm.kind == AT_LABEL ? MARK_DISTANCE : rm.kind == AT_SYMBOL ? NOTE_NEAR : NOTE_FAR;
+    const mark_kind kind = rm.kind == AT_LABEL    ? MARK_DISTANCE
+                           : rm.kind == AT_SYMBOL ? NOTE_NEAR
+                                                  : NOTE_FAR;
     add_mark(as, kind, 0, rm.target, rm.displacement - 4 - (int32_t)(opcode / THEN_1 % 8));
     put_bytes(as, 0, 4);
 }
@@ -25,7 +27,8 @@ static void put_rare_modrm(assembler *as, unsigned opcode, unsigned reg, rm_oper
 }
 
 /* Here and below, a byte that may be left out is written anyway, and then passed or not. */
-static inline void put_modrm(assembler *as, uint8_t *at, unsigned opcode, unsigned reg, rm_operand rm)
+static inline void put_modrm(assembler *as, uint8_t *at, unsigned opcode, unsigned reg,
+                             rm_operand rm)
 {
     const unsigned base = rm.base & 7;
     reg = (reg & 7) << 3;
@@ -33,7 +36,8 @@ static inline void put_modrm(assembler *as, uint8_t *at, unsigned opcode, unsign
         *at = (uint8_t)(0xc0 | reg | base);
         as->at = at + 1;
     } else if (rm.kind == IN_MEMORY) {
-        const unsigned mode = (unsigned)((rm.displacement != 0) | (base == NO_BASE)) + !fits_a_byte(rm.displacement);
+        const unsigned mode =
+            (unsigned)((rm.displacement != 0) | (base == NO_BASE)) + !fits_a_byte(rm.displacement);
         const bool has_sib = (rm.index != NO_REG) | (base == HAS_SIB);
         at[0] = (uint8_t)(mode << 6 | reg | (has_sib ? HAS_SIB : base));
         at[1] = (uint8_t)((unsigned)rm.scale << 6 | (rm.index & 7U) << 3 | base);
@@ -82,10 +86,12 @@ void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_op
     put_modrm(as, as->at, opcode, reg, rm);
 }
 
-void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm, int32_t immediate)
+void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm,
+                    int32_t immediate)
 {
     const bool is_short = fits_a_byte(immediate);
-    const unsigned opcode = size == 1 ? 0x80 | THEN_1 : wide_if(size) | (is_short ? 0x83 | THEN_1 : 0x81 | THEN_4);
+    const unsigned opcode =
+        size == 1 ? 0x80 | THEN_1 : wide_if(size) | (is_short ? 0x83 | THEN_1 : 0x81 | THEN_4);
     put_instruction(as, opcode | (rm.kind == IN_THREAD ? BY_THREAD : 0), extension, rm);
     put_bytes(as, (uint32_t)immediate, is_short ? 1 : 4);
 }
@@ -152,10 +158,15 @@ void write_x86_jump(uint8_t *to, unsigned condition, unsigned size, int32_t dist
 void write_x86_padding(uint8_t *to, size_t size)
 {
     enum { LONGEST = 9 };
-    static const uint8_t nops[LONGEST][LONGEST] = {
-        {0x90}, {0x66, 0x90}, {0x0f, 0x1f, 0}, {0x0f, 0x1f, 0x40, 0}, {0x0f, 0x1f, 0x44, 0, 0},
-        {0x66, 0x0f, 0x1f, 0x44, 0, 0}, {0x0f, 0x1f, 0x80, 0, 0, 0, 0}, {0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0},
-        {0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0}};
+    static const uint8_t nops[LONGEST][LONGEST] = {{0x90},
+                                                   {0x66, 0x90},
+                                                   {0x0f, 0x1f, 0},
+                                                   {0x0f, 0x1f, 0x40, 0},
+                                                   {0x0f, 0x1f, 0x44, 0, 0},
+                                                   {0x66, 0x0f, 0x1f, 0x44, 0, 0},
+                                                   {0x0f, 0x1f, 0x80, 0, 0, 0, 0},
+                                                   {0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0},
+                                                   {0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0}};
     for (size_t length; size > 0; size -= length, to += length) {
         length = size < LONGEST ? size : LONGEST;
         memcpy(to, nops[length - 1], length);

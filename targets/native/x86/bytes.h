@@ -1,4 +1,5 @@
-/* bytes.h - the bytes of one instruction: prefixes, the opcode, and the operand that ModRM names. */
+/* bytes.h - the bytes of one instruction: prefixes, the opcode, and the operand that ModRM names.
+ */
 #ifndef TARGETS_NATIVE_X86_BYTES_H
 #define TARGETS_NATIVE_X86_BYTES_H
 
@@ -40,7 +41,7 @@ enum {
     PREFIX_F2 = 3 << 10,
     WIDE = 1 << 12,      /* REX.W */
     BYTE_REGS = 1 << 13, /* registers 4 to 7 are spl to dil */
-    THEN_1 = 1 << 14,    /* an immediate of so many bytes follows, which a distance must allow for */
+    THEN_1 = 1 << 14, /* an immediate of so many bytes follows, which a distance must allow for */
     THEN_2 = 2 << 14,
     THEN_4 = 4 << 14,
     BY_THREAD = 1 << 17 /* for an operand IN_THREAD */
@@ -64,8 +65,9 @@ void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm
 void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_operand rm);
 
 /* add, or, and, sub, xor or cmp, by the extension of its opcode. */
-enum { DO_ADD, DO_OR, DO_AND = 4, DO_SUB, DO_XOR, DO_CMP };
-void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm, int32_t immediate);
+enum { AS_ADD, AS_OR, AS_AND = 4, AS_SUB, AS_XOR, AS_CMP };
+void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm,
+                    int32_t immediate);
 
 void put_number(assembler *as, unsigned reg, uint64_t bits, bool keeps_flags);
 

@@ -4,10 +4,12 @@
 /* The condition that says the same when the operands have changed places. */
 static uint8_t mirrored(uint8_t condition)
 {
-    static const uint8_t mirrors[] = {[IF_BELOW] = IF_ABOVE, [IF_NOT_BELOW] = IF_NOT_ABOVE, [IF_EQUAL] = IF_EQUAL,
-                                      [IF_NOT_EQUAL] = IF_NOT_EQUAL, [IF_NOT_ABOVE] = IF_NOT_BELOW, [IF_ABOVE] = IF_BELOW,
-                                      [IF_LESS] = IF_GREATER, [IF_NOT_LESS] = IF_NOT_GREATER,
-                                      [IF_NOT_GREATER] = IF_NOT_LESS, [IF_GREATER] = IF_LESS};
+    static const uint8_t mirrors[] = {
+        [IF_BELOW] = IF_ABOVE,          [IF_NOT_BELOW] = IF_NOT_ABOVE,
+        [IF_EQUAL] = IF_EQUAL,          [IF_NOT_EQUAL] = IF_NOT_EQUAL,
+        [IF_NOT_ABOVE] = IF_NOT_BELOW,  [IF_ABOVE] = IF_BELOW,
+        [IF_LESS] = IF_GREATER,         [IF_NOT_LESS] = IF_NOT_GREATER,
+        [IF_NOT_GREATER] = IF_NOT_LESS, [IF_GREATER] = IF_LESS};
     return mirrors[condition];
 }
 
@@ -22,7 +24,10 @@ static bool test_bits(selector *s, const node *var, unsigned size)
     if (!is_remainder && pattern_of(var).op != X_AND)
         return false;
     const vreg value = use_operand(s, var, 0);
-    put(s, X_TEST, size, 0, value, is_remainder ? number_operand(s, size, number - 1) : is_immediate(mask) ? any_operand(s, mask) : value_operand(use(s, mask)));
+    put(s, X_TEST, size, 0, value,
+        is_remainder         ? number_operand(s, size, number - 1)
+        : is_immediate(mask) ? any_operand(s, mask)
+                             : value_operand(use(s, mask)));
     return true;
 }
 
@@ -42,7 +47,8 @@ static uint8_t compare_integers(selector *s, const node *a, const node *b, uint8
         return condition;
     }
     const vreg first = use(s, a);
-    put(s, is_with_zero ? X_TEST : X_CMP, size, 0, first, is_with_zero ? value_operand(first) : any_operand(s, b));
+    put(s, is_with_zero ? X_TEST : X_CMP, size, 0, first,
+        is_with_zero ? value_operand(first) : any_operand(s, b));
     return condition;
 }
 
@@ -63,7 +69,9 @@ static uint8_t compute_with_flags(selector *s, const node *a, pattern p)
     const node *sum = result(s->f, a, 0), *b = operand(s->f, a, 1);
     const vreg first = use_operand(s, a, 0);
     put(s, WITH(p.op, SETS_FLAGS), size_of_type(b->type), result_of(s, sum), first,
-        p.op == X_MUL_LOW ? value_operand(use(s, b)) : is_immediate(b) ? any_operand(s, b) : value_operand(use(s, b)));
+        p.op == X_MUL_LOW ? value_operand(use(s, b))
+        : is_immediate(b) ? any_operand(s, b)
+                          : value_operand(use(s, b)));
     return p.variant;
 }
 
@@ -72,8 +80,8 @@ static uint8_t compute_with_flags(selector *s, const node *a, pattern p)
 static bool is_fresh_overflow(const selector *s, const node *cond)
 {
     const node *a = cond->kind == NODE_RESULT ? def_of(s->f, cond) : NULL;
-    return a && a->kind == NODE_OP && cond->uses == 1 && !a->next && !s->place && s->block->successors[1] &&
-           a->parent == ref_of(s->block->source);
+    return a && a->kind == NODE_OP && cond->uses == 1 && !a->next && !s->place &&
+           s->block->successors[1] && a->parent == ref_of(s->block->source);
 }
 
 uint8_t select_x86_test(selector *s, const node *cond)
@@ -86,7 +94,8 @@ uint8_t select_x86_test(selector *s, const node *cond)
         s->done = def_of(s->f, cond);
         return compute_with_flags(s, s->done, pattern_of(s->done));
     }
-    const bool is_here = cond->kind == NODE_OP && s->block->source && cond->parent == ref_of(s->block->source);
+    const bool is_here =
+        cond->kind == NODE_OP && s->block->source && cond->parent == ref_of(s->block->source);
     if (is_here && pattern_of(cond).select == select_comparison) {
         s->keeps_loads = cond->uses != 1 || asked->uses != 1;
         flip ^= compare(s, cond, pattern_of(cond));
@@ -123,7 +132,8 @@ void select_overflow(selector *s, const node *a, pattern p)
 /* a < b ? a : b and its mirror image are one instruction each. */
 static bool select_extreme(selector *s, const node *a, unsigned size)
 {
-    const node *cond = operand(s->f, a, 0), *then = operand(s->f, a, 1), *otherwise = operand(s->f, a, 2);
+    const node *cond = operand(s->f, a, 0), *then = operand(s->f, a, 1),
+               *otherwise = operand(s->f, a, 2);
     const pattern test = cond->kind == NODE_OP ? pattern_of(cond) : (pattern){0};
     if (test.op != X_FCMP || (test.variant != IF_BELOW && test.variant != IF_ABOVE))
         return false;
@@ -131,8 +141,8 @@ static bool select_extreme(selector *s, const node *a, unsigned size)
     if (!(left == then && right == otherwise) && !(left == otherwise && right == then))
         return false;
     const vreg first = use(s, then);
-    put(s, (test.variant == IF_BELOW) == (left == then) ? X_LESSER : X_GREATER, size, result_of(s, a), first,
-        value_operand(use(s, otherwise)));
+    put(s, (test.variant == IF_BELOW) == (left == then) ? X_LESSER : X_GREATER, size,
+        result_of(s, a), first, value_operand(use(s, otherwise)));
     return true;
 }
 
@@ -147,12 +157,15 @@ void select_choice(selector *s, const node *a, pattern p)
     vreg sides[2];
     for (size_t i = 0; i < 2; i++) {
         const node *side = operand(s->f, a, 1 + i);
-        sides[i] = !is_float                     ? use(s, side)
-                   : side->kind == NODE_LITERAL ? new_constant(s, GENERAL, side->bits)
-                                                : step(s, X_MOVE_BITS, size, 0, value_operand(use(s, side)));
+        sides[i] = !is_float ? use(s, side)
+                   : side->kind == NODE_LITERAL
+                       ? new_constant(s, GENERAL, side->bits)
+                       : step(s, X_MOVE_BITS, size, 0, value_operand(use(s, side)));
     }
     const uint8_t holds = select_x86_test(s, operand(s->f, a, 0));
-    const vreg chosen = put(s, WITH(M_SELECT, holds), size, is_float ? new_value(s, GENERAL) : result_of(s, a), sides[1], value_operand(sides[0]));
+    const vreg chosen =
+        put(s, WITH(M_SELECT, holds), size, is_float ? new_value(s, GENERAL) : result_of(s, a),
+            sides[1], value_operand(sides[0]));
     if (is_float)
         put(s, X_MOVE_BITS, size, result_of(s, a), 0, value_operand(chosen));
 }

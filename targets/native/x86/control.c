@@ -21,7 +21,8 @@ static void put_push_or_pop(assembler *as, unsigned opcode, unsigned reg)
 
 static void put_call(assembler *as, uint32_t number)
 {
-    if (!is_near(as->mf->job, number) && (number >= as->mf->job->m->num_symbols || as->mf->job->symbols[number]->linkage == STIL_IMPORTED)) {
+    if (!is_near(as->mf->job, number) && (number >= as->mf->job->m->num_symbols ||
+                                          as->mf->job->symbols[number]->linkage == STIL_IMPORTED)) {
         put_instruction(as, INDIRECT_GROUP, 2, beside_code(IN_ADDRESS_TABLE, number, 0));
         return;
     }
@@ -67,13 +68,13 @@ static void lower_stack_pointer(assembler *as, uint32_t above)
         note_frame(as, R11, above + whole_pages);
         const uint32_t again = new_label(as);
         place_label(as, again);
-        put_arithmetic(as, DO_SUB, 8, in_register(RSP), PAGE);
-        put_arithmetic(as, DO_OR, 4, in_memory(RSP, 0), 0);
+        put_arithmetic(as, AS_SUB, 8, in_register(RSP), PAGE);
+        put_arithmetic(as, AS_OR, 4, in_memory(RSP, 0), 0);
         put_instruction(as, 0x3b | WIDE, RSP, in_register(R11));
         add_jump_to(as, IF_NOT_EQUAL, again);
     }
     if (as->frame_size > whole_pages)
-        put_arithmetic(as, DO_SUB, 8, in_register(RSP), (int32_t)(as->frame_size - whole_pages));
+        put_arithmetic(as, AS_SUB, 8, in_register(RSP), (int32_t)(as->frame_size - whole_pages));
     if (as->frame_size)
         note_frame(as, RSP, above + as->frame_size);
 }
@@ -86,7 +87,8 @@ static void zero_slots(assembler *as)
     make_room_in_draft(as);
     if (size)
         put_instruction(as, 0x57 | ESCAPE, XMM15, in_register(XMM15));
-    for (uint32_t done = 0; size <= MOST_UNROLLED && done < size; done += 16, start.displacement += 16)
+    for (uint32_t done = 0; size <= MOST_UNROLLED && done < size;
+         done += 16, start.displacement += 16)
         put_instruction(as, MOVUPS, XMM15, start);
     if (size <= MOST_UNROLLED)
         return;
@@ -95,17 +97,18 @@ static void zero_slots(assembler *as)
     put_number(as, R11, size - 16, false);
     place_label(as, again);
     put_instruction(as, MOVUPS, XMM15, start);
-    put_arithmetic(as, DO_SUB, 4, in_register(R11), 16);
+    put_arithmetic(as, AS_SUB, 4, in_register(R11), 16);
     add_jump_to(as, IF_NOT_BELOW, again);
 }
 
-/* The limit leaves a margin, so a small frame may be made before it is checked, and one of a function
- * that calls nothing need not be. */
+/* The limit leaves a margin, so a small frame may be made before it is checked, and one of a
+ * function that calls nothing need not be. */
 void encode_x86_entry(assembler *as)
 {
     const machine_func *mf = as->mf;
     const uint32_t above = 8 * (1 + (uint32_t)count_of(saved_regs(as))), size = lay_out_frame(as);
-    as->frame_size = size || mf->calls || mf->traps ? (uint32_t)round_up(size + above, 16) - above : 0;
+    as->frame_size =
+        size || mf->calls || mf->traps ? (uint32_t)round_up(size + above, 16) - above : 0;
     as->area_offsets[VALUE_INCOMING - VALUE_OUTGOING] = as->frame_size + above;
     const rm_operand limit = in_thread(mf->job->stack_limit_offset);
     const bool is_large = as->frame_size >= PAGE;
@@ -118,7 +121,8 @@ void encode_x86_entry(assembler *as)
         end_skip(as, fits);
     }
     uint32_t pushed = 8;
-    EACH_REG (reg, saved_regs(as)) {
+    EACH_REG(reg, saved_regs(as))
+    {
         put_push_or_pop(as, PUSH, reg);
         note_frame(as, RSP, pushed += 8);
         if (mf->job->wants_unwinding)
@@ -143,7 +147,7 @@ static void encode_return(assembler *as)
         return;
     }
     if (as->frame_size) {
-        put_arithmetic(as, DO_ADD, 8, in_register(RSP), (int32_t)as->frame_size);
+        put_arithmetic(as, AS_ADD, 8, in_register(RSP), (int32_t)as->frame_size);
         note_frame(as, RSP, left);
     }
     for (unsigned reg = R15; reg >= RBX; reg--) {
@@ -158,7 +162,8 @@ static void encode_return(assembler *as)
 
 /* ---- Switches ---- */
 
-static void apply_number(assembler *as, unsigned extension, unsigned size, unsigned reg, int64_t number)
+static void apply_number(assembler *as, unsigned extension, unsigned size, unsigned reg,
+                         int64_t number)
 {
     if (number == (int32_t)number) {
         put_arithmetic(as, extension, size, in_register(reg), (int32_t)number);
@@ -169,38 +174,42 @@ static void apply_number(assembler *as, unsigned extension, unsigned size, unsig
 }
 
 /* Each entry is the distance from the table to a block.  The table stands after all the code. */
-static void jump_by_table(assembler *as, const instruction *in, const machine_case *first, uint32_t count, uint32_t otherwise)
+static void jump_by_table(assembler *as, const instruction *in, const machine_case *first,
+                          uint32_t count, uint32_t otherwise)
 {
     const unsigned index = in->regs[RESULT];
     const jump_table table = {new_label(as), otherwise, first, count};
     put_instruction(as, 0x8b | wide_if(in->size), index, in_register(in->regs[A]));
     if (first->value)
-        apply_number(as, DO_SUB, in->size, index, first->value);
-    apply_number(as, DO_CMP, in->size, index, first[count - 1].value - first->value);
+        apply_number(as, AS_SUB, in->size, index, first->value);
+    apply_number(as, AS_CMP, in->size, index, first[count - 1].value - first->value);
     add_jump_to(as, IF_ABOVE, otherwise);
     put_instruction(as, LEA, R11, beside_code(AT_LABEL, table.label, 0));
-    put_instruction(as, 0x63 | WIDE, index, (rm_operand){IN_MEMORY, R11, (uint8_t)index, .scale = 2});
+    put_instruction(as, 0x63 | WIDE, index,
+                    (rm_operand){IN_MEMORY, R11, (uint8_t)index, .scale = 2});
     put_instruction(as, 0x03 | WIDE, index, in_register(R11));
     put_instruction(as, INDIRECT_GROUP, 4, in_register(index));
     vec_push(as->mf->heap, &as->tables, table);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call has half of the cases */
-static void jump_among(assembler *as, const instruction *in, const machine_case *first, uint32_t count, uint32_t otherwise)
+static void jump_among(assembler *as, const instruction *in, const machine_case *first,
+                       uint32_t count, uint32_t otherwise)
 {
     enum { FEWEST_IN_TABLE = 4, ENTRIES_FOR_EACH = 8 };
     make_room_in_draft(as);
     if (count < FEWEST_IN_TABLE) {
         for (uint32_t i = 0; i < count; i++) {
-            apply_number(as, DO_CMP, in->size, in->regs[A], first[i].value);
+            apply_number(as, AS_CMP, in->size, in->regs[A], first[i].value);
             add_jump_to(as, IF_EQUAL, label_of_block(as, first[i].block));
         }
         add_jump_to(as, ALWAYS, otherwise);
-    } else if ((uint64_t)first[count - 1].value - (uint64_t)first->value < (uint64_t)count * ENTRIES_FOR_EACH) {
+    } else if ((uint64_t)first[count - 1].value - (uint64_t)first->value <
+               (uint64_t)count * ENTRIES_FOR_EACH) {
         jump_by_table(as, in, first, count, otherwise);
     } else {
         const uint32_t half = count / 2, upper = new_label(as);
-        apply_number(as, DO_CMP, in->size, in->regs[A], first[half].value);
+        apply_number(as, AS_CMP, in->size, in->regs[A], first[half].value);
         add_jump_to(as, IF_NOT_LESS, upper);
         jump_among(as, in, first, half, otherwise);
         place_label(as, upper);
@@ -223,7 +232,7 @@ void encode_control(assembler *as, const instruction *in)
         call_trap_routine(as, (stil_trap_code)in->immediate);
         break;
     case M_POLL:
-        put_arithmetic(as, DO_SUB, 8, in_thread(mf->job->fuel_offset), 1);
+        put_arithmetic(as, AS_SUB, 8, in_thread(mf->job->fuel_offset), 1);
         put_far_branch(as, IF_SIGN, add_stub(as, STIL_NO_TRAP, back = new_label(as)));
         place_label(as, back);
         break;
@@ -239,7 +248,8 @@ void encode_control(assembler *as, const instruction *in)
         encode_return(as);
         break;
     case M_SWITCH:
-        jump_among(as, in, mf->cases.at + in->immediate, (uint32_t)in->displacement, label_of_block(as, as->block->successors[0]));
+        jump_among(as, in, mf->cases.at + in->immediate, (uint32_t)in->displacement,
+                   label_of_block(as, as->block->successors[0]));
         break;
     default: /* what is passed or received is in its register */
         break;
@@ -249,7 +259,8 @@ void encode_control(assembler *as, const instruction *in)
 /* The only stub that has no origin is the check of the stack. */
 void encode_x86_stubs(assembler *as)
 {
-    for (const code_stub *stub = as->stubs.at; stub && stub < as->stubs.at + as->stubs.count; stub++) {
+    for (const code_stub *stub = as->stubs.at; stub && stub < as->stubs.at + as->stubs.count;
+         stub++) {
         make_room_in_draft(as);
         place_label(as, stub->label);
         note_origin(as, stub->origin, true);
@@ -275,8 +286,10 @@ static void put_routine_address(assembler *as, const void *routine, engine_routi
 static void move_volatile_regs(assembler *as, bool are_saved)
 {
     int32_t offset = 0;
-    EACH_REG (reg, (x86_64.usable[GENERAL] | x86_64.usable[FLOATING]) & ~x86_64.preserved) {
-        const unsigned opcode = reg < XMM0 ? (are_saved ? 0x89 : 0x8b) | WIDE : (are_saved ? 0x11 : 0x10) | ESCAPE | PREFIX_F2;
+    EACH_REG(reg, (x86_64.usable[GENERAL] | x86_64.usable[FLOATING]) & ~x86_64.preserved)
+    {
+        const unsigned opcode = reg < XMM0 ? (are_saved ? 0x89 : 0x8b) | WIDE
+                                           : (are_saved ? 0x11 : 0x10) | ESCAPE | PREFIX_F2;
         put_instruction(as, opcode, reg, in_memory(RBP, offset -= 8));
     }
 }
@@ -292,8 +305,8 @@ size_t write_x86_routines(uint8_t *to, engine_routines routines)
     const size_t second = (size_t)(as->at - to);
     put_push_or_pop(as, PUSH, RBP);
     put_register_move(as, RBP, RSP);
-    put_arithmetic(as, DO_SUB, 8, in_register(RSP), 8 * MAX_REGS);
-    put_arithmetic(as, DO_AND, 8, in_register(RSP), -16);
+    put_arithmetic(as, AS_SUB, 8, in_register(RSP), 8 * MAX_REGS);
+    put_arithmetic(as, AS_AND, 8, in_register(RSP), -16);
     move_volatile_regs(as, true);
     put_register_move(as, RSI, R11);
     put_instruction(as, 0x8b | WIDE, RDX, in_memory(RBP, 8));

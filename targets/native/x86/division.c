@@ -1,5 +1,5 @@
-/* division.c - quotients and remainders.  Division by a constant is a multiplication by its inverse,
- * scaled up and rounded up, as Granlund and Montgomery have shown (1994). */
+/* division.c - quotients and remainders.  Division by a constant is a multiplication by its
+ * inverse, scaled up and rounded up, as Granlund and Montgomery have shown (1994). */
 #include "targets/native/x86/x86.h"
 
 __extension__ typedef unsigned __int128 uint128;
@@ -11,7 +11,8 @@ static vreg shift(selector *s, unsigned kind, unsigned size, vreg value, unsigne
 
 static vreg high_product(selector *s, bool is_signed, vreg value, uint64_t factor)
 {
-    return step(s, WITH(X_MUL_HIGH, is_signed), 8, new_constant(s, GENERAL, factor), value_operand(value));
+    return step(s, WITH(X_MUL_HIGH, is_signed), 8, new_constant(s, GENERAL, factor),
+                value_operand(value));
 }
 
 /* The least n for which 2^n is at least the number. */
@@ -26,7 +27,8 @@ static vreg unsigned_quotient(selector *s, unsigned size, vreg x, uint64_t divis
     if (!(divisor & (divisor - 1)))
         return shift(s, SHIFT_RIGHT, size, x, log);
     if (size == 4)
-        return high_product(s, false, step(s, M_LOAD, 4, 0, value_operand(x)), UINT64_MAX / divisor + 1);
+        return high_product(s, false, step(s, M_LOAD, 4, 0, value_operand(x)),
+                            UINT64_MAX / divisor + 1);
     const uint128 scale = (uint128)1 << (63 + log);
     const uint64_t inverse = (uint64_t)(scale / divisor) + 1;
     if ((uint128)inverse * divisor - scale <= (uint128)1 << (log - 1))
@@ -53,10 +55,13 @@ static vreg signed_quotient(selector *s, unsigned size, vreg x, uint64_t divisor
     vreg rounded_down;
     if (size == 4) {
         const vreg wide = step(s, WITH(M_LOAD, SIGNED_TO_64), 4, 0, value_operand(x));
-        rounded_down = shift(s, SHIFT_SIGNED, 8, step(s, X_IMUL, 8, wide, number_operand(s, 8, (int64_t)inverse)), 31 + log);
+        rounded_down =
+            shift(s, SHIFT_SIGNED, 8,
+                  step(s, X_IMUL, 8, wide, number_operand(s, 8, (int64_t)inverse)), 31 + log);
     } else {
         const vreg part = high_product(s, true, x, inverse);
-        rounded_down = shift(s, SHIFT_SIGNED, 8, step(s, X_ADD, 8, part, value_operand(x)), log - 1);
+        rounded_down =
+            shift(s, SHIFT_SIGNED, 8, step(s, X_ADD, 8, part, value_operand(x)), log - 1);
     }
     return step(s, X_SUB, size, rounded_down, value_operand(sign));
 }
@@ -84,8 +89,10 @@ void select_division(selector *s, const node *a, pattern p)
     } else if (p.op == X_DIV) {
         put(s, M_COPY, size, made, 0, value_operand(quotient));
     } else {
-        const vreg product = divisor & (divisor - 1) ? step(s, X_IMUL, size, quotient, number_operand(s, size, (int64_t)divisor))
-                                                     : shift(s, SHIFT_LEFT, size, quotient, log2_up(divisor));
+        const vreg product =
+            divisor & (divisor - 1)
+                ? step(s, X_IMUL, size, quotient, number_operand(s, size, (int64_t)divisor))
+                : shift(s, SHIFT_LEFT, size, quotient, log2_up(divisor));
         put(s, X_SUB, size, made, x, value_operand(product));
     }
 }

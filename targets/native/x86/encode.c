@@ -1,9 +1,17 @@
-/* encode.c - the bytes of moves, and of each instruction that stays within its block.  Sequences may
- * use r11 and xmm15, which hold nothing from one instruction to the next. */
+/* encode.c - the bytes of moves, and of each instruction that stays within its block.  Sequences
+ * may use r11 and xmm15, which hold nothing from one instruction to the next. */
 #include "targets/native/x86/bytes.h"
 
-enum { MOV = 0x8b, MOV_TO_MEMORY = 0x89, LEA = 0x8d, MOVS = 0x10 | ESCAPE, MOVS_TO_MEMORY = 0x11 | ESCAPE,
-       XORPS = 0x57 | ESCAPE, UCOMIS = 0x2e | ESCAPE, UNARY_GROUP = 0xf7 };
+enum {
+    MOV = 0x8b,
+    MOV_TO_MEMORY = 0x89,
+    LEA = 0x8d,
+    MOVS = 0x10 | ESCAPE,
+    MOVS_TO_MEMORY = 0x11 | ESCAPE,
+    XORPS = 0x57 | ESCAPE,
+    UCOMIS = 0x2e | ESCAPE,
+    UNARY_GROUP = 0xf7
+};
 
 /* ---- Operands ---- */
 
@@ -43,14 +51,19 @@ static void fetch(assembler *as, unsigned reg, vreg v, unsigned from, bool keeps
     else if (value->kind <= VALUE_CONSTANT)
         put_instruction(as, reg < XMM0 ? MOV | WIDE : MOVS | PREFIX_F2, reg, memory_of(as, v));
     else if (value->kind == VALUE_SYMBOL && !is_near(as->mf->job, (uint32_t)value->bits))
-        put_instruction(as, MOV | WIDE, reg, beside_code(IN_ADDRESS_TABLE, (uint32_t)value->bits, 0));
+        put_instruction(as, MOV | WIDE, reg,
+                        beside_code(IN_ADDRESS_TABLE, (uint32_t)value->bits, 0));
     else
         put_instruction(as, LEA | WIDE, reg, memory_of(as, v));
 }
 
 static void store_immediate(assembler *as, unsigned size, rm_operand to, int32_t immediate)
 {
-    put_instruction(as, size == 1 ? 0xc6 | THEN_1 : size == 2 ? 0xc7 | PREFIX_66 | THEN_2 : 0xc7 | wide_if(size) | THEN_4, 0, to);
+    put_instruction(as,
+                    size == 1   ? 0xc6 | THEN_1
+                    : size == 2 ? 0xc7 | PREFIX_66 | THEN_2
+                                : 0xc7 | wide_if(size) | THEN_4,
+                    0, to);
     put_bytes(as, (uint32_t)immediate, size < 4 ? size : 4);
 }
 
@@ -69,10 +82,13 @@ void encode_x86_move(assembler *as, const machine_move *move, bool keeps_flags)
     const machine_value *value = value_numbered(as->mf, move->value);
     if (move->to != AT_HOME) {
         fetch(as, move->to, move->value, move->from, keeps_flags);
-    } else if (move->from == AT_HOME && value->kind == VALUE_CONSTANT && (int64_t)value->bits == (int32_t)value->bits) {
+    } else if (move->from == AT_HOME && value->kind == VALUE_CONSTANT &&
+               (int64_t)value->bits == (int32_t)value->bits) {
         store_immediate(as, 8, memory_of(as, move->owner), (int32_t)value->bits);
     } else {
-        const unsigned reg = move->from != AT_HOME ? move->from : value->kind <= VALUE_ARGUMENT ? XMM15 : R11;
+        const unsigned reg = move->from != AT_HOME           ? move->from
+                             : value->kind <= VALUE_ARGUMENT ? XMM15
+                                                             : R11;
         fetch(as, reg, move->value, move->from, keeps_flags);
         store_register(as, 8, memory_of(as, move->owner), reg);
     }
@@ -95,7 +111,8 @@ static void encode_load(assembler *as, const instruction *in)
     if (reg >= XMM0)
         opcode = MOVS | scalar_prefix(in->size);
     else if (in->size < 4)
-        opcode = ((in->variant ? 0xbe : 0xb6) + in->size - 1U) | ESCAPE | wide | (in->size == 1 && from.kind == IN_REGISTER ? BYTE_REGS : 0);
+        opcode = ((in->variant ? 0xbe : 0xb6) + in->size - 1U) | ESCAPE | wide |
+                 (in->size == 1 && from.kind == IN_REGISTER ? BYTE_REGS : 0);
     else if (wide)
         opcode = 0x63 | WIDE;
     put_instruction(as, opcode, reg, from);
@@ -105,10 +122,13 @@ static void encode_arithmetic(assembler *as, const instruction *in, unsigned ext
 {
     const bool is_immediate = in->form == FORM_IMMEDIATE;
     /* lea adds without first copying A. */
-    const bool is_sum = in->op == X_ADD || (in->op == X_SUB && is_immediate && in->immediate != INT32_MIN);
+    const bool is_sum =
+        in->op == X_ADD || (in->op == X_SUB && is_immediate && in->immediate != INT32_MIN);
     if (is_sum && !in->variant && in->regs[A] != in->regs[RESULT] && in->regs[A] != AT_HOME &&
         (is_immediate || (in->form == FORM_VALUE && in->regs[B] != AT_HOME))) {
-        rm_operand sum = in_memory(in->regs[A], !is_immediate ? 0 : in->op == X_ADD ? in->immediate : -in->immediate);
+        rm_operand sum = in_memory(in->regs[A], !is_immediate     ? 0
+                                                : in->op == X_ADD ? in->immediate
+                                                                  : -in->immediate);
         sum.index = is_immediate ? NO_REG : in->regs[B];
         put_instruction(as, LEA | wide_if(in->size), in->regs[RESULT], sum);
     } else if (is_immediate) {
@@ -128,7 +148,8 @@ static void encode_product(assembler *as, const instruction *in)
     }
     const bool is_short = in->immediate == (int8_t)in->immediate;
     const unsigned from = in->regs[A] == AT_HOME ? begin_with_a(as, in) : in->regs[A];
-    put_instruction(as, (is_short ? 0x6b : 0x69) | wide_if(in->size), in->regs[RESULT], in_register(from));
+    put_instruction(as, (is_short ? 0x6b : 0x69) | wide_if(in->size), in->regs[RESULT],
+                    in_register(from));
     put_bytes(as, (uint32_t)in->immediate, is_short ? 1 : 4);
 }
 
@@ -139,7 +160,7 @@ static void encode_comparison(assembler *as, const instruction *in)
     if (!has_immediate) {
         put_instruction(as, (in->op == X_CMP ? 0x3b : 0x85) | wide_if(in->size), in->regs[A], rm);
     } else if (in->op == X_CMP) {
-        put_arithmetic(as, DO_CMP, in->size, rm, in->immediate);
+        put_arithmetic(as, AS_CMP, in->size, rm, in->immediate);
     } else {
         put_instruction(as, UNARY_GROUP | wide_if(in->size), 0, rm);
         put_bytes(as, (uint32_t)in->immediate, 4);
@@ -153,7 +174,9 @@ static void encode_shift(assembler *as, const instruction *in)
         put_instruction(as, 0xc1 | wide, in->variant, in_register(begin_with_a(as, in)));
         put_byte(as, (unsigned)in->immediate);
     } else if (in->op == X_SHIFTX) {
-        const unsigned prefix = in->variant == SHIFT_LEFT ? PREFIX_66 : in->variant == SHIFT_RIGHT ? PREFIX_F2 : PREFIX_F3;
+        const unsigned prefix = in->variant == SHIFT_LEFT    ? PREFIX_66
+                                : in->variant == SHIFT_RIGHT ? PREFIX_F2
+                                                             : PREFIX_F3;
         put_vex(as, 0xf7 | ESCAPE_38 | prefix | wide, reg, in->regs[B], in_register(in->regs[A]));
     } else {
         const unsigned shifted = reg == RCX || reg == in->regs[B] ? R11 : reg;
@@ -174,19 +197,20 @@ static rm_operand begin_with_rax(assembler *as, const instruction *in)
     return is_in_the_way ? in_register(R11) : operand_b(as, in);
 }
 
-/* The processor's signed division faults on the least integer over -1, so -1 is dealt with apart. */
+/* The processor's signed division faults on the least integer over -1, so -1 is dealt with apart.
+ */
 static void encode_division(assembler *as, const instruction *in)
 {
     const unsigned wide = wide_if(in->size);
     const rm_operand divisor = begin_with_rax(as, in);
-    put_arithmetic(as, DO_CMP, in->size, divisor, 0);
+    put_arithmetic(as, AS_CMP, in->size, divisor, 0);
     put_far_branch(as, IF_EQUAL, add_stub(as, STIL_TRAP_DIVIDE_BY_ZERO, 0));
     if (!in->variant) {
         put_number(as, RDX, 0, false);
         put_instruction(as, UNARY_GROUP | wide, 6, divisor);
         return;
     }
-    put_arithmetic(as, DO_CMP, in->size, divisor, -1);
+    put_arithmetic(as, AS_CMP, in->size, divisor, -1);
     uint8_t *const usual = begin_skip(as, IF_NOT_EQUAL);
     if (in->op == X_DIV) {
         put_instruction(as, UNARY_GROUP | wide, 3, in_register(RAX));
@@ -205,7 +229,8 @@ static void encode_selection(assembler *as, const instruction *in)
 {
     const unsigned reg = begin_with_a(as, in);
     if (reg < XMM0) {
-        put_instruction(as, (0x40U | in->variant) | ESCAPE | wide_if(in->size), reg, operand_b(as, in));
+        put_instruction(as, (0x40U | in->variant) | ESCAPE | wide_if(in->size), reg,
+                        operand_b(as, in));
         return;
     }
     uint8_t *const unchanged = begin_skip(as, in->variant ^ 1U);
@@ -235,7 +260,8 @@ static void encode_extreme(assembler *as, const instruction *in)
     const unsigned reg = begin_with_a(as, in), scalar = ESCAPE | scalar_prefix(in->size);
     const rm_operand other = in_register(in->regs[B]);
     put_float_comparison(as, in->size, reg, other);
-    uint8_t *const differ = begin_skip(as, IF_NOT_EQUAL), *const has_nan = begin_skip(as, IF_UNORDERED);
+    uint8_t *const differ = begin_skip(as, IF_NOT_EQUAL), *const has_nan =
+                                                              begin_skip(as, IF_UNORDERED);
     put_instruction(as, (in->op == X_FMIN ? 0x56 : 0x54) | ESCAPE, reg, other);
     uint8_t *const were_equal = begin_skip(as, ALWAYS);
     end_skip(as, has_nan);
@@ -249,9 +275,10 @@ static void encode_extreme(assembler *as, const instruction *in)
 
 static void encode_float(assembler *as, const instruction *in)
 {
-    static const uint8_t opcodes[] = {[X_FADD - X_FADD] = 0x58, [X_FSUB - X_FADD] = 0x5c, [X_FMUL - X_FADD] = 0x59,
-                                      [X_FDIV - X_FADD] = 0x5e, [X_LESSER - X_FADD] = 0x5d, [X_GREATER - X_FADD] = 0x5f,
-                                      [X_FAND - X_FADD] = 0x54, [X_FOR - X_FADD] = 0x56, [X_FXOR - X_FADD] = 0x57};
+    static const uint8_t opcodes[] = {
+        [X_FADD - X_FADD] = 0x58, [X_FSUB - X_FADD] = 0x5c,   [X_FMUL - X_FADD] = 0x59,
+        [X_FDIV - X_FADD] = 0x5e, [X_LESSER - X_FADD] = 0x5d, [X_GREATER - X_FADD] = 0x5f,
+        [X_FAND - X_FADD] = 0x54, [X_FOR - X_FADD] = 0x56,    [X_FXOR - X_FADD] = 0x57};
     const unsigned scalar = ESCAPE | scalar_prefix(in->size), reg = in->regs[RESULT];
     switch (in->op) {
     case X_FMIN:
@@ -260,7 +287,8 @@ static void encode_float(assembler *as, const instruction *in)
         break;
     case X_FMA:
         begin_with_a(as, in);
-        put_vex(as, 0xa9 | ESCAPE_38 | PREFIX_66 | wide_if(in->size), reg, in->regs[INDEX], operand_b(as, in));
+        put_vex(as, 0xa9 | ESCAPE_38 | PREFIX_66 | wide_if(in->size), reg, in->regs[INDEX],
+                operand_b(as, in));
         break;
     case X_SQRT:
         encode_fresh(as, in, 0x51 | scalar);
@@ -291,7 +319,8 @@ static void encode_float(assembler *as, const instruction *in)
         break;
     default:
         begin_with_a(as, in);
-        put_instruction(as, opcodes[in->op - X_FADD] | (in->op >= X_FAND ? ESCAPE : scalar), reg, operand_b(as, in));
+        put_instruction(as, opcodes[in->op - X_FADD] | (in->op >= X_FAND ? ESCAPE : scalar), reg,
+                        operand_b(as, in));
     }
 }
 
@@ -299,8 +328,9 @@ static void encode_float(assembler *as, const instruction *in)
 
 void encode_x86(assembler *as, const instruction *in)
 {
-    static const uint8_t extensions[] = {DO_ADD, DO_SUB, DO_AND, DO_OR, DO_XOR};
-    static const uint16_t counts[] = {0xbc, 0xbd, 0xbc | PREFIX_F3, 0xbd | PREFIX_F3, 0xb8 | PREFIX_F3};
+    static const uint8_t extensions[] = {AS_ADD, AS_SUB, AS_AND, AS_OR, AS_XOR};
+    static const uint16_t counts[] = {0xbc, 0xbd, 0xbc | PREFIX_F3, 0xbd | PREFIX_F3,
+                                      0xb8 | PREFIX_F3};
     const unsigned reg = in->regs[RESULT], wide = wide_if(in->size);
     switch (in->op) {
     case M_COPY:
@@ -338,7 +368,8 @@ void encode_x86(assembler *as, const instruction *in)
         break;
     case X_NEG:
     case X_NOT:
-        put_instruction(as, UNARY_GROUP | wide, in->op == X_NEG ? 3 : 2, in_register(begin_with_a(as, in)));
+        put_instruction(as, UNARY_GROUP | wide, in->op == X_NEG ? 3 : 2,
+                        in_register(begin_with_a(as, in)));
         break;
     case X_SHIFT:
     case X_SHIFT_CL:
@@ -347,7 +378,8 @@ void encode_x86(assembler *as, const instruction *in)
         break;
     case X_MUL_LOW:
     case X_MUL_HIGH:
-        put_instruction(as, UNARY_GROUP | wide, in->op == X_MUL_HIGH && in->variant ? 5 : 4, begin_with_rax(as, in));
+        put_instruction(as, UNARY_GROUP | wide, in->op == X_MUL_HIGH && in->variant ? 5 : 4,
+                        begin_with_rax(as, in));
         break;
     case X_DIV:
     case X_REM:

@@ -18,14 +18,16 @@ void select_sign(selector *s, const node *a, pattern p)
 {
     const unsigned size = size_of_type(a->type);
     const uint64_t sign = UINT64_C(1) << (8 * size - 1);
-    const x86_operand mask = value_operand(new_constant(s, FLOATING, p.op == X_FXOR ? sign : sign - 1));
+    const x86_operand mask =
+        value_operand(new_constant(s, FLOATING, p.op == X_FXOR ? sign : sign - 1));
     if (p.op != X_FOR) {
         put(s, p.op, size, result_of(s, a), use_operand(s, a, 0), mask);
         return;
     }
     const vreg magnitude = step(s, X_FAND, size, use_operand(s, a, 0), mask);
     const vreg other = use_operand(s, a, 1);
-    const vreg its_sign = step(s, X_FAND, size, other, value_operand(new_constant(s, FLOATING, sign)));
+    const vreg its_sign =
+        step(s, X_FAND, size, other, value_operand(new_constant(s, FLOATING, sign)));
     put(s, X_FOR, size, result_of(s, a), magnitude, value_operand(its_sign));
 }
 
@@ -35,8 +37,10 @@ void select_fma(selector *s, const node *a, pattern p)
         select_library_call(s, a);
         return;
     }
-    const vreg first = use_operand(s, a, 0), second = use_operand(s, a, 1), added = use_operand(s, a, 2);
-    put(s, p.op, size_of_type(a->type), result_of(s, a), first, (x86_operand){FORM_VALUE, added, .index = second});
+    const vreg first = use_operand(s, a, 0), second = use_operand(s, a, 1),
+               added = use_operand(s, a, 2);
+    put(s, p.op, size_of_type(a->type), result_of(s, a), first,
+        (x86_operand){FORM_VALUE, added, .index = second});
 }
 
 /* ---- To integers ---- */
@@ -51,7 +55,8 @@ static vreg truncate(selector *s, vreg x, unsigned from, unsigned to, bool is_si
     const vreg reduced = step(s, X_FSUB, from, x, real_operand(s, from, 0x1p63));
     const vreg rest = step(s, WITH(X_TRUNCATE, 8), from, 0, value_operand(reduced));
     const vreg is_large = step(s, WITH(X_SHIFT, SHIFT_SIGNED), 8, direct, number_operand(s, 4, 63));
-    return step(s, X_OR, 8, direct, value_operand(step(s, X_AND, 8, rest, value_operand(is_large))));
+    return step(s, X_OR, 8, direct,
+                value_operand(step(s, X_AND, 8, rest, value_operand(is_large))));
 }
 
 /* The variant says whether the integer is signed. */
@@ -85,7 +90,8 @@ void select_truncation(selector *s, const node *a, pattern p)
 
 /* ---- From integers ---- */
 
-/* A number with its top bit set is halved first.  Its lowest bit is kept, so that it rounds right. */
+/* A number with its top bit set is halved first.  Its lowest bit is kept, so that it rounds right.
+ */
 void select_from_unsigned(selector *s, const node *a, pattern p)
 {
     const unsigned size = size_of_type(a->type);

@@ -8,7 +8,8 @@ static bool fits_32_bits(int64_t number)
 
 bool is_immediate(const node *var)
 {
-    return var->kind == NODE_LITERAL && class_of_type(var->type) == GENERAL && fits_32_bits(literal_value(var));
+    return var->kind == NODE_LITERAL && class_of_type(var->type) == GENERAL &&
+           fits_32_bits(literal_value(var));
 }
 
 /* ---- Addresses ---- */
@@ -36,8 +37,11 @@ static bool add_displacement(address *to, const node *var)
 static uint8_t scale_in(const selector *s, const node *var)
 {
     const bool shifts = is_op(var, STOCK_shl_i64) || is_op(var, STOCK_shl_i32);
-    const node *by = shifts || is_op(var, STOCK_mul_i64) || is_op(var, STOCK_mul_i32) ? operand(s->f, var, 1) : NULL;
-    for (uint8_t scale = 1; by && by->kind == NODE_LITERAL && is_close(s, var) && scale <= 3; scale++)
+    const node *by = shifts || is_op(var, STOCK_mul_i64) || is_op(var, STOCK_mul_i32)
+                         ? operand(s->f, var, 1)
+                         : NULL;
+    for (uint8_t scale = 1; by && by->kind == NODE_LITERAL && is_close(s, var) && scale <= 3;
+         scale++)
         if (by->bits == (shifts ? scale : 1U << scale))
             return scale;
     return 0;
@@ -60,7 +64,8 @@ static void take_index(const selector *s, address *to, const node *index)
 static x86_operand operand_at(selector *s, address at)
 {
     const vreg base = use(s, at.base);
-    return (x86_operand){FORM_MEMORY, base, at.index ? use(s, at.index) : 0, at.scale, (int32_t)at.displacement};
+    return (x86_operand){FORM_MEMORY, base, at.index ? use(s, at.index) : 0, at.scale,
+                         (int32_t)at.displacement};
 }
 
 x86_operand address_operand(selector *s, const node *pointer)
@@ -95,25 +100,29 @@ x86_operand sum_operand(selector *s, const node *a, const node *b)
 
 bool is_foldable_load(const selector *s, const node *var)
 {
-    return (is_op(var, STOCK_load_i32) || is_op(var, STOCK_load_i64) || is_op(var, STOCK_load_ptr) ||
-            is_op(var, STOCK_load_f32) || is_op(var, STOCK_load_f64)) &&
+    return (is_op(var, STOCK_load_i32) || is_op(var, STOCK_load_i64) ||
+            is_op(var, STOCK_load_ptr) || is_op(var, STOCK_load_f32) ||
+            is_op(var, STOCK_load_f64)) &&
            can_sink(s, var);
 }
 
 x86_operand value_or_memory(selector *s, const node *var)
 {
-    return is_foldable_load(s, var) ? address_operand(s, operand(s->f, var, 0)) : value_operand(use(s, var));
+    return is_foldable_load(s, var) ? address_operand(s, operand(s->f, var, 0))
+                                    : value_operand(use(s, var));
 }
 
 x86_operand any_operand(selector *s, const node *var)
 {
-    return is_immediate(var) ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)literal_value(var)} : value_or_memory(s, var);
+    return is_immediate(var) ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)literal_value(var)}
+                             : value_or_memory(s, var);
 }
 
 x86_operand number_operand(selector *s, unsigned size, int64_t number)
 {
-    return size == 4 || fits_32_bits(number) ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)number}
-                                             : value_operand(new_constant(s, GENERAL, (uint64_t)number));
+    return size == 4 || fits_32_bits(number)
+               ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)number}
+               : value_operand(new_constant(s, GENERAL, (uint64_t)number));
 }
 
 /* ---- Instructions ---- */
@@ -140,6 +149,7 @@ vreg put(selector *s, unsigned op, unsigned size, vreg result, vreg a, x86_opera
 vreg step(selector *s, unsigned op, unsigned size, vreg a, x86_operand b)
 {
     const unsigned own = op & 0xff;
-    const bool gives_float = own == X_MOVE_BITS ? value_numbered(s->mf, b.base)->class == GENERAL : own >= X_FADD && own != X_TRUNCATE;
+    const bool gives_float = own == X_MOVE_BITS ? value_numbered(s->mf, b.base)->class == GENERAL
+                                                : own >= X_FADD && own != X_TRUNCATE;
     return put(s, op, size, new_value(s, gives_float ? FLOATING : GENERAL), a, b);
 }

@@ -1,4 +1,5 @@
-/* patterns.c - the instructions for each operator of `base`: a table, and the functions that it names. */
+/* patterns.c - the instructions for each operator of `base`: a table, and the functions that it
+ * names. */
 #include "targets/native/x86/x86.h"
 
 static const node *first_of(const selector *s, const node *a)
@@ -39,9 +40,11 @@ static void select_product(selector *s, const node *a, pattern p)
     const unsigned size = size_of_type(a->type);
     const vreg x = factor > 1 ? use_operand(s, a, 0) : 0;
     if (x && !(factor & (factor - 1)))
-        put(s, WITH(X_SHIFT, SHIFT_LEFT), size, result_of(s, a), x, number_operand(s, 4, __builtin_ctzll(factor)));
+        put(s, WITH(X_SHIFT, SHIFT_LEFT), size, result_of(s, a), x,
+            number_operand(s, 4, __builtin_ctzll(factor)));
     else if (factor == 3 || factor == 5 || factor == 9)
-        put(s, M_ADDRESS, size, result_of(s, a), 0, (x86_operand){FORM_MEMORY, x, x, (uint8_t)__builtin_ctzll(factor - 1), 0});
+        put(s, M_ADDRESS, size, result_of(s, a), 0,
+            (x86_operand){FORM_MEMORY, x, x, (uint8_t)__builtin_ctzll(factor - 1), 0});
     else
         select_binary(s, a, p);
 }
@@ -84,9 +87,11 @@ static void select_shift(selector *s, const node *a, pattern p)
     const vreg x = use_operand(s, a, 0);
     const bool has_bmi2 = (s->mf->job->features & HAS_BMI2) && p.variant >= SHIFT_LEFT;
     if (count->kind == NODE_LITERAL)
-        put(s, WITH(X_SHIFT, p.variant), size, result_of(s, a), x, number_operand(s, 4, (int64_t)(count->bits % (8 * size))));
+        put(s, WITH(X_SHIFT, p.variant), size, result_of(s, a), x,
+            number_operand(s, 4, (int64_t)(count->bits % (8 * size))));
     else
-        put(s, WITH(has_bmi2 ? X_SHIFTX : X_SHIFT_CL, p.variant), size, result_of(s, a), x, value_operand(use(s, count)));
+        put(s, WITH(has_bmi2 ? X_SHIFTX : X_SHIFT_CL, p.variant), size, result_of(s, a), x,
+            value_operand(use(s, count)));
 }
 
 static void select_min_max(selector *s, const node *a, pattern p)
@@ -101,8 +106,10 @@ static void select_saturating(selector *s, const node *a, pattern p)
 {
     const unsigned size = size_of_type(a->type);
     const vreg x = use_operand(s, a, 0), y = use_operand(s, a, 1);
-    const vreg sign = step(s, WITH(X_SHIFT, SHIFT_SIGNED), size, x, number_operand(s, 4, 8 * size - 1));
-    const vreg limit = step(s, X_XOR, size, sign, number_operand(s, size, size == 4 ? INT32_MAX : INT64_MAX));
+    const vreg sign =
+        step(s, WITH(X_SHIFT, SHIFT_SIGNED), size, x, number_operand(s, 4, 8 * size - 1));
+    const vreg limit =
+        step(s, X_XOR, size, sign, number_operand(s, size, size == 4 ? INT32_MAX : INT64_MAX));
     const vreg wrapped = step(s, WITH(p.op, SETS_FLAGS), size, x, value_operand(y));
     put(s, WITH(M_SELECT, IF_OVERFLOW), size, result_of(s, a), wrapped, value_operand(limit));
 }
@@ -116,9 +123,12 @@ static void select_zero_count(selector *s, const node *a, pattern p)
         select_unary(s, a, p);
         return;
     }
-    const vreg index = step(s, is_leading ? X_BSR : X_BSF, size, 0, value_operand(use_operand(s, a, 0)));
-    const x86_operand if_zero = value_operand(new_constant(s, GENERAL, is_leading ? 2 * bits - 1 : bits));
-    const vreg settled = put(s, WITH(M_SELECT, IF_EQUAL), size, is_leading ? new_value(s, GENERAL) : result_of(s, a), index, if_zero);
+    const vreg index =
+        step(s, is_leading ? X_BSR : X_BSF, size, 0, value_operand(use_operand(s, a, 0)));
+    const x86_operand if_zero =
+        value_operand(new_constant(s, GENERAL, is_leading ? 2 * bits - 1 : bits));
+    const vreg settled = put(s, WITH(M_SELECT, IF_EQUAL), size,
+                             is_leading ? new_value(s, GENERAL) : result_of(s, a), index, if_zero);
     if (is_leading)
         put(s, X_XOR, size, result_of(s, a), settled, number_operand(s, 4, bits - 1));
 }
@@ -149,7 +159,8 @@ static void select_load(selector *s, const node *a, pattern p)
 {
     const x86_operand from = address_operand(s, first_of(s, a));
     if (a->type != STIL_TYPE_BOOL) {
-        put(s, WITH(M_LOAD, p.variant), p.size ? p.size : size_of_type(a->type), result_of(s, a), 0, from);
+        put(s, WITH(M_LOAD, p.variant), p.size ? p.size : size_of_type(a->type), result_of(s, a), 0,
+            from);
         return;
     }
     put(s, X_CMP, 1, 0, 0, from);
@@ -202,7 +213,8 @@ static void select_copy(selector *s, const node *a, pattern p)
         select_library_call(s, a);
         return;
     }
-    const x86_operand to = address_operand(s, first_of(s, a)), from = address_operand(s, second_of(s, a));
+    const x86_operand to = address_operand(s, first_of(s, a)),
+                      from = address_operand(s, second_of(s, a));
     vreg pieces[MOST_PIECES];
     for (unsigned i = 0; i * size < total; i++)
         pieces[i] = step(s, M_LOAD, size, 0, piece_at(from, total, size, i));
@@ -222,7 +234,8 @@ static void select_fill(selector *s, const node *a, pattern p)
     }
     const x86_operand to = address_operand(s, first_of(s, a));
     for (unsigned i = 0; i * size < total; i++)
-        store_number(s, size, (int64_t)((byte->bits & 0xff) * (UINT64_MAX / 0xff)), piece_at(to, total, size, i));
+        store_number(s, size, (int64_t)((byte->bits & 0xff) * (UINT64_MAX / 0xff)),
+                     piece_at(to, total, size, i));
 }
 
 /* Most slots have an address that needs no instruction, as a symbol has. */
@@ -233,7 +246,8 @@ static void select_slot(selector *s, const node *a, pattern p)
         return;
     const int64_t size = attrs_of(a)[0].integer, alignment = attrs_of(a)[1].integer;
     const vreg room = reserve_room(s, VALUE_ZEROED, (uint64_t)(size + alignment), 16);
-    const vreg past = step(s, M_ADDRESS, 8, 0, (x86_operand){FORM_MEMORY, room, .number = (int32_t)alignment - 1});
+    const vreg past = step(s, M_ADDRESS, 8, 0,
+                           (x86_operand){FORM_MEMORY, room, .number = (int32_t)alignment - 1});
     put(s, X_AND, 8, result_of(s, a), past, number_operand(s, 8, -alignment));
 }
 
@@ -242,9 +256,11 @@ static void select_slot(selector *s, const node *a, pattern p)
 #define INTS(stem, ...) [STOCK_##stem##_i32] = {__VA_ARGS__}, [STOCK_##stem##_i64] = {__VA_ARGS__}
 #define FLOATS(stem, ...) [STOCK_##stem##_f32] = {__VA_ARGS__}, [STOCK_##stem##_f64] = {__VA_ARGS__}
 #define ONE(name, ...) [STOCK_##name] = {__VA_ARGS__}
-#define TRUNCATIONS(to, is_signed)                                                                          \
-    ONE(f32_to_##to, select_truncation, 0, is_signed, 0), ONE(f64_to_##to, select_truncation, 0, is_signed, 0), \
-        ONE(f32_to_##to##_sat, select_truncation, 0, is_signed, 0), ONE(f64_to_##to##_sat, select_truncation, 0, is_signed, 0)
+#define TRUNCATIONS(to, is_signed)                                  \
+    ONE(f32_to_##to, select_truncation, 0, is_signed, 0),           \
+        ONE(f64_to_##to, select_truncation, 0, is_signed, 0),       \
+        ONE(f32_to_##to##_sat, select_truncation, 0, is_signed, 0), \
+        ONE(f64_to_##to##_sat, select_truncation, 0, is_signed, 0)
 
 /* What is not listed is a function of libm. */
 static const pattern patterns[NUM_STOCK_OPS] = {
@@ -380,7 +396,9 @@ static const pattern patterns[NUM_STOCK_OPS] = {
 
 pattern pattern_of(const node *a)
 {
-    return a->op < NUM_STOCK_OPS && patterns[a->op].select ? patterns[a->op] : (pattern){.select = select_call_of_libm};
+    return a->op < NUM_STOCK_OPS && patterns[a->op].select
+               ? patterns[a->op]
+               : (pattern){.select = select_call_of_libm};
 }
 
 void select_x86_operation(selector *s, const node *a)

@@ -74,12 +74,14 @@ static const machine_op ops[NUM_X86_OPS] = {
     [X_MOVE_BITS] = {"bits", .traits = READS_B}};
 
 static const char *const reg_names[] = {
-    "rax",  "rcx",  "rdx",  "rbx",  "rsp",  "rbp",  "rsi",  "rdi",  "r8",   "r9",   "r10",   "r11",   "r12",   "r13",   "r14",   "r15",
-    "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"};
+    "rax",  "rcx",  "rdx",  "rbx",  "rsp",   "rbp",   "rsi",   "rdi",   "r8",    "r9",   "r10",
+    "r11",  "r12",  "r13",  "r14",  "r15",   "xmm0",  "xmm1",  "xmm2",  "xmm3",  "xmm4", "xmm5",
+    "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15"};
 
 static const char *describe_variant(const instruction *in)
 {
-    static const char *const conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g"};
+    static const char *const conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
+                                             "s", "ns", "p", "np", "l", "ge", "le", "g"};
     static const char *const shifts[] = {"rol", "ror", "", "", "shl", "shr", "", "sar"};
     static const char *const extensions[] = {"", "sx32", "sx64"};
     if (ops[in->op].traits & READS_FLAGS)
@@ -97,8 +99,9 @@ static const char *describe_variant(const instruction *in)
 static bool find_own_features(unsigned *features)
 {
 #ifdef __x86_64__
-    *features = (CPU_FEATURE_ACTIVE(BMI1) ? HAS_BMI1 : 0U) | (CPU_FEATURE_ACTIVE(BMI2) ? HAS_BMI2 : 0U) |
-                (CPU_FEATURE_ACTIVE(LZCNT) ? HAS_LZCNT : 0U) | (CPU_FEATURE_ACTIVE(FMA) ? HAS_FMA : 0U);
+    *features =
+        (CPU_FEATURE_ACTIVE(BMI1) ? HAS_BMI1 : 0U) | (CPU_FEATURE_ACTIVE(BMI2) ? HAS_BMI2 : 0U) |
+        (CPU_FEATURE_ACTIVE(LZCNT) ? HAS_LZCNT : 0U) | (CPU_FEATURE_ACTIVE(FMA) ? HAS_FMA : 0U);
     return CPU_FEATURE_ACTIVE(SSE4_1) && CPU_FEATURE_ACTIVE(POPCNT);
 #else
     *features = 0;
@@ -125,7 +128,8 @@ const processor x86_64 = {
     .preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .scratch = R11,
     .argument_regs = {(const uint8_t[]){RDI, RSI, RDX, RCX, R8, R9},
-                      (const uint8_t[]){XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5, XMM0 + 6, XMM0 + 7}},
+                      (const uint8_t[]){XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5,
+                                        XMM0 + 6, XMM0 + 7}},
     .result_regs = {(const uint8_t[]){RAX, RDX}, (const uint8_t[]){XMM0, XMM0 + 1}},
     .callee = R10,
 

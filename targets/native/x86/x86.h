@@ -1,4 +1,5 @@
-/* x86.h - the registers, conditions and operations of x86-64, which the files of this folder share. */
+/* x86.h - the registers, conditions and operations of x86-64, which the files of this folder share.
+ */
 #ifndef TARGETS_NATIVE_X86_X86_H
 #define TARGETS_NATIVE_X86_X86_H
 
@@ -6,7 +7,26 @@
 #include "targets/native/select.h"
 
 /* Registers and conditions have the numbers that instructions know them by. */
-enum { RAX, RCX, RDX, RBX, RSP, RBP, RSI, RDI, R8, R9, R10, R11, R12, R13, R14, R15, XMM0, XMM15 = XMM0 + 15 };
+enum {
+    RAX,
+    RCX,
+    RDX,
+    RBX,
+    RSP,
+    RBP,
+    RSI,
+    RDI,
+    R8,
+    R9,
+    R10,
+    R11,
+    R12,
+    R13,
+    R14,
+    R15,
+    XMM0,
+    XMM15 = XMM0 + 15
+};
 
 enum {
     IF_OVERFLOW,
@@ -42,7 +62,7 @@ enum {
     X_SHIFT, /* by an immediate, by cl or as BMI2 does; the variant is the opcode's extension */
     X_SHIFT_CL,
     X_SHIFTX,
-    X_MUL_LOW, /* for its flags */
+    X_MUL_LOW,  /* for its flags */
     X_MUL_HIGH, /* for these three, the variant says whether the operands are signed */
     X_DIV,
     X_REM,

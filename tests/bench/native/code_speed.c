@@ -55,7 +55,8 @@ static double speed_beside(const char *name, const program both[2], void *memory
         least[turn % 2] = fmin(least[turn % 2], bench_now_ns() - start);
     }
     bench_require(results[0] == results[1], name);
-    printf("  %-34s %9.1f %9.1f %9.2f\n", name, least[0] / 1e6, least[1] / 1e6, least[1] / least[0]);
+    printf("  %-34s %9.1f %9.1f %9.2f\n", name, least[0] / 1e6, least[1] / 1e6,
+           least[1] / least[0]);
     return least[1] / least[0];
 }
 
@@ -72,7 +73,8 @@ int main(int argc, char **argv)
         const char *name = stil_name(f), *n = stil_annotation(f, "n");
         if (!n || (argc > 2 && strcmp(name, argv[2]) != 0))
             continue;
-        const program both[] = {(program)stil_code_func(code, name), (program)(uintptr_t)dlsym(library, name)};
+        const program both[] = {(program)stil_code_func(code, name),
+                                (program)(uintptr_t)dlsym(library, name)};
         sum_of_logs += log(speed_beside(name, both, memory, strtoll(n, NULL, 10)));
         count++;
     }

@@ -55,7 +55,8 @@ static LLVMTargetMachineRef new_machine(LLVMCodeGenOptLevel level)
     LLVMTargetRef target = NULL;
     char *triple = LLVMGetDefaultTargetTriple(), *error = NULL;
     bench_require(!LLVMGetTargetFromTriple(triple, &target, &error), "find LLVM's target");
-    return LLVMCreateTargetMachine(target, triple, LLVMGetHostCPUName(), LLVMGetHostCPUFeatures(), level, LLVMRelocPIC, LLVMCodeModelSmall);
+    return LLVMCreateTargetMachine(target, triple, LLVMGetHostCPUName(), LLVMGetHostCPUFeatures(),
+                                   level, LLVMRelocPIC, LLVMCodeModelSmall);
 }
 
 /* It is made on first use, and kept.  At level 0 it selects by FastISel. */
@@ -66,7 +67,8 @@ static const llvm_jit *jit_at(LLVMCodeGenOptLevel level)
         LLVMInitializeNativeTarget();
         LLVMInitializeNativeAsmPrinter();
         LLVMOrcLLJITBuilderRef builder = LLVMOrcCreateLLJITBuilder();
-        LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(new_machine(level)));
+        LLVMOrcLLJITBuilderSetJITTargetMachineBuilder(
+            builder, LLVMOrcJITTargetMachineBuilderCreateFromTargetMachine(new_machine(level)));
         bench_require(!LLVMOrcCreateLLJIT(&jits[level].jit, builder), "start ORC");
         jits[level].machine = new_machine(level);
     }
@@ -80,13 +82,20 @@ static double time_llvm(wl_workload w, bool from_builder)
     LLVMOrcThreadSafeContextRef context = LLVMOrcCreateNewThreadSafeContext();
     LLVMModuleRef module = build_with_llvm(w, LLVMOrcThreadSafeContextGetContext(context));
     LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-    bench_require(!LLVMRunPasses(module, from_builder ? "default<O2>" : "mem2reg,sccp,early-cse,adce,simplifycfg", j->machine, options), "optimise");
+    bench_require(
+        !LLVMRunPasses(module,
+                       from_builder ? "default<O2>" : "mem2reg,sccp,early-cse,adce,simplifycfg",
+                       j->machine, options),
+        "optimise");
     LLVMDisposePassBuilderOptions(options);
     start = from_builder ? start : bench_now_ns();
-    LLVMOrcResourceTrackerRef tracker = LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(j->jit));
+    LLVMOrcResourceTrackerRef tracker =
+        LLVMOrcJITDylibCreateResourceTracker(LLVMOrcLLJITGetMainJITDylib(j->jit));
     LLVMOrcExecutorAddress address = 0;
-    bench_require(!LLVMOrcLLJITAddLLVMIRModuleWithRT(j->jit, tracker, LLVMOrcCreateNewThreadSafeModule(module, context)) &&
-                      !LLVMOrcLLJITLookup(j->jit, &address, "f0"), "compile with ORC");
+    bench_require(!LLVMOrcLLJITAddLLVMIRModuleWithRT(
+                      j->jit, tracker, LLVMOrcCreateNewThreadSafeModule(module, context)) &&
+                      !LLVMOrcLLJITLookup(j->jit, &address, "f0"),
+                  "compile with ORC");
     const double ns = bench_now_ns() - start;
     bench_require(!LLVMOrcResourceTrackerRemove(tracker), "remove from ORC");
     LLVMOrcReleaseResourceTracker(tracker);
@@ -154,7 +163,8 @@ static void show_row(const char *label, contestant a, contestant b, size_t round
     }
     qsort(times[0], rounds, sizeof **times, compare_times);
     qsort(times[1], rounds, sizeof **times, compare_times);
-    printf("  %-34s %9.0f %9.0f %9.1f\n", label, times[0][rounds / 2], times[1][rounds / 2], times[1][rounds / 2] / times[0][rounds / 2]);
+    printf("  %-34s %9.0f %9.0f %9.1f\n", label, times[0][rounds / 2], times[1][rounds / 2],
+           times[1][rounds / 2] / times[0][rounds / 2]);
     fflush(stdout);
 }
 
@@ -169,7 +179,8 @@ static void show_shapes(compiler ours, compiler theirs)
     for (size_t i = 0; i < sizeof shapes / sizeof *shapes; i++) {
         const wl_workload w = wl_generate(shapes[i][0], shapes[i][1], shapes[i][2], shapes[i][3]);
         char label[60];
-        snprintf(label, sizeof label, "%u x %u events, %u variables", shapes[i][0], shapes[i][1], shapes[i][2]);
+        snprintf(label, sizeof label, "%u x %u events, %u variables", shapes[i][0], shapes[i][1],
+                 shapes[i][2]);
         show_row(label, (contestant){ours, w}, (contestant){theirs, w}, ROUNDS, 0);
         free(w.events);
     }
@@ -178,20 +189,26 @@ static void show_shapes(compiler ours, compiler theirs)
 int main(void)
 {
     const wl_workload small = wl_generate(1, 50, 6, 1);
-    show_heading("One function of 50 events, from builder calls to callable code", "stil -O", "LLVM -O2");
-    show_row("the first time", (contestant){first_with_stil, small}, (contestant){first_with_llvm, small}, 21, 0);
-    show_row("about the thousandth", (contestant){stil_from_builder, small}, (contestant){llvm_from_builder, small}, 21, 50);
+    show_heading("One function of 50 events, from builder calls to callable code", "stil -O",
+                 "LLVM -O2");
+    show_row("the first time", (contestant){first_with_stil, small},
+             (contestant){first_with_llvm, small}, 21, 0);
+    show_row("about the thousandth", (contestant){stil_from_builder, small},
+             (contestant){llvm_from_builder, small}, 21, 50);
     free(small.events);
     show_heading("From optimised IL to callable code", "stil", "LLVM -O0");
     show_shapes(stil_from_il, llvm_from_il);
     show_heading("From builder calls to callable code", "stil -O", "LLVM -O2");
     show_shapes(stil_from_builder, llvm_from_builder);
-    show_heading("From optimised IL to callable code, and for a function ten times the size", "small", "large");
+    show_heading("From optimised IL to callable code, and for a function ten times the size",
+                 "small", "large");
     for (size_t length = 1000; length <= 100000; length *= 10) {
-        const wl_workload w = wl_generate(1, length, 32, 1), larger = wl_generate(1, 10 * length, 32, 1);
+        const wl_workload w = wl_generate(1, length, 32, 1),
+                          larger = wl_generate(1, 10 * length, 32, 1);
         char label[60];
         snprintf(label, sizeof label, "%zu events", length);
-        show_row(label, (contestant){stil_from_il, w}, (contestant){stil_from_il, larger}, ROUNDS, 1);
+        show_row(label, (contestant){stil_from_il, w}, (contestant){stil_from_il, larger}, ROUNDS,
+                 1);
         free(w.events);
         free(larger.events);
     }

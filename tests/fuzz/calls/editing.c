@@ -229,10 +229,10 @@ void node_calls(call c)
         stil_set_operand(node, c.x / 64, var_of(stil_type_of(stil_operand(node, c.x / 64)), c.z));
         break;
     case 5:
-        stil_print(sink(), node, c.z);
+        stil_print(nowhere(), node, c.z);
         break;
     case 6:
-        stil_print_dot(sink(), state.f, c.z);
+        stil_print_dot(nowhere(), state.f, c.z);
         break;
     case 7:
         stil_verify(state.f);
