@@ -40,7 +40,7 @@ LIB_SOURCES := $(filter-out $(addprefix il/support/,$(if $(filter boehm,$(GC)),c
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 CLI_OBJECTS := $(call objects,$(wildcard cli/*.c cli/*/*.c))
-SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c))
+SUPPORT_OBJECTS := $(call objects,$(wildcard tests/support/*.c tests/support/*/*.c))
 C_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/*/*_test.c))
 SHELL_TESTS := $(wildcard tests/*/*_test.sh)
 FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzzer.c))
@@ -167,7 +167,7 @@ $(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=chunk_alloc,--wrap
 # Unless libFuzzer is linked, the main is one that replays files.
 FUZZ_SHARED := $(filter-out %_fuzzer.c $(if $(findstring -fsanitize=fuzzer,$(LDFLAGS)),%/replay.c),$(wildcard tests/fuzz/*.c tests/fuzz/*/*.c))
 $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
-		$(call objects,$(FUZZ_SHARED) tests/support/allocation.c $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) \
+		$(call objects,$(FUZZ_SHARED) tests/support/native/allocation.c $(addprefix cli/,files.c gen.c messages.c output.c spec.c)) \
 		$(LIB_OBJECTS)
 	$(LINK)
 
@@ -289,7 +289,7 @@ ANALYZER_NODES ?= 40000
 # clang-tidy also gives clang's own warnings, which spares a build with clang.  They are off only in
 # the stand-alone programs that the shell tests compile with flags of their own.
 WARNED := $(LIB_SOURCES) $(wildcard cli/*.c cli/*/*.c examples/*.c examples/*/*.c \
-	examples/*/*/*.c tests/*/*_test.c tests/support/*.c tests/fuzz/*.c tests/fuzz/*/*.c tests/bench/*.c tests/bench/*/*.c)
+	examples/*/*/*.c tests/*/*_test.c tests/support/*.c tests/support/*/*.c tests/fuzz/*.c tests/fuzz/*/*.c tests/bench/*.c tests/bench/*/*.c)
 $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 	@mkdir -p $(@D) && echo TIDY $<
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -iquote $(<D) \

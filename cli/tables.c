@@ -8,17 +8,13 @@ static int check_rules(FILE *file, const stil_il *il)
     stil_module *log = stil_check_rewrites(il, RULE_TRIALS, 1);
     int status = stil_ok(log) ? EXIT_DONE : show_diagnostics(log);
     stil_module_release(log);
+    log = stil_check_lowerings(il, RULE_TRIALS, 1, NULL);
+    if (!stil_ok(log))
+        status = show_diagnostics(log);
+    stil_module_release(log);
     if (status == EXIT_DONE)
         fprintf(file, "%s: no counterexample to %zu rule%s\n", il->name, il->num_rewrites,
                 il->num_rewrites == 1 ? "" : "s");
-    size_t compared = 0;
-    log = stil_check_lowerings(il, RULE_TRIALS, 1, &compared);
-    if (!stil_ok(log))
-        status = show_diagnostics(log);
-    else if (compared)
-        fprintf(file, "%s: no counterexample to the lowering of %zu operator%s\n", il->name,
-                compared, compared == 1 ? "" : "s");
-    stil_module_release(log);
     return status;
 }
 

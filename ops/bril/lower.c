@@ -6,8 +6,10 @@
 static bool expand_type(stil_expansion *x)
 {
     stil_type_kind kind = stil_type_kind_of(x->type);
+    if (kind == bril_TYPE_char)
+        stil_yield_type(x, STIL_I32, "code");
     if (kind != bril_TYPE_pointer)
-        return false;
+        return kind == bril_TYPE_char;
     stil_yield_type(x, STIL_I32, "allocation");
     stil_yield_type(x, STIL_I32, "generation");
     stil_yield_type(x, STIL_I64, "index");

@@ -139,14 +139,6 @@ static void lower_block(lowerer *l, const block *b)
 
 /* ---- Statements ---- */
 
-stil_var *lower_cond(lowerer *l, const node *stmt)
-{
-    move_to(l, stmt);
-    l->inputs.count = 0;
-    add_parts(l, cond_of(l->f, stmt), &l->inputs);
-    return l->inputs.count == 1 ? l->inputs.at[0] : refuse(l, "a condition must stay one var");
-}
-
 static void open_compound(lowerer *l, const node *stmt)
 {
     move_to(l, stmt);
@@ -159,6 +151,12 @@ static void open_compound(lowerer *l, const node *stmt)
         l->vars.at[ref_of(stmt)] = (slice){l->parts.count, 1};
 }
 
+static void begin_loop_body(lowerer *l, const node *loop)
+{
+    move_to(l, loop);
+    stil_do(l->b, lower_cond(l, loop));
+}
+
 static void open_arm(lowerer *l, const node *arm)
 {
     const node *stmt = parent_of(l->f, arm);
@@ -169,7 +167,7 @@ static void open_arm(lowerer *l, const node *arm)
     else if (stmt && stmt->kind == NODE_IF && !arm->next)
         stil_else(l->b);
     else if (stmt && stmt->kind == NODE_WHILE && !arm->next && stmt->arity)
-        stil_do(l->b, lower_cond(l, stmt));
+        begin_loop_body(l, stmt);
     copy_notes(l, arm, parent_of(l->b->f, &l->b->current->node));
 }
 

@@ -51,33 +51,33 @@ static bool has_c_types(const stil_module *m)
 }
 
 /* An IL whose chain ends elsewhere still reaches `base`, by what its tables say. */
-static stil_module *lower_towards(stil_module *module, const stil_il *end, translation_goal goal)
+static stil_module *lower_towards(stil_module *module, const stil_il *base, const stil_il *end, translation_goal goal)
 {
     stil_module *m = module;
-    for (int step = 0; stil_ok(m) && m->il != base_il() && m->il != end; step++) {
+    for (int step = 0; stil_ok(m) && m->il != base && m->il != end; step++) {
         const stil_il *il = m->il, *next = stil_lowering_target(il);
         const bool has_next = next && step < LONGEST_CHAIN;
-        if (has_next && next != base_il()) {
+        if (has_next && next != base) {
             m = step_down(module, m, next, il->lowering, goal);
             continue;
         }
         const bool keeps_types = !goal.lacks_structs && has_c_types(m);
-        return step_down(module, m, keeps_types ? add_whole_access(goal.residue, m) : base_il(),
+        return step_down(module, m, keeps_types ? add_whole_access(goal.residue, base, m) : base,
                          has_next ? il->lowering : NULL, goal);
     }
     return m;
 }
 
-stil_module *lower_to_base(stil_module *module, translation_goal goal)
+stil_module *lower_to_base(stil_module *module, const stil_il *base, translation_goal goal)
 {
-    return lower_towards(module, NULL, goal);
+    return lower_towards(module, base, NULL, goal);
 }
 
-stil_module *lower_beyond_base(stil_module *module, translation_goal goal,
+stil_module *lower_beyond_base(stil_module *module, const stil_il *base, translation_goal goal,
                                const stil_lowering *last)
 {
     const stil_il *end = last->target();
-    stil_module *m = lower_towards(module, end, goal);
+    stil_module *m = lower_towards(module, base, end, goal);
     if (!stil_ok(m))
         return m;
     const bool was_there = m->il == end;

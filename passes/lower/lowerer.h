@@ -278,18 +278,20 @@ bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_at
 
 void lower_symbols(lowerer *l);
 
-/* ---- assignments.c and body.c ---- */
+/* ---- vars.c ---- */
 
 /* Adds the parts of a var of the source to a list. */
 void add_parts(lowerer *l, const node *var, var_vec *list);
-
-/* Notes the parts of a var of the source, and names those that were made from `first_new` on. */
-void define_parts(lowerer *l, const node *var, stil_var *const *parts, ref first_new);
+stil_var *lower_cond(lowerer *l, const node *stmt);
 
 /* The parts of a stored literal are addresses, which must be computed before any of its uses. */
 void define_stored_literals(lowerer *l);
 
-stil_var *lower_cond(lowerer *l, const node *stmt);
+/* ---- assignments.c and body.c ---- */
+
+/* Notes the parts of a var of the source, and names those that were made from `first_new` on. */
+void define_parts(lowerer *l, const node *var, stil_var *const *parts, ref first_new);
+
 void lower_assign(lowerer *l, node *a);
 void lower_body(lowerer *l, stil_func *from, stil_func *to);
 

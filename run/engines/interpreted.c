@@ -280,7 +280,7 @@ bool load_interpreted(engine_job *job)
         !place_data(job))
         return false;
     const stil_module_options options = options_of(m);
-    const stil_il *il = add_whole_access(&code->residue, m);
+    const stil_il *il = add_whole_access(&code->residue, base_il(), m);
     stil_module *glue = il ? stil_new_module(il, &options) : NULL;
     const bool has_glue = glue && load_glue(job, glue);
     if (glue && !stil_ok(glue) && !heap_exhausted(&glue->heap))

@@ -132,7 +132,7 @@ static bool choose_types(checker *c)
 
 static stil_module *lower_fully(const checker *c)
 {
-    return lower_to_base(c->m, (translation_goal){.lacks_structs = true});
+    return lower_to_base(c->m, base_il(), (translation_goal){.lacks_structs = true});
 }
 
 /* False if nothing lowers the operator. */

@@ -18,9 +18,8 @@ const char c_preamble[] =
     "#pragma clang diagnostic ignored \"-Wliteral-range\"\n"
     "#pragma clang diagnostic ignored \"-Wformat-security\"\n"
     "#pragma clang diagnostic ignored \"-Wincompatible-library-redeclaration\"\n"
-    "#if __has_warning(\"-Wbitwise-instead-of-logical\")\n"
+    "#pragma clang diagnostic ignored \"-Wunknown-warning-option\"\n"
     "#pragma clang diagnostic ignored \"-Wbitwise-instead-of-logical\"\n"
-    "#endif\n"
     "#elif defined __GNUC__\n"
     "#pragma GCC diagnostic ignored \"-Wbuiltin-declaration-mismatch\"\n"
     "#ifdef __FP_FAST_FMA\n"
@@ -34,7 +33,7 @@ const char c_preamble[] =
     "#if defined __clang__ || __GNUC__ >= 13\n"
     "#pragma GCC diagnostic ignored \"-Wxor-used-as-pow\"\n"
     "#endif\n"
-    "#endif\n\n";
+    "#endif\n";
 
 /* ---- Functions ---- */
 

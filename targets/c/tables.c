@@ -181,7 +181,7 @@ static void define_helper(writer *w, const node *a, const char *name)
         }
     }
     const char *text = text_of(&body);
-    if (*text && strchr(text, '\n')[1] == '\0')
+    if (strchr(text, '\n') && strchr(text, '\n')[1] == '\0')
         say(&w->helpers, " { %.*s }\n", (int)body.text.count - 5, text + 4);
     else
         say(&w->helpers, "\n{\n%s}\n", text);

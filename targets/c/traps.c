@@ -20,14 +20,11 @@ static const char setter[] = "#ifndef STIL_OWN_TRAP_HOOK\n"
                              "#define STIL_SHARED\n"
                              "#endif\n"
                              "STIL_SHARED void (*stil_trap_hook)(uint32_t code) = 0;\n"
-                             "STIL_SHARED\nvoid stil_set_trap_hook(void (*hook)(uint32_t code))\n"
-                             "{\n"
-                             "    stil_trap_hook = hook;\n"
-                             "}\n";
+                             "STIL_SHARED void stil_set_trap_hook(void (*hook)(uint32_t code)) { stil_trap_hook = hook; }\n";
 
 static void say_default_hook(buffer *out)
 {
-    say_text(out, "STIL_SHARED\nvoid stil_on_trap(uint32_t code)\n{\n"
+    say_text(out, "STIL_SHARED void stil_on_trap(uint32_t code)\n{\n"
                   "    static const char *const names[] = {\n        \"\"");
     stil_trap_code code = 1;
     for (; stil_trap_name(code); code++)
@@ -53,8 +50,7 @@ void say_trap_support(const writer *w, buffer *out)
         say_default_hook(out);
     say_text(out, "#endif\n\n");
     if (w->traps)
-        say_text(out, "static _Noreturn void stil_stop(uint32_t code)\n"
-                      "{\n    stil_on_trap(code);\n    abort();\n}\n\n");
+        say_text(out, "static _Noreturn void stil_stop(uint32_t code) { stil_on_trap(code); abort(); }\n\n");
 }
 
 bool takes_site(const writer *w, const node *a)

@@ -35,8 +35,8 @@ check 'the help lists the pass' grep -q '^  list' <("$stil" --load "$work/counte
 check 'the same one twice' prints 42 "$stil" run "${mine[@]}" "${mine[@]}" "$work/f.stil" -- 21
 check 'an unknown IL' fails 1 "f.stil:1:8: error: there is no IL called 'mine'.*plug-in" "$stil" check "$work/f.stil"
 check 'an unknown IL to list' fails 2 "no IL called 'mine'" "$stil" ops mine
-check 'an operator with no lowering' fails 1 'f.stil:3:3: error: the operator twice has no lowering to base' \
-    "$stil" opt "${mine[@]}" -p lower "$work/f.stil"
+check 'an operator needs no lowering' prints 42 "$stil" run "${mine[@]}" -p lower "$work/f.stil" -- 21
+check 'nor to be compiled' prints 42 "$stil" run "${mine[@]}" --engine native "$work/f.stil" -- 21
 
 check 'a missing file' fails 1 'cannot load .*nope.so.*No such file' "$stil" ops --load nope.so
 check 'a file that is no library' fails 1 'cannot load .*README.md' "$stil" ops --load README.md

@@ -6,7 +6,7 @@
 
 #include "run/engines/code.h"
 #include "tests/fuzz/fuzz.h"
-#include "tests/support/allocation.h"
+#include "tests/support/native/allocation.h"
 
 const stil_module_options fuzz_options = {.max_bytes = 8 << 20};
 

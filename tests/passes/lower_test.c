@@ -215,8 +215,9 @@ TEST(defaults_arrays_and_items)
     assert_prints(m, "stil 1 base\n\nfunc @f() -> (f32, f32, f32, f32, f32, f32) {\n  return 1.0, "
                      "1.0, 1.0, 1.0, 1.0, 1.0\n}\n");
     stil_module_release(m);
-    assert_error(from_paint("stil 1 paint\nfunc @f(%b: brush) {}"),
-                 "the type brush has no lowering to base, and @f uses it");
+    m = from_paint("stil 1 paint\nfunc @f(%b: brush) {}");
+    assert_prints(m, "stil 1 base\n\nfunc @f(%b: i32) {\n}\n");
+    stil_module_release(m);
     assert_error(from_paint("stil 1 paint\nfunc @f() { tick<1> }"),
                  "the operator tick has no lowering to base, and @f uses it");
 }

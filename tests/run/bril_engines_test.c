@@ -4,7 +4,7 @@
 
 #include <stil/bril.h>
 
-#include "tests/support/engines.h"
+#include "tests/support/native/engines.h"
 
 enum { MOST_ARGS = 16 };
 

@@ -4,7 +4,7 @@
 #include <stdatomic.h>
 #include <unistd.h>
 
-#include "tests/support/engines.h"
+#include "tests/support/native/engines.h"
 
 static int unread(int x)
 {

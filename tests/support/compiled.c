@@ -6,7 +6,7 @@
 
 #include <stil/wasm.h>
 
-#include "tests/support/engines.h"
+#include "tests/support/native/engines.h"
 
 static char folder[] = "/tmp/stil-test-XXXXXX";
 

@@ -3,9 +3,9 @@
 #include <math.h>
 
 #include "run/engines/code.h"
-#include "tests/support/allocation.h"
-#include "tests/support/engines.h"
-#include "tests/support/mixed.h"
+#include "tests/support/native/allocation.h"
+#include "tests/support/native/engines.h"
+#include "tests/support/native/mixed.h"
 
 static const char *const cpus[] = {"x86-64-v2", "native"};
 

@@ -54,7 +54,7 @@ check 'the host compiles' g++ -g -fPIC -c host.cpp
 
 links_and_runs() {
     "$@" -Wl,--fatal-warnings host.o -o host && prints '318 1' ./host 100 && prints 'caught 13' ./host 13 &&
-        fails 3 '^trap 2 divide_by_zero$' ./host 0 && readelf -lW host | grep -E 'GNU_STACK.* RW +0x'
+        fails 3 '^trap 2 divide_by_zero$' ./host 0 && readelf -lW host | grep -E 'GNU_STACK.* RW +0'
 }
 check 'clang and lld link it' links_and_runs clang++ -fuse-ld=lld steps.o
 check 'it makes a shared library' gcc -shared -Wl,-z,text,--fatal-warnings steps.o -o libsteps.so

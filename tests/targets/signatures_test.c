@@ -9,7 +9,7 @@
 #include <stil/lower.h>
 
 #include "tests/support/compiled.h"
-#include "tests/support/engines.h"
+#include "tests/support/native/engines.h"
 
 static bool split_cnum(stil_expansion *x)
 {

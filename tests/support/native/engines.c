@@ -1,9 +1,10 @@
-#include "tests/support/engines.h"
+#include "tests/support/native/engines.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "run/engines/code.h"
-#include "tests/support/allocation.h"
+#include "tests/support/native/allocation.h"
 
 stil_code *compile_checked(stil_module *module, const stil_engine_options *options,
                            unsigned most_regs)
@@ -57,8 +58,9 @@ static void compare_calls(stil_context *context, const stil_code *code, const st
 void assert_engine_agrees(stil_module *module, const int64_t (*args)[3], size_t count,
                           stil_engine_options options, unsigned most_regs)
 {
-    options.imports = &(stil_import){"emit", .func = (stil_c_func)emit_compiled};
-    options.num_imports = 1;
+    const stil_import imports[] = {{"emit", .func = (stil_c_func)emit_compiled}, {"toupper", .func = (stil_c_func)toupper}};
+    options.imports = imports;
+    options.num_imports = LENGTH(imports);
     stil_code *code = compile_checked(module, &options, most_regs);
     stil_program *program = stil_new_program(module);
     stil_context *context = stil_new_context(program, NULL);

@@ -1,6 +1,6 @@
 /* allocation.c - runs the code on the names of values, until what each place holds at the start of
  * each block has settled.  It shares nothing with the allocator's own idea of what is live. */
-#include "tests/support/allocation.h"
+#include "tests/support/native/allocation.h"
 
 #include <stdlib.h>
 

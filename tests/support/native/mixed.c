@@ -1,6 +1,6 @@
 /* mixed.c - builds random statements straight away.  Only the bits of a NaN could differ from one
  * engine to another, so nothing looks at those. */
-#include "tests/support/mixed.h"
+#include "tests/support/native/mixed.h"
 
 enum {
     MOST_LOCALS = 40,
