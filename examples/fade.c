@@ -1,4 +1,5 @@
-/* fade.c - defines an IL with two operators of its own, builds a loop in it, prints it, runs it. */
+/* fade.c - defines an IL with two operators of its own, builds a loop in it, prints it, calls it.
+ */
 #include <stdlib.h>
 
 #define STIL_IL shade
@@ -31,18 +32,16 @@ int main(void)
     shade_func fade = build_fade(module);
 
     /* Any mistake so far is a diagnostic, so this is the one place to check. */
-    stil_program *program = stil_new_program(module);
+    stil_code *code = stil_compile(module, NULL);
     stil_print_diagnostics(stderr, module, 0);
     stil_print(stdout, module, 0);
 
-    stil_context *context = stil_new_context(program, NULL);
-    stil_value args[] = {{.f64 = 0.0}, {.f64 = 0.5}}, result;
-    bool ran = stil_run(context, fade.raw, args, 2, &result) == STIL_RETURNED;
-    if (ran)
-        printf("\nfade(0, 0.5) = %g\n", result.f64);
+    double (*call)(double, double) =
+        (double (*)(double, double))stil_code_func(code, stil_name(fade.raw));
+    if (call)
+        printf("\nfade(0, 0.5) = %g\n", call(0, 0.5));
 
-    stil_context_release(context);
-    stil_program_release(program);
+    stil_code_release(code);
     stil_module_release(module);
-    return ran ? EXIT_SUCCESS : EXIT_FAILURE;
+    return call ? EXIT_SUCCESS : EXIT_FAILURE;
 }

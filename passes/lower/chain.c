@@ -51,7 +51,8 @@ static bool has_c_types(const stil_module *m)
 }
 
 /* An IL whose chain ends elsewhere still reaches `base`, by what its tables say. */
-static stil_module *lower_towards(stil_module *module, const stil_il *base, const stil_il *end, translation_goal goal)
+static stil_module *lower_towards(stil_module *module, const stil_il *base, const stil_il *end,
+                                  translation_goal goal)
 {
     stil_module *m = module;
     for (int step = 0; stil_ok(m) && m->il != base && m->il != end; step++) {

@@ -56,8 +56,9 @@ typedef struct {
 /* Until the goal has a meaning for every operator. */
 stil_module *lower_for_meanings(stil_module *module, translation_goal goal);
 
-/* To `base`, which lies in a layer above this one and so is given.  If a C type must cross a border as itself, the IL also has the user's types, and two
- * operators that move such a value from and to memory. */
+/* To `base`, which lies in a layer above this one and so is given.  If a C type must cross a border
+ * as itself, the IL also has the user's types, and two operators that move such a value from and to
+ * memory. */
 stil_module *lower_to_base(stil_module *module, const stil_il *base, translation_goal goal);
 
 /* To `base`, and from there by one more lowering. */

@@ -83,7 +83,8 @@ void free_residue(lowering_residue *residue)
     *residue = (lowering_residue){0};
 }
 
-const stil_il *add_whole_access(lowering_residue *residue, const stil_il *base, const stil_module *m)
+const stil_il *add_whole_access(lowering_residue *residue, const stil_il *base,
+                                const stil_module *m)
 {
     const stil_il *own = m->il;
     stil_module *keeper = add_keeper(residue, m);

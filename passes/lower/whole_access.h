@@ -8,6 +8,7 @@
 stil_module *add_keeper(lowering_residue *residue, const stil_module *like);
 
 /* `base`, with the types of the module's IL and the two operators that move them; or NULL. */
-const stil_il *add_whole_access(lowering_residue *residue, const stil_il *base, const stil_module *m);
+const stil_il *add_whole_access(lowering_residue *residue, const stil_il *base,
+                                const stil_module *m);
 
 #endif

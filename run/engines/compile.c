@@ -65,9 +65,10 @@ static bool lower_copy(engine_job *job)
     EACH_SYMBOL (s, b->m)
         if (is_export(job, s))
             stil_set_linkage(s, STIL_EXPORTED);
-    stil_module *lowered = lower_to_base(b->m, base_il(), (translation_goal){.is_for_back_end = true,
-                                                                  .calls = CALLS_EVALUATORS,
-                                                                  .residue = &job->code->residue});
+    stil_module *lowered = lower_to_base(b->m, base_il(),
+                                         (translation_goal){.is_for_back_end = true,
+                                                            .calls = CALLS_EVALUATORS,
+                                                            .residue = &job->code->residue});
     const bool was_lowered = lowered != b->m;
     if (was_lowered)
         stil_module_release(b->m);

@@ -13,14 +13,15 @@ const char hook_declarations[] =
 
 /* Every module has these, so that a host need not know which can trap.  They are weak, so that the
  * modules of one program share them. */
-static const char setter[] = "#ifndef STIL_OWN_TRAP_HOOK\n"
-                             "#ifdef __GNUC__\n"
-                             "#define STIL_SHARED __attribute__((weak, visibility(\"default\")))\n"
-                             "#else\n"
-                             "#define STIL_SHARED\n"
-                             "#endif\n"
-                             "STIL_SHARED void (*stil_trap_hook)(uint32_t code) = 0;\n"
-                             "STIL_SHARED void stil_set_trap_hook(void (*hook)(uint32_t code)) { stil_trap_hook = hook; }\n";
+static const char setter[] =
+    "#ifndef STIL_OWN_TRAP_HOOK\n"
+    "#ifdef __GNUC__\n"
+    "#define STIL_SHARED __attribute__((weak, visibility(\"default\")))\n"
+    "#else\n"
+    "#define STIL_SHARED\n"
+    "#endif\n"
+    "STIL_SHARED void (*stil_trap_hook)(uint32_t code) = 0;\n"
+    "STIL_SHARED void stil_set_trap_hook(void (*hook)(uint32_t code)) { stil_trap_hook = hook; }\n";
 
 static void say_default_hook(buffer *out)
 {
@@ -50,7 +51,9 @@ void say_trap_support(const writer *w, buffer *out)
         say_default_hook(out);
     say_text(out, "#endif\n\n");
     if (w->traps)
-        say_text(out, "static _Noreturn void stil_stop(uint32_t code) { stil_on_trap(code); abort(); }\n\n");
+        say_text(
+            out,
+            "static _Noreturn void stil_stop(uint32_t code) { stil_on_trap(code); abort(); }\n\n");
 }
 
 bool takes_site(const writer *w, const node *a)

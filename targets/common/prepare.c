@@ -65,7 +65,8 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     b->exports_all = !exports_a_function(module);
     choose_exports(b);
     goal.residue = &b->residue;
-    stil_module *lowered = goal.has_meaning ? lower_for_meanings(b->m, goal) : lower_to_base(b->m, base_il(), goal);
+    stil_module *lowered =
+        goal.has_meaning ? lower_for_meanings(b->m, goal) : lower_to_base(b->m, base_il(), goal);
     if (lowered != b->m)
         stil_module_release(b->m);
     b->m = lowered;

@@ -69,8 +69,9 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
                                        .lacks_structs = true,
                                        .calls = CALLS_HELPERS,
                                        .residue = &residue};
-        w.m =
-            is_encodable(&w, module) ? module : lower_beyond_base(module, base_il(), goal, &lowering_to_wasm);
+        w.m = is_encodable(&w, module)
+                  ? module
+                  : lower_beyond_base(module, base_il(), goal, &lowering_to_wasm);
     }
     bool written = stil_ok(w.m) && write_module(&w, file);
     if (!w.m || heap_exhausted(&w.heap) || heap_exhausted(&w.m->heap))

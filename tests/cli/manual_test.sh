@@ -45,6 +45,7 @@ END
 check 'the README' runs README.md 'stil run'
 check 'back ends' runs doc/backends.md c-header
 check 'the page' runs doc/debugging.md 'emit html'
+check 'machine code' runs doc/debugging.md select,allocate
 check 'graphs' runs doc/debugging.md 'emit dot'
 check 'passes' runs doc/passes.md 'stil opt'
 check 'a plug-in' runs doc/plugins.md complex.so
@@ -138,6 +139,29 @@ int main(void)
 END
 }
 check 'walking, properties, passes, views and exceptions' fragments_run
+
+engines_run() {
+    compiles engines "$BUILD/libstil.a" "${libs[@]}" <<END && "$work/top/engines" <examples/gcd.stil
+#include <stil/stil.h>
+static void log_row(void) {}
+$(listing_with doc/engines.md stil_guard | head -n 1 | sed 's/\.\.\./if (!rows) stil_raise(300, "no rows");/')
+int main(void)
+{
+    static char text[2000];
+    stil_registry *registry = stil_new_registry();
+    stil_register_stock(registry);
+    stil_module *module = stil_read_text(registry, "f", text, fread(text, 1, sizeof text, stdin), NULL);
+    void *rows = NULL, *limit = NULL;
+    { $(listing_with doc/engines.md 'gcd(1071') }
+    { $(listing_with doc/engines.md num_imports) stil_code_release(code); }
+    $(listing_with doc/engines.md stil_guard | tail -n +2)
+    stil_module_release(module);
+    stil_registry_release(registry);
+    return trap.code != 300;
+}
+END
+}
+check 'engines' prints 21 engines_run
 
 lowers() {
     compiles complex.so -shared -fPIC <<END &&

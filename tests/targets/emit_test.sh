@@ -91,7 +91,7 @@ done
 
 dump_from_gdb() {
     "${CC:-cc}" -g -Iinclude -iquote examples examples/fade.c "$BUILD/libstil.a" "${libs[@]}" -o "$work/fade" || return
-    gdb -nx -batch -ex 'break stil_new_program' -ex run -ex up -ex 'call stil_dump(fade.raw)' "$work/fade" 2>&1 |
+    gdb -nx -batch -ex 'break stil_compile' -ex run -ex up -ex 'call stil_dump(fade.raw)' "$work/fade" 2>&1 |
         grep -F '%level.2: f64 = lerp %level.1, 1.0, 0.25  # uses: 1'
 }
 if [[ ${cflags[*]} == *-g* && ${cflags[*]} != *sanitize* ]]; then

@@ -324,7 +324,7 @@ TEST(every_operator_with_operands_from_everywhere)
     assert_true(num_tried > 200);
 }
 
-/* ---- The checker, and threads ---- */
+/* ---- The checker, listings and threads ---- */
 
 static void spoil_a_register(const machine_func *mf, machine_stage stage, void *verdict)
 {
@@ -341,6 +341,27 @@ TEST(the_checker_sees_a_wrong_register)
     allocation_verdict verdict = {.num_uses = 0};
     stil_code_release(compile_on_trial(m, NULL, (machine_trial){0, spoil_a_register, &verdict}));
     assert_non_null(strstr(verdict.fault, "is not where it is read"));
+    stil_module_release(m);
+}
+
+TEST(a_listing_that_fails_says_why_and_spoils_nothing)
+{
+    stil_module *m = read_with(NULL, "stil 1 base ptr32\nfunc @f() { }");
+    stil_view *view = stil_new_view("page");
+    stil_view_add_listing(view, "select");
+    stil_module *good = read_base("func @g(%a: i64) -> i64 { %b = not_i64 %a; return %b }");
+    assert_false(stil_list_machine_code(m, NULL, STIL_AFTER_SELECTION, stil_view_add_line, view));
+    assert_true(
+        stil_list_machine_code(good, NULL, STIL_AFTER_ALLOCATION, stil_view_add_line, view));
+    assert_true(stil_ok(m));
+    char *html = NULL;
+    FILE *file = open_memstream(&html, &(size_t){0});
+    assert_true(stil_print_html(file, view));
+    fclose(file);
+    assert_true(strstr(html, "pointers of 64 bits") && strstr(html, ":rax = not.64 %a."));
+    free(html);
+    stil_view_release(view);
+    stil_module_release(good);
     stil_module_release(m);
 }
 
@@ -385,4 +406,6 @@ RUN_TESTS_IF(can_run_native_code(), "this processor has no native code",
              cmocka_unit_test_teardown(random_programs_of_integers, name_the_seed),
              cmocka_unit_test_teardown(random_programs_of_all_scalars, name_the_seed),
              CASE(every_operator_with_operands_from_everywhere),
-             CASE(the_checker_sees_a_wrong_register), CASE(threads_make_the_same_bytes))
+             CASE(the_checker_sees_a_wrong_register),
+             CASE(a_listing_that_fails_says_why_and_spoils_nothing),
+             CASE(threads_make_the_same_bytes))

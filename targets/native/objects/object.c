@@ -1,7 +1,10 @@
 /* object.c - a module as an object file, or as a listing of what that would hold. */
+#include <stil/lower.h>
 #include <stil/pass.h>
 
+#include "il/module/copy.h"
 #include "il/module/diagnostic.h"
+#include "il/verify/verify.h"
 #include "targets/common/borders.h"
 #include "targets/common/linking.h"
 #include "targets/common/prepare.h"
@@ -182,15 +185,20 @@ bool stil_list_machine_code(stil_module *module, const stil_object_options *opti
 {
     listing_request request = {stage, take, user};
     object o = {.job = {.trial = {0, list_machine_func, &request}}};
-    if (take && open_object(&o, module, options)) {
+    if (!take || !stil_ok(module))
+        return false;
+    /* What goes wrong is a diagnostic of this copy. */
+    stil_module *copy = ensure_sound(module) && is_plain_ssa(module) ? borrow_copy(module)
+                                                                     : stil_translate(module, NULL);
+    if (open_object(&o, copy, options)) {
         compile_module(&o.job, &o.code);
         release_machine_code(&o.code);
     }
     const bool is_listed = stil_ok(o.b.m);
-    if (!is_listed && take) {
-        const stil_diagnostic *why = stil_first_diagnostic(o.b.m ? o.b.m : module);
+    const stil_diagnostic *why = stil_first_diagnostic(o.b.m ? o.b.m : copy);
+    if (!is_listed)
         take(why ? why->message : "out of memory", why ? why->position : (stil_pos){0}, user);
-    }
     abandon_backend(&o.b);
+    stil_module_release(copy);
     return is_listed;
 }

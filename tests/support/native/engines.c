@@ -58,7 +58,8 @@ static void compare_calls(stil_context *context, const stil_code *code, const st
 void assert_engine_agrees(stil_module *module, const int64_t (*args)[3], size_t count,
                           stil_engine_options options, unsigned most_regs)
 {
-    const stil_import imports[] = {{"emit", .func = (stil_c_func)emit_compiled}, {"toupper", .func = (stil_c_func)toupper}};
+    const stil_import imports[] = {{"emit", .func = (stil_c_func)emit_compiled},
+                                   {"toupper", .func = (stil_c_func)toupper}};
     options.imports = imports;
     options.num_imports = LENGTH(imports);
     stil_code *code = compile_checked(module, &options, most_regs);
