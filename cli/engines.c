@@ -52,7 +52,7 @@ static const char **split_command(const char *text)
     const char **words = calloc(1, most * sizeof *words + length + 1);
     if (!words)
         return NULL;
-    char *rest = memcpy(words + most, text, length);
+    char *rest = memcpy(words + most, text, length + 1);
     size_t count = 0;
     while ((words[count] = strtok_r(count ? NULL : rest, " \t\n", &rest)))
         count++;
@@ -65,7 +65,7 @@ int compile_entry(stil_module *module, stil_func *entry, const stil_value *args,
 {
     stil_import imports[NUM_OFFERED];
     stil_var **vars = calloc(stil_num_params(entry) + 1, sizeof *vars);
-    const char **cc = split_command(getenv("CC") ? getenv("CC") : "");
+    const char *compiler = getenv("CC"), **cc = split_command(compiler ? compiler : "");
     if (vars && cc) {
         add_caller(module, entry, args, vars);
         *code = stil_compile(

@@ -34,7 +34,7 @@ static const char *read_and_build(lowerer *l, const node *a)
 {
     const stil_op_desc *op = op_of(l->f, a);
     const uint32_t count = op->num_operands;
-    const stil_type *types[2 * STIL_FIELDS_MAX];
+    const stil_type *types[2 * STIL_FIELDS_MAX] = {NULL};
     stil_type_kind kinds[2 * STIL_FIELDS_MAX];
     for (uint32_t i = 0; i < count + op->num_results; i++) {
         const bool is_many = i < count && op->operands[i].kind == STIL_TYPE_MANY;
@@ -46,7 +46,7 @@ static const char *read_and_build(lowerer *l, const node *a)
         return meaning ? meaning->why_not : NULL;
     stil_var *const *operands[STIL_FIELDS_MAX];
     for (uint32_t i = 0, next = 0; i < count + op->num_results; i++) {
-        if ((i >= count || meaning->operands[i]) && !has_own_scalars(l, types[i]))
+        if (types[i] && (i >= count || meaning->operands[i]) && !has_own_scalars(l, types[i]))
             return other_parts;
         if (i < count && types[i] && l->inputs.at) {
             operands[i] = l->inputs.at + next;
@@ -132,7 +132,7 @@ static const stil_attr *keep_attrs(const lowerer *l, const node *a)
     for (size_t i = 0; i < fields.count; i++) {
         const stil_types given = attr_types(fields.fields[i].kind, &attrs_of(a)[i]);
         const stil_type **kept = pool_alloc(&l->keeper->bytes, given.count * sizeof *kept);
-        for (size_t k = 0; k < given.count; k++)
+        for (size_t k = 0; given.items && k < given.count; k++)
             if (!kept || !(kept[k] = copy_type(l->keeper, given.items[k])))
                 return NULL;
         attrs[i] = attrs_of(a)[i];

@@ -307,6 +307,7 @@ static const c_type *read_suffixes(c_reader *r, const c_type *type)
             continue;
         const uint64_t count = sees(r, "]") ? 0 : read_whole_constant(r, C_SIZE);
         expect(r, "]");
+        /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a failure jumps out */
         if (!(type = read_suffixes(r, type))->size)
             decline(r, "the elements of an array have no size");
         type = array_of(r, type, count);

@@ -215,7 +215,7 @@ static void note_if_cold(const machine_func *mf, uint32_t number)
         b->loop && (!b->successors[0] || b->successors[0] >= mf->loops.at[b->loop].end);
     b->is_cold = is_whole_arm && (traps || leaves);
     if (b->is_cold && b->source)
-        b->weight /= LAPS / 2;
+        b->weight /= LAPS / 2.0F;
 }
 
 void plan_blocks(selector *s)

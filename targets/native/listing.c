@@ -83,7 +83,8 @@ static void say_operand_b(lister *l, const instruction *in)
     if (in->values[INDEX]) {
         say_text(&l->line, in->form == FORM_VALUE ? ", " : " + ");
         say_placed(l, in->values[INDEX], in->regs[INDEX]);
-        say(&l->line, in->scale ? " * %u" : "", 1U << in->scale);
+        if (in->scale)
+            say(&l->line, " * %u", 1U << in->scale);
     }
     if (in->form != FORM_VALUE)
         say(&l->line, in->displacement ? " %+" PRId32 "]" : "]", in->displacement);
@@ -129,7 +130,8 @@ static void list_instruction(lister *l, const machine_block *b, const instructio
         say_text(&l->line, " = ");
     }
     say(&l->line, "%s%s%s", l->processor->ops[in->op].name, *variant ? "." : "", variant);
-    say(&l->line, in->size && in->op != M_RECEIVE && in->op != M_PASS ? ".%u" : "", 8U * in->size);
+    if (in->size && in->op != M_RECEIVE && in->op != M_PASS)
+        say(&l->line, ".%u", 8U * in->size);
     if (in->values[A]) {
         say_text(&l->line, " ");
         say_placed(l, in->values[A], in->regs[A]);

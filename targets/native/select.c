@@ -179,7 +179,7 @@ static const node *select_end(selector *s, machine_block *b)
     s->place = NULL;
     if (stmt && stmt->kind == NODE_SWITCH) {
         select_switch(s, stmt);
-    } else if (b->successors[1]) {
+    } else if (stmt && b->successors[1]) {
         const uint8_t holds = s->processor->select_test(s, cond_of(s->f, stmt));
         emit(s, M_BRANCH, 0, 0, 0)->variant = holds;
     } else if (stmt && stmt->kind == NODE_IF) {
@@ -202,7 +202,7 @@ static void select_start(selector *s, const machine_block *b)
 {
     machine_func *mf = s->mf;
     const bool is_entry = b == mf->blocks.at + 1;
-    const bool is_head = b == mf->blocks.at + mf->loops.at[b->loop].head;
+    const bool is_head = b->source && b == mf->blocks.at + mf->loops.at[b->loop].head;
     const uint32_t start = mf->code.count;
     s->origin = is_head     ? enclosing(s->f, &b->source->node)
                 : b->source ? &b->source->node

@@ -169,8 +169,8 @@ static const char *const statements[] = {
     "{ int $k = 4; while ($k--) { if ($n) break; $S } }",
     "{ unsigned char $k = 254; do { $S if ($n) continue; $S } while (++$k); }",
     "switch ($i & 7) { case 1: $S case 2: case 5: $S break; default: $S case 7: { $S } }",
-    "for (int $k = 0; $k < 4; ++$k) switch ($k) { case 0: continue; case 2: $S break; case GREEN: "
-    "$S }"};
+    ("for (int $k = 0; $k < 4; ++$k) switch ($k) "
+     "{ case 0: continue; case 2: $S break; case GREEN: $S }")};
 
 static const char *const variables[] = {"a",       "b",          "local",        "narrow",
                                         "s.small", "s.bytes[1]", "cells[b & 3]", "s.inner.wide"};
@@ -265,6 +265,7 @@ static const char fixed_part[] =
     "static inline void add_to(unsigned *total, unsigned more) { *total += more; } "
     "static inline int f0(int a, long b, double x, float y, bool p) { return p ? a : (int)b; } ";
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the generator changes it */
 char *random_prelude(uint64_t *seed)
 {
     char *text;

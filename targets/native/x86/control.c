@@ -296,7 +296,8 @@ static void move_volatile_regs(assembler *as, bool are_saved)
 
 size_t write_x86_routines(uint8_t *to, engine_routines routines)
 {
-    assembler writer = {.at = to}, *as = &writer;
+    assembler writer = {0}, *as = &writer;
+    as->at = to;
     put_register_move(as, RSI, RDI);
     put_instruction(as, 0x8b | WIDE, RDX, in_memory(RSP, 0));
     put_routine_address(as, &routines.trap, routines);

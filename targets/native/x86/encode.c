@@ -276,9 +276,8 @@ static void encode_extreme(assembler *as, const instruction *in)
 static void encode_float(assembler *as, const instruction *in)
 {
     static const uint8_t opcodes[] = {
-        [X_FADD - X_FADD] = 0x58, [X_FSUB - X_FADD] = 0x5c,   [X_FMUL - X_FADD] = 0x59,
-        [X_FDIV - X_FADD] = 0x5e, [X_LESSER - X_FADD] = 0x5d, [X_GREATER - X_FADD] = 0x5f,
-        [X_FAND - X_FADD] = 0x54, [X_FOR - X_FADD] = 0x56,    [X_FXOR - X_FADD] = 0x57};
+        [X_FADD] = 0x58,    [X_FSUB] = 0x5c, [X_FMUL] = 0x59, [X_FDIV] = 0x5e, [X_LESSER] = 0x5d,
+        [X_GREATER] = 0x5f, [X_FAND] = 0x54, [X_FOR] = 0x56,  [X_FXOR] = 0x57};
     const unsigned scalar = ESCAPE | scalar_prefix(in->size), reg = in->regs[RESULT];
     switch (in->op) {
     case X_FMIN:
@@ -319,7 +318,7 @@ static void encode_float(assembler *as, const instruction *in)
         break;
     default:
         begin_with_a(as, in);
-        put_instruction(as, opcodes[in->op - X_FADD] | (in->op >= X_FAND ? ESCAPE : scalar), reg,
+        put_instruction(as, opcodes[in->op] | (in->op >= X_FAND ? ESCAPE : scalar), reg,
                         operand_b(as, in));
     }
 }

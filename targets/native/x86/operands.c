@@ -108,7 +108,7 @@ bool is_foldable_load(const selector *s, const node *var)
 
 x86_operand value_or_memory(selector *s, const node *var)
 {
-    return is_foldable_load(s, var) ? address_operand(s, operand(s->f, var, 0))
+    return is_foldable_load(s, var) ? address_operand(s, var_in(s->f, operands_of(var)))
                                     : value_operand(use(s, var));
 }
 
