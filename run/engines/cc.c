@@ -10,17 +10,22 @@
 #include "run/engines/compiler.h"
 #include "run/engines/guard.h"
 #include "targets/c/hosted.h"
+#include "targets/common/c_words.h"
 
 /* Names of the user's could clash with C's, so visible symbols go by their numbers. */
 static void rename_visible(stil_module *m)
 {
-    for (int round = 0; round < 2; round++) {
-        EACH_SYMBOL (s, m) {
-            char name[32];
-            snprintf(name, sizeof name, round ? "hosted_%" PRIu32 : "%" PRIu32, s->id);
-            if (round ? is_visible(s) : strncmp(s->notes.name, "hosted_", strlen("hosted_")) == 0)
-                stil_set_name(s, round ? name : unused_symbol_name(m, "own", name));
-        }
+    char name[32];
+    EACH_SYMBOL (s, m) {
+        snprintf(name, sizeof name, "%" PRIu32, s->id);
+        if (strncmp(s->notes.name, "hosted_", strlen("hosted_")) == 0)
+            stil_set_name(s, unused_symbol_name(m, "own", name));
+    }
+    EACH_SYMBOL (s, m) {
+        snprintf(name, sizeof name, "hosted_%" PRIu32, s->id);
+        pass_on_dots(s, s);
+        if (is_visible(s))
+            stil_set_name(s, name);
     }
 }
 

@@ -104,11 +104,7 @@ static void build_caller(gluer *g, const symbol *import, const stil_type *type, 
         vars[i] = load_at(g, place_of_value(g, i, type->parts[i]), type->parts[i]);
     stil_func *callee =
         address ? import_service(g->glue, import->notes.name, type, (stil_c_func)address) : NULL;
-    if (num_fixed_params(import)) {
-        char fixed[24];
-        snprintf(fixed, sizeof fixed, "%zu", num_fixed_params(import));
-        stil_annotate(callee, "variadic", fixed);
-    }
+    pass_on_dots(import, callee);
     const stil_assign *call =
         address ? stil_call(g->b.raw, callee, vars, type->num_params)
                 : stil_call_indirect(g->b.raw, vars[0], vars + 1, type->num_params - 1);

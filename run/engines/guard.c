@@ -127,7 +127,7 @@ void stil_raise(stil_trap_code code, const char *format, ...)
 
 /* The margin is for frames that are made before they are checked, for imported functions, and for
  * the trap itself.  A stack that may grow without end is given one. */
-static void measure_stack(void)
+static void measure_stack(uintptr_t here)
 {
     enum { MARGIN = 128 << 10, LARGEST = 1 << 30 };
     pthread_attr_t attributes;
@@ -138,6 +138,8 @@ static void measure_stack(void)
         pthread_attr_destroy(&attributes);
     }
     thread.stack_start = (uintptr_t)start;
+    /* Thread-local variables may take most of what is counted as the stack. */
+    size = here - thread.stack_start < size ? here - thread.stack_start : size;
     thread.stack_limit = thread.stack_start + (size > LARGEST      ? size - LARGEST
                                                : size / 2 < MARGIN ? size / 2
                                                                    : MARGIN);
@@ -148,7 +150,7 @@ static bool has_stack_for(uint32_t frame_size)
 {
     const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
     if (thread.stack_limit == UINTPTR_MAX)
-        measure_stack();
+        measure_stack(here);
     return here < thread.stack_start || here >= thread.stack_limit + frame_size;
 }
 

@@ -85,7 +85,10 @@ static void compare_with_header(backend *b, const char *target)
     backend header = {0};
     if (open_backend(&header, b->original, c_goal, 0)) {
         EACH_SYMBOL (shown, header.m) {
-            symbol *s = find_symbol(b->m, span_of(shown->notes.name));
+            /* A program's `main` is the back end's own. */
+            symbol *s = (stil_func *)shown == header.main
+                            ? NULL
+                            : find_symbol(b->m, span_of(shown->notes.name));
             const stil_type *type =
                 s && is_visible(s) && is_visible(shown) && s->type && shown->type
                     ? find_difference(&header, shown->type, b, s->type, false)

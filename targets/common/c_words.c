@@ -202,3 +202,11 @@ const char *libc_prototype(const symbol *s)
     }
     return NULL;
 }
+
+void pass_on_dots(const symbol *import, stil_node *to)
+{
+    char fixed[24];
+    snprintf(fixed, sizeof fixed, "%zu", num_fixed_params(import));
+    if (num_fixed_params(import))
+        stil_annotate(to, "variadic", fixed);
+}

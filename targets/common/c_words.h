@@ -16,4 +16,7 @@ const char *libc_prototype(const symbol *s);
 /* For a variadic import, the number of parameters that stand before its dots; otherwise 0. */
 size_t num_fixed_params(const symbol *s);
 
+/* Annotates `to` as variadic if `import` is, so that it stays so under any name. */
+void pass_on_dots(const symbol *import, stil_node *to);
+
 #endif

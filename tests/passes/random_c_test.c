@@ -26,7 +26,7 @@ typedef struct {
     stil_op_desc ops[BATCH];
     stil_field results[BATCH];
     stil_clause clauses[BATCH][2];
-    char names[BATCH][8], *texts[BATCH], *prelude;
+    char names[BATCH][16], *texts[BATCH], *prelude;
 } batch;
 
 static void make_il(batch *t, uint64_t *seed)

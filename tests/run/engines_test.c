@@ -101,7 +101,7 @@ static const char sharing[] =
     "import global @step: i64\n"
     "import data @table align 8 size 16\n"
     "export global @calls: i64 = 40\n"
-    "const data @format = \"%g %ld\\0\"\n"
+    "const data @format = \"%.9g %ld\\0\"\n"
     "export func @next(%x: i64) -> i64 { %step = get @step; %y = add_i64 %x, %step\n"
     "  %n = get @calls; %more = add_i64 %n, 1; set @calls, %more; return %y }\n"
     "export func @by_host(%x: i64) -> i64 { %f = func @next; %y = call @twice(%f, %x); %z = call "

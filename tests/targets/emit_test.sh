@@ -7,7 +7,7 @@ read -ra libs <<<"${LIBS:--lgc -lm -pthread}"
 gcd=examples/gcd.stil
 
 body_in_c() {
-    "$stil" opt --emit c "$@" | sed -n '/^[a-z].*)$/h; /^{/{x; /^static\|stil_/!{p; x; :a; p; /^}/!{n; ba}}}'
+    "$stil" opt --emit c "$@" | sed -n '/^[a-zA-Z].*)$/h; /^{/{x; /^static\|stil_/!{p; x; :a; p; /^}/!{n; ba}}}'
 }
 check 'C reads as its source' prints 'int64_t gcd(int64_t x, int64_t y)
 {

@@ -20,8 +20,11 @@ head='export func @f(%x: f64) -> f64 {'
 echo "stil 1 shade; $head %y = lerp %x, 1.0, 0.25; %z = gamma<2.0> %y; return %z }" >shade.stil
 echo "stil 1 curve; $head %y = smooth %x; %far = mul_f64 %x, 9.0; %one = clamp %far; %z = add_f64 %y, %one; return %z }" >curve.stil
 echo "stil 1 cplx; $head %z = make %x, 2.0; %w = conj %z; %p = mul %z, %z; %s = add %p, %w; %n = norm2 %s; return %n }" >cplx.stil
-echo '#include <stdio.h>
-double f(double); int main(void) { printf("%.15g\n", f(0.25)); }' >host.c
+cat >host.c <<'END'
+#include <stdio.h>
+double f(double);
+int main(void) { printf("%.15g\n", f(0.25)); }
+END
 
 linked() {
     "$stil" opt --load "./$1.so" "$1.stil" -o "$2" && "$3" host.c "$2" -lm -o host && ./host
