@@ -32,7 +32,7 @@ function tokensOf(line) {
   let inType = false, nesting = 0, symbols = 0;
   return (line.tokens = texts.map((text, i) => {
     const isName = text.length > 1 && text[0] in SIGILS;
-    const isDefined = isName && (text[0] === '@' ? declares && !symbols++ : texts[i + 1] === ':');
+    const isDefined = isName && (text[0] === '@' ? declares && !symbols++ : texts[i + 1] === ':' || (i === 0 && /^\S+ = /.test(line.text)));
     if (inType) nesting += text === '<' || text === '(' ? 1 : (text === '>' && texts[i - 1] !== '-') || text === ')' ? -1 : 0;
     if (isName || nesting < 0 || (nesting === 0 && '={['.includes(text))) [inType, nesting] = [false, 0];
     const kind = isName ? SIGILS[text[0]]
@@ -188,13 +188,13 @@ function lightsFor(columns, row, text, color) {
   for (const column of columns)
     if (!home && column.era === row.era) home = column.rows.find((other) => (!func || other.func === func) && defines(other, name));
   const at = home?.line.line ? home.line : null, lights = new Map([[`${row.era} ${name}`, { name, func, era: row.era, at, color }]]);
-  const stem = text.replace(/\.?\d+$/, '');
+  const stem = text.replace(/(?:\.v?)?\d+$/, '');
   for (const column of at && func ? columns : []) {
     if (column.isSource || column.isIdle || column.era === row.era) continue;
     for (const other of column.rows) {
       if (other.func !== func || !isSameLine(other.line, at) || other.line.column !== at.column) continue;
       for (const token of tokensOf(other.line)) {
-        const otherStem = token.text.replace(/\.?\d+$/, ''), own = identityOf(token.text);
+        const otherStem = token.text.replace(/(?:\.v?)?\d+$/, ''), own = identityOf(token.text);
         const isKin = other.depth > 0 || `${otherStem}_`.startsWith(`${stem}_`) || stem.startsWith(`${otherStem}_`);
         if (token.isDefined && own[0] === name[0] && isKin)
           lights.set(`${column.era} ${own}`, { name: own, func, era: column.era, at: null, color });

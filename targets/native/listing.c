@@ -65,11 +65,11 @@ static void say_placed(lister *l, vreg v, unsigned reg)
     if (l->request->stage == STIL_AFTER_SELECTION)
         return;
     if (reg != AT_HOME)
-        say(&l->line, ":%s", l->processor->reg_names[reg]);
+        say(&l->line, "/%s", l->processor->reg_names[reg]);
     else if (value->kind == VALUE_COMPUTED)
-        say(&l->line, ":slot%u", l->mf->slots.at[value->slot].offset / 8);
+        say(&l->line, "/slot%u", l->mf->slots.at[value->slot].offset / 8);
     else if (value->kind == VALUE_ARGUMENT)
-        say_text(&l->line, ":stack");
+        say_text(&l->line, "/stack");
 }
 
 static void say_operand_b(lister *l, const instruction *in)
@@ -141,7 +141,7 @@ static void list_instruction(lister *l, const machine_block *b, const instructio
         say_operand_b(l, in);
     }
     say_details(l, b, in);
-    end_line(l, position_at(l->mf->f, in->origin));
+    end_line(l, position_of(node_at(l->mf->f, in->origin)));
 }
 
 static void list_block(lister *l, uint32_t number)
@@ -149,7 +149,7 @@ static void list_block(lister *l, uint32_t number)
     const machine_func *mf = l->mf;
     const machine_block *b = &mf->blocks.at[number];
     say(&l->line, "  ^b%u:%s", number,
-        mf->loops.at[b->loop].head == number ? "  # a loop's head"
+        mf->loops.at[b->loop].head == number ? "  # head of a loop"
         : b->is_cold                         ? "  # cold"
                                              : "");
     end_line(l, (stil_pos){0});
@@ -164,7 +164,7 @@ static void list_block(lister *l, uint32_t number)
                     mf->slots.at[value_numbered(mf, move->owner)->slot].offset / 8);
             else
                 say(&l->line, " to %s", l->processor->reg_names[move->to]);
-            end_line(l, position_at(mf->f, in->origin));
+            end_line(l, position_of(node_at(mf->f, in->origin)));
         }
         list_instruction(l, b, in);
     }

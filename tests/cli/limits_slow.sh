@@ -20,7 +20,7 @@ if can_cap; then
     check 'functions of four bytes and a thousand parameters' runs_out a.wasm \
         'wasm(1, "\1\x60" . sized("\x7f" x 1000) . "\0", 3, sized("\0" x 1e5), 10, number(1e5) . "\2\0\x0b" x 1e5)'
     check 'products that unroll to too much' runs_out a.stil \
-        '"stil 1 tensor\nfunc \@f(%0: tensor<f64, 64, 64>) -> f64 {\n", map({ "%" . ($_ + 1) . " = matmul %$_, %$_\n" } 0 .. 299), "%n = norm %300; return %n }"' \
+        '"stil 1 tensor\nfunc \@f(%0: tensor<f64, 8, 8>) -> f64 {\n", map({ "%" . ($_ + 1) . " = matmul %$_, %$_\n" } 0 .. 99999), "%n = norm %100000; return %n }"' \
         opt --emit c -o "$work/never.c"
     check 'which leave no file' test -z "$(find "$work" -name 'never*')"
 else

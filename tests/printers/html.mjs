@@ -84,11 +84,11 @@ for (const domain of ['Page', 'Runtime', 'Network']) await send(`${domain}.enabl
 await send('Emulation.setDeviceMetricsOverride', { width: 1900, height: 640, deviceScaleFactor: 1, mobile: false });
 
 const sample = ['examples/orbit.stil', '-p', 'enter-ssa,sccp,gvn,licm,lower,dce'];
-const stems = (lists) => lists.map((list) => list.map((text) => text.replace(/\.\d+$/, '')));
+const stems = (lists) => lists.map((list) => list.map((text) => text.replace(/\.v?\d+$/, '')));
 
 test('passes stand side by side, and those that did nothing are closed', async () => {
   await open(...sample);
-  assert.deepEqual((await texts('.head b')).flat(), ['examples/orbit.stil', 'input', 'enter-ssa', 'gvn', 'licm', 'lower']);
+  assert.deepEqual((await texts('.head b')).flat(), ['examples/orbit.stil', 'input', 'enter-ssa', 'gvn', 'licm', 'lower', 'select', 'allocate']);
   assert.match(await inPage(() => document.querySelector('.closed').textContent), /^sccpno change[\d.]+ ms$/);
   assert.match((await texts('.head'))[3][0], /^gvn\+\d+−\d+\d+ assignments[\d.]+ ms$/);
   assert.deepEqual((await texts('.added .text'))[4].map((text) => text.replace(/(%\w+)\.\d+/g, '$1')), ['%pull: f64 = mul_f64 %dt, -4.0']);
@@ -97,8 +97,8 @@ test('passes stand side by side, and those that did nothing are closed', async (
 
 test('a click lights a definition, its uses and its source line, across a lowering', async () => {
   await click(2, '%pull', '.name');
-  assert.deepEqual(stems(await texts('.lit.defined')), [[], ['%pull'], ['%pull'], ['%pull'], ['%pull', '%pull'], ['%pull']]);
-  assert.deepEqual((await texts('.lit:not(.defined)')).map((uses) => uses.length), [0, 1, 2, 1, 1, 2]);
+  assert.deepEqual(stems(await texts('.lit.defined')), [[], ['%pull'], ['%pull'], ['%pull'], ['%pull', '%pull'], ['%pull'], ['%pull'], ['%pull']]);
+  assert.deepEqual((await texts('.lit:not(.defined)')).map((uses) => uses.length), [0, 1, 2, 1, 1, 2, 2, 2]);
   assert.deepEqual((await texts('.here .text'))[0], ['%pull = mul_f64 %dt, -4.0']);
   await click(1, '%kick', '.name', 8);
   assert.deepEqual(stems(await texts('.lit.defined'))[5], ['%pull', '%kick_0', '%kick_1']);
@@ -110,7 +110,7 @@ test('a click lights a definition, its uses and its source line, across a loweri
 
 test('a click on the source lights what came from it', async () => {
   await click(0, '%kick =', '.text');
-  assert.deepEqual((await texts('.here .defined')).slice(4).map((names) => names.length), [1, 2]);
+  assert.deepEqual((await texts('.here .defined')).slice(4).map((names) => names.length), [1, 2, 2, 2]);
   await press('Escape');
 });
 

@@ -125,7 +125,7 @@ listing() {
     "$stil" opt "$examples/gcd.stil" --print-after "$1" 2>&1 >/dev/null | grep -E "$2"
 }
 check 'the machine IR after selection' listing select '^    %[a-z.]+v[0-9]+ = rem.signed.64 %[a-z.]+v[0-9]+, '
-check 'and after allocation' listing allocate ':rdx = rem.signed.64'
+check 'and after allocation' listing allocate '/rdx = rem.signed.64'
 
 cat >slow <<'END'
 #!/bin/sh

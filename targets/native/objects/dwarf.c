@@ -153,11 +153,12 @@ static void add_row(line_table *t, uint32_t address, stil_pos position)
     t->position = position;
 }
 
+/* What has no position of its own, as most jumps do not, belongs to the line before. */
 static void list_rows(line_table *t, const machine_code *code)
 {
     for (const compiled_func *f = code->funcs; f < code->funcs + code->num_funcs; f++)
         for (const code_mark *note = f->notes; note < f->notes + f->num_notes; note++)
-            if (note->kind == NOTE_LINE)
+            if (note->kind == NOTE_LINE && (!note->target || is_known(position_of(node_at(f->f, note->target)))))
                 add_row(t, f->offset + note->at, position_at(f->f, note->target));
     advance_to(t, code->size);
     say_bits(&t->rows, END_SEQUENCE << 16 | 1 << 8, 3);
