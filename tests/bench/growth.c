@@ -56,6 +56,12 @@ static bool print(stil_module *m, const char *name)
                                         : stil_print_wasm)(nowhere, m, 0);
 }
 
+static bool write_object(stil_module *m, const char *name)
+{
+    (void)name;
+    return stil_print_object(nowhere, m, NULL);
+}
+
 /* Some shapes never end, so the steps are limited in proportion to the size. */
 static bool interpret(stil_module *m, const char *name)
 {
@@ -76,7 +82,7 @@ static const kind_of_work works[] = {
     {"leave-ssa", run_pass, 0}, {"ssaify", run_pass, STIL_KEEP_LOCALS},
     {"text", print, 0},         {"C", print, 0},
     {"LLVM", print, 0},         {"wasm", print, 0},
-    {"run", interpret, 0}};
+    {"object", write_object, 0}, {"run", interpret, 0}};
 enum { NUM_WORKS = sizeof works / sizeof *works };
 
 static cost cost_so_far(void)
