@@ -90,6 +90,8 @@ for program in "$SUITES"/bril/errors/*.bril; do
     name=$(basename "$program" .bril)
     check "errors/$name" fails '[13]' "bril:[0-9]+:[0-9]+: error: .*(${causes[$name]:-.})" \
         "$stil" run "$program"
+    check "errors/$name in native code" fails '[13]' 'bril:[0-9]+:[0-9]+: error: ' \
+        "$stil" run "$program" --engine native
     args=()
     check "errors/$name after passes" survives_passes "$program"
 done

@@ -8,7 +8,7 @@ export UBSAN_OPTIONS=print_stacktrace=1
 # The words of the text form or of Bril, from the reader's own strings and from the tables.
 dictionary() {
     {
-        grep -oh '"[a-z_0-9]\{2,\}"' builders/"$1"/*.c
+        grep -oh '"[a-z_0-9]\{2,\}"' builders/readers/"$1"/*.c
         grep -rh '^STIL_OP(' include/stil/ops ops | sed 's/^STIL_OP(\([a-z_0-9]*\).*/"\1"/'
         printf '"%s"\n' 2147483647 -2147483648 4294967295 9223372036854775807 -9223372036854775808 -0.0 1e308
     } | sort -u

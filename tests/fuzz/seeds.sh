@@ -20,7 +20,7 @@ convert() {
 }
 
 text_seeds() {
-    cp examples/*.stil tests/*/*.stil tests/passes/{before,after}/* "$1"
+    cp --backup=numbered examples/*.stil tests/*/*.stil tests/passes/{before,after}/* "$1"
     quoted_modules "$1"
     convert text "$1" tests/fuzz/sample.bril "$SUITES"/bril/interp/*/*.bril
     wat2wasm tests/fuzz/sample.wat --debug-names -o "$1/sample.wasm"
