@@ -156,8 +156,10 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     stil_set_linkage(entry, STIL_EXPORTED);
     if ((status = run_passes(registry, module, o, NULL)) != EXIT_DONE)
         return status;
-    /* Lowering gives a Bril program a new @main, which looks for leaks, and must be the one called. */
-    const bool is_bril_program = stil_module_il(module) == bril_il() && strcmp(stil_name(entry), "main") == 0;
+    /* Lowering gives a Bril program a new @main, which looks for leaks, and must be the one called.
+     */
+    const bool is_bril_program =
+        stil_module_il(module) == bril_il() && strcmp(stil_name(entry), "main") == 0;
     if (o->engine && is_bril_program && !(stil_lower(module) && stil_optimize(module, NULL)))
         return show_diagnostics(module);
     /* Lowering makes all symbols anew. */

@@ -55,8 +55,19 @@ void say(buffer *out, const char *format, ...)
 
 void say_buffer(buffer *out, buffer *from)
 {
-    say_span(out, from->text.at, from->text.count);
-    from->text.count = 0;
+    char_vec *start = &out->text, *rest = &from->text;
+    /* A long text with room to spare takes in what goes before it, and so is never held twice. */
+    if (start->count < rest->count && start->count <= rest->capacity - rest->count &&
+        out->heap == from->heap) {
+        memmove(rest->at + start->count, rest->at, rest->count);
+        if (start->count)
+            memcpy(rest->at, start->at, start->count);
+        rest->count += start->count;
+        EXCHANGE(char_vec, *start, *rest);
+    } else {
+        say_span(out, rest->at, rest->count);
+    }
+    rest->count = 0;
 }
 
 static void write_to_buffer(void *to, const char *text, size_t length)

@@ -151,7 +151,7 @@ static void say_op(writer *w, const node *a)
         say_text(&w->code, helper_for(w, a));
         say_arguments(w, a);
     } else if (style == STYLE_SLOT) {
-        say_text(&w->code, w->labels[2 * ref_of(a)]);
+        say_text(&w->code, w->slots.at[ref_of(a)]);
     } else if (style == STYLE_ADDRESS) {
         const symbol *s = attrs_of(a)[0].symbol;
         say(&w->code,

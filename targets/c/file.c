@@ -77,10 +77,11 @@ static void say_slots(writer *w)
 {
     EACH_BLOCK (b, w->f) {
         EACH_NODE (a, w->f, b->node.first) {
-            if (!applies_stock_op(w->f, a, STOCK_stack_slot))
+            if (!applies_stock_op(w->f, a, STOCK_stack_slot) ||
+                !vec_resize(w->b.heap, &w->slots, w->f->next_ref))
                 continue;
             say(&w->scratch, "%s_slot", name_of(a) ? name_of(a) : "stack");
-            const char *name = w->labels[2 * ref_of(a)] =
+            const char *name = w->slots.at[ref_of(a)] =
                 named(&w->b, stil_fresh_name(w->namer, text_of(&w->scratch)));
             w->scratch.text.count = 0;
             int64_t size = attrs_of(a)[0].integer;
@@ -112,7 +113,7 @@ static void define_func(writer *w, stil_func *f)
     heap *h = w->b.heap;
     w->f = f;
     w->namer = stil_new_namer(w->b.namer, NULL);
-    w->labels = heap_zeroed(h, 2 * (size_t)f->next_ref, sizeof *w->labels);
+    w->labels.count = w->label_names.count = w->slots.count = 0;
     w->outs = heap_zeroed(h, f->symbol.type->num_results, sizeof *w->outs);
     h->exhausted |= !w->namer;
     if (find_variables(f, &w->vars)) {
@@ -131,13 +132,13 @@ static void define_func(writer *w, stil_func *f)
         for (size_t i = 0; has_idle_outs && i < f->symbol.type->num_results; i++)
             say_unused(w, w->outs[i]);
         say_slots(w);
-        say_body(w);
+        if (!heap_exhausted(h))
+            say_body(w);
         w->depth = 0;
         begin_line(w, NULL);
         end_line(w, "}");
     }
     free_variables(h, &w->vars);
-    heap_free(h, w->labels);
     heap_free(h, w->outs);
     stil_namer_release(w->namer);
     w->namer = NULL;

@@ -64,15 +64,20 @@ static void close_braces(writer *w, const char *text)
 static const char *label_for(const planner *p, const node *stmt, bool at_start)
 {
     writer *w = p->w;
-    const char **label = &w->labels[2 * ref_of(stmt) + at_start];
-    if (!*label) {
+    if (!vec_resize(w->b.heap, &w->labels, 2 * (size_t)p->f->num_stmts))
+        return "";
+    uint32_t *number = &w->labels.at[2 * stmt->id + at_start];
+    if (!*number) {
         const char *role = stmt->kind == NODE_SEQ ? "arm" : at_start ? "again" : "done";
         say(&w->scratch, "%s%s%s", name_of(stmt) ? name_of(stmt) : "", name_of(stmt) ? "_" : "",
             role);
-        *label = named(&w->b, stil_fresh_name(w->namer, text_of(&w->scratch)));
+        const char *name = named(&w->b, stil_fresh_name(w->namer, text_of(&w->scratch)));
         w->scratch.text.count = 0;
+        if (!vec_push(w->b.heap, &w->label_names, name))
+            return "";
+        *number = w->label_names.count;
     }
-    return *label;
+    return w->label_names.at[*number - 1];
 }
 
 static void say_label(const planner *p, const node *stmt, bool at_start)

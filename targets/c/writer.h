@@ -29,9 +29,11 @@ typedef struct {
     stil_func *f;
     stil_namer *namer; /* of the function */
     variables vars;
-    const char **labels; /* by the ref of a statement: where it ends, and then where it begins; of a
-                            stack slot: its array */
-    const char **outs;   /* the names of the pointers to the results */
+    VEC(const char *) label_names;
+    index_vec
+        labels; /* 1 more than an index there, by the id of a statement: its end, and its start */
+    VEC(const char *) slots; /* the arrays of stack slots, by ref */
+    const char **outs;       /* the names of the pointers to the results */
     unsigned depth;
     stil_pos line, last_line; /* what the compiler takes the next line for, and the last one */
 } writer;

@@ -139,7 +139,8 @@ void settle_moves(allocator *al)
 {
     machine_func *mf = al->mf;
     mf->moves.count = 0;
-    if (!vec_reserve(mf->heap, &al->moves, 1) || !vec_reserve(mf->heap, &mf->moves, al->moves.count + 1))
+    if (!vec_reserve(mf->heap, &al->moves, 1) ||
+        !vec_reserve(mf->heap, &mf->moves, al->moves.count + 1))
         return;
     const machine_move *next = al->moves.at;
     for (uint32_t number = 1; number < num_blocks(mf); number++)

@@ -78,10 +78,10 @@ static bool interpret(stil_module *m, const char *name)
 }
 
 static const kind_of_work works[] = {
-    {"build", NULL, 0},         {"-O", optimize, 0},
-    {"leave-ssa", run_pass, 0}, {"ssaify", run_pass, STIL_KEEP_LOCALS},
-    {"text", print, 0},         {"C", print, 0},
-    {"LLVM", print, 0},         {"wasm", print, 0},
+    {"build", NULL, 0},          {"-O", optimize, 0},
+    {"leave-ssa", run_pass, 0},  {"ssaify", run_pass, STIL_KEEP_LOCALS},
+    {"text", print, 0},          {"C", print, 0},
+    {"LLVM", print, 0},          {"wasm", print, 0},
     {"object", write_object, 0}, {"run", interpret, 0}};
 enum { NUM_WORKS = sizeof works / sizeof *works };
 

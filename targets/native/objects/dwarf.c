@@ -158,7 +158,8 @@ static void list_rows(line_table *t, const machine_code *code)
 {
     for (const compiled_func *f = code->funcs; f < code->funcs + code->num_funcs; f++)
         for (const code_mark *note = f->notes; note < f->notes + f->num_notes; note++)
-            if (note->kind == NOTE_LINE && (!note->target || is_known(position_of(node_at(f->f, note->target)))))
+            if (note->kind == NOTE_LINE &&
+                (!note->target || is_known(position_of(node_at(f->f, note->target)))))
                 add_row(t, f->offset + note->at, position_at(f->f, note->target));
     advance_to(t, code->size);
     say_bits(&t->rows, END_SEQUENCE << 16 | 1 << 8, 3);
