@@ -74,13 +74,13 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
-	$(if $(filter test-html,$(GOALS)),chromium nodejs fonts-dejavu-core) \
+	$(if $(filter test-html,$(GOALS)),chromium firefox-esr nodejs $(NPM) fonts-dejavu-core libpng-dev) \
 	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -219,8 +219,14 @@ test-races: | $(AFTER_SETUP)
 test-compiled: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/bril_*.sh)
 
-test-html: $(BUILD)/stil
-	@$(SETTINGS) node tests/printers/html.mjs
+# It drives both browsers, and downloads neither.
+$(BUILD)/driver/installed: | $(AFTER_SETUP)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund puppeteer-core@24.43.1
+	@touch $@
+
+test-html: $(BUILD)/stil $(STRANDS)/strandc $(BUILD)/driver/installed
+	@$(SETTINGS) node tests/printers/html.mjs chromium
+	@$(SETTINGS) node tests/printers/html.mjs firefox
 
 test-wasm: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/wasm_spec_*.sh)
@@ -269,7 +275,7 @@ $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
 bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
-		$(BUILD)/npm/installed
+		$(BUILD)/npm/installed $(BUILD)/driver/installed
 	@$(SETTINGS) bash tests/bench/native/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
@@ -278,6 +284,7 @@ bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/c
 	@$(SETTINGS) bash tests/bench/kernels.sh
 	@$(SETTINGS) bash tests/bench/render.sh
 	@$(SETTINGS) bash tests/bench/wasm.sh
+	@$(SETTINGS) node tests/bench/page.mjs chromium
 
 CODE = $(shell find include $(LIB_FOLDERS) cli examples tests -name '*.[ch]' -o -name '*.cpp')
 TIDIED = $(patsubst %,$(BUILD)/tidy/%.ok,$(filter %.c %.cpp,$(CODE)))

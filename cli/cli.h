@@ -111,9 +111,6 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
 void print_machine_code(stil_module *module, const options *o, const stil_object_options *target,
                         bool is_made);
 
-/* Adds a column for each stage, or one that says why there is none. */
-void view_machine_code(stil_module *module, const stil_object_options *target, stil_view *view);
-
 /* emit.c */
 int choose_output(options *o);
 int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o);

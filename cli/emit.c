@@ -147,7 +147,8 @@ int optimize_and_emit(const stil_registry *registry, stil_module *module, const 
     if (status == EXIT_DONE) {
         const stil_object_options target = {o->target, .cpu = o->cpu};
         print_machine_code(module, o, &target, form_of(o) == FORM_OBJECT);
-        view_machine_code(module, &target, view);
+        if (view)
+            stil_list_machine_code(module, &target, stil_view_add_line, view);
         status = write_module(module, view, o);
     }
     stil_view_release(view);

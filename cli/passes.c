@@ -19,7 +19,7 @@ typedef struct {
 /* Stands in a list for all the passes of -O. */
 static const stil_pass optimize = {.name = "optimize"};
 
-/* By stil_machine_stage. */
+/* Those of stil_list_machine_code. */
 static const char *const stages[] = {"select", "allocate"};
 
 static bool skip_stage(const char **list)
@@ -140,29 +140,31 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
 
 /* ---- The last two steps, which make machine code ---- */
 
-static void print_line(const char *line, stil_pos position, void *user)
+typedef struct {
+    const options *o;
+    bool prints_all;
+    const char *stage; /* of the last line */
+} listing;
+
+static bool is_wanted(const listing *l, const char *stage)
 {
-    (void)position, (void)user;
-    fprintf(stderr, "%s\n", line);
+    return l->prints_all || is_listed(l->o->print_after, stage);
+}
+
+static void print_line(const stil_listed_line *line, void *user)
+{
+    listing *l = user;
+    if (!is_wanted(l, line->stage))
+        return;
+    if (strcmp(line->stage, l->stage) != 0)
+        fprintf(stderr, "# after %s\n", l->stage = line->stage);
+    fprintf(stderr, "%s\n", line->text);
 }
 
 void print_machine_code(stil_module *module, const options *o, const stil_object_options *target,
                         bool is_made)
 {
-    for (stil_machine_stage stage = 0; stage < COUNT_OF(stages); stage++) {
-        if (!is_listed(o->print_after, stages[stage]) &&
-            !(is_made && is_listed(o->print_after, "all")))
-            continue;
-        fprintf(stderr, "# after %s\n", stages[stage]);
-        stil_list_machine_code(module, target, stage, print_line, NULL);
-    }
-}
-
-void view_machine_code(stil_module *module, const stil_object_options *target, stil_view *view)
-{
-    for (stil_machine_stage stage = 0; view && stage < COUNT_OF(stages); stage++) {
-        stil_view_add_listing(view, stages[stage]);
-        if (!stil_list_machine_code(module, target, stage, stil_view_add_line, view))
-            return;
-    }
+    listing l = {o, is_made && is_listed(o->print_after, "all"), ""};
+    if (is_wanted(&l, stages[0]) || is_wanted(&l, stages[1]))
+        stil_list_machine_code(module, target, print_line, &l);
 }

@@ -158,6 +158,8 @@ struct stil_func {
     bool is_sound; /* it is known to verify, and only stock passes have changed it since */
     bool has_no_redundant_phi; /* is known; any change forgets it */
 
+    uint32_t number_in_history;
+
     ref unsettled;   /* blocks whose edges must be derived again */
     bool is_claimed; /* its body is being made, and takes no other edits */
     stil_pos origin; /* the position of errors that have no node yet */

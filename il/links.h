@@ -2,6 +2,7 @@
 #ifndef IL_LINKS_H
 #define IL_LINKS_H
 
+#include "il/history/origins.h"
 #include "il/layout.h"
 
 /* ---- Lists ---- */
@@ -168,9 +169,15 @@ static inline bool has_symbol(const node *a)
            a->kind == NODE_SET_GLOBAL;
 }
 
+static inline const void *literal_bytes(const stil_type *type, const node *n)
+{
+    return type->size <= sizeof n->bits ? (const void *)&n->bits : n->bytes;
+}
+
 /* Retires `old`.  Both are resolved, and differ. */
 static inline void forward_var(node *old, node *var)
 {
+    note_link(old, LINK_REPLACED_BY, var);
     var->uses += old->uses;
     old->retired = true;
     old->forward = ref_of(var);

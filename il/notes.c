@@ -42,6 +42,14 @@ void set_position(void *n, stil_pos position)
         p->positions[slot_of(n)] = position;
 }
 
+void take_after(node *made, const node *model)
+{
+    set_name(made, name_of(model));
+    set_position(made,
+                 position_of(model->kind == NODE_RESULT ? def_of(func_of(model), model) : model));
+    note_link(model, LINK_MADE_FROM, made);
+}
+
 /* The node that holds a handle's position and annotations. */
 static node *holder_of(const stil_node *handle)
 {

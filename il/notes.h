@@ -20,6 +20,9 @@ static inline void lend_name(node *var, const node *from)
         set_name(var, name_of(from));
 }
 
+/* Gives a new var or local the name and the position of the one that it is made from. */
+void take_after(node *made, const node *model);
+
 /* Sets a copy of `name`, which may be NULL. */
 void copy_name(void *n, const char *name);
 

@@ -145,6 +145,9 @@ ref ssa_new_phi(ssa *s, uint32_t local, uint32_t number)
     var->type = s->mode & SSA_DRY ? STIL_TYPE_BOOL : declared->type;
     if (name_of(declared))
         set_name(var, name_of(declared));
+    if (is_known(position_of(declared)))
+        set_position(var, position_of(declared));
+    note_link(declared, LINK_REPLACED_BY, var);
     return ref_of(var);
 }
 

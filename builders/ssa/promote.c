@@ -19,6 +19,7 @@ static void convert(ssa *s, node *a, void *last_kept)
         replace_result(f, a, 0, var);
     } else {
         lend_name(var, local);
+        note_link(local, LINK_REPLACED_BY, var);
         ssa_set(s, local, var);
     }
     erase_assign(f, a);

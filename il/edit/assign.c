@@ -153,7 +153,7 @@ node *insert_phi(stil_func *f, block *b, const stil_type *type, const node *like
     node *phi = new_var(f, NODE_UNDEFINED, type);
     if (!phi || !make_phi(f, phi, b))
         return NULL;
-    set_name(phi, name_of(like));
+    take_after(phi, like);
     list_insert(f, &b->phis, ref_of(b), node_or_null(f, b->phis), phi);
     return phi;
 }
@@ -254,8 +254,11 @@ void stil_set_operand(stil_node *handle, size_t index, stil_var *var)
         return;
     stil_func *f = func_of(n);
     node *value = check_replacement(f, n, n->kind == NODE_PHI ? n : operand(f, n, index), var);
-    if (value)
-        set_operand(f, n, index, value);
+    if (!value)
+        return;
+    const node *old = operand(f, n, index);
+    note_link(old && old->kind != NODE_LITERAL ? old : n, LINK_MADE_FROM_IF_NEW, value);
+    set_operand(f, n, index, value);
 }
 
 void stil_replace_var(stil_var *handle, stil_var *var)

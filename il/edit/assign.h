@@ -37,7 +37,7 @@ node *insert_assign(stil_func *f, block *b, node *anchor, const stil_rhs *rhs);
  * through. */
 node *insert_op(stil_func *f, block *b, node *anchor, int opcode, node *x, node *y);
 
-/* A new phi whose operands are empty, with the name of `like`.  It is first in its block. */
+/* A new phi whose operands are empty, which takes after `like`.  It is first in its block. */
 node *insert_phi(stil_func *f, block *b, const stil_type *type, const node *like);
 
 /* Turns an undefined var into a phi with an empty operand for each predecessor of the block.  It

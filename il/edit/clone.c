@@ -18,6 +18,7 @@ static void note_copy(const cloner *c, const node *n, node *copy)
     c->copies[ref_of(n)] = ref_of(copy);
     set_notes(copy, notes_of(n));
     set_position(copy, position_of(n));
+    note_link(n, LINK_MADE_FROM, copy);
 }
 
 static node *copy_of(const cloner *c, const node *n)
@@ -157,10 +158,13 @@ node *copy_body(stil_func *from, stil_func *to, const node *call)
     if (!c.copies)
         return NULL;
     for (size_t i = 0; i < stil_num_params(from); i++) {
-        if (call)
-            c.copies[ref_of(param_at(from, i))] = ref_of(operand(to, call, i));
-        else
-            note_copy(&c, param_at(from, i), param_at(to, i));
+        const node *param = param_at(from, i);
+        if (call) {
+            c.copies[ref_of(param)] = ref_of(operand(to, call, i));
+            note_link(param, LINK_MADE_FROM, operand(to, call, i));
+        } else {
+            note_copy(&c, param, param_at(to, i));
+        }
     }
     node *body = copy_tree(&c);
     heap_free(heap_of(from), c.copies);
@@ -177,6 +181,7 @@ stil_func *stil_clone_func(stil_func *func, const char *name)
     const node *body = copy ? copy_body(func, copy, NULL) : NULL;
     if (!body)
         return NULL;
+    note_func_origin(func, copy);
     copy->body = ref_of(body);
     copy->symbol.notes.annotations = func->symbol.notes.annotations;
     copy->symbol.position = func->symbol.position;

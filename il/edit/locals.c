@@ -27,8 +27,10 @@ static node *add_access(stil_func *f, block *b, node *anchor, node *local, node_
 node *add_get(stil_func *f, block *b, node *anchor, node *local)
 {
     node *a = add_access(f, b, anchor, local, NODE_GET_LOCAL);
-    if (a)
+    if (a) {
         a->type = local->type;
+        note_link(local, LINK_MADE_FROM, a);
+    }
     return a;
 }
 
@@ -38,6 +40,7 @@ node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var)
     if (a) {
         a->arity = 1;
         set_operand(f, a, 0, var);
+        note_link(var->kind == NODE_LITERAL ? local : var, LINK_MADE_FROM, a);
     }
     return a;
 }
@@ -46,7 +49,7 @@ node *local_like(stil_func *f, const node *model)
 {
     node *local = new_local(f, type_of(f, model));
     if (local)
-        set_name(local, name_of(model));
+        take_after(local, model);
     return local;
 }
 

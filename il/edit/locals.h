@@ -11,7 +11,7 @@ void replace_result(const stil_func *f, const node *a, uint32_t index, node *var
 node *add_get(stil_func *f, block *b, node *anchor, node *local);
 node *add_set(stil_func *f, block *b, node *anchor, node *local, node *var);
 
-/* A local with the type and the name of a var or of another local. */
+/* A local that takes after a var or another local, and has its type. */
 node *local_like(stil_func *f, const node *model);
 void erase_local(stil_func *f, node *local);
 

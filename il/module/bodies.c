@@ -1,6 +1,7 @@
 /* bodies.c - calls a function on each body of a module, on several threads if allowed. */
 #include "il/module/bodies.h"
 
+#include "il/history/history.h"
 #include "il/layout.h"
 #include "il/support/workers.h"
 
@@ -28,6 +29,8 @@ void for_each_body(stil_module *m, void (*visit)(stil_func *f, void *with), void
     EACH_SYMBOL (s, m)
         if (s->kind == NODE_FUNC && ((stil_func *)s)->body)
             vec_push(&m->heap, &v.funcs, (stil_func *)s);
-    run_jobs(&m->heap, m->threads, &(jobs){v.funcs.count, &v, visit_body, weigh_body, NULL});
+    /* The order of a history must not depend on the timing of threads. */
+    run_jobs(&m->heap, history_of(m) ? 1 : m->threads,
+             &(jobs){v.funcs.count, &v, visit_body, weigh_body, NULL});
     vec_free(&m->heap, &v.funcs);
 }

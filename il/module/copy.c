@@ -3,6 +3,7 @@
 #include "il/module/copy.h"
 
 #include "il/func.h"
+#include "il/history/history.h"
 #include "il/module/module.h"
 #include "il/module/symbol.h"
 #include "il/tree.h"
@@ -112,6 +113,7 @@ static void copy_body(const copier *c, const stil_func *from, stil_func *f)
     f->traits = from->traits;
     f->is_sound = from->is_sound;
     f->has_no_redundant_phi = from->has_no_redundant_phi;
+    note_twin(from, f);
 }
 
 static void copy_symbol(const copier *c, const symbol *s)
@@ -141,6 +143,7 @@ stil_module *borrow_copy(stil_module *m)
     if (!c.m || !(c.symbols = heap_zeroed(&c.m->heap, m->num_symbols, sizeof *c.symbols)))
         return c.m;
     c.m->lender = m;
+    share_history(c.m, m);
     c.m->notes = m->notes;
     for (uint32_t id = c.m->num_types; id < m->num_types && stil_ok(c.m); id++)
         copy_type(c.m, type_by_id(m, id));

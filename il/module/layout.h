@@ -146,6 +146,8 @@ struct stil_module {
     stil_module *predecessor;  /* what it held before it was lowered, kept for the old handles */
     stil_module *successor;    /* in such a one: the module that its errors go to */
     const stil_module *lender; /* whose names and sources it uses, if it is a quick copy */
+    struct history *history;   /* once a view has seen it: see history/history.h */
+    uint32_t number_in_history;
     heap heap;
     pool bytes, pages;
 

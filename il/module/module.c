@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "il/history/history.h"
 #include "il/module/diagnostic.h"
 #include "il/support/chunks.h"
 #include "il/support/workers.h"
@@ -52,6 +53,7 @@ void stil_module_release(stil_module *module)
 {
     for (stil_module *m = module, *next; m; m = next) {
         next = m->predecessor;
+        leave_history(m);
         pool_release(&m->bytes);
         pool_release(&m->pages);
         heap_release(&m->heap);

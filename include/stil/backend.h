@@ -32,15 +32,13 @@ typedef struct {
 /* Writes a position-independent ELF object, for the same header.  `options` may be NULL. */
 bool stil_print_object(FILE *file, stil_module *module, const stil_object_options *options);
 
-typedef enum { STIL_AFTER_SELECTION, STIL_AFTER_ALLOCATION } stil_machine_stage;
+typedef void (*stil_line_taker)(const stil_listed_line *line, void *user);
 
-/* Is given a line of text, without its end, and the place in the source that it comes from. */
-typedef void (*stil_line_taker)(const char *line, stil_pos position, void *user);
-
-/* Lists the machine IR that such an object is made of, for people to read.  If there can be none,
+/* Lists the machine IR that such an object is made of, for people to read: all of it after the
+ * selection of instructions, and again after the allocation of registers.  If there can be none,
  * the only line says why, and the module is left as it is. */
 bool stil_list_machine_code(stil_module *module, const stil_object_options *options,
-                            stil_machine_stage stage, stil_line_taker take, void *user);
+                            stil_line_taker take, void *user);
 
 /* ---- Helpers ---- */
 

@@ -56,6 +56,15 @@ void stil_print_error(FILE *file, stil_pos position, const char *message, unsign
  * it says that memory ran out. */
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags);
 
+/* A line of a listing, as stil_list_machine_code gives it and a view takes it. */
+typedef struct {
+    const char *stage; /* "select" or "allocate" */
+    const char *text;  /* without its end; two spaces at its start are one level of depth */
+    stil_pos position;
+    uint32_t mark; /* by which a view that watches the module knows what the line came from */
+    uint64_t reserved[4];
+} stil_listed_line;
+
 /* Prints the reference of an IL's types, items and operators, as Markdown. */
 bool stil_print_reference(FILE *file, const stil_il *il);
 

@@ -130,6 +130,7 @@ static void inline_call(stil_func *f, node *call)
         if (!phi)
             return;
         list_append(f, &join->phis, ref_of(join), phi);
+        set_position(phi, position_of(call));
         replace_result(f, call, i, phi);
     }
     turn_returns_into_breaks(f, scope, call);

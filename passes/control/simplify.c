@@ -79,6 +79,7 @@ static bool invert(stil_func *f, node *stmt)
         if (!negated)
             return false;
         set_position(negated, position_of(stmt));
+        note_link(cond, LINK_MADE_FROM, negated);
         set_cond(f, stmt, negated);
     }
     swap_arms(f, stmt);

@@ -18,6 +18,8 @@ void define_parts(lowerer *l, const node *var, stil_var *const *made, ref first_
     l->vars.at[ref_of(var)] = (slice){l->parts.count + 1, (uint32_t)parts.types.count};
     if (!vec_extend(l->heap, &l->parts, made, parts.types.count))
         l->vars.at[ref_of(var)].count = 0;
+    for (size_t i = 0; made && l->to->history && i < parts.types.count; i++)
+        link_nodes(var, LINK_REPLACED_BY, var_node(made[i]));
     for (size_t i = 0; made && name_of(var) && i < parts.types.count; i++) {
         node *part = var_node(made[i]);
         if (part && ref_of(part) >= first_new && part->kind != NODE_LITERAL && !name_of(part))
@@ -294,5 +296,7 @@ void lower_assign(lowerer *l, node *a)
     if (is_going(l))
         take_yields(l, a, first_new);
     pass_annotations_on(l, a, first_new);
+    if (l->to->history)
+        note_origin_of_rest(a, l->b->f, first_new);
     l->assign = NULL;
 }

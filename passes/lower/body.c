@@ -37,8 +37,11 @@ static slice locals_for(lowerer *l, const node *n)
         /* A phi's local has no name, which the vars stored in it would take. */
         notes given =
             lower_notes(l, (notes){n->kind == NODE_LOCAL ? name_of(n) : NULL, NULL}, parts, i);
-        own->count += vec_push(l->heap, &l->parts,
-                               stil_declare_unwritten(l->b, given.name, parts.types.items[i]));
+        node *local = (node *)stil_declare_unwritten(l->b, given.name, parts.types.items[i]);
+        own->count += vec_push(l->heap, &l->parts, local);
+        if (local)
+            set_position(local, lower_position(l, position_of(n)));
+        note_link(n, LINK_REPLACED_BY, local);
     }
     return *own;
 }
@@ -49,9 +52,12 @@ static void write_parts(lowerer *l, const node *home, const node *var)
     add_parts(l, var, &l->inputs);
     const slice locals = locals_for(l, home);
     const type_parts parts = parts_of(l, type_of(l->f, var));
-    for (uint32_t i = 0; i < locals.count && is_going(l); i++)
+    for (uint32_t i = 0; i < locals.count && is_going(l); i++) {
         if (!stored_size_at(parts, i))
             stil_set(l->b, l->parts.at[locals.first - 1 + i], l->inputs.at[i]);
+        if (home->kind == NODE_LOCAL)
+            note_link(home, LINK_REPLACED_BY, var_node(l->inputs.at[i]));
+    }
 }
 
 static void read_parts(lowerer *l, const node *home, const node *var)

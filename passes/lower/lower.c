@@ -3,6 +3,7 @@
 
 #include <stil/pass.h>
 
+#include "il/history/history.h"
 #include "il/module/module.h"
 #include "il/module/symbol.h"
 #include "il/verify/verify.h"
@@ -66,6 +67,7 @@ static stil_module *run_lowerer(stil_module *from, const stil_il *il, const stil
     stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
     if (!to || !il)
         return to;
+    share_history(to, from);
     lowerer l = {from, to, lowering ? lowering : &by_tables, goal, .heap = &to->heap};
     l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
     l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);

@@ -157,6 +157,7 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
     stil_func *made = is_going(l) ? stil_new_func(l->to, name, type) : NULL;
     if (!made)
         return NULL;
+    note_func_origin(f, made);
     made->traits = f->traits;
     const stil_type *source = f->symbol.type;
     for (size_t i = 0; i < source->num_params + source->num_results; i++)
@@ -173,6 +174,7 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
         for (size_t k = 0; k < parts.types.count; k++, next++) {
             set_notes(param_at(made, next), lower_notes(l, notes_of(param), parts, k));
             set_position(param_at(made, next), lower_position(l, position_of(param)));
+            note_link(param, LINK_REPLACED_BY, param_at(made, next));
         }
     }
     return made;
@@ -233,6 +235,14 @@ static void turn_to(lowerer *l, const symbol *s)
     l->position = lower_position(l, s->position);
 }
 
+/* Expanders have added the symbols from `first` on. */
+static void note_helpers(const stil_func *owner, const symbol *first)
+{
+    for (const symbol *s = first; s; s = s->next)
+        if (s->kind == NODE_FUNC)
+            note_func_origin(owner, (const stil_func *)s);
+}
+
 void lower_symbols(lowerer *l)
 {
     choose_stored_types(l);
@@ -244,6 +254,7 @@ void lower_symbols(lowerer *l)
             lower_symbol(l, s);
     }
     EACH_SYMBOL (s, l->from) {
+        const symbol *last = l->to->last_symbol;
         turn_to(l, s);
         if (is_going(l) && s->kind == NODE_ITEM && only_symbol(l, s))
             complete_item(l, (stil_item *)s, only_symbol(l, s));
@@ -251,5 +262,10 @@ void lower_symbols(lowerer *l)
             join_twins(l, (stil_func *)s, only_symbol(l, s), l->outer_twins[s->id]);
         if (is_going(l) && s->kind == NODE_FUNC && ((stil_func *)s)->body)
             lower_body(l, (stil_func *)s, only_symbol(l, s));
+        if (last && s->kind == NODE_FUNC)
+            note_helpers((const stil_func *)s, last->next);
     }
+    /* What no assignment accounts for, such as the pointer to a result, serves its function. */
+    for (const stil_func *f = stil_first_func(l->to); f && l->to->history; f = stil_next_func(f))
+        note_origin_of_rest(NULL, f, 0);
 }

@@ -8,6 +8,7 @@
 #include "il/edit/erase.h"
 #include "il/edit/locals.h"
 #include "il/edit/splice.h"
+#include "il/func.h"
 #include "il/notes.h"
 #include "il/tree.h"
 #include "passes/control/reshape.h"
@@ -76,9 +77,13 @@ static ref *choose_locals(stil_func *f)
     ref_vec locals = {0}; /* by variable, less one */
     for (uint32_t i = 1; table && i < l.all.count && !heap_exhausted(l.heap); i++) {
         const ref var = l.all.at[i].var;
-        const node *fresh = table[var] > locals.count ? local_like(f, node_at(f, var)) : NULL;
-        if (fresh)
+        const node *first = node_at(f, var);
+        node *fresh = table[var] > locals.count ? new_local(f, type_of(f, first)) : NULL;
+        if (fresh) {
+            set_name(fresh, name_of(first));
+            set_position(fresh, position_at(f, var));
             vec_push(l.heap, &locals, ref_of(fresh));
+        }
         table[var] = table[var] && table[var] <= locals.count ? locals.at[table[var] - 1] : 0;
     }
     vec_free(l.heap, &locals);
@@ -100,11 +105,12 @@ static node *fetch(const converter *c, node *var, block *b, node *anchor)
     if (!local || (var->kind != NODE_PHI && def_of(c->f, var)->parent == ref_of(b)))
         return var;
     node *read = node_or_null(c->f, c->reads[ref_of(var)]);
-    if (!read || read->parent != ref_of(b))
-        read = add_get(c->f, b, anchor, local);
-    if (!read)
+    if (read && read->parent == ref_of(b))
+        return read;
+    if (!(read = add_get(c->f, b, anchor, local)))
         return var;
     set_name(read, name_of(var));
+    note_link(var, LINK_REPLACED_BY, read);
     c->reads[ref_of(var)] = ref_of(read);
     return read;
 }
@@ -176,6 +182,10 @@ static bool run(stil_func *f, void *user)
             convert_block(&c, b);
         EACH_BLOCK (b, f)
             erase_list(f, &b->phis);
+        /* Last, so that a var is not taken for the origin of the others that share its local. */
+        for (ref r = 1; f->symbol.module->history && r < c.end; r++)
+            if (c.locals[r])
+                note_link(node_at(f, r), LINK_REPLACED_BY, node_at(f, c.locals[r]));
     }
     for (uint32_t i = 0; i < guards.count && !heap_exhausted(h); i++) {
         node *guard = node_at(f, guards.at[i]), *loop = enclosing(f, guard);

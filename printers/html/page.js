@@ -1,223 +1,151 @@
-// page.js - showing the columns.  Only the rows in sight have elements, so size costs nothing.
+// page.js - what the mouse, the keys and the address do.
 
-const ROW_HEIGHT = 18, SPARE_ROWS = 10, COLORS = 4;
+const COLORS = 5, ADDRESS_DELAY = 150;
 
-/**
- * `shown` is the numbers of the rows that no fold hides, and `cursor` is one of those numbers.
- * @typedef {{column: Column, box: HTMLElement, head: HTMLElement, code: HTMLElement, rows: HTMLElement,
- *            folded: Set<number>, shown: number[], cursor: number, name: number, expected: number}} Pane
- */
+// ---- Lights ----
 
-/** @param {string} id @returns {HTMLInputElement} */
-const byId = (id) => /** @type {HTMLInputElement} */ (document.getElementById(id));
-const data = JSON.parse(byId('data').textContent);
-const columns = readColumns(data);
-/** @type {Light[]} */
-let lights = [];
-
-/** Text only ever goes in as text. @param {?Element} parent @param {string} tag @param {string} className @param {string} text @returns {HTMLElement} */
-function add(parent, tag, className = '', text = '') {
-  const element = Object.assign(document.createElement(tag), { className, textContent: text });
-  parent?.append(element);
-  return element;
+/** Adds a light in a colour that no other has.  When all are taken, the oldest goes out. @param {Column} column @param {number} row @param {number} name @returns {Light} */
+function addLight(column, row, name) {
+  links ??= readLinks(JSON.parse(byId('links').textContent));
+  lights = lights.slice(1 - COLORS);
+  const color = [...Array(COLORS).keys()].find((own) => lights.every((light) => light.color !== own));
+  lights.push(newLight(columns, column, row, name, color));
+  return lights.at(-1);
 }
 
-// ---- Drawing ----
-
-/** @param {Pane} pane @returns {boolean} */
-const isOpen = (pane) => !pane.box.classList.contains('closed');
-
-/** @param {Pane} pane */
-function listShown(pane) {
-  const { rows } = pane.column, withRemoved = byId('removed').checked && !pane.column.isIdle;
-  pane.shown = [];
-  for (let i = 0; i < rows.length; i++) {
-    if (withRemoved || rows[i].state !== 'removed') pane.shown.push(i);
-    if (pane.folded.has(i)) i = rows[i].end;
-  }
-  pane.rows.style.height = `${pane.shown.length * ROW_HEIGHT}px`;
+/** Lights a name of a row, or its line if there is no such name; or puts that light out. @param {Pane} pane @param {number} number @param {number} name @param {boolean} keepsOthers */
+function toggleLight(pane, number, name, keepsOthers) {
+  const row = pane.column.rows[number], token = pane.column.isSource ? undefined : namesOf(row.line)[name];
+  const same = lights.find((light) => !token ? light.line && isSameLine(light.line, row.line)
+    : token.kind === 'var' ? light.key === keyOf(row.func, token.id) : lightsName(light, pane.column, row, token));
+  lights = keepsOthers ? lights.filter((light) => light !== same) : [];
+  const light = same ? null : addLight(pane.column, number, name);
+  Object.assign(place, { pane, row: number, name, height: heightOf(pane, number), isChosen: true, light, active: pane });
+  showPlace(false);
+  tell(light ? tellStory(light, columns, data.sources) : '');
 }
 
-/** Where a row is shown, or else the last before it that is. @param {Pane} pane @param {number} number @returns {number} */
-function placeOf(pane, number) {
-  let low = 0, high = pane.shown.length;
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (pane.shown[middle] <= number) low = middle; else high = middle;
-  }
-  return low;
+// ---- Going from row to row ----
+
+/** Goes to the next of some rows of the active pane, round the end. @param {number[]} rows @param {number} step @param {string} lack */
+function seek(rows, step, lack) {
+  const from = currentRow(), row = step > 0 ? rows.find((i) => i > from) ?? rows[0] : rows.findLast((i) => i < from) ?? rows.at(-1);
+  if (row === undefined) return tell(lack);
+  moveTo(place.active, row);
+  const { column } = place.active, { line } = column.rows[row], state = stateIn(column, column.rows[row]);
+  tell(`${rows.indexOf(row) + 1} of ${rows.length}: ${state}${state === 'removed' && !showsRemoved(column) ? ' and hidden' : ''} ${line.text.slice(0, 100)}`);
 }
 
-/** @param {HTMLElement} parent @param {Pane} pane @param {number} number */
-function drawTokens(parent, pane, number) {
-  const row = pane.column.rows[number];
-  let names = 0;
-  for (const token of tokensOf(row.line).slice(0, 2000)) {
-    if (!token.kind) {
-      parent.append(token.text);
-      continue;
-    }
-    const id = token.isName && token.text[0] !== '@' ? /(?<=..)\.\d+$/.exec(token.text)?.[0] ?? '' : '';
-    const element = add(parent, 'span', token.kind, token.text.slice(0, token.text.length - id.length));
-    if (id) add(element, 'span', 'id', id);
-    if (!token.isName) continue;
-    const light = lightOnName(lights, row, token);
-    element.classList.add('name');
-    element.classList.toggle('defined', token.isDefined);
-    element.classList.toggle('lit', Boolean(light));
-    element.classList.toggle('cursor', number === pane.cursor && names === pane.name);
-    element.dataset.name = String(names++);
-    if (light) element.style.setProperty('--lit', `var(--lit${light.color})`);
-  }
+/** @param {number} step */
+function seekLight(step) {
+  const { column } = place.active, rows = new Set(lights.flatMap((light) => litRows(light, column)));
+  seek([...rows].filter((i) => showsRemoved(column) || column.rows[i].state !== 'removed').sort((a, b) => a - b), step, 'Nothing is lit in this column.');
 }
 
-/** @param {Pane} pane @param {number} place @returns {HTMLElement} */
-function drawRow(pane, place) {
-  const number = pane.shown[place], row = pane.column.rows[number], light = lightOnRow(lights, row);
-  const state = pane.column.isIdle ? '' : row.state, isFolded = pane.folded.has(number);
-  const element = add(null, 'div', `row ${state}${light ? ' here' : ''}${number === pane.cursor ? ' cursor' : ''}`);
-  element.style.top = `${place * ROW_HEIGHT}px`;
-  element.dataset.row = String(number);
-  if (light) element.style.setProperty('--lit', `var(--lit${light.color})`);
-  add(element, 'span', 'gutter', row.line.line ? String(row.line.line) : '');
-  add(element, 'span', 'mark', { added: '+', removed: '−' }[state] ?? '');
-  if (pane.column.isSource) {
-    add(element, 'span', 'text', row.line.text);
-    return element;
-  }
-  add(element, 'span', 'fold', row.end > number ? (isFolded ? '▸' : '▾') : '');
-  element.append('  '.repeat(row.depth));
-  drawTokens(add(element, 'span', 'text'), pane, number);
-  if (isFolded) add(element, 'span', 'hidden', ` ${row.end - number} lines`);
-  return element;
+/** A change is a run of marked rows.  It is found at the first that shows, or at a hidden one if none does. @param {number} step */
+function seekChange(step) {
+  const { column } = place.active, stops = [], withRemoved = showsRemoved(column);
+  (column.isIdle ? [] : column.rows).forEach(({ state }, i, rows) => {
+    if (state && !rows[i - 1]?.state) stops.push(i);
+    if (state === 'added' && !withRemoved && rows[stops.at(-1)].state === 'removed') stops[stops.length - 1] = i;
+  });
+  seek(stops, step, 'This column has no changes.');
 }
 
-/** @param {Pane} pane */
-function draw(pane) {
-  if (!isOpen(pane)) return;
-  const first = Math.max(0, Math.floor(pane.code.scrollTop / ROW_HEIGHT) - SPARE_ROWS);
-  const end = Math.min(pane.shown.length, first + Math.ceil(pane.code.clientHeight / ROW_HEIGHT) + 2 * SPARE_ROWS);
-  pane.rows.replaceChildren(...Array.from({ length: Math.max(0, end - first) }, (_, i) => drawRow(pane, first + i)));
-}
-
-// ---- Scrolling ----
-
-/** @param {Pane} pane @param {number} top */
-function scrollTo(pane, top) {
-  pane.code.scrollTop = top;
-  pane.expected = pane.code.scrollTop;
-  draw(pane);
-}
-
-/** The row of `to` that stands for one of `from`, the column next to it. @param {Column} from @param {number} number @param {Column} to @param {number} step @returns {number} */
-function counterpart(from, number, to, step) {
-  if (from.rows === to.rows) return number;
-  for (const row of from.rows.slice(number, number + 200)) {
-    const linked = step > 0 ? row.becomes : row.was;
-    const found = from.era === to.era && !from.isSource ? linked
-      : row.line.line ? to.rows.findIndex((other) => isSameLine(other.line, row.line) && (!other.func || !row.func || other.func === row.func)) : -1;
-    if (found >= 0) return found;
-  }
-  return -1;
-}
-
-/** Puts what stands for a row at the same height in the other columns. @param {Pane} pane @param {number} number */
-function alignOthers(pane, number) {
-  const height = placeOf(pane, number) * ROW_HEIGHT - pane.code.scrollTop;
-  for (const step of [-1, 1]) {
-    for (let i = panes.indexOf(pane), at = number; panes[i + step] && at >= 0; i += step) {
-      at = counterpart(columns[i], at, columns[i + step], step);
-      if (at >= 0 && isOpen(panes[i + step])) scrollTo(panes[i + step], placeOf(panes[i + step], at) * ROW_HEIGHT - height);
-    }
-  }
-}
-
-/** Unfolds what hides a row, and scrolls to it if it is out of sight. @param {Pane} pane @param {number} number */
-function reveal(pane, number) {
-  const hiding = [...pane.folded].filter((start) => start < number && number <= pane.column.rows[start].end);
-  hiding.forEach((start) => pane.folded.delete(start));
-  if (hiding.length) listShown(pane);
-  const top = placeOf(pane, number) * ROW_HEIGHT, { scrollTop, clientHeight } = pane.code;
-  const beyond = top < scrollTop ? top - scrollTop : Math.max(0, top + ROW_HEIGHT - scrollTop - clientHeight);
-  scrollTo(pane, Math.abs(beyond) > ROW_HEIGHT ? top - clientHeight / 3 : scrollTop + beyond);
-}
-
-/** @param {Pane} pane @param {number} number */
-function moveTo(pane, number) {
-  const before = pane.code.scrollTop, row = pane.column.rows[number];
-  [pane.cursor, pane.name] = [number, 0];
-  reveal(pane, number);
-  if (byId('together').checked && pane.code.scrollTop !== before) alignOthers(pane, number);
-  byId('status').value = `${row.state} ${row.line.text.slice(0, 200)}`;
-}
-
-/** Goes to the next row, round the end, that passes a test. @param {Pane} pane @param {number} step @param {function(Row, number): boolean} test */
-function seek(pane, step, test) {
-  const { rows } = pane.column, withRemoved = byId('removed').checked;
-  for (let n = 1; n <= rows.length; n++) {
-    const i = (pane.cursor + step * n + rows.length) % rows.length;
-    if ((withRemoved || rows[i].state !== 'removed') && test(rows[i], i)) return moveTo(pane, i);
-  }
-  byId('status').value = 'Nothing found in this column.';
-}
-
-// ---- What the user does ----
-
-/** Lights name number `name` of the cursor's row, or its line if it has none. @param {Pane} pane @param {boolean} keep */
-function light(pane, keep) {
-  const row = pane.column.rows[pane.cursor], color = keep && lights.length ? (lights.at(-1).color + 1) % COLORS : 0;
-  const token = pane.column.isSource ? null : tokensOf(row.line).filter(({ isName }) => isName)[pane.name];
-  const lit = token ? lightOnName(lights, row, token) : lights.find((other) => !other.name && isSameLine(row.line, other.at));
-  const more = lit ? [] : token ? lightsFor(columns, row, token.text, color) : [{ name: '', func: '', era: 0, at: row.line, color }];
-  lights = [...(keep ? lights.filter((other) => other.color !== lit?.color) : []), ...more];
-  for (const other of panes) {
-    const top = other.code.scrollTop / ROW_HEIGHT, { rows } = other.column;
-    const inSight = other.shown.slice(Math.ceil(top), Math.floor(top + other.code.clientHeight / ROW_HEIGHT));
-    const first = isOpen(other) && !inSight.some((i) => isLit(more, rows[i])) ? rows.findIndex((own) => isLit(more, own)) : -1;
-    if (first >= 0) reveal(other, (other.cursor = first));
-    draw(other);
-  }
-  const place = more[0]?.at?.line ? `${data.sources[more[0].at.source][0]}:${more[0].at.line}` : '';
-  byId('status').value = !more.length ? '' : token ? `${token.text}${place && `, defined at ${place}`}` : place;
-}
-
-/** Folds or unfolds the statement that the cursor's row opens, or else the one around it. @param {Pane} pane */
-function fold(pane) {
-  const { rows } = pane.column;
-  let start = pane.cursor;
-  while (start >= 0 && (rows[start].end < pane.cursor || rows[start].end <= start)) start--;
+/** Folds or unfolds the statement that a row opens, or else the one around it. @param {Pane} pane @param {number} number */
+function fold(pane, number) {
+  const start = pane.column.rows.findLastIndex((row, i) => i <= number && row.end >= number && row.end > i);
   if (start < 0) return;
   if (!pane.folded.delete(start)) pane.folded.add(start);
-  pane.cursor = start;
   listShown(pane);
-  draw(pane);
+  moveTo(pane, start);
 }
 
-/** @param {Pane} pane @param {KeyboardEvent} event */
-function onKey(pane, event) {
-  const { rows } = pane.column, place = placeOf(pane, pane.cursor), page = Math.floor(pane.code.clientHeight / ROW_HEIGHT);
-  const go = (to) => moveTo(pane, pane.shown[Math.max(0, Math.min(pane.shown.length - 1, to))]);
+/** @param {Pane} pane */
+function enter(pane) {
+  activate(pane);
+  showPlace(false);
+}
+
+/** @param {Pane} pane */
+function toggleOpen(pane) {
+  if (!isOpen(pane)) {
+    activate(pane);
+    pane.code.focus({ preventScroll: true });
+  } else if (panes.filter(isOpen).length > 1) {
+    setOpen(pane, false);
+    if (pane === place.active) place.active = panes.slice(panes.indexOf(pane)).find(isOpen) ?? panes.findLast(isOpen);
+  }
+  showPlace(true);
+}
+
+// ---- Keys and clicks ----
+
+/** @param {KeyboardEvent} event @returns {?function(): void} */
+function actionFor({ key, shiftKey }) {
+  const pane = place.active, row = pane.shown[indexOf(pane, currentRow())], page = Math.floor(pane.code.clientHeight / ROW_HEIGHT);
+  /** @param {number} lines @param {number} [height] */
+  const go = (lines, height) => moveTo(pane, pane.shown[Math.max(0, Math.min(pane.shown.length - 1, indexOf(pane, row) + lines))], height);
+  /** @param {number} step */
   const pick = (step) => {
-    const count = pane.column.isSource ? 0 : tokensOf(rows[pane.cursor].line).filter(({ isName }) => isName).length;
-    pane.name = Math.max(0, Math.min(count - 1, pane.name + step));
+    const count = pane.column.isSource ? 0 : namesOf(pane.column.rows[row].line).length, name = chosenName() + step;
+    moveTo(pane, row);
+    place.name = Math.max(0, Math.min(count - 1, name));
     draw(pane);
     pane.rows.querySelector('.name.cursor')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
   };
+  /** @param {number} step */
   const beside = (step) => {
     const open = panes.filter(isOpen);
-    open[open.indexOf(pane) + step]?.code.focus();
+    enter(open[open.indexOf(pane) + step] ?? pane);
   };
-  const isChange = (row, i) => Boolean(row.state) && !rows[i - 1]?.state;
   const actions = {
-    ArrowDown: () => go(place + 1), ArrowUp: () => go(place - 1), PageDown: () => go(place + page), PageUp: () => go(place - page),
-    Home: () => go(0), End: () => go(Infinity), ArrowRight: () => pick(1), ArrowLeft: () => pick(-1),
-    Enter: () => light(pane, event.shiftKey), ' ': () => fold(pane), ']': () => beside(1), '[': () => beside(-1),
-    n: () => seek(pane, 1, (row) => isLit(lights, row)), N: () => seek(pane, -1, (row) => isLit(lights, row)),
-    c: () => seek(pane, 1, isChange), C: () => seek(pane, -1, isChange), '/': () => byId('search').focus(),
+    ArrowDown: () => go(1), ArrowUp: () => go(-1), PageDown: () => go(page, place.height), PageUp: () => go(-page, place.height),
+    Home: () => go(-Infinity), End: () => go(Infinity), ArrowRight: () => pick(1), ArrowLeft: () => pick(-1),
+    Enter: () => toggleLight(pane, row, chosenName(), shiftKey), ' ': () => fold(pane, row), ']': () => beside(1), '[': () => beside(-1),
+    n: () => seekLight(1), N: () => seekLight(-1), c: () => seekChange(1), C: () => seekChange(-1),
+    '?': () => byId('keys').toggleAttribute('open'),
   };
-  if (event.ctrlKey || event.metaKey || event.altKey || !Object.hasOwn(actions, event.key)) return;
+  return Object.hasOwn(actions, key) ? actions[key] : null;
+}
+
+/** One thing at a time, the latest first. */
+function closeSomething() {
+  if (byId('keys').hasAttribute('open')) return byId('keys').removeAttribute('open');
+  if (search.pattern || document.activeElement === byId('search')) return stopFinding();
+  [lights, place.light] = [[], null];
+  showPlace(false);
+  tell('');
+}
+
+/** A control keeps the keys that it uses. @param {KeyboardEvent} event @returns {boolean} */
+function isForControl({ target, key }) {
+  if (target === byId('search')) return true;
+  if (target === byId('function')) return /^(?:Arrow|Page|Home|End|Enter| )/.test(key);
+  return target.matches('button, input, summary') && (key === ' ' || key === 'Enter');
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  // Some keyboards need AltGr, which looks like Ctrl and Alt, for brackets.
+  const { key } = event, isCommand = (event.ctrlKey && !event.altKey) || event.metaKey;
+  const isNext = key === 'F3' || (isCommand && key.toLowerCase() === 'g') || (key === 'Enter' && event.target === byId('search'));
+  if (event.isComposing) return;
+  if (key === 'Escape') {
+    closeSomething();
+  } else if (isNext) {
+    if (!search.pattern) findAll(byId('search').value);
+    goToMatch(event.shiftKey ? -1 : 1);
+  } else if (isCommand ? key === 'f' : key === '/' && event.target !== byId('search')) {
+    startFinding();
+  } else {
+    const action = isCommand || (event.altKey && key.length > 1) || isForControl(event) ? null : actionFor(event);
+    if (!action) return;
+    getSelection().removeAllRanges();
+    action();
+    place.active.code.focus({ preventScroll: true });
+  }
   event.preventDefault();
-  actions[event.key]();
 }
 
 /** @param {Pane} pane @param {MouseEvent} event */
@@ -225,90 +153,96 @@ function onClick(pane, event) {
   const target = /** @type {HTMLElement} */ (event.target), row = target.closest('.row'), name = target.closest('.name');
   if (!row || (!event.shiftKey && !getSelection().isCollapsed)) return;
   getSelection().removeAllRanges();
-  [pane.cursor, pane.name] = [Number(row.dataset.row), name ? Number(name.dataset.name) : -1];
-  if (target.className === 'fold' || target.className === 'hidden') fold(pane);
-  else light(pane, event.shiftKey);
+  if (target.className === 'fold' || target.className === 'hidden') fold(pane, Number(row.dataset.row));
+  else toggleLight(pane, Number(row.dataset.row), name ? Number(name.dataset.name) : -1, event.shiftKey);
+}
+
+// ---- The address: #in=@f&column=2&line=5&lit=2.14.0, whose line counts from the symbol's first ----
+
+let addressTimer = 0;
+
+/** @returns {string} */
+function addressOfPlace() {
+  const { column } = place.pane, part = partAt(column, place.row);
+  const fields = new URLSearchParams({ in: part?.name ?? '', column: String(columns.indexOf(column)), line: String(place.row - (part?.head ?? 0)) });
+  for (const light of lights) fields.append('lit', [columns.indexOf(light.column), light.row, light.name].join('.'));
+  return `#${String(fields).replace('%40', '@')}`;
+}
+
+/** Browsers limit how often it may change. */
+function updateAddressSoon() {
+  clearTimeout(addressTimer);
+  const isUntouched = !location.hash && !place.row && !lights.length;
+  if (!isUntouched) addressTimer = setTimeout(() => history.replaceState(null, '', addressOfPlace()), ADDRESS_DELAY);
+}
+
+/** What the page does not have is passed over, since it may have been written again. */
+function followAddress() {
+  const fields = new URLSearchParams(location.hash.slice(1)), name = fields.get('in') ?? '';
+  lights = [];
+  for (const [column, row, index] of fields.getAll('lit').map((text) => text.split('.').map(Number)))
+    if (columns[column]?.rows[row]) addLight(columns[column], row, index);
+  const pane = panes[Number.parseInt(fields.get('column'), 10)], part = pane?.column.partsByName.get(name);
+  const row = (part?.head ?? 0) + (Number.parseInt(fields.get('line'), 10) || 0), light = lights.at(-1);
+  if (pane?.column.rows[row] && (pane.column.isSource || partAt(pane.column, row) === part)) moveTo(pane, row);
+  else if (name) goToFunction(name);
+  if (light?.column === place.pane.column && light.row === place.row) Object.assign(place, { light, name: light.name });
+  showPlace(true);
+  tell(light ? tellStory(light, columns, data.sources) : '');
 }
 
 // ---- Setting up ----
 
-/** @param {HTMLElement} head @param {Column} column @param {Column|undefined} before */
-function describe(head, column, before) {
-  add(head, 'b', '', column.title);
-  if (column.isIdle) add(head, 'span', '', 'no change');
-  if (column.il && column.era !== before?.era) add(head, 'span', '', `IL ${column.il}`);
-  if (column.added) add(head, 'span', 'plus', `+${column.added}`);
-  if (column.removed) add(head, 'span', 'minus', `−${column.removed}`);
-  if (column.il && !column.isIdle) add(head, 'span', '', `${column.size} assignments`);
-  if (column.micros >= 0) add(head, 'span', '', `${(column.micros / 1000).toFixed(2)} ms`);
-}
-
-/** @param {Column} column @param {number} index @returns {Pane} */
-function newPane(column, index) {
-  const box = add(byId('columns'), 'section', column.isIdle ? 'column closed idle' : 'column');
-  const head = add(box, 'button', 'head'), code = add(box, 'div', 'code');
-  const pane = { column, box, head, code, rows: add(code, 'div', 'rows'), folded: new Set(), shown: [], cursor: 0, name: 0, expected: 0 };
-  const widths = column.rows.map((row) => row.depth * 2 + row.line.text.length).sort((a, b) => a - b);
-  const digits = String(column.rows.reduce((most, row) => Math.max(most, row.line.line), 0)).length + 1;
-  code.style.width = `${Math.max(46, Math.min(80, widths[Math.floor((widths.length - 1) * 0.98)] + digits + 7))}ch`;
-  code.style.setProperty('--gutter', `${digits}ch`);
-  Object.assign(code, { tabIndex: 0, role: 'group', ariaLabel: column.title });
-  describe(head, column, columns[index - 1]);
-  head.ariaExpanded = String(!column.isIdle);
-  head.onclick = () => {
-    head.ariaExpanded = String(!box.classList.toggle('closed'));
-    draw(pane);
-  };
-  code.onscroll = () => {
-    draw(pane);
-    if (byId('together').checked && code.scrollTop !== pane.expected) alignOthers(pane, pane.shown[Math.floor(code.scrollTop / ROW_HEIGHT)]);
-    pane.expected = code.scrollTop;
-  };
-  code.onfocus = () => { current = pane; };
-  code.onkeydown = (event) => onKey(pane, event);
+/** @param {Pane} pane */
+function listenTo(pane) {
+  const { code } = pane;
+  pane.head.onclick = () => toggleOpen(pane);
+  code.onscroll = () => isOpen(pane) && Math.abs(code.scrollTop - pane.expected) >= 1 && followScroll(pane);
   code.onclick = (event) => onClick(pane, event);
-  listShown(pane);
-  return pane;
+  // By Tab.  Drawing again while a button of the mouse is down would lose its click.
+  code.onkeyup = (event) => event.key === 'Tab' && enter(pane);
 }
 
-const panes = columns.map(newPane);
-/** @type {Pane|undefined} */
-let current = panes.find((pane) => !pane.column.isSource);
-
-/** @param {boolean} isDark */
-function setTheme(isDark) {
-  document.documentElement.className = isDark ? 'dark' : 'light';
+function listen() {
+  panes.forEach(listenTo);
+  byId('function').onchange = () => goToFunction(byId('function').value);
+  byId('together').onchange = () => showPlace(true);
+  byId('removed').onchange = () => {
+    getSelection().removeAllRanges();
+    panes.forEach(listShown);
+    if (search.pattern) findAll(byId('search').value);
+    showPlace(true);
+    for (const pane of panes) pane.expected = pane.code.scrollTop;
+  };
+  byId('search').oninput = () => {
+    findAll(byId('search').value);
+    goToMatch(1);
+  };
+  document.oncopy = (event) => {
+    const text = document.activeElement === byId('search') ? null : selectedText();
+    if (text === null) return;
+    event.clipboardData.setData('text/plain', text);
+    event.preventDefault();
+  };
+  document.onkeydown = onKey;
+  onhashchange = followAddress;
+  onresize = () => panes.forEach(draw);
 }
 
-function listFunctions() {
-  const names = new Set();
-  for (const column of columns)
-    for (const row of column.isIdle ? [] : column.rows) if (row.depth === 0 && row.end && row.func) names.add(row.func);
-  for (const name of names) add(byId('function'), 'option', '', name).value = name;
-  byId('function').onchange = () => panes.forEach((pane) => {
-    const name = byId('function').value, home = current.column.rows.find((row) => row.func === name);
-    const number = pane.column.rows.findIndex((row) => (pane.column.isSource ? home && isSameLine(row.line, home.line) : row.func === name));
-    if (number >= 0) scrollTo(pane, placeOf(pane, (pane.cursor = number)) * ROW_HEIGHT);
-  });
+function followTheme() {
+  const darkness = matchMedia('(prefers-color-scheme: dark)'), { classList } = document.documentElement;
+  darkness.onchange = () => classList.toggle('dark', darkness.matches);
+  classList.toggle('dark', darkness.matches);
+  byId('theme').onclick = () => classList.toggle('dark');
 }
 
-const darkness = matchMedia('(prefers-color-scheme: dark)');
-setTheme(darkness.matches);
-darkness.onchange = () => setTheme(darkness.matches);
-byId('theme').onclick = () => setTheme(document.documentElement.className !== 'dark');
-document.title = byId('title').textContent = data.title;
-byId('removed').onchange = () => panes.forEach((pane) => { listShown(pane); draw(pane); });
-byId('search').onkeydown = (event) => {
-  if (event.key !== 'Enter' || !current) return;
-  seek(current, event.shiftKey ? -1 : 1, (row) => row.line.text.includes(byId('search').value));
-  current.code.focus();
-  event.preventDefault();
-};
-onkeydown = (event) => {
-  if (event.key !== 'Escape') return;
-  lights = [];
-  panes.forEach(draw);
-};
-onresize = () => panes.forEach(draw);
-listFunctions();
-panes.forEach(draw);
+followTheme();
+document.title = data.title;
+setWords(byId('title'), data.title);
+for (const name of new Set(columns.flatMap(({ parts, isIdle }) => (isIdle ? [] : parts.filter((part) => part.isFunc).map((part) => part.name)))))
+  add(byId('function'), 'option', '', name).value = name;
+if (place.pane) {
+  listen();
+  followAddress();
+  place.active.code.focus({ preventScroll: true });
+}

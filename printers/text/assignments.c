@@ -240,6 +240,6 @@ void put_local(printer *p, const node *local)
     put_name(p, local);
     put(p, ": ");
     put_colored(p, COLOR_TYPE, type_of(p->f, local)->name);
-    put_notes(p, local, false);
+    put_notes(p, local, true);
     end_line(p, local, false);
 }

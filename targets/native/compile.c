@@ -129,12 +129,12 @@ static void compile_func(size_t index, unsigned worker, void *with)
     if (!is_func_ok(mf->f) || heap_exhausted(mf->heap))
         return;
     if (job->trial.observe)
-        job->trial.observe(mf, STIL_AFTER_SELECTION, job->trial.with);
+        job->trial.observe(mf, AFTER_SELECTION, job->trial.with);
     allocate_registers(&shop->allocator);
     if (heap_exhausted(mf->heap) || !has_room_for_frame(mf))
         return;
     if (job->trial.observe)
-        job->trial.observe(mf, STIL_AFTER_ALLOCATION, job->trial.with);
+        job->trial.observe(mf, AFTER_ALLOCATION, job->trial.with);
     c->code->funcs[index] = assemble_func(&shop->assembler, &shop->lasting, &c->code->pool);
 }
 

@@ -4,8 +4,21 @@
 
 #include <inttypes.h>
 
+#include "il/history/steps.h"
 #include "il/links.h"
 #include "il/syntax/spell_value.h"
+#include "targets/native/compile.h"
+#include "targets/native/origins.h"
+
+const char *const stage_names[] = {"select", "allocate"};
+
+typedef struct {
+    machine_stage stage;
+    stil_line_taker take;
+    void *user;
+    history *history;
+    uint32_t *numbers; /* by the id of a function: that of its machine code in the history */
+} listing_request;
 
 typedef struct {
     const machine_func *mf;
@@ -15,9 +28,12 @@ typedef struct {
     const char **names; /* by value */
 } lister;
 
-static void end_line(lister *l, stil_pos position)
+static void end_line(lister *l, stil_pos position, uint32_t mark)
 {
-    l->request->take(text_of(&l->line), position, l->request->user);
+    const listing_request *request = l->request;
+    request->take(
+        &(stil_listed_line){stage_names[request->stage], text_of(&l->line), position, .mark = mark},
+        request->user);
     l->line.text.count = 0;
 }
 
@@ -62,7 +78,7 @@ static void say_placed(lister *l, vreg v, unsigned reg)
 {
     const machine_value *value = value_numbered(l->mf, v);
     say_value(l, v);
-    if (l->request->stage == STIL_AFTER_SELECTION)
+    if (l->request->stage == AFTER_SELECTION)
         return;
     if (reg != AT_HOME)
         say(&l->line, "/%s", l->processor->reg_names[reg]);
@@ -110,7 +126,7 @@ static void say_details(lister *l, const machine_block *b, const instruction *in
     if (in->op >= M_JUMP && in->op <= M_SWITCH)
         say(&l->line, in->op == M_BRANCH ? " ^b%u, ^b%u" : " ^b%u", b->successors[0],
             b->successors[1]);
-    if (in->op != M_JUMP || l->request->stage != STIL_AFTER_SELECTION)
+    if (in->op != M_JUMP || l->request->stage != AFTER_SELECTION)
         return;
     EACH_COPY(copy, l->mf, b)
     {
@@ -141,7 +157,7 @@ static void list_instruction(lister *l, const machine_block *b, const instructio
         say_operand_b(l, in);
     }
     say_details(l, b, in);
-    end_line(l, position_of(node_at(l->mf->f, in->origin)));
+    end_line(l, position_of(node_at(l->mf->f, in->origin)), id_of_instruction(l->mf, in));
 }
 
 static void list_block(lister *l, uint32_t number)
@@ -152,7 +168,7 @@ static void list_block(lister *l, uint32_t number)
         mf->loops.at[b->loop].head == number ? "  # head of a loop"
         : b->is_cold                         ? "  # cold"
                                              : "");
-    end_line(l, (stil_pos){0});
+    end_line(l, (stil_pos){0}, 0);
     uint32_t next_move = b->first_move;
     for (const instruction *in = mf->code.at + b->first; in < mf->code.at + b->end; in++) {
         for (uint32_t i = 0; i < in->num_moves; i++) {
@@ -164,13 +180,31 @@ static void list_block(lister *l, uint32_t number)
                     mf->slots.at[value_numbered(mf, move->owner)->slot].offset / 8);
             else
                 say(&l->line, " to %s", l->processor->reg_names[move->to]);
-            end_line(l, position_of(node_at(mf->f, in->origin)));
+            end_line(l, position_of(node_at(mf->f, in->origin)), 0);
         }
         list_instruction(l, b, in);
     }
 }
 
-void list_machine_func(const machine_func *mf, machine_stage stage, void *request)
+/* Each value goes into the history under the name that its definition has in this stage. */
+static void tell_history(lister *l, uint32_t *number)
+{
+    const machine_func *mf = l->mf;
+    history *h = l->request->history;
+    pthread_mutex_lock(&h->lock);
+    if (l->request->stage == AFTER_SELECTION)
+        *number = link_machine_values(h, mf);
+    for (vreg v = 1; v < mf->values.count; v++) {
+        if (value_numbered(mf, v)->kind > VALUE_ARGUMENT)
+            continue;
+        say_placed(l, v, value_numbered(mf, v)->first_reg);
+        see_value(h, (value_key){*number, v}, 0, text_of(&l->line), (stil_pos){0});
+        l->line.text.count = 0;
+    }
+    pthread_mutex_unlock(&h->lock);
+}
+
+static void list_func(const machine_func *mf, machine_stage stage, void *request)
 {
     lister l = {mf, mf->job->processor, request, .line = {mf->heap, {0}}};
     if (stage != l.request->stage ||
@@ -179,13 +213,36 @@ void list_machine_func(const machine_func *mf, machine_stage stage, void *reques
     for (ref r = 1; r < mf->values_by_ref.count; r++)
         if (mf->values_by_ref.at[r])
             l.names[mf->values_by_ref.at[r]] = name_of(node_at(mf->f, r));
+    uint32_t *number = &l.request->numbers[mf->f->symbol.id];
+    if (l.request->history)
+        tell_history(&l, number);
     say_name(&l, "func @", span_of(mf->f->symbol.notes.name));
     say_text(&l.line, " {");
-    end_line(&l, mf->f->symbol.position);
-    for (uint32_t number = 1; number < num_blocks(mf); number++)
-        list_block(&l, number);
+    end_line(&l, mf->f->symbol.position, *number);
+    for (uint32_t block_number = 1; block_number < num_blocks(mf); block_number++)
+        list_block(&l, block_number);
     say_text(&l.line, "}");
-    end_line(&l, (stil_pos){0});
+    end_line(&l, (stil_pos){0}, 0);
     vec_free(mf->heap, &l.line.text);
     heap_free(mf->heap, l.names);
+}
+
+void list_machine_module(machine_job *job, stil_line_taker take, void *user)
+{
+    stil_module *m = job->m;
+    listing_request request = {AFTER_SELECTION, take, user, history_of(m),
+                               heap_zeroed(&m->heap, m->num_symbols, sizeof(uint32_t))};
+    job->trial = (machine_trial){0, list_func, &request};
+    for (; request.stage <= AFTER_ALLOCATION && stil_ok(m); request.stage++) {
+        if (request.history) {
+            pthread_mutex_lock(&request.history->lock);
+            begin_step(request.history, m, stage_names[request.stage]);
+            pthread_mutex_unlock(&request.history->lock);
+        }
+        machine_code code;
+        compile_module(job, &code);
+        release_machine_code(&code);
+    }
+    job->trial = (machine_trial){0};
+    heap_free(&m->heap, request.numbers);
 }

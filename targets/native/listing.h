@@ -6,13 +6,9 @@
 
 #include "targets/native/processor.h"
 
-typedef struct {
-    machine_stage stage;
-    stil_line_taker take;
-    void *user;
-} listing_request;
+extern const char *const stage_names[AFTER_ALLOCATION + 1];
 
-/* For a job's `observe`, with a listing_request. */
-void list_machine_func(const machine_func *mf, machine_stage stage, void *request);
+/* Compiles the job's module once for each stage, and lists it. */
+void list_machine_module(machine_job *job, stil_line_taker take, void *user);
 
 #endif

@@ -88,7 +88,7 @@ typedef struct {
     const uint32_t *first_scalars, *offsets; /* of a tuple's elements, the latter as C has them */
 } type_shape;
 
-typedef stil_machine_stage machine_stage;
+typedef enum { AFTER_SELECTION, AFTER_ALLOCATION } machine_stage;
 
 /* What tests and listings ask of a job. */
 typedef struct {

@@ -213,8 +213,14 @@ static bool write_views(trial *t)
     bool is_written = stil_print(t->output, t->module, STIL_PRINT_POSITIONS | STIL_PRINT_EDGES);
     is_written &= stil_print_dot(t->output, t->module, 0);
     stil_view *view = stil_new_view("view");
-    stil_view_add(view, t->module, "read");
+    stil_module *copy = stil_translate(t->module, NULL);
+    stil_view_add(view, copy, "read");
+    is_written &= stil_optimize(copy, NULL);
+    stil_view_add(view, copy, "optimised");
+    if (stil_module_il(copy) != wasm_il())
+        is_written &= stil_list_machine_code(copy, NULL, stil_view_add_line, view);
     is_written &= stil_print_html(t->output, view);
+    stil_module_release(copy);
     stil_view_release(view);
     return is_written;
 }

@@ -329,7 +329,7 @@ TEST(every_operator_with_operands_from_everywhere)
 static void spoil_a_register(const machine_func *mf, machine_stage stage, void *verdict)
 {
     instruction *in = &mf->code.at[mf->code.count - 3];
-    if (stage == STIL_AFTER_ALLOCATION)
+    if (stage == AFTER_ALLOCATION)
         EXCHANGE(uint8_t, in->regs[A], in->regs[B]);
     check_allocation(mf, stage, verdict);
 }
@@ -348,11 +348,9 @@ TEST(a_listing_that_fails_says_why_and_spoils_nothing)
 {
     stil_module *m = read_with(NULL, "stil 1 base ptr32\nfunc @f() { }");
     stil_view *view = stil_new_view("page");
-    stil_view_add_listing(view, "select");
     stil_module *good = read_base("func @g(%a: i64) -> i64 { %b = not_i64 %a; return %b }");
-    assert_false(stil_list_machine_code(m, NULL, STIL_AFTER_SELECTION, stil_view_add_line, view));
-    assert_true(
-        stil_list_machine_code(good, NULL, STIL_AFTER_ALLOCATION, stil_view_add_line, view));
+    assert_false(stil_list_machine_code(m, NULL, stil_view_add_line, view));
+    assert_true(stil_list_machine_code(good, NULL, stil_view_add_line, view));
     assert_true(stil_ok(m));
     char *html = NULL;
     FILE *file = open_memstream(&html, &(size_t){0});

@@ -52,6 +52,8 @@ bool read_local(reader *r)
     span name;
     const stil_type *type = read_name(r, '$', &name) && expect(r, ':') ? read_type(r) : NULL;
     node *local = type ? new_local(r->f, type) : NULL;
+    if (local)
+        set_position(local, r->f->origin);
     return local && define_name(r, &r->locals, name, local) && read_notes(r, local);
 }
 

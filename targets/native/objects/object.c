@@ -181,23 +181,22 @@ bool stil_print_object(FILE *file, stil_module *module, const stil_object_option
 }
 
 bool stil_list_machine_code(stil_module *module, const stil_object_options *options,
-                            stil_machine_stage stage, stil_line_taker take, void *user)
+                            stil_line_taker take, void *user)
 {
-    listing_request request = {stage, take, user};
-    object o = {.job = {.trial = {0, list_machine_func, &request}}};
+    object o = {.stop = NULL};
     if (!take || !stil_ok(module))
         return false;
     /* What goes wrong is a diagnostic of this copy. */
     stil_module *copy = ensure_sound(module) && is_plain_ssa(module) ? borrow_copy(module)
                                                                      : stil_translate(module, NULL);
-    if (open_object(&o, copy, options)) {
-        compile_module(&o.job, &o.code);
-        release_machine_code(&o.code);
-    }
+    if (open_object(&o, copy, options))
+        list_machine_module(&o.job, take, user);
     const bool is_listed = stil_ok(o.b.m);
     const stil_diagnostic *why = stil_first_diagnostic(o.b.m ? o.b.m : copy);
     if (!is_listed)
-        take(why ? why->message : "out of memory", why ? why->position : (stil_pos){0}, user);
+        take(&(stil_listed_line){stage_names[AFTER_SELECTION], why ? why->message : "out of memory",
+                                 .position = why ? why->position : (stil_pos){0}},
+             user);
     abandon_backend(&o.b);
     stil_module_release(copy);
     return is_listed;

@@ -151,7 +151,7 @@ static void run_block(checker *c, uint32_t number)
 
 void check_allocation(const machine_func *mf, machine_stage stage, void *verdict)
 {
-    if (stage != STIL_AFTER_ALLOCATION)
+    if (stage != AFTER_ALLOCATION)
         return;
     checker c = {mf, mf->job->processor, .num_places = MAX_REGS + mf->slots_size / 8 + 1};
     c.now = calloc(c.num_places, sizeof *c.now);
