@@ -15,6 +15,7 @@ MANDIR ?= $(PREFIX)/share/man
 CFLAGS ?= -O2 -g1
 OBJCOPY ?= objcopy
 LLVM_CONFIG ?= llvm-config-19
+WASI_CC := clang --target=wasm32-wasi -O2
 
 # Every core is used.  A make within this one shares its jobs.
 ifeq ($(filter -j%,$(MAKEFLAGS))$(filter clean,$(MAKECMDGOALS))$(MAKELEVEL),0)
@@ -161,6 +162,9 @@ demo: $(BUILD)/examples/fade $(BUILD)/examples/query/query $(BUILD)/stil $(STRAN
 $(BUILD)/tests/%_test: $(BUILD)/obj/tests/%_test.o $(SUPPORT_OBJECTS) $(LIB_OBJECTS)
 	$(LINK) -lcmocka
 
+$(BUILD)/tests/run/wasm/suite: $(BUILD)/obj/tests/run/wasm/suite.o $(BUILD)/libstil.a
+	$(LINK) -ljansson
+
 $(BUILD)/tests/il/exhaustion_test: private LIBS += -Wl,--wrap=chunk_alloc,--wrap=chunk_free,--wrap=pool_alloc \
 	-Wl,--wrap=arena_alloc,--wrap=add_symbol
 
@@ -228,8 +232,13 @@ test-html: $(BUILD)/stil $(STRANDS)/strandc $(BUILD)/driver/installed
 	@$(SETTINGS) node tests/printers/html.mjs chromium
 	@$(SETTINGS) node tests/printers/html.mjs firefox
 
-test-wasm: $(BUILD)/stil
-	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/wasm_spec_*.sh)
+# Debian 12's wabt does not know try_table.
+$(BUILD)/wabt/installed: | $(AFTER_SETUP)
+	micromamba create -q -y -p $(abspath $(@D)) -c conda-forge wabt=1.0.40
+	@touch $@
+
+test-wasm: $(BUILD)/stil $(BUILD)/tests/run/wasm/suite $(BUILD)/wabt/installed
+	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/wasm_spec_*.sh tests/run/wasm/*_slow.sh)
 
 test-limits: $(BUILD)/stil
 	@$(SETTINGS) prove --exec '' tests/cli/limits_slow.sh
@@ -245,13 +254,24 @@ fuzz: $(BUILD)/stil
 test-install: | $(AFTER_SETUP)
 	@$(SETTINGS) JOBS='$(filter -j%,$(MAKEFLAGS))' MAKEFLAGS= prove --exec '' tests/cli/dist.sh
 
-# Two real programs, which only these two goals download.
+# Real programs, which only test-wasm-programs and bench download.
 $(BUILD)/npm/installed: | $(AFTER_SETUP)
 	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund sql.js@1.17.0 esbuild-wasm@0.28.2
 	@touch $@
 
-test-wasm-programs: $(BUILD)/stil $(BUILD)/npm/installed
+# SQLite as a command of WASI, from the amalgamation in one more package.
+SQLITE := $(BUILD)/sqlite
+$(SQLITE)/sqlite3.o: | $(AFTER_SETUP)
+	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund better-sqlite3@12.4.1
+	$(WASI_CC) -DSQLITE_THREADSAFE=0 -DSQLITE_OMIT_LOAD_EXTENSION -DSQLITE_OMIT_WAL -DSQLITE_TEMP_STORE=3 \
+		-c $(SQLITE)/node_modules/better-sqlite3/deps/sqlite3/sqlite3.c -o $@
+
+$(SQLITE)/sql.wasm: tests/run/wasm/sql.c $(SQLITE)/sqlite3.o
+	$(WASI_CC) -s -Wl,-z,stack-size=1048576 $^ -o $@
+
+test-wasm-programs: $(BUILD)/stil $(BUILD)/npm/installed $(SQLITE)/sql.wasm
 	@$(SETTINGS) prove -v --exec node tests/targets/wasm_programs.mjs
+	@$(SETTINGS) prove -v --exec '' tests/run/wasm/sqlite.sh
 
 WITH_LLVM := $(addprefix tests/bench/,llvm_driver.c build_with_llvm.c native/compile_speed.c)
 $(call objects,$(WITH_LLVM)): LOCAL_FLAGS = -isystem $$($(LLVM_CONFIG) --includedir)

@@ -45,6 +45,9 @@ void print_help(FILE *file, const stil_registry *registry);
 int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
 int show_diagnostics(const stil_module *module);
 
+/* Returns EXIT_TRAPPED. */
+int report_trap(const char *message, stil_pos position);
+
 /* `detail` may come from the input. */
 void give_warning(const char *message, const char *detail);
 
@@ -133,6 +136,19 @@ int compile_entry(stil_module *module, stil_func *entry, const stil_value *args,
                   uint64_t max_laps, stil_code **code);
 stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results,
                       stil_trap_info *trap);
+
+/* By the engine of the options, which may be the interpreter. */
+int compile_for_engine(stil_module *module, const options *o, uint64_t max_laps,
+                       const stil_import *imports, size_t num_imports, stil_code **code);
+
+/* wasm/command.c */
+bool is_wasi_command(const stil_module *module, const options *o);
+int run_wasi_command(const stil_registry *registry, stil_module *module, const options *o,
+                     uint64_t max_laps);
+
+/* wasm/entry.c.  If the function is one of WebAssembly that needs more than numbers, such as a
+ * memory, this gives the one to call instead, once the module has been lowered.  Otherwise NULL. */
+stil_func *entry_of_instance(stil_module *module, stil_func *entry);
 
 /* run.c */
 int run_module(const stil_registry *registry, stil_module *module, const options *o);

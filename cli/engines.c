@@ -60,25 +60,33 @@ static const char **split_command(const char *text)
     return words;
 }
 
+int compile_for_engine(stil_module *module, const options *o, uint64_t max_laps,
+                       const stil_import *imports, size_t num_imports, stil_code **code)
+{
+    const char *compiler = getenv("CC"), **cc = split_command(compiler ? compiler : "");
+    const stil_engine engine = !o->engine                   ? STIL_ENGINE_INTERPRETER
+                               : strcmp(o->engine, "cc") == 0 ? STIL_ENGINE_CC
+                                                              : STIL_ENGINE_NATIVE;
+    const unsigned flags = o->debug_names ? STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB : 0;
+    if (cc)
+        *code = stil_compile(module, &(stil_engine_options){engine, flags, imports, num_imports,
+                                                            max_laps, o->cpu, .cc = cc});
+    free(cc);
+    return *code             ? EXIT_DONE
+           : stil_ok(module) ? complain(EXIT_BAD_INPUT, "out of memory")
+                             : show_diagnostics(module);
+}
+
 int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o,
                   uint64_t max_laps, stil_code **code)
 {
     stil_import imports[NUM_OFFERED];
     stil_var **vars = calloc(stil_num_params(entry) + 1, sizeof *vars);
-    const char *compiler = getenv("CC"), **cc = split_command(compiler ? compiler : "");
-    if (vars && cc) {
-        add_caller(module, entry, args, vars);
-        *code = stil_compile(
-            module, &(stil_engine_options){
-                        strcmp(o->engine, "cc") == 0 ? STIL_ENGINE_CC : STIL_ENGINE_NATIVE,
-                        o->debug_names ? STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB : 0, imports,
-                        list_imports(module, imports), max_laps, o->cpu, .cc = cc});
-    }
+    if (!vars)
+        return complain(EXIT_BAD_INPUT, "out of memory");
+    add_caller(module, entry, args, vars);
     free(vars);
-    free(cc);
-    return *code             ? EXIT_DONE
-           : stil_ok(module) ? complain(EXIT_BAD_INPUT, "out of memory")
-                             : show_diagnostics(module);
+    return compile_for_engine(module, o, max_laps, imports, list_imports(module, imports), code);
 }
 
 static void call_entry(void *code)

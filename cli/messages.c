@@ -57,3 +57,11 @@ int show_diagnostics(const stil_module *module)
     stil_print_diagnostics(stderr, module, color_for(stderr));
     return EXIT_BAD_INPUT;
 }
+
+int report_trap(const char *message, stil_pos position)
+{
+    char whole[600];
+    snprintf(whole, sizeof whole, "trapped: %s", message);
+    stil_print_error(stderr, position, whole, color_for(stderr));
+    return EXIT_TRAPPED;
+}

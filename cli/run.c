@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include <stil/bril.h>
+#include <stil/wasm.h>
 
 #include "cli/cli.h"
 
@@ -39,17 +40,17 @@ static bool parse_arg(stil_var *param, const char *text, stil_value *value)
     return parsed;
 }
 
-static int parse_args(stil_func *entry, const options *o, stil_value *args)
+static int parse_args(stil_func *entry, const char *name, const options *o, stil_value *args)
 {
     stil_types params = stil_type_params(stil_type_of(entry));
     if ((size_t)o->num_args != params.count)
         return complain(EXIT_BAD_USAGE, "@%s expects %zu argument%s after '--', found %d",
-                        stil_name(entry), params.count, params.count == 1 ? "" : "s", o->num_args);
+                        name, params.count, params.count == 1 ? "" : "s", o->num_args);
     for (size_t i = 0; i < params.count; i++)
         if (!parse_arg(stil_param(entry, i), o->args[i], &args[i]))
             return complain(EXIT_BAD_USAGE,
                             "argument %zu of @%s: expected a value of type %s, found '%s'", i + 1,
-                            stil_name(entry), stil_type_name(params.items[i]), o->args[i]);
+                            name, stil_type_name(params.items[i]), o->args[i]);
     return EXIT_DONE;
 }
 
@@ -75,12 +76,7 @@ static int end_run(output *out, const stil_func *entry, stil_status status,
                    const stil_value *results, const char *trap, stil_pos position)
 {
     int written = close_output(out, trap || print_results(entry, status, results));
-    if (trap && written == EXIT_DONE) {
-        char message[600];
-        snprintf(message, sizeof message, "trapped: %s", trap);
-        stil_print_error(stderr, position, message, color_for(stderr));
-    }
-    return written != EXIT_DONE ? written : trap ? EXIT_TRAPPED : EXIT_DONE;
+    return trap && written == EXIT_DONE ? report_trap(trap, position) : written;
 }
 
 static int call(stil_context *context, const stil_func *entry, const options *o, stil_value *values)
@@ -147,8 +143,13 @@ int run_module(const stil_registry *registry, stil_module *module, const options
     uint64_t limit = 0;
     stil_func *entry = NULL;
     int status = o->max_steps ? parse_limit(o->max_steps, &limit) : EXIT_DONE;
+    if (status == EXIT_DONE && is_wasi_command(module, o))
+        return run_wasi_command(registry, module, o, limit);
     if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
         return status;
+    stil_func *outer = entry_of_instance(module, entry);
+    const char *name = stil_name(entry);
+    entry = outer ? outer : entry;
     /* The entry is called from outside, so the passes must keep it.  Only the module itself can
      * promise a signature, though. */
     if (stil_linkage_of(entry) != STIL_EXPORTED)
@@ -162,6 +163,8 @@ int run_module(const stil_registry *registry, stil_module *module, const options
         stil_module_il(module) == bril_il() && strcmp(stil_name(entry), "main") == 0;
     if (o->engine && is_bril_program && !(stil_lower(module) && stil_optimize(module, NULL)))
         return show_diagnostics(module);
+    if (outer && !o->engine && stil_module_il(module) == wasm_il() && !stil_lower(module))
+        return show_diagnostics(module);
     /* Lowering makes all symbols anew. */
     entry = stil_find_func(module, stil_name(entry));
     if (!stil_body(entry))
@@ -172,7 +175,7 @@ int run_module(const stil_registry *registry, stil_module *module, const options
         (size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1, sizeof *values);
     if (!values)
         return complain(EXIT_BAD_INPUT, "out of memory");
-    if ((status = parse_args(entry, o, values)) == EXIT_DONE)
+    if ((status = parse_args(entry, name, o, values)) == EXIT_DONE)
         status = o->engine ? compile_and_call(module, entry, o, limit, values)
                            : interpret(module, entry, o, limit, values);
     free(values);

@@ -45,7 +45,8 @@ struct stil_lowering {
     void (*finish)(stil_expansion *x); /* called when all else has been made */
     void *user;
     size_t state_size;
-    uint64_t reserved[6];
+    bool is_tidy; /* what it makes gains too little from -O for an engine to run that */
+    uint64_t reserved[5];
 };
 
 /* A part's var or global is named after the whole, and after `suffix` or else its number. */

@@ -23,5 +23,21 @@ stil_module *stil_read_wasm(const char *name, const void *bytes, size_t length, 
  * `flags` is 0. */
 bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags);
 
+/* ---- Running a module, which an engine or a back end lowers to `base` ---- */
+
+enum { STIL_WASM_BYTES, STIL_WASM_FUNCREFS, STIL_WASM_EXTERNREFS, STIL_WASM_EXNREFS };
+
+/* A memory or a table, as it is exported and imported.  Sizes count bytes, or elements. */
+typedef struct stil_wasm_space {
+    uint64_t size;
+    void *bytes;          /* they move when it grows */
+    int64_t most;         /* or -1 */
+    uint64_t unit, holds; /* how many bytes an element has, and one of the kinds above */
+
+    /* Adds zeros at its end, and returns the old size or -1. */
+    int64_t (*grow)(struct stil_wasm_space *space, uint64_t more);
+    uint64_t capacity; /* for `grow` to use */
+} stil_wasm_space;
+
 STIL_END_API
 #endif

@@ -31,6 +31,7 @@ enum {
     SECTION_CODE,
     SECTION_DATA,
     SECTION_DATA_COUNT,
+    SECTION_TAG,
     NUM_SECTIONS
 };
 extern const uint8_t section_order[NUM_SECTIONS];
@@ -40,12 +41,13 @@ enum { NAMES_OF_FUNCTIONS = 1, NAMES_OF_GLOBALS = 7 }; /* parts of the custom se
 /* The flags of a segment. */
 enum { SEGMENT_INACTIVE = 1, SEGMENT_EXPLICIT = 2, SEGMENT_EXPRESSIONS = 4 };
 
-/* What indexes count.  The first four are also the kinds of import and export. */
+/* What indexes count.  The first five are also the kinds of import and export. */
 typedef enum {
     SPACE_FUNC,
     SPACE_TABLE,
     SPACE_MEMORY,
     SPACE_GLOBAL,
+    SPACE_TAG,
     SPACE_ELEMENTS,
     SPACE_SEGMENT,
     NUM_SPACES
@@ -55,8 +57,10 @@ extern const char *const space_names[NUM_SPACES];
 enum {
     FORM_EMPTY = 0x40,
     FORM_FUNC = 0x60,
+    FORM_EXNREF = 0x69,
     FORM_EXTERNREF = 0x6f,
     FORM_FUNCREF = 0x70,
+    FORM_NO_EXCEPTION = 0x74,
     FORM_V128 = 0x7b,
     FORM_F64,
     FORM_F32,
@@ -72,17 +76,22 @@ enum {
     CODE_LOOP,
     CODE_IF,
     CODE_ELSE,
-    CODE_END = 0x0b,
+    CODE_THROW = 0x08,
+    CODE_THROW_REF = 0x0a,
+    CODE_END,
     CODE_BR,
     CODE_BR_IF,
     CODE_BR_TABLE,
     CODE_RETURN,
     CODE_CALL,
     CODE_CALL_INDIRECT,
+    CODE_RETURN_CALL,
+    CODE_RETURN_CALL_INDIRECT,
     CODE_DROP = 0x1a,
     CODE_SELECT,
     CODE_SELECT_TYPED,
-    CODE_LOCAL_GET = 0x20,
+    CODE_TRY_TABLE = 0x1f,
+    CODE_LOCAL_GET,
     CODE_LOCAL_SET,
     CODE_LOCAL_TEE,
     CODE_GLOBAL_GET,
@@ -101,6 +110,9 @@ enum {
     NUM_CODES = PREFIXED + 18
 };
 
+/* The flags of a clause of try_table. */
+enum { CATCH_GIVES_EXCEPTION = 1, CATCH_ALL = 2 };
+
 /* An instruction that is one operator. */
 typedef struct {
     bool exists, is_access;
@@ -116,7 +128,15 @@ bool is_item(const stil_node *handle, const char *kind);
 static inline bool is_reference(const stil_type *type)
 {
     stil_type_kind kind = stil_type_kind_of(type);
-    return kind == wasm_TYPE_funcref || kind == wasm_TYPE_externref;
+    return kind == wasm_TYPE_funcref || kind == wasm_TYPE_externref || kind == wasm_TYPE_exnref;
+}
+
+/* The type of a tag, or NULL for any other symbol and for a tag whose type is no good. */
+const stil_type *tag_signature(const stil_node *handle);
+
+static inline bool never_completes(int opcode)
+{
+    return opcode >= wasm_OP_tail_call && opcode <= wasm_OP_throw_ref;
 }
 
 /* What a table or an element segment holds; NULL for any other symbol. */

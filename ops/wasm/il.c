@@ -1,5 +1,6 @@
 /* il.c - the descriptor of the IL `wasm`.  For its integers and floats it borrows the operators and
  * rules of `base`, which begins with the same two tables, so that the library holds them once. */
+#include "ops/wasm/rules.h"
 #include "ops/wasm/wasm.h"
 
 #define STIL_IL wasm_own
@@ -32,6 +33,7 @@ static void compose(void)
     whole.num_preludes = base->num_preludes;
     whole.rewrites = base->rewrites;
     whole.num_rewrites = NUM_BORROWED_RULES;
+    whole.lowering = &lowering_from_wasm;
 }
 
 const stil_il *wasm_il(void)

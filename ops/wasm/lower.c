@@ -152,6 +152,9 @@ static stil_var *memory_operation(stil_expansion *x, const layout *l)
     case STOCK_sub_ptr:
         a = widen(x, a);
         return apply(x, wasm_OP_sub_i64, a, widen(x, b));
+    case STOCK_check_bounds:
+        trap_if(x->builder, apply(x, wasm_OP_ugt_i64, a, b), STIL_TRAP_BAD_ACCESS);
+        return NULL;
     case STOCK_address_of:
         return address_of_symbol(x, stil_attrs(x->assign)[0].symbol);
     case STOCK_ptr_to_i64:

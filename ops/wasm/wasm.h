@@ -1,4 +1,4 @@
-/* wasm.h - the opcodes and types of the IL `wasm`, and the lowering to it. */
+/* wasm.h - the opcodes and types of the IL `wasm`, and the lowerings to it and from it. */
 #ifndef OPS_WASM_H
 #define OPS_WASM_H
 
@@ -23,7 +23,7 @@ enum {
 #undef STIL_TABLE_2
 #undef STIL_TABLE_3
 
-enum { wasm_TYPE_funcref = STIL_TYPE_DECLARED, wasm_TYPE_externref };
+enum { wasm_TYPE_funcref = STIL_TYPE_DECLARED, wasm_TYPE_externref, wasm_TYPE_exnref };
 
 /* The places of the items' attributes. */
 enum { LIMIT_LEAST, LIMIT_MOST, TABLE_ELEMENT };
@@ -35,5 +35,8 @@ enum { CUSTOM_NAME, CUSTOM_BYTES, CUSTOM_AFTER };
 
 /* From `base`, or from `wasm` itself, to the types and operators that the binary format has. */
 extern const stil_lowering lowering_to_wasm;
+
+/* From `wasm` to `base`. */
+extern const stil_lowering lowering_from_wasm;
 
 #endif

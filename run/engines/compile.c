@@ -57,20 +57,24 @@ static bool lower_copy(engine_job *job)
 {
     backend *b = &job->b;
     const bool is_interpreted = job->options->engine == STIL_ENGINE_INTERPRETER;
-    /* The interpreter keeps its module, which must therefore borrow nothing. */
-    b->m = !is_interpreted && is_plain_ssa(b->original) ? borrow_copy(b->original)
-                                                        : stil_translate(b->original, NULL);
+    const stil_lowering *lowering = b->original->il->lowering;
+    const bool is_tidy = lowering && lowering->is_tidy && lowering->target() == base_il();
+    /* A lowering makes a copy anyway.  The interpreter keeps its module, which must therefore borrow
+     * nothing. */
+    b->m = is_tidy && !b->exports_all                     ? b->original
+           : !is_interpreted && is_plain_ssa(b->original) ? borrow_copy(b->original)
+                                                          : stil_translate(b->original, NULL);
     if (!stil_ok(b->m))
         return false;
     EACH_SYMBOL (s, b->m)
-        if (is_export(job, s))
+        if (b->exports_all && is_export(job, s))
             stil_set_linkage(s, STIL_EXPORTED);
     stil_module *lowered = lower_to_base(b->m, base_il(),
                                          (translation_goal){.is_for_back_end = true,
                                                             .calls = CALLS_EVALUATORS,
                                                             .residue = &job->code->residue});
     const bool was_lowered = lowered != b->m;
-    if (was_lowered)
+    if (was_lowered && b->m != b->original)
         stil_module_release(b->m);
     if (!stil_ok(b->m = lowered))
         return false;
@@ -79,7 +83,7 @@ static bool lower_copy(engine_job *job)
     const bool passes_as_c = job->options->engine == STIL_ENGINE_CC || !can_run_native_code() ||
                              check_passing(b, "an engine");
     if (!passes_as_c || !check_border_types(b, "an engine") ||
-        (was_lowered && !is_interpreted && !stil_optimize(b->m, NULL)))
+        (was_lowered && !is_tidy && !is_interpreted && !stil_optimize(b->m, NULL)))
         return false;
     b->exports_all = false;
     if (!is_interpreted)

@@ -1,6 +1,8 @@
 /* helpers.c - the C file that the other targets need for the meanings that could not be read. */
 #include <inttypes.h>
 
+#include <stil/wasm.h>
+
 #include "passes/meanings/tokens.h"
 #include "targets/c/writer.h"
 #include "targets/common/prepare.h"
@@ -91,7 +93,8 @@ bool stil_print_c_helpers(FILE *file, stil_module *module, unsigned flags)
 bool stil_needs_c_helpers(stil_module *module)
 {
     backend b = {0};
-    const bool needs = stil_ok(module) && module->il != base_il() &&
+    /* Finding out takes a whole lowering, which these two ILs are spared. */
+    const bool needs = stil_ok(module) && module->il != base_il() && module->il != wasm_il() &&
                        open_backend(&b, module, machine_goal, 0) && b.residue.calls;
     abandon_backend(&b);
     return needs;

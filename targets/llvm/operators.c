@@ -8,6 +8,7 @@
  *     $m $n      the greatest shift of a $T, and its least value
  *     $I         the integer as wide as $T
  *     $Z $O $C   the traps for division by zero, overflow and a bad conversion
+ *     $A         that for a bad access
  */
 #include <inttypes.h>
 #include <math.h>
@@ -50,6 +51,7 @@
 static const char *const recipes[NUM_STOCK_OPS] = {
     [STOCK_not_bool] = "$r = xor i1 $a, true",
     [STOCK_select] = "$r = select i1 $a, $V $b, $V $c",
+    [STOCK_check_bounds] = "$1 = icmp ugt i64 $a, $b;" TRAP_IF("$1", "$A"),
     INTS(add, BINARY("add")),
     INTS(sub, BINARY("sub")),
     INTS(mul, BINARY("mul")),
@@ -247,6 +249,7 @@ static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t 
         say(&w->line, "%d",
             which == 'Z'   ? STIL_TRAP_DIVIDE_BY_ZERO
             : which == 'O' ? STIL_TRAP_OVERFLOW
+            : which == 'A' ? STIL_TRAP_BAD_ACCESS
                            : STIL_TRAP_BAD_CONVERSION);
 }
 

@@ -39,7 +39,7 @@ static bool must_run(const selector *s, const node *a)
     const stil_traits traits = op_facts_of(s->f, a).traits;
     if ((traits & (STIL_MAY_TRAP | STIL_READS | STIL_WRITES)) != STIL_MAY_TRAP)
         return traits & STIL_WRITES;
-    const node *divisor = num_operands(a) == 2 ? operand(s->f, a, 1) : NULL;
+    const node *divisor = a->type && num_operands(a) == 2 ? operand(s->f, a, 1) : NULL;
     return !divisor || !is_safe_divisor(divisor);
 }
 

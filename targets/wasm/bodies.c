@@ -73,7 +73,10 @@ void put_written_body(writer *w, buffer *out, const symbol *f)
     uint32_t done = 0;
     for (uint32_t i = 0; i < body.num_gaps; done = body.gaps[i++].offset) {
         say_span(&w->code, body.code + done, body.gaps[i].offset - done);
-        put_unsigned(&w->code, type_index(w, body.gaps[i].type));
+        if (body.gaps[i].is_signed)
+            put_signed(&w->code, type_index(w, body.gaps[i].type));
+        else
+            put_unsigned(&w->code, type_index(w, body.gaps[i].type));
     }
     say_span(&w->code, body.code + done, body.size - done);
     if (w->code.text.count > LARGEST_BODY)

@@ -233,7 +233,9 @@ static void put_block(writer *w, const block *b)
         if (!stmt_plan_of(w, b)->is_silent)
             put_branch(w, CODE_BR, b->jump);
     } else if (b->node.op == STIL_EXIT_TRAP) {
-        put_byte(&w->code, CODE_UNREACHABLE);
+        const node *last = list_last(w->f, b->node.first);
+        if (!last || last->kind != NODE_OP || !never_completes(last->op))
+            put_byte(&w->code, CODE_UNREACHABLE);
     } else if (!falls_through(b) || b == vec_top(&w->blocks)) {
         put_return(w, b);
     }

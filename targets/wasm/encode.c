@@ -10,7 +10,7 @@ void put_unsigned(buffer *out, uint64_t value)
     put_byte(out, (unsigned)value);
 }
 
-static void put_signed(buffer *out, int64_t value)
+void put_signed(buffer *out, int64_t value)
 {
     for (; value < -64 || value >= 64; value = value < 0 ? ~(~value >> 7) : value >> 7)
         put_byte(out, (value & 0x7f) | 0x80);
@@ -45,7 +45,7 @@ void put_sized(buffer *out, buffer *part)
 unsigned form_of(const stil_type *type)
 {
     if (is_reference(type))
-        return type->kind == wasm_TYPE_funcref ? FORM_FUNCREF : FORM_EXTERNREF;
+        return type->kind == wasm_TYPE_funcref ? FORM_FUNCREF : type->kind == wasm_TYPE_exnref ? FORM_EXNREF : FORM_EXTERNREF;
     bool is_number = type->kind >= STIL_TYPE_I32 && type->kind <= STIL_TYPE_F64;
     return is_number ? FORM_I32 + STIL_TYPE_I32 - type->kind : FORM_I32;
 }
@@ -82,6 +82,7 @@ index_space space_of(const symbol *s)
            : is_item(s, "segment")  ? SPACE_SEGMENT
            : is_item(s, "table")    ? SPACE_TABLE
            : is_item(s, "memory")   ? SPACE_MEMORY
+           : is_item(s, "tag") ? SPACE_TAG
            : is_item(s, "elements") ? SPACE_ELEMENTS
                                     : NUM_SPACES;
 }

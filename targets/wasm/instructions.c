@@ -30,7 +30,7 @@ void find_codes(writer *w)
 
 bool can_encode(const writer *w, int opcode)
 {
-    return w->codes[opcode] || opcode == wasm_OP_bool_to_i32 || opcode == wasm_OP_callee;
+    return w->codes[opcode] || opcode == wasm_OP_bool_to_i32 || opcode == wasm_OP_callee || opcode >= wasm_OP_tail_call;
 }
 
 /* ---- Locals ---- */
@@ -174,33 +174,16 @@ static void put_operator(writer *w, const node *a)
     }
 }
 
-static void put_indirect_call(writer *w, const node *a)
-{
-    const node *callee = operand(w->f, a, 0);
-    while (callee->kind == NODE_COPY)
-        callee = operand(w->f, callee, 0);
-    const symbol *table =
-        callee->kind == NODE_OP && callee->op == wasm_OP_callee ? attrs_of(callee)[0].symbol : NULL;
-    if (stil_type_kind_of(element_type(table)) != wasm_TYPE_funcref) {
-        report(blame_inner(a),
-               "an indirect call needs the result of `callee`, on a table of funcref");
-        return;
-    }
-    put_byte(&w->code, CODE_CALL_INDIRECT);
-    vec_push(&w->heap, &w->gaps, (type_gap){w->code.text.count, type_of(w->f, callee)});
-    put_unsigned(&w->code, index_in(w, SPACE_TABLE, table, assign_handle(a)));
-}
-
 static void put_assign(writer *w, const node *a)
 {
-    if (a->kind == NODE_OP) {
+    if (a->kind == NODE_CALL_INDIRECT || (a->kind == NODE_OP && a->op >= wasm_OP_tail_call)) {
+        put_call_or_throw(w, a);
+    } else if (a->kind == NODE_OP) {
         put_operator(w, a);
     } else if (a->kind == NODE_GET_LOCAL) {
         put_push(w, local_of(w->f, a));
     } else if (a->kind == NODE_SET_LOCAL) {
         put_write(w, CODE_LOCAL_SET, local_of(w->f, a));
-    } else if (a->kind == NODE_CALL_INDIRECT) {
-        put_indirect_call(w, a);
     } else if (a->kind == NODE_FUNC_VALUE) {
         report(blame_inner(a), "in the IL wasm, a function becomes a value by `ref_func`");
     } else {

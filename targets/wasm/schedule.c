@@ -5,6 +5,8 @@
  * needs, they stay on the stack instead of going through locals, and the code between runs on top
  * of them.  Pushes of its other operands are inserted at the right places among them.
  */
+#include "il/handle.h"
+#include "il/module/diagnostic.h"
 #include "il/rhs.h"
 #include "targets/wasm/writer.h"
 
@@ -80,9 +82,9 @@ static inline void list_operands(writer *w, const node *user)
     const stil_func *f = w->f;
     bool is_op = user->kind == NODE_OP, is_select = is_op && user->op == wasm_OP_select;
     bool tests = is_select || (is_op && user->op == wasm_OP_not_bool) || is_zero_test(w, user);
-    bool first_is_last = tests || user->kind == NODE_CALL_INDIRECT;
+    bool first_is_last = tests || user->kind == NODE_CALL_INDIRECT || (is_op && user->op == wasm_OP_tail_call_indirect);
     list_in_order(w, user, first_is_last, tests && !is_select ? 1 : num_operands(user));
-    if (first_is_last)
+    if (first_is_last && !applies(operand(f, user, 0), wasm_OP_catching))
         vec_push(&w->heap, &w->operands, (tests ? condition : source_of)(w, operand(f, user, 0)));
     const node *test = user->kind == NODE_BLOCK ? test_of(w, (const block *)user) : NULL;
     if (test && !held_value(w, (const block *)user))
@@ -92,12 +94,16 @@ static inline void list_operands(writer *w, const node *user)
 
 /* ---- What is needed ---- */
 
-static void find_sources(const writer *w, ref list)
+static void find_sources(writer *w, ref list)
 {
-    EACH_NODE (a, w->f, list)
+    EACH_NODE (a, w->f, list) {
         if (a->kind == NODE_COPY || (a->kind == NODE_PHI && num_operands(a) == 1) ||
-            (a->kind == NODE_OP && (a->op == wasm_OP_bool_to_i32 || a->op == wasm_OP_callee)))
+            applies(a, wasm_OP_bool_to_i32) || applies(a, wasm_OP_callee) || applies(a, wasm_OP_catching_callee))
             plan_of(w, a)->source = ref_of(source_of(w, operand(w->f, a, 0)));
+        if (is_catching(a) && !is_called_at_once(assign_handle(a)))
+            report(blame_inner(a), CATCHING_IS_APART);
+        w->catches |= is_catching(a);
+    }
 }
 
 static inline bool is_needed(const writer *w, const node *a)
@@ -105,7 +111,7 @@ static inline bool is_needed(const writer *w, const node *a)
     for (uint32_t i = 0; i < num_results(a); i++)
         if (plan_of(w, result(w->f, a, i))->uses)
             return true;
-    return traits_of(w->f, a) & (STIL_WRITES | STIL_MAY_TRAP);
+    return (traits_of(w->f, a) & (STIL_WRITES | STIL_MAY_TRAP)) && !is_catching(a);
 }
 
 static void count_operands(writer *w, const block *b, const node *user)
@@ -249,6 +255,7 @@ static void schedule_block(scheduler *s, const block *b)
 void schedule(writer *w)
 {
     scheduler s = {.w = w};
+    w->catches = false;
     for (uint32_t n = 0; n < w->blocks.count; n++) {
         find_sources(w, w->blocks.at[n]->phis);
         find_sources(w, w->blocks.at[n]->node.first);

@@ -69,6 +69,10 @@ static void put_description(writer *w, buffer *out, const symbol *s)
     } else if (s->kind == NODE_GLOBAL) {
         put_byte(out, form_of(s->type));
         put_byte(out, !stil_annotation(s, "constant"));
+    } else if (space_of(s) == SPACE_TAG) {
+        require(tag_signature(s), s, "a signature that is a function with no results");
+        put_byte(out, 0);
+        put_unsigned(out, type_index(w, item_attrs(s)[0].type));
     } else if (space_of(s) == SPACE_TABLE) {
         require(is_reference(element_type(s)), s, "elements that are references");
         put_byte(out, form_of(element_type(s)));
@@ -88,9 +92,9 @@ static void give_index(writer *w, const symbol *s)
 
 static void put_import(assembler *a, const symbol *s, const char *from, const char *name)
 {
-    require(space_of(s) <= SPACE_GLOBAL && !a->facts[s->id].is_imported &&
+    require(space_of(s) <= SPACE_TAG && !a->facts[s->id].is_imported &&
                 (s->kind == NODE_ITEM || s->linkage == STIL_IMPORTED),
-            s, "to be a function, global, memory or table that is imported once");
+            s, "to be a function, global, memory, table or tag that is imported once");
     if (!stil_ok(a->w->m))
         return;
     buffer *out = new_entry(a, SECTION_IMPORT);
@@ -241,8 +245,8 @@ static void put_export(assembler *a, const symbol *s, const char *name)
 {
     buffer *out = new_entry(a, SECTION_EXPORT);
     map_entry *entry = map_insert(&a->w->heap, &a->exported, span_of(name));
-    require(space_of(s) <= SPACE_GLOBAL, s,
-            "to be a function, global, memory or table, to be exported");
+    require(space_of(s) <= SPACE_TAG, s,
+            "to be a function, global, memory, table or tag, to be exported");
     if (entry && entry->number++)
         report(blame_node(s), "the name '%s' is exported twice", name);
     a->facts[s->id].is_declared = true;
@@ -254,7 +258,7 @@ static void put_export(assembler *a, const symbol *s, const char *name)
 static void put_definition(assembler *a, const symbol *s)
 {
     writer *w = a->w;
-    buffer *out = new_entry(a, SECTION_FUNCTION + space_of(s));
+    buffer *out = new_entry(a, space_of(s) == SPACE_TAG ? SECTION_TAG : SECTION_FUNCTION + space_of(s));
     put_description(w, out, s);
     if (s->kind == NODE_GLOBAL)
         put_expression(a, out, s->type, a->facts[s->id].initial, ((const stil_global *)s)->initial);
@@ -264,7 +268,7 @@ static void put_definition(assembler *a, const symbol *s)
 
 static void put_symbol(assembler *a, const symbol *s)
 {
-    if (space_of(s) <= SPACE_GLOBAL && !a->facts[s->id].is_imported) {
+    if (space_of(s) <= SPACE_TAG && !a->facts[s->id].is_imported) {
         put_definition(a, s);
     } else if (is_item(s, "elements")) {
         put_elements(a, s);

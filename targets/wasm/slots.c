@@ -57,7 +57,7 @@ static void number_slots(writer *w, const lives *l, const uint32_t *variables)
             next_slots[l->all.at[i].class]++;
         }
     }
-    for (unsigned form = FORM_I32; form >= FORM_EXTERNREF; form--) {
+    for (unsigned form = FORM_I32; form >= FORM_EXNREF; form--) {
         count += next_slots[form];
         next_slots[form] = count - next_slots[form];
     }
@@ -74,6 +74,8 @@ static void number_slots(writer *w, const lives *l, const uint32_t *variables)
         plan_of(w, var)->slot = slots.at[variables[ref_of(var)] - 1];
     }
     vec_free(&w->heap, &slots);
+    if (w->catches)
+        vec_push(&w->heap, &w->slot_forms, FORM_EXNREF);
 }
 
 void assign_slots(writer *w)

@@ -10,6 +10,7 @@
 #include "il/support/buffer.h"
 #include "il/tree.h"
 #include "ops/wasm/format.h"
+#include "ops/wasm/rules.h"
 
 typedef enum { STEP_NONE, STEP_PUSH, STEP_RUN, STEP_SET, STEP_TEE, STEP_DROP } step_kind;
 
@@ -46,6 +47,7 @@ typedef struct {
  * first use, which is known only once all bodies are written. */
 typedef struct {
     uint32_t offset;
+    bool is_signed; /* as the type of a block is */
     const stil_type *type;
 } type_gap;
 
@@ -80,6 +82,7 @@ typedef struct writer {
     VEC(const node *) operands;
     char_vec slot_forms;  /* the type of each local, the parameters first */
     VEC(bool) is_written; /* by local, so far */
+    bool catches;         /* and so its last local holds an exception for a moment */
     buffer code;
     VEC(type_gap) gaps;
     uint32_t depth, loop_depth;
@@ -137,6 +140,7 @@ static inline void put_byte(buffer *out, unsigned byte)
 }
 
 void put_unsigned(buffer *out, uint64_t value);
+void put_signed(buffer *out, int64_t value);
 void put_utf8(buffer *out, const char *name);
 
 /* Moves all of `part` to `out`, after its length. */
@@ -158,7 +162,7 @@ uint32_t index_in(const writer *w, index_space space, const symbol *s, stil_node
 
 static inline bool compares_with_zero(const stil_func *f, const node *a, int op)
 {
-    return a->kind == NODE_OP && a->op == op && operand(f, a, 1)->kind == NODE_LITERAL &&
+    return applies(a, op) && operand(f, a, 1)->kind == NODE_LITERAL &&
            !operand(f, a, 1)->bits;
 }
 
@@ -182,6 +186,11 @@ const node *held_value(const writer *w, const block *b);
 
 void schedule(writer *w);
 void assign_slots(writer *w);
+
+/* ---- calls.c ---- */
+
+/* A call of a function as a value, a tail call, or an operator on exceptions. */
+void put_call_or_throw(writer *w, const node *a);
 
 /* ---- instructions.c and control.c ---- */
 

@@ -76,6 +76,7 @@ static void free_body_state(reader *r)
     vec_free(r->heap, &r->declared);
     vec_free(r->heap, &r->targeted);
     vec_free(r->heap, &r->labels);
+    vec_free(r->heap, &r->clauses);
 }
 
 /* Returns how many bodies have been read before any failed, and leaves `r` after them. */

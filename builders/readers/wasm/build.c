@@ -2,6 +2,10 @@
  *
  * A block or an if is a scope only if a branch names it.  What a label carries goes through locals.
  * A comparison stays a bool on the stack, and becomes an i32 only where one is wanted.
+ *
+ * The body of a try_table lies in one more scope.  Each call there gives its exception as a result,
+ * and a break with one leads to the tests of the clauses.  So handlers are ordinary code, and the
+ * builder gives them their phis.
  */
 #include <stdlib.h>
 
@@ -9,6 +13,7 @@
 #include "il/edit/splice.h"
 #include "il/handle.h"
 #include "il/literal.h"
+#include "ops/wasm/rules.h"
 
 typedef struct {
     unsigned code;
@@ -17,6 +22,12 @@ typedef struct {
     uint32_t height;   /* of the stack below its parameters.  An if keeps a copy of them there. */
     uint32_t carriers; /* the first of its own */
 } frame;
+
+typedef struct {
+    stil_stmt *scope;
+    stil_local *exception;
+    uint32_t first_clause;
+} handler;
 
 typedef struct {
     uint32_t label, value;
@@ -28,6 +39,8 @@ typedef struct {
     VEC(stil_var *) stack;
     VEC(stil_local *) carriers;
     VEC(frame) frames;
+    VEC(handler) handlers;
+    VEC(catch_clause) clauses; /* of those */
     VEC(table_entry) entries;
     VEC(int64_t) values;
     uint32_t num_opened;
@@ -127,8 +140,9 @@ static void copy_params(body_builder *s, const frame *f)
 static void open_frame(body_builder *s, const instruction *in)
 {
     stil_var *cond = in->code == CODE_IF ? pop_condition(s) : NULL;
-    bool is_targeted = s->r->targeted.at[s->num_opened++];
-    frame f = {in->code,
+    const bool catches = in->code == CODE_TRY_TABLE && s->r->clauses.count;
+    const bool is_targeted = s->r->targeted.at[s->num_opened++] || catches;
+    frame f = {in->code == CODE_TRY_TABLE && !catches ? CODE_BLOCK : in->code,
                in->params,
                in->results,
                NULL,
@@ -149,6 +163,12 @@ static void open_frame(body_builder *s, const instruction *in)
     if (cond) {
         stil_if(s->b, cond);
         copy_params(s, &f);
+    }
+    if (catches) {
+        const handler own = {stil_scope(s->b), stil_declare_unwritten(s->b, NULL, exnref_type(s->r)),
+                             s->clauses.count};
+        vec_push(s->r->heap, &s->handlers, own);
+        vec_extend(s->r->heap, &s->clauses, s->r->clauses.at, s->r->clauses.count);
     }
     vec_push(s->r->heap, &s->frames, f);
 }
@@ -181,8 +201,64 @@ static void branch(const body_builder *s, uint32_t label)
     (f->code == CODE_LOOP ? stil_continue : stil_break)(s->b, f->label);
 }
 
+/* Emits an operator after which control does not go on. */
+static void leave_by(const body_builder *s, int op, const stil_attr *attrs, stil_var *const *operands,
+                     size_t count)
+{
+    stil_emit(s->b, op, attrs, operands, count);
+    stil_trap(s->b, STIL_TRAP_UNREACHABLE);
+}
+
+/* It goes to the innermost handler, or else out of the function. */
+static void pass_exception_on(const body_builder *s, stil_var *exception)
+{
+    if (!s->handlers.count) {
+        leave_by(s, wasm_OP_throw_ref, NULL, &exception, 1);
+        return;
+    }
+    stil_set(s->b, vec_top(&s->handlers).exception, exception);
+    stil_break(s->b, vec_top(&s->handlers).scope);
+}
+
+static void try_clause(body_builder *s, catch_clause clause, stil_var *exception)
+{
+    stil_attr attrs[] = {{.symbol = clause.tag}, {.integer = 0}};
+    const int64_t count = (int64_t)stil_type_params(tag_signature(clause.tag)).count;
+    if (clause.tag)
+        stil_if(s->b, stil_result(stil_emit(s->b, wasm_OP_has_tag, attrs, &exception, 1), 0));
+    s->stack.count = vec_top(&s->frames).height;
+    for (; attrs[1].integer < count; attrs[1].integer++)
+        push_results(s, stil_emit(s->b, wasm_OP_payload, attrs, &exception, 1));
+    if (clause.flags & CATCH_GIVES_EXCEPTION)
+        push(s, exception);
+    if (is_reading(s->r))
+        branch(s, clause.label + 1);
+    if (clause.tag)
+        stil_end(s->b);
+}
+
+static void close_handler(body_builder *s)
+{
+    if (!s->is_dead)
+        branch(s, 0);
+    const handler own = vec_pop(&s->handlers);
+    stil_end(s->b);
+    stil_var *exception = stil_get(s->b, own.exception);
+    bool goes_on = stil_is_reachable(stil_current_block(s->b));
+    for (uint32_t i = own.first_clause; goes_on && i < s->clauses.count; i++) {
+        try_clause(s, s->clauses.at[i], exception);
+        goes_on = s->clauses.at[i].tag;
+    }
+    if (goes_on)
+        pass_exception_on(s, exception);
+    s->clauses.count = own.first_clause;
+    s->is_dead = true;
+}
+
 static void close_frame(body_builder *s)
 {
+    if (vec_top(&s->frames).code == CODE_TRY_TABLE)
+        close_handler(s);
     if (vec_top(&s->frames).code == CODE_IF)
         begin_else(s);
     const frame *f = &vec_top(&s->frames);
@@ -261,6 +337,60 @@ static stil_assign *emit_operator(body_builder *s, int op, const instruction *in
     return stil_emit_rhs(s->b, &rhs, NULL, 0);
 }
 
+static void call_and_catch(body_builder *s, const instruction *in)
+{
+    const bool is_indirect = in->code == CODE_CALL_INDIRECT;
+    const size_t count = in->params.count;
+    stil_var **args = pop_values(s, count + is_indirect);
+    const stil_type *type = with_exception(s->r->m, in->type);
+    const stil_rhs rhs = {STIL_RHS_OP,  is_indirect ? wasm_OP_catching_callee : wasm_OP_catching,
+                          in->attrs,    args + count,
+                          is_indirect, .result_types = &type};
+    stil_var *callee = stil_result(stil_emit_rhs(s->b, &rhs, NULL, 0), 0);
+    push_results(s, stil_call_indirect(s->b, callee, args, count));
+    if (!is_reading(s->r))
+        return;
+    stil_var *exception = vec_pop(&s->stack);
+    stil_if(s->b, apply(s, wasm_OP_ref_is_null, exception, NULL));
+    stil_else(s->b);
+    pass_exception_on(s, exception);
+    stil_end(s->b);
+}
+
+static void build_throw(body_builder *s, const instruction *in)
+{
+    const size_t count = in->code == CODE_THROW ? in->params.count : 1;
+    stil_var **vars = pop_values(s, count);
+    if (in->code == CODE_THROW && !s->handlers.count) {
+        leave_by(s, wasm_OP_throw, in->attrs, vars, count);
+    } else if (in->code == CODE_THROW) {
+        pass_exception_on(
+            s, stil_result(stil_emit(s->b, wasm_OP_new_exception, in->attrs, vars, count), 0));
+    } else {
+        if (s->handlers.count)
+        {
+            stil_if(s->b, apply(s, wasm_OP_ref_is_null, *vars, NULL));
+            stil_trap(s->b, STIL_TRAP_BAD_ACCESS);
+            stil_end(s->b);
+        }
+        pass_exception_on(s, *vars);
+    }
+}
+
+static void build_tail_call(body_builder *s, const instruction *in)
+{
+    const size_t count = in->params.count;
+    if (in->code == CODE_RETURN_CALL) {
+        leave_by(s, wasm_OP_tail_call, in->attrs, pop_values(s, count), count);
+        return;
+    }
+    stil_var *callee = stil_result(emit_operator(s, wasm_OP_callee, in), 0);
+    const stil_rhs rhs = {STIL_RHS_OP, wasm_OP_tail_call_indirect, .operands = &callee,
+                          .num_operands = 1};
+    stil_emit_rhs(s->b, &rhs, pop_values(s, count), count);
+    stil_trap(s->b, STIL_TRAP_UNREACHABLE);
+}
+
 static void build_value(body_builder *s, const instruction *in)
 {
     stil_builder *b = s->b;
@@ -333,7 +463,12 @@ static void build(body_builder *s, const instruction *in)
     case CODE_BLOCK:
     case CODE_LOOP:
     case CODE_IF:
+    case CODE_TRY_TABLE:
         open_frame(s, in);
+        return;
+    case CODE_CALL:
+    case CODE_CALL_INDIRECT:
+        (s->handlers.count ? call_and_catch : build_value)(s, in);
         return;
     case CODE_ELSE:
         begin_else(s);
@@ -351,6 +486,14 @@ static void build(body_builder *s, const instruction *in)
     case CODE_RETURN:
         branch(s, in->code == CODE_BR ? s->r->labels.at[0] : s->frames.count - 1);
         break;
+    case CODE_THROW:
+    case CODE_THROW_REF:
+        build_throw(s, in);
+        break;
+    case CODE_RETURN_CALL:
+    case CODE_RETURN_CALL_INDIRECT:
+        build_tail_call(s, in);
+        break;
     case CODE_BR_TABLE:
         branch_by_table(s);
         break;
@@ -367,7 +510,7 @@ static bool skip_dead_code(body_builder *s, instruction *in)
     for (uint32_t depth = 0; decode(s->r, in);) {
         if (depth == 0 && (in->code == CODE_ELSE || in->code == CODE_END))
             return true;
-        bool opens = in->code >= CODE_BLOCK && in->code <= CODE_IF;
+        bool opens = opens_frame(in->code);
         s->num_opened += opens;
         depth = depth + opens - (in->code == CODE_END);
     }
@@ -389,6 +532,8 @@ void build_body(reader *r, stil_func *f)
     vec_free(r->heap, &s.stack);
     vec_free(r->heap, &s.carriers);
     vec_free(r->heap, &s.frames);
+    vec_free(r->heap, &s.handlers);
+    vec_free(r->heap, &s.clauses);
     vec_free(r->heap, &s.entries);
     vec_free(r->heap, &s.values);
 }

@@ -88,12 +88,14 @@ const stil_type *read_value_type(reader *r)
         return stil_scalar_type(STIL_TYPE_I32 + FORM_I32 - form);
     if (form == FORM_FUNCREF || form == FORM_EXTERNREF)
         return form == FORM_FUNCREF ? r->funcref : r->externref;
+    if (form == FORM_EXNREF)
+        return exnref_type(r);
     if (form == FORM_V128)
         return refuse_proposal(r, "SIMD");
     if (form == 0x63 || form == 0x64)
         return refuse_proposal(r, "typed function references");
-    if (form >= 0x69 && form <= 0x74)
-        return refuse_proposal(r, form == 0x69 || form == 0x74 ? "exceptions" : "GC");
+    if (form > FORM_EXNREF && form <= FORM_NO_EXCEPTION)
+        return refuse_proposal(r, "GC");
     return refuse_input(r, "expected a value type, found 0x%02x", form);
 }
 

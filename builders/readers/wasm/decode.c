@@ -8,11 +8,9 @@ static void refuse_code(reader *r, unsigned code)
     static const struct {
         unsigned first, last;
         const char *proposal;
-    } known[] = {{0x06, 0x0a, "exceptions"},
-                 {0x12, 0x13, "tail calls"},
+    } known[] = {{0x06, 0x09, "legacy exceptions"},
                  {0x14, 0x15, "typed function references"},
-                 {0x18, 0x19, "exceptions"},
-                 {0x1f, 0x1f, "exceptions"},
+                 {0x18, 0x19, "legacy exceptions"},
                  {0xd3, 0xd3, "GC"},
                  {0xd4, 0xd6, "typed function references"},
                  {0xe0, 0xe6, "stack switching"},
@@ -57,6 +55,28 @@ static void decode_labels(reader *r, uint32_t count)
         uint32_t label = read_u32(r);
         vec_push(r->heap, &r->labels, label);
     }
+}
+
+static void decode_clauses(reader *r)
+{
+    r->clauses.count = 0;
+    for (uint32_t count = read_count(r); count > 0 && is_reading(r); count--) {
+        catch_clause clause = {.flags = read_byte(r)};
+        if (clause.flags > (CATCH_ALL | CATCH_GIVES_EXCEPTION))
+            refuse_input(r, "%u is not a kind of catch", clause.flags);
+        clause.tag = clause.flags & CATCH_ALL ? NULL : symbol_at(r, SPACE_TAG, read_u32(r));
+        clause.label = read_u32(r);
+        vec_push(r->heap, &r->clauses, clause);
+    }
+}
+
+static void decode_null(reader *r, instruction *in)
+{
+    static const uint32_t null = 0;
+    const bool is_no_exception = r->at < r->end && *r->at == FORM_NO_EXCEPTION;
+    r->at += is_no_exception;
+    in->type = is_no_exception ? exnref_type(r) : read_reference_type(r);
+    in->value.bytes = &null;
 }
 
 static void decode_access(reader *r, instruction *in, unsigned log_size)
@@ -111,7 +131,6 @@ static void decode_constant(reader *r, instruction *in)
 
 bool decode(reader *r, instruction *in)
 {
-    static const uint32_t null = 0;
     r->mark = r->at;
     /* Zeroing all of it would cost as much as the rest. */
     in->code = read_byte(r);
@@ -125,6 +144,7 @@ bool decode(reader *r, instruction *in)
     case CODE_ELSE:
     case CODE_END:
     case CODE_RETURN:
+    case CODE_THROW_REF:
     case CODE_DROP:
     case CODE_SELECT:
     case CODE_I32_EQZ:
@@ -135,16 +155,26 @@ bool decode(reader *r, instruction *in)
     case CODE_IF:
         decode_block_type(r, in);
         break;
+    case CODE_TRY_TABLE:
+        decode_block_type(r, in);
+        decode_clauses(r);
+        break;
+    case CODE_THROW:
+        in->attrs[0].symbol = symbol_at(r, SPACE_TAG, read_u32(r));
+        in->params = stil_type_params(tag_signature(in->attrs[0].symbol));
+        break;
     case CODE_BR:
     case CODE_BR_IF:
     case CODE_BR_TABLE:
         decode_labels(r, in->code == CODE_BR_TABLE ? read_count(r) + 1 : 1);
         break;
     case CODE_CALL:
+    case CODE_RETURN_CALL:
         take_signature(in,
                        stil_type_of(in->attrs[0].symbol = symbol_at(r, SPACE_FUNC, read_u32(r))));
         break;
     case CODE_CALL_INDIRECT:
+    case CODE_RETURN_CALL_INDIRECT:
         take_signature(in, read_type_index(r));
         if (element_type(in->attrs[0].symbol = symbol_at(r, SPACE_TABLE, read_u32(r))) !=
             r->funcref)
@@ -170,8 +200,7 @@ bool decode(reader *r, instruction *in)
         decode_constant(r, in);
         break;
     case CODE_REF_NULL:
-        in->type = read_reference_type(r);
-        in->value.bytes = &null;
+        decode_null(r, in);
         break;
     case CODE_PREFIX:
         in->index = read_u32(r);

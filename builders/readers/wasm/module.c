@@ -34,8 +34,6 @@ static void read_sections(reader *r)
         unsigned id = read_byte(r);
         const uint8_t *own =
             id < NUM_SECTIONS ? memchr(section_order, (int)id, NUM_SECTIONS) : NULL;
-        if (id == NUM_SECTIONS)
-            refuse_proposal(r, "exceptions");
         if (!own)
             refuse_input(r, "%u is not the id of a section", id);
         else if (id != SECTION_CUSTOM && own <= section_order + place)
@@ -70,6 +68,7 @@ static void free_reader(reader *r)
         vec_free(r->heap, &r->spaces[i]);
     vec_free(r->heap, &r->types);
     vec_free(r->heap, &r->referable);
+    vec_free(r->heap, &r->clauses);
     vec_free(r->heap, &r->text);
     vec_free(r->heap, &r->dropped);
 }

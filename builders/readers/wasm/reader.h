@@ -18,6 +18,12 @@ typedef struct {
 } local_group;
 
 typedef struct {
+    unsigned flags;
+    stil_item *tag; /* NULL if it catches all */
+    uint32_t label;
+} catch_clause;
+
+typedef struct {
     const uint8_t *start, *at;
     const uint8_t *end;  /* of the section or body in hand */
     const uint8_t *mark; /* where the thing in hand begins, which errors point at */
@@ -36,15 +42,16 @@ typedef struct {
     uint32_t num_imports[NUM_SPACES];
     VEC(bool) referable; /* by function: whether ref.func may name it */
     bool has_data_count;
-    uint32_t num_bodies, num_segments, num_customs, num_customs_before_names;
+    uint32_t num_import_items, num_bodies, num_segments, num_customs, num_customs_before_names;
     span names; /* the contents of the name section */
     char_vec text, dropped;
 
     /* Of the body in hand. */
     VEC(local_group) locals;
     VEC(stil_local *) declared; /* by index; those of earlier functions are left in it */
-    VEC(bool) targeted; /* whether a branch names the body, or each block, loop and if in turn */
+    VEC(bool) targeted; /* whether a branch names the body, or each block of any kind in turn */
     index_vec labels;   /* of the last branch, with a table's default last */
+    VEC(catch_clause) clauses; /* of the last try_table */
 } reader;
 
 /* ---- bytes.c ---- */
@@ -77,6 +84,12 @@ uint32_t read_count(reader *r);
 /* It lasts until the module is released. */
 const char *read_utf8(reader *r);
 
+/* Only a module that names this type has it. */
+static inline const stil_type *exnref_type(const reader *r)
+{
+    return stil_declared_type(r->m, "exnref", NULL, 0);
+}
+
 const stil_type *read_value_type(reader *r);
 const stil_type *read_reference_type(reader *r);
 const stil_type *read_type_index(reader *r);
@@ -89,10 +102,15 @@ typedef struct {
     unsigned code;
     uint32_t index;             /* of a local, a global or a function */
     const stil_type *type;      /* of a constant, a select, a table's elements, or a callee */
-    stil_types params, results; /* of a block, loop, if or call */
+    stil_types params, results; /* of a block, loop, if, try_table, call or throw */
     stil_value value;
     stil_attr attrs[2];
 } instruction;
+
+static inline bool opens_frame(unsigned code)
+{
+    return (code >= CODE_BLOCK && code <= CODE_IF) || code == CODE_TRY_TABLE;
+}
 
 /* Reads an instruction, and checks its immediates other than labels and locals. */
 bool decode(reader *r, instruction *in);

@@ -93,7 +93,7 @@ static stil_node *read_constant(reader *r, const stil_type *type, stil_value *va
     return in.attrs[0].symbol;
 }
 
-/* ---- Functions, tables, memories and globals ---- */
+/* ---- Functions, tables, memories, globals and tags ---- */
 
 static stil_node *read_func(reader *r, bool imported)
 {
@@ -146,6 +146,16 @@ static stil_node *read_global(reader *r, bool imported)
     return made;
 }
 
+static stil_node *read_tag(reader *r)
+{
+    if (read_byte(r))
+        refuse_input(r, "expected a tag, which begins with 0");
+    const stil_type *type = read_type_index(r);
+    if (stil_type_results(type).count)
+        refuse_input(r, "the type of a tag can have no results");
+    return add_item(r, "tag", r->spaces[SPACE_TAG].count, &(stil_attr){.type = type});
+}
+
 static stil_node *declare(reader *r, index_space space, bool imported)
 {
     r->num_imports[space] += imported;
@@ -153,6 +163,7 @@ static stil_node *declare(reader *r, index_space space, bool imported)
                  space == SPACE_FUNC     ? read_func(r, imported)
                  : space == SPACE_TABLE  ? read_table(r)
                  : space == SPACE_MEMORY ? read_memory(r)
+                 : space == SPACE_TAG ? read_tag(r)
                                          : read_global(r, imported));
 }
 
@@ -162,21 +173,61 @@ static index_space read_kind(reader *r)
 {
     r->mark = r->at;
     unsigned kind = read_byte(r);
-    if (kind <= SPACE_GLOBAL)
+    if (kind <= SPACE_TAG)
         return kind;
-    if (kind == SPACE_GLOBAL + 1)
-        refuse_proposal(r, "exceptions");
     refuse_input(r, "expected a kind of import or export, found 0x%02x", kind);
     return SPACE_FUNC;
 }
 
-static void read_import(reader *r, uint32_t number)
+static void add_import(reader *r, const char *from, const char *name)
 {
-    stil_attr attrs[3];
-    attrs[LINK_FROM].string = read_utf8(r);
-    attrs[LINK_NAME].string = read_utf8(r);
-    attrs[LINK_WHAT].symbol = declare(r, read_kind(r), true);
-    add_item(r, "imports", number, attrs);
+    stil_node *what = declare(r, read_kind(r), true);
+    add_item(r, "imports", r->num_import_items++,
+             (stil_attr[]){[LINK_NAME] = {.string = name}, {.symbol = what}, {.string = from}});
+}
+
+static void skip_description(reader *r, index_space space)
+{
+    stil_attr limits[2];
+    if (space == SPACE_TABLE || space == SPACE_GLOBAL)
+        read_value_type(r);
+    if (space == SPACE_GLOBAL || space == SPACE_TAG)
+        read_byte(r);
+    if (space == SPACE_TABLE || space == SPACE_MEMORY)
+        read_limits(r, limits, UINT32_MAX);
+    if (space == SPACE_FUNC || space == SPACE_TAG)
+        read_u32(r);
+}
+
+/* The description is read again for each name. */
+static void read_imports_of_one_kind(reader *r, const char *from)
+{
+    const uint8_t *description = r->at;
+    const index_space space = read_kind(r);
+    skip_description(r, space);
+    for (uint32_t count = read_count(r); count > 0 && is_reading(r); count--) {
+        const char *name = read_utf8(r);
+        const uint8_t *next = r->at;
+        r->at = description;
+        add_import(r, from, name);
+        r->at = r->failed ? r->at : next;
+    }
+}
+
+/* In the compact forms, an empty name stands before a list of imports from one module. */
+static void read_import(reader *r)
+{
+    enum { OF_ONE_KIND = 0x7e, OF_ANY_KINDS = 0x7f };
+    const char *from = read_utf8(r), *name = read_utf8(r);
+    const unsigned form = is_reading(r) && !*name && r->at < r->end ? *r->at : 0;
+    r->at += form == OF_ONE_KIND || form == OF_ANY_KINDS;
+    if (form == OF_ONE_KIND)
+        read_imports_of_one_kind(r, from);
+    else if (form != OF_ANY_KINDS)
+        add_import(r, from, name);
+    else
+        for (uint32_t count = read_count(r); count > 0 && is_reading(r); count--)
+            add_import(r, from, read_utf8(r));
 }
 
 static void read_export(reader *r, uint32_t number, map *seen)
@@ -305,7 +356,9 @@ void read_section(reader *r, unsigned id)
             read_func_type(r, i);
             break;
         case SECTION_IMPORT:
-            read_import(r, i);
+            read_import(r);
+            /* Where they are compact, wabt 1.0.40 counts the imports and not the lists. */
+            i = r->at == r->end && r->num_import_items == count ? count - 1 : i;
             break;
         case SECTION_EXPORT:
             read_export(r, i, &exported);
@@ -323,7 +376,7 @@ void read_section(reader *r, unsigned id)
             read_segment(r, i);
             break;
         default:
-            declare(r, id - SECTION_FUNCTION, false);
+            declare(r, id == SECTION_TAG ? SPACE_TAG : id - SECTION_FUNCTION, false);
         }
     }
     map_free(r->heap, &exported);

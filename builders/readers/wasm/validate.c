@@ -95,6 +95,41 @@ static void begin_else(validator *v)
     push_all(v, top->params);
 }
 
+static stil_types carried_by(const frame *f)
+{
+    return f->code == CODE_LOOP ? f->params : f->results;
+}
+
+/* NULL if there is none. */
+static frame *take_label(const validator *v, uint32_t label)
+{
+    if (label >= v->frames.count)
+        return refuse_input(v->r, "there is no label %u", label);
+    frame *target = &v->frames.at[v->frames.count - 1 - label];
+    v->r->targeted.at[target->number] = true;
+    return target;
+}
+
+static void expect_all(const validator *v, stil_types wanted, stil_types found, const char *what)
+{
+    if (wanted.count != found.count)
+        refuse_input(v->r, "type mismatch: %s gives %zu values, where %zu are expected", what,
+                     found.count, wanted.count);
+    for (size_t i = 0; i < wanted.count && is_reading(v->r); i++)
+        expect(v, wanted.items[i], found.items[i]);
+}
+
+static void check_clause(const validator *v, catch_clause clause)
+{
+    const frame *target = take_label(v, clause.label);
+    stil_types wanted = target ? carried_by(target) : (stil_types){0};
+    if ((clause.flags & CATCH_GIVES_EXCEPTION) && !wanted.count)
+        refuse_input(v->r, "type mismatch: this catch gives an exnref, and its label takes nothing");
+    else if (clause.flags & CATCH_GIVES_EXCEPTION)
+        expect(v, wanted.items[--wanted.count], exnref_type(v->r));
+    expect_all(v, wanted, stil_type_params(tag_signature(clause.tag)), "the tag of a catch");
+}
+
 static void check_branch(validator *v, unsigned code)
 {
     reader *r = v->r;
@@ -103,18 +138,15 @@ static void check_branch(validator *v, unsigned code)
         pop(v, STIL_I32);
     v->branches++;
     for (uint32_t i = 0; i < r->labels.count; i++) {
-        if (r->labels.at[i] >= v->frames.count) {
-            refuse_input(r, "there is no label %u", r->labels.at[i]);
+        frame *target = take_label(v, r->labels.at[i]);
+        if (!target)
             return;
-        }
-        frame *target = &v->frames.at[v->frames.count - 1 - r->labels.at[i]];
-        stil_types types = target->code == CODE_LOOP ? target->params : target->results;
+        stil_types types = carried_by(target);
         if (i > 0 && types.count != carried.count)
             refuse_input(r, "type mismatch: the labels take different numbers of values");
         for (size_t k = 0; target->last_branch != v->branches && k < types.count; k++)
             peek(v, k, types.items[types.count - 1 - k]);
         target->last_branch = v->branches;
-        r->targeted.at[target->number] = true;
         carried = types;
     }
     pop_all(v, carried);
@@ -171,14 +203,29 @@ static void check_operator(validator *v, const instruction *in)
 
 static void check(validator *v, const instruction *in)
 {
-    if (in->code == CODE_IF || in->code == CODE_CALL_INDIRECT)
+    if (in->code == CODE_IF || in->code == CODE_CALL_INDIRECT || in->code == CODE_RETURN_CALL_INDIRECT)
         pop(v, STIL_I32);
     pop_all(v, in->params);
     switch (in->code) {
     case CODE_NOP:
         break;
     case CODE_UNREACHABLE:
+    case CODE_THROW:
         end_reachable_code(v);
+        break;
+    case CODE_THROW_REF:
+        pop(v, exnref_type(v->r));
+        end_reachable_code(v);
+        break;
+    case CODE_RETURN_CALL:
+    case CODE_RETURN_CALL_INDIRECT:
+        expect_all(v, v->frames.at[0].results, in->results, "the callee of a tail call");
+        end_reachable_code(v);
+        break;
+    case CODE_TRY_TABLE:
+        for (uint32_t i = 0; i < v->r->clauses.count; i++)
+            check_clause(v, v->r->clauses.at[i]);
+        open_frame(v, in->code, in->params, in->results);
         break;
     case CODE_BLOCK:
     case CODE_LOOP:

@@ -121,6 +121,11 @@ void select_comparison(selector *s, const node *a, pattern p)
     put(s, WITH(X_SET, holds), 4, result_of(s, a), 0, (x86_operand){0});
 }
 
+void select_check(selector *s, const node *a, pattern p)
+{
+    emit_trap_if(s, compare(s, a, p), STIL_TRAP_BAD_ACCESS);
+}
+
 void select_overflow(selector *s, const node *a, pattern p)
 {
     const vreg wrapped = wanted_scalar(s, result(s->f, a, 1), 0);

@@ -369,6 +369,7 @@ static const pattern patterns[NUM_STOCK_OPS] = {
 
     ONE(stack_slot, select_slot, 0, 0, 0),
     ONE(address_of, select_slot, 0, 0, 0),
+    ONE(check_bounds, select_check, X_CMP, IF_ABOVE, 0),
     ONE(add_ptr, select_sum, X_ADD, 0, 0),
     ONE(sub_ptr, select_binary, X_SUB, 0, 0),
     INTS(load, select_load, 0, 0, 0),

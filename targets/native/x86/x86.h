@@ -151,6 +151,7 @@ vreg step(selector *s, unsigned op, unsigned size, vreg a, x86_operand b);
 uint8_t select_x86_test(selector *s, const node *cond);
 uint8_t select_x86_test_for_zero(selector *s, vreg value);
 void select_comparison(selector *s, const node *a, pattern p);
+void select_check(selector *s, const node *a, pattern p);
 void select_overflow(selector *s, const node *a, pattern p);
 void select_choice(selector *s, const node *a, pattern p);
 

@@ -11,6 +11,7 @@
 #define STIL_PP_SHADOWED_OP_i64_to_ptr ~, 1
 #define STIL_PP_SHADOWED_OP_ptr_to_func ~, 1
 #define STIL_PP_SHADOWED_OP_func_to_ptr ~, 1
+#define STIL_PP_SHADOWED_OP_check_bounds ~, 1
 #define STIL_PP_SHADOWED_OP_load_bool ~, 1
 #define STIL_PP_SHADOWED_OP_load_i32 ~, 1
 #define STIL_PP_SHADOWED_OP_load8_i32 ~, 1
