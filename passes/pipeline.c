@@ -301,6 +301,9 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
         while (passes && *passes)
             add_pass(&p, *passes++);
     }
-    vec_extend(&p.heap, &p.steps, usual, COUNT_OF(usual));
+    /* What is hoisted needs a variable, which makes the code longer. */
+    for (size_t i = 0; i < COUNT_OF(usual); i++)
+        if (usual[i].pass != &licm_pass || !spares_size(module))
+            vec_push(&p.heap, &p.steps, usual[i]);
     return finish_pipeline(&p, options);
 }

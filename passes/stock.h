@@ -6,6 +6,8 @@
 #ifndef PASSES_STOCK_H
 #define PASSES_STOCK_H
 
+#include <string.h>
+
 #include <stil/builder.h>
 #include <stil/registry.h>
 
@@ -29,5 +31,11 @@ enum {
     CHANGES_CODE = STIL_CODE_ANALYSES & ~STIL_CALL_EFFECTS,
     CHANGES_SHAPE = STIL_ALL_ANALYSES & ~STIL_CALL_EFFECTS
 };
+
+static inline bool spares_size(const stil_module *m)
+{
+    const char *goal = stil_annotation(m, "optimize");
+    return goal && strcmp(goal, "size") == 0;
+}
 
 #endif

@@ -52,11 +52,23 @@ void next_step(lives *l)
     l->now = vec_top(&l->blocks).range.to++;
 }
 
+static void write_now(lives *l, ref var, uint32_t class)
+{
+    if (vec_push(l->heap, &l->all, (life){var, class, l->blocks.count - 1, .birth = l->now}))
+        l->by_ref.at[var] = l->all.count - 1;
+}
+
 void note_write(lives *l, const node *var, uint32_t class)
 {
-    if (vec_push(l->heap, &l->all,
-                 (life){ref_of(var), class, l->blocks.count - 1, .birth = l->now}))
-        l->by_ref.at[ref_of(var)] = l->all.count - 1;
+    write_now(l, ref_of(var), class);
+}
+
+ref note_extra_write(lives *l, uint32_t class)
+{
+    if (!vec_push(l->heap, &l->by_ref, 0))
+        return 0;
+    write_now(l, l->by_ref.count - 1, class);
+    return l->by_ref.count - 1;
 }
 
 /* The outermost of the open loops that begins after the block with this number, or 0. */
@@ -73,9 +85,9 @@ static ref loop_after(const lives *l, uint32_t number)
     return low < l->open_loops.count ? l->open_loops.at[low] : 0;
 }
 
-static void read_at(lives *l, const node *var, uint32_t position)
+static void read_at(lives *l, ref var, uint32_t position)
 {
-    const uint32_t number = var ? life_number(l, ref_of(var)) : 0, here = l->blocks.count - 1;
+    const uint32_t number = life_number(l, var), here = l->blocks.count - 1;
     life *own = &l->all.at[number];
     if (!number || !vec_push(l->heap, &l->reads, (life_read){here, position, own->last_read}))
         return;
@@ -85,7 +97,7 @@ static void read_at(lives *l, const node *var, uint32_t position)
 
 void note_read(lives *l, const node *var)
 {
-    read_at(l, var, l->now);
+    read_at(l, var ? ref_of(var) : 0, l->now);
 }
 
 void note_operands(lives *l, const node *user)
@@ -102,8 +114,13 @@ void note_hint(lives *l, const node *var, const node *input)
 
 void note_phi_input(lives *l, const node *phi, const node *input)
 {
-    read_at(l, input, l->now + 1);
+    read_at(l, input ? ref_of(input) : 0, l->now + 1);
     note_hint(l, phi, input);
+}
+
+void note_extra_input(lives *l, ref value)
+{
+    read_at(l, value, l->now + 1);
 }
 
 static bool nests(const nesting *nest, const node *var)

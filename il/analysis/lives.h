@@ -93,6 +93,11 @@ void note_hint(lives *l, const node *var, const node *input);
 /* Notes a read at the very end of the block, and a hint.  The block can have no more steps. */
 void note_phi_input(lives *l, const node *phi, const node *input);
 
+/* For a value that the caller makes, and that no node stands for.  The first gives it a ref beyond
+ * the function's, and the second notes a read at the very end of the block. */
+ref note_extra_write(lives *l, uint32_t class);
+void note_extra_input(lives *l, ref value);
+
 /* Describes the whole function with a step for each assignment, and with class 0 for every var.  If
  * `nest` is not NULL, an assignment that nests is part of its user's step, and has no life. */
 void describe_statements(lives *l, const nesting *nest);

@@ -22,7 +22,7 @@
 #include "passes/scalar/dce.h"
 #include "passes/stock.h"
 
-enum { TINY = 3, SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
+enum { AS_A_CALL = 2, TINY = 3, SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAST_BUDGET = 2000 };
 
 typedef struct {
     size_t size, calls;
@@ -64,10 +64,11 @@ static bool is_worth_it(const inliner *in, const stil_func *callee)
         return false;
     bool then_goes =
         facts->calls == 1 && callee->symbol.linkage == STIL_INTERNAL && in->drops_unused;
-    return facts->size <= (in->spares_size ? TINY
-                           : then_goes     ? CALLED_ONCE
-                                           : SMALL) ||
-           (wish && strcmp(wish, "always") == 0);
+    const size_t most = !in->spares_size       ? (then_goes ? CALLED_ONCE : SMALL)
+                        : then_goes            ? TINY
+                        : callee->num_literals ? 1
+                                               : AS_A_CALL;
+    return facts->size <= most || (wish && strcmp(wish, "always") == 0);
 }
 
 /* What a block that leaves the callee gives for a result of the call. */
@@ -179,12 +180,11 @@ static bool run(stil_module *m, void *user)
 {
     (void)user;
     heap *h = &m->heap;
-    const char *goal = stil_annotation(m, "optimize");
     inliner in = {m,
                   heap_zeroed(h, m->num_symbols, sizeof(func_facts)),
                   heap_zeroed(h, m->num_symbols, sizeof(bool)),
                   exports_a_function(m),
-                  goal && strcmp(goal, "size") == 0,
+                  spares_size(m),
                   .budget = LEAST_BUDGET};
     func_vec order = {0};
     bool changed = false;

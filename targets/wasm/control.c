@@ -72,24 +72,11 @@ static void plan_jumps(const writer *w)
 
 /* ---- Labels ---- */
 
-static void open_construct(writer *w, unsigned code)
-{
-    put_byte(&w->code, code);
-    put_byte(&w->code, FORM_EMPTY);
-    w->depth++;
-}
-
-static void close_construct(writer *w)
-{
-    put_byte(&w->code, CODE_END);
-    w->depth--;
-}
-
 static void open_label(writer *w, unsigned code, const block *to)
 {
     if (stmt_plan_of(w, to)->needs_label) {
         open_construct(w, code);
-        stmt_plan_of(w, to)->depth = w->depth;
+        stmt_plan_of(w, to)->depth = w->constructs.count;
     }
 }
 
@@ -99,42 +86,39 @@ static void close_label(writer *w, const block *to)
         close_construct(w);
 }
 
-static uint32_t label_to(const writer *w, ref to)
+static uint32_t depth_of(const writer *w, ref to)
 {
-    return w->depth - stmt_plan_of(w, node_at(w->f, to))->depth;
+    return stmt_plan_of(w, node_at(w->f, to))->depth;
 }
 
-static void put_branch(writer *w, unsigned code, ref to)
+static void put_branch_if(writer *w, ref to)
 {
-    put_byte(&w->code, code);
-    put_unsigned(&w->code, label_to(w, to));
+    put_byte(&w->code, CODE_BR_IF);
+    put_label(w, depth_of(w, to));
 }
 
 /* ---- Tests ---- */
 
-static void put_test(writer *w, const node *test)
+static void put_test(writer *w, const block *b, const node *test)
 {
     const node *yes = first_entered(w->f, test),
                *no = test->kind == NODE_IF ? last_arm(w->f, test) : NULL;
     const block *bare_yes = bare_block(w, yes), *bare_no = no ? bare_block(w, no) : NULL;
-    if (bare_yes && !stmt_plan_of(w, bare_yes)->is_silent) {
-        put_branch(w, CODE_BR_IF, bare_yes->jump);
-        stmt_plan_of(w, yes)->is_skipped = true;
-        return;
-    }
-    if (bare_no) {
+    const bool yes_jumps = bare_yes && !stmt_plan_of(w, bare_yes)->is_silent;
+    const bool no_jumps = !yes_jumps && bare_no && !stmt_plan_of(w, bare_no)->is_silent;
+    const bool has_only_else = !yes_jumps && bare_yes && no && !bare_no;
+    stmt_plan_of(w, yes)->is_skipped = yes_jumps || has_only_else;
+    if (bare_no && !yes_jumps)
         stmt_plan_of(w, no)->is_skipped = true;
-        if (!stmt_plan_of(w, bare_no)->is_silent) {
-            put_negation(w);
-            put_branch(w, CODE_BR_IF, bare_no->jump);
-            return;
-        }
-    } else if (bare_yes && no) {
-        stmt_plan_of(w, yes)->is_skipped = true;
+    if (no_jumps || has_only_else)
         put_negation(w);
+    put_early_writes(w, b);
+    if (yes_jumps || no_jumps) {
+        put_branch_if(w, (yes_jumps ? bare_yes : bare_no)->jump);
+    } else {
+        open_construct(w, CODE_IF);
+        stmt_plan_of(w, test)->is_open = true;
     }
-    open_construct(w, CODE_IF);
-    stmt_plan_of(w, test)->is_open = true;
 }
 
 /* The blocks of a switch begin before its value is computed, so that it can be on the stack. */
@@ -187,7 +171,7 @@ static void put_switch(writer *w, const node *stmt, const node *held)
             }
             put_push(w, held);
             put_with(w, type, arm->cases->at[i], wasm_OP_eq_i32, wasm_OP_eq_i64);
-            put_branch(w, CODE_BR_IF, target_of(w, arm));
+            put_branch_if(w, target_of(w, arm));
         }
     }
     if (targets && values.count) {
@@ -198,9 +182,10 @@ static void put_switch(writer *w, const node *stmt, const node *held)
         put_byte(&w->code, CODE_BR_TABLE);
         put_unsigned(&w->code, values.count);
         for (uint32_t i = 0; i <= values.count; i++)
-            put_unsigned(&w->code, label_to(w, targets[i] ? targets[i] : otherwise));
+            put_label(w, depth_of(w, targets[i] ? targets[i] : otherwise));
+        note_dead_end(w);
     } else if (targets) {
-        put_branch(w, CODE_BR, otherwise);
+        put_jump(w, depth_of(w, otherwise));
     }
     heap_free(&w->heap, targets);
 }
@@ -216,6 +201,7 @@ static void put_return(writer *w, const block *b)
         put_constant(&w->code, STIL_I32, &(int32_t){status_of(b)});
     if (b != vec_top(&w->blocks))
         put_byte(&w->code, CODE_RETURN);
+    note_dead_end(w);
 }
 
 static void put_block(writer *w, const block *b)
@@ -227,15 +213,16 @@ static void put_block(writer *w, const block *b)
     if (test && test->kind == NODE_SWITCH) {
         put_switch(w, test, held_value(w, b));
     } else if (test) {
-        put_test(w, test);
+        put_test(w, b, test);
     } else if (b->jump) {
         put_copies(w, b);
         if (!stmt_plan_of(w, b)->is_silent)
-            put_branch(w, CODE_BR, b->jump);
+            put_jump(w, depth_of(w, b->jump));
     } else if (b->node.op == STIL_EXIT_TRAP) {
         const node *last = list_last(w->f, b->node.first);
         if (!last || last->kind != NODE_OP || !never_completes(last->op))
             put_byte(&w->code, CODE_UNREACHABLE);
+        note_dead_end(w);
     } else if (!falls_through(b) || b == vec_top(&w->blocks)) {
         put_return(w, b);
     }
@@ -258,7 +245,7 @@ static void enter(writer *w, const node *n)
         close_construct(w);
     else if (around->kind == NODE_IF && !n->next && stmt_plan_of(w, around)->is_open &&
              !stmt_plan_of(w, first_arm(w->f, around))->is_skipped)
-        put_byte(&w->code, CODE_ELSE);
+        put_else(w);
 }
 
 static void leave(writer *w, const node *n)
@@ -301,7 +288,8 @@ void put_body(writer *w, stil_func *f)
     heap *h = &w->heap;
     w->f = f;
     w->values.count = w->stmts.count = w->blocks.count = w->steps.count = 0;
-    w->slot_forms.count = w->is_written.count = w->last.end = 0;
+    w->slot_forms.count = w->is_written.count = w->last.end = w->dead_end = 0;
+    w->earlies.count = w->spared.count = w->sets.count = w->cuts.count = 0;
     if (!vec_resize(h, &w->values, f->next_ref) || !vec_resize(h, &w->stmts, f->num_stmts))
         return;
     EACH_BLOCK (b, f) {
@@ -329,4 +317,5 @@ void put_body(writer *w, stil_func *f)
     if (!vec_top(&w->blocks)->node.reachable && call_results(f->symbol.type).count)
         put_byte(&w->code, CODE_UNREACHABLE);
     put_byte(&w->code, CODE_END);
+    apply_cuts(w);
 }

@@ -35,11 +35,6 @@ bool can_encode(const writer *w, int opcode)
 
 /* ---- Locals ---- */
 
-static bool last_is(const writer *w, unsigned code)
-{
-    return w->last.end == w->code.text.count && (uint8_t)w->code.text.at[w->last.start] == code;
-}
-
 void put_push(writer *w, const node *var)
 {
     if (var->kind == NODE_LITERAL) {
@@ -48,16 +43,20 @@ void put_push(writer *w, const node *var)
         put_constant(&w->code, type_of(w->f, var), &var->bits);
     } else if (last_is(w, CODE_LOCAL_SET) && w->last.slot == plan_of(w, var)->slot) {
         w->code.text.at[w->last.start] = CODE_LOCAL_TEE;
+        if (plan_of(w, var)->uses == 1) {
+            w->code.text.count = w->last.start;
+            w->last.end = 0;
+        }
     } else {
         put_byte(&w->code, CODE_LOCAL_GET);
         put_unsigned(&w->code, plan_of(w, var)->slot);
     }
 }
 
-static void put_write(writer *w, unsigned code, const node *var)
+void put_write(writer *w, unsigned code, uint32_t slot)
 {
     w->last.start = w->code.text.count;
-    w->last.slot = plan_of(w, var)->slot;
+    w->last.slot = slot;
     w->last.opposite = 0;
     put_byte(&w->code, code);
     put_unsigned(&w->code, w->last.slot);
@@ -65,15 +64,38 @@ static void put_write(writer *w, unsigned code, const node *var)
     w->is_written.at[w->last.slot] = true;
 }
 
-static bool needs_copy(const writer *w, const node *phi, const node *var)
+static bool is_still_zero(const writer *w, const node *phi, const node *var)
 {
-    return var->kind == NODE_LITERAL || plan_of(w, var)->slot != plan_of(w, phi)->slot;
+    return var->kind == NODE_LITERAL && !var->bits && !w->loop_depth &&
+           !w->is_written.at[plan_of(w, phi)->slot];
+}
+
+void put_early_writes(writer *w, const block *b)
+{
+    for (uint32_t i = stmt_plan_of(w, b)->first_early; i < stmt_plan_of(w, b)->end_early; i++) {
+        const early_write *early = &w->earlies.at[i];
+        if (early->is_made && !is_still_zero(w, early->phi, early->literal)) {
+            put_push(w, early->literal);
+            put_write(w, CODE_LOCAL_SET, plan_of(w, early->phi)->slot);
+        }
+    }
+}
+
+static bool needs_copy(const writer *w, const node *phi, const block *b)
+{
+    const node *var = incoming(w, phi, b);
+    if (var->kind != NODE_LITERAL)
+        return plan_of(w, var)->slot != plan_of(w, phi)->slot;
+    for (uint32_t i = stmt_plan_of(w, b)->first_spared; i < stmt_plan_of(w, b)->end_spared; i++)
+        if (w->earlies.at[w->spared.at[i]].phi == phi)
+            return !w->earlies.at[w->spared.at[i]].is_made;
+    return true;
 }
 
 bool needs_copies(const writer *w, const block *b)
 {
     EACH_NEEDED_PHI (phi, w, b) {
-        if (needs_copy(w, phi, incoming(w, phi, b)))
+        if (needs_copy(w, phi, b))
             return true;
     }
     return false;
@@ -85,14 +107,11 @@ void put_copies(writer *w, const block *b)
     w->operands.count = 0;
     EACH_NEEDED_PHI (phi, w, b) {
         const node *var = incoming(w, phi, b);
-        bool is_still_zero = !w->loop_depth && !w->is_written.at[plan_of(w, phi)->slot];
-        if (needs_copy(w, phi, var) &&
-            !(var->kind == NODE_LITERAL && !var->bits && is_still_zero) &&
-            vec_push(&w->heap, &w->operands, phi))
+        if (needs_copy(w, phi, b) && !is_still_zero(w, phi, var) && vec_push(&w->heap, &w->operands, phi))
             put_push(w, var);
     }
     while (w->operands.count > 0)
-        put_write(w, CODE_LOCAL_SET, vec_pop(&w->operands));
+        put_write(w, CODE_LOCAL_SET, plan_of(w, vec_pop(&w->operands))->slot);
 }
 
 /* ---- Operators ---- */
@@ -183,7 +202,7 @@ static void put_assign(writer *w, const node *a)
     } else if (a->kind == NODE_GET_LOCAL) {
         put_push(w, local_of(w->f, a));
     } else if (a->kind == NODE_SET_LOCAL) {
-        put_write(w, CODE_LOCAL_SET, local_of(w->f, a));
+        put_write(w, CODE_LOCAL_SET, plan_of(w, local_of(w->f, a))->slot);
     } else if (a->kind == NODE_FUNC_VALUE) {
         report(blame_inner(a), "in the IL wasm, a function becomes a value by `ref_func`");
     } else {
@@ -208,6 +227,6 @@ void put_steps(writer *w, const block *b)
         else if (kind == STEP_DROP)
             put_byte(&w->code, CODE_DROP);
         else
-            put_write(w, kind == STEP_SET ? CODE_LOCAL_SET : CODE_LOCAL_TEE, n);
+            put_write(w, kind == STEP_SET ? CODE_LOCAL_SET : CODE_LOCAL_TEE, plan_of(w, n)->slot);
     }
 }

@@ -136,7 +136,7 @@ static void count_uses(writer *w)
         const block *b = w->blocks.at[n];
         const node *held = held_value(w, b);
         if (held)
-            plan_of(w, held)->uses++;
+            plan_of(w, held)->uses += 2;
         count_operands(w, b, &b->node);
         for (const node *a = list_last(f, b->node.first); a; a = prev_of(f, a))
             if (is_needed(w, a))
@@ -187,6 +187,25 @@ static uint32_t lowest_to_take(const scheduler *s)
     return lowest;
 }
 
+/* The steps of operand `end` may begin by making an earlier operand, which has other uses.  That can
+ * stay on the stack too, and be pushed again.  Returns its index, or `end` if there is none. */
+static uint32_t find_lead(const scheduler *s, const pending_value *taken, uint32_t first, uint32_t end)
+{
+    const writer *w = s->w;
+    uint32_t index = first;
+    while (index < end && plan_of(w, w->operands.at[index])->born < taken->earliest)
+        index++;
+    const value_plan *wanted = plan_of(w, w->operands.at[index]);
+    for (uint32_t i = index; i < end; i++)
+        if (plan_of(w, w->operands.at[i])->born > wanted->born)
+            return end;
+    ref lead = plan_of(w, taken->var)->lead;
+    for (int depth = 0; lead && depth < DEEPEST_SEARCH; depth++, lead = w->values.at[lead].lead)
+        if (&w->values.at[lead] == wanted)
+            return index;
+    return end;
+}
+
 /* Brings the operands to the stack, and says where their steps begin. */
 static pending_value take_operands(scheduler *s, const node *user)
 {
@@ -197,9 +216,12 @@ static pending_value take_operands(scheduler *s, const node *user)
         plan_of(w, w->operands.at[i])->last_user = s->now;
     uint32_t lowest = lowest_to_take(s), kept = s->pending.count, done = 0, newest = 0;
     for (uint32_t i = 0; i < w->operands.count; i++) {
-        const value_plan *plan = plan_of(w, w->operands.at[i]);
+        value_plan *plan = plan_of(w, w->operands.at[i]);
         const pending_value *taken = pending_of(s, w->operands.at[i]);
-        if (!taken || plan->place < lowest || newest >= taken->earliest) {
+        const bool is_within_reach = taken && plan->place >= lowest;
+        const bool needs_lead = is_within_reach && newest >= taken->earliest;
+        const uint32_t lead = needs_lead && i - done < DEEPEST_SEARCH ? find_lead(s, taken, done, i) : i;
+        if (!is_within_reach || (needs_lead && lead == i)) {
             newest = plan->born > newest ? plan->born : newest;
             continue;
         }
@@ -208,7 +230,15 @@ static pending_value take_operands(scheduler *s, const node *user)
             own.earliest = taken->earliest;
             kept = plan->place;
         }
-        push_operands(s, taken->before, done, i);
+        push_operands(s, taken->before, done, lead);
+        if (lead < i) {
+            const uint32_t tee = plan_of(w, w->operands.at[lead])->tee;
+            push_operands(s, tee, lead, lead + 1);
+            push_operands(s, tee, lead + 1, i);
+        }
+        plan->tee = taken->keep;
+        if (lead == 0)
+            plan_of(w, user)->lead = lead < i || plan->uses > 1 ? ref_of(w->operands.at[0]) : plan->lead;
         s->links.at[taken->keep].step.kind = plan->uses > 1 ? STEP_TEE : STEP_NONE;
         lowest = plan->place + 1;
         done = i + 1;

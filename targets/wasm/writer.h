@@ -26,12 +26,17 @@ typedef struct {
     uint32_t born;  /* schedule.c, as is the rest: the number of its assignment */
     uint32_t place; /* among the pending values */
     uint32_t last_user;
+    uint32_t tee;   /* the link that has left it on the stack, and in its local too */
+    ref lead;       /* the nearest such value that its own steps begin with, or 0 */
+    uint32_t early; /* slots.c: the latest early write for a phi, counted from 1 */
     bool is_wanted; /* on the stack, by something in its own block */
 } value_plan;
 
 /* Of any statement, though most is about blocks. */
 typedef struct {
     uint32_t first, end; /* its steps */
+    uint32_t first_early, end_early; /* the early writes that it makes before its test, */
+    uint32_t first_spared, end_spared; /* and those that spare its jump a copy */
     ref test;
     ref lands;      /* the first block from here on that does something */
     uint32_t depth; /* of the label that leads here */
@@ -42,6 +47,26 @@ typedef struct {
     bool is_open;      /* a test that is written as an `if` */
     bool has_arm_code; /* a switch, while planning: an arm further on has code of its own */
 } stmt_plan;
+
+/* A phi may get a literal before a test, where its local is free.  The arm then needs no copy, and
+ * can be a br_if.  Later jumps with the same literal need none either. */
+typedef struct {
+    const node *phi, *literal;
+    const block *last; /* of the blocks in a row that it dominates */
+    ref life;
+    bool is_made; /* it has got the phi's local */
+} early_write;
+
+/* A block, a loop or an if that is open.  See constructs.c. */
+typedef struct {
+    uint32_t type_at;        /* in the code */
+    uint32_t slot, last_set; /* what the ways to its end set; the last of those, counted from 1 */
+    bool is_mixed, lacks_else;
+} construct;
+
+typedef struct {
+    uint32_t start, end, earlier;
+} set_place;
 
 /* A place in the code of a body that wants the index of a type.  Those are given out in order of
  * first use, which is known only once all bodies are written. */
@@ -85,7 +110,12 @@ typedef struct writer {
     bool catches;         /* and so its last local holds an exception for a moment */
     buffer code;
     VEC(type_gap) gaps;
-    uint32_t depth, loop_depth;
+    VEC(early_write) earlies;
+    index_vec spared; /* indexes of those */
+    VEC(construct) constructs;
+    VEC(set_place) sets, cuts;
+    uint32_t loop_depth;
+    uint32_t dead_end; /* the size of the code after the last instruction that does not go on */
 
     /* The last instruction, if it ends the code and a peephole may change it. */
     struct {
@@ -187,6 +217,22 @@ const node *held_value(const writer *w, const block *b);
 void schedule(writer *w);
 void assign_slots(writer *w);
 
+/* ---- constructs.c.  A `depth` is how many were open once the target had been opened. ---- */
+
+void open_construct(writer *w, unsigned code);
+void put_else(writer *w);
+void close_construct(writer *w);
+
+/* A br; and the label of any other branch. */
+void put_jump(writer *w, uint32_t depth);
+void put_label(writer *w, uint32_t depth);
+
+/* After an instruction that control does not go on from. */
+void note_dead_end(writer *w);
+
+/* Completes the body. */
+void apply_cuts(writer *w);
+
 /* ---- calls.c ---- */
 
 /* A call of a function as a value, a tail call, or an operator on exceptions. */
@@ -197,7 +243,14 @@ void put_call_or_throw(writer *w, const node *a);
 void find_codes(writer *w);
 bool can_encode(const writer *w, int opcode);
 
+static inline bool last_is(const writer *w, unsigned code)
+{
+    return w->last.end == w->code.text.count && (uint8_t)w->code.text.at[w->last.start] == code;
+}
+
 void put_push(writer *w, const node *var);
+void put_write(writer *w, unsigned code, uint32_t slot);
+void put_early_writes(writer *w, const block *b);
 void put_steps(writer *w, const block *b);
 
 /* Negates the condition on the stack. */
