@@ -60,7 +60,7 @@ help:
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
-	@echo '          FUZZERS=names FUZZ_SECONDS=600 ANALYZER_NODES=40000'
+	@echo '          CSMITH_PROGRAMS=6 FUZZERS=names FUZZ_SECONDS=600 ANALYZER_NODES=40000'
 
 # ---- Packages ----
 
@@ -69,20 +69,21 @@ GOALS := $(or $(FOR),$(filter-out setup,$(MAKECMDGOALS)),all)
 # Some builds of Node bring their own npm, and then conflict with Debian's.
 NPM := $(if $(shell command -v npm),,npm)
 SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverage
+WASI_PACKAGES := clang lld wasi-libc libclang-rt-14-dev-wasm32
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
-		lld llvm-19 valgrind) \
+		lld llvm-19 valgrind $(WASI_PACKAGES)) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium firefox-esr nodejs $(NPM) fonts-dejavu-core libpng-dev) \
 	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
-	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt) \
-	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM)) \
+	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt libjansson-dev csmith libcsmith-dev $(WASI_PACKAGES)) \
+	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM) $(WASI_PACKAGES)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium) \
-	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev llvm-19-dev shellcheck) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium $(WASI_PACKAGES)) \
+	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev libjansson-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
@@ -232,12 +233,12 @@ test-html: $(BUILD)/stil $(STRANDS)/strandc $(BUILD)/driver/installed
 	@$(SETTINGS) node tests/printers/html.mjs chromium
 	@$(SETTINGS) node tests/printers/html.mjs firefox
 
-# Debian 12's wabt does not know try_table.
-$(BUILD)/wabt/installed: | $(AFTER_SETUP)
-	micromamba create -q -y -p $(abspath $(@D)) -c conda-forge wabt=1.0.40
+# Debian 12's wabt and Node do not know try_table.
+$(BUILD)/conda/installed: | $(AFTER_SETUP)
+	micromamba create -q -y -p $(abspath $(@D)) -c conda-forge wabt=1.0.40 nodejs=26
 	@touch $@
 
-test-wasm: $(BUILD)/stil $(BUILD)/tests/run/wasm/suite $(BUILD)/wabt/installed
+test-wasm: $(BUILD)/stil $(BUILD)/tests/run/wasm/suite $(BUILD)/conda/installed
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/wasm_spec_*.sh tests/run/wasm/*_slow.sh)
 
 test-limits: $(BUILD)/stil
@@ -295,7 +296,7 @@ $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
 bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
-		$(BUILD)/npm/installed $(BUILD)/driver/installed
+		$(BUILD)/npm/installed $(BUILD)/driver/installed $(SQLITE)/sql.wasm
 	@$(SETTINGS) bash tests/bench/native/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
@@ -304,6 +305,7 @@ bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/c
 	@$(SETTINGS) bash tests/bench/kernels.sh
 	@$(SETTINGS) bash tests/bench/render.sh
 	@$(SETTINGS) bash tests/bench/wasm.sh
+	@$(SETTINGS) bash tests/bench/sqlite.sh
 	@$(SETTINGS) node tests/bench/page.mjs chromium
 
 CODE = $(shell find include $(LIB_FOLDERS) cli examples tests -name '*.[ch]' -o -name '*.cpp')
@@ -326,7 +328,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 
 lint: $(TIDIED)
 	clang-format --dry-run -Werror $$(echo $(CODE))
-	shellcheck -x .ci/run .ci/packages $(wildcard ops/*.sh tests/*/*.sh)
+	shellcheck -x .ci/run .ci/packages $(wildcard ops/*.sh tests/*/*.sh tests/run/wasm/*.sh)
 
 format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)

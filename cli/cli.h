@@ -69,7 +69,6 @@ bool has_ending(const char *path, const char *ending);
 /* The caller releases the module, even after a failure. */
 int read_module(const stil_registry *registry, const input_file *in, const options *o,
                 stil_module **module);
-int load_module(const stil_registry *registry, const options *o, stil_module **module);
 
 /* output.c.  Its users write to `file`, and leave the rest alone. */
 typedef struct {
@@ -116,7 +115,12 @@ void print_machine_code(stil_module *module, const options *o, const stil_object
 
 /* emit.c */
 int choose_output(options *o);
-int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o);
+
+/* Whether the output is to be the input itself, should that be the smaller.  If not, `in` is empty.
+ */
+bool may_be_written_back(const input_file *in, const options *o);
+int optimize_and_emit(const stil_registry *registry, stil_module *module, const input_file *in,
+                      const options *o);
 
 /* plugins.c, tables.c and gen.c */
 int load_plugin(stil_registry *registry, const char *path);

@@ -85,15 +85,43 @@ int choose_output(options *o)
     return EXIT_DONE;
 }
 
-static bool write_wasm(FILE *file, stil_module *module)
+bool may_be_written_back(const input_file *in, const options *o)
+{
+    return o->command == COMMAND_OPT && o->optimize && form_of(o) == FORM_WASM && in->text &&
+           in->length >= 4 && memcmp(in->text, "\0asm", 4) == 0;
+}
+
+static void warn_of_dropped(const stil_module *module)
 {
     if (stil_annotation(module, "dropped"))
         give_warning("sections that refer to offsets in the code are dropped",
                      stil_annotation(module, "dropped"));
-    return stil_print_wasm(file, module, 0);
 }
 
-static bool write_form(FILE *file, stil_module *module, const stil_view *view, const options *o)
+/* A module is made to be downloaded, so -O is of no use where it makes one larger. */
+static bool write_wasm(FILE *file, stil_module *module, const input_file *in)
+{
+    if (!in->text) {
+        warn_of_dropped(module);
+        return stil_print_wasm(file, module, 0);
+    }
+    char *bytes = NULL;
+    size_t length = 0;
+    FILE *draft = open_memstream(&bytes, &length);
+    const bool is_written = draft && stil_print_wasm(draft, module, 0);
+    const bool is_whole = draft && fclose(draft) == 0 && is_written;
+    if (is_whole && length > in->length) {
+        fwrite(in->text, 1, in->length, file);
+    } else if (is_whole) {
+        warn_of_dropped(module);
+        fwrite(bytes, 1, length, file);
+    }
+    free(bytes);
+    return is_whole && !ferror(file);
+}
+
+static bool write_form(FILE *file, stil_module *module, const input_file *in, const stil_view *view,
+                       const options *o)
 {
     switch (form_of(o)) {
     case FORM_C:
@@ -107,7 +135,7 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
     case FORM_LLVM:
         return stil_print_llvm(file, module, 0);
     case FORM_WASM:
-        return write_wasm(file, module);
+        return write_wasm(file, module, in);
     case FORM_DOT:
         return stil_print_dot(file, module, o->flags);
     case FORM_HTML:
@@ -117,13 +145,14 @@ static bool write_form(FILE *file, stil_module *module, const stil_view *view, c
     }
 }
 
-static int write_module(stil_module *module, const stil_view *view, const options *o)
+static int write_module(stil_module *module, const input_file *in, const stil_view *view,
+                        const options *o)
 {
     output out;
     int status = open_output(&out, o->output);
     if (status != EXIT_DONE)
         return status;
-    bool written = write_form(out.file, module, view, o);
+    bool written = write_form(out.file, module, in, view, o);
     if (written && form_of(o) >= FORM_OBJECT && form_of(o) <= FORM_WASM &&
         stil_needs_c_helpers(module))
         give_warning("the output calls meanings that could not be read, as `stil ops` explains",
@@ -134,7 +163,8 @@ static int write_module(stil_module *module, const stil_view *view, const option
     return show_diagnostics(module);
 }
 
-int optimize_and_emit(const stil_registry *registry, stil_module *module, const options *o)
+int optimize_and_emit(const stil_registry *registry, stil_module *module, const input_file *in,
+                      const options *o)
 {
     if (!o->emit && output_ends_in(o, ".bril"))
         return complain(EXIT_BAD_USAGE,
@@ -149,7 +179,7 @@ int optimize_and_emit(const stil_registry *registry, stil_module *module, const 
         print_machine_code(module, o, &target, form_of(o) == FORM_OBJECT);
         if (view)
             stil_list_machine_code(module, &target, stil_view_add_line, view);
-        status = write_module(module, view, o);
+        status = write_module(module, in, view, o);
     }
     stil_view_release(view);
     return status;

@@ -64,7 +64,7 @@ int compile_for_engine(stil_module *module, const options *o, uint64_t max_laps,
                        const stil_import *imports, size_t num_imports, stil_code **code)
 {
     const char *compiler = getenv("CC"), **cc = split_command(compiler ? compiler : "");
-    const stil_engine engine = !o->engine                   ? STIL_ENGINE_INTERPRETER
+    const stil_engine engine = !o->engine                     ? STIL_ENGINE_INTERPRETER
                                : strcmp(o->engine, "cc") == 0 ? STIL_ENGINE_CC
                                                               : STIL_ENGINE_NATIVE;
     const unsigned flags = o->debug_names ? STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB : 0;

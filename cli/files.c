@@ -98,13 +98,3 @@ int read_module(const stil_registry *registry, const input_file *in, const optio
         *module = stil_read_text(registry, in->name, in->text, in->length, &chosen);
     return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
 }
-
-int load_module(const stil_registry *registry, const options *o, stil_module **module)
-{
-    input_file in;
-    int status = read_input(o->operand, &in);
-    if (status == EXIT_DONE)
-        status = read_module(registry, &in, o, module);
-    free(in.text);
-    return status;
-}

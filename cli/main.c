@@ -1,5 +1,6 @@
 /* main.c - the `stil` command. */
 #include <fcntl.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
@@ -32,16 +33,22 @@ static int run_command(stil_registry *registry, const options *o)
     if (o->command == COMMAND_REDUCE)
         return reduce(registry, o);
     stil_module *module = NULL;
+    input_file in = {0};
     int status = check_pass_names(registry, o);
-    if (status == EXIT_DONE)
-        status = load_module(registry, o, &module);
+    if (status == EXIT_DONE && (status = read_input(o->operand, &in)) == EXIT_DONE)
+        status = read_module(registry, &in, o, &module);
+    if (!may_be_written_back(&in, o)) {
+        free(in.text);
+        in = (input_file){0};
+    }
     if (status == EXIT_DONE && (o->command == COMMAND_CHECK || o->verify_each) &&
         !stil_verify(module))
         status = show_diagnostics(module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
         status = run_module(registry, module, o);
     if (status == EXIT_DONE && o->command == COMMAND_OPT)
-        status = optimize_and_emit(registry, module, o);
+        status = optimize_and_emit(registry, module, &in, o);
+    free(in.text);
     stil_module_release(module);
     return status;
 }

@@ -44,8 +44,8 @@ static int parse_args(stil_func *entry, const char *name, const options *o, stil
 {
     stil_types params = stil_type_params(stil_type_of(entry));
     if ((size_t)o->num_args != params.count)
-        return complain(EXIT_BAD_USAGE, "@%s expects %zu argument%s after '--', found %d",
-                        name, params.count, params.count == 1 ? "" : "s", o->num_args);
+        return complain(EXIT_BAD_USAGE, "@%s expects %zu argument%s after '--', found %d", name,
+                        params.count, params.count == 1 ? "" : "s", o->num_args);
     for (size_t i = 0; i < params.count; i++)
         if (!parse_arg(stil_param(entry, i), o->args[i], &args[i]))
             return complain(EXIT_BAD_USAGE,

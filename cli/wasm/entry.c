@@ -23,10 +23,12 @@ static bool reaches_instance(stil_module *module, stil_func *entry)
     /* The functions that are yet to be looked at form a list, which ends where it began. */
     stil_func *f = entry, *next = entry;
     do {
-        for (const stil_block *b = stil_first_block(f); b && !reaches; b = stil_following_block(b)) {
+        for (const stil_block *b = stil_first_block(f); b && !reaches;
+             b = stil_following_block(b)) {
             for (const stil_assign *a = stil_first_assign(b); a; a = stil_next_assign(a)) {
                 stil_func *callee = stil_rhs_kind_of(a) == STIL_RHS_CALL ? stil_target(a) : NULL;
-                stil_func **link = callee && callee != entry ? stil_property_at(callers, callee) : NULL;
+                stil_func **link =
+                    callee && callee != entry ? stil_property_at(callers, callee) : NULL;
                 reaches |= stil_rhs_kind_of(a) == STIL_RHS_OP && stil_opcode(a) >= first_own;
                 if (link && !*link) {
                     *link = next;
@@ -47,7 +49,8 @@ static stil_func *add_outer_entry(stil_module *module, stil_func *entry)
     char name[200];
     snprintf(name, sizeof name, "%.150s, as the command calls it", stil_name(entry));
     stil_func *outer = stil_new_func(module, name, stil_type_of(entry));
-    stil_var **vars = calloc(stil_num_params(entry) + stil_type_results(stil_type_of(entry)).count + 1, sizeof *vars);
+    stil_var **vars = calloc(
+        stil_num_params(entry) + stil_type_results(stil_type_of(entry)).count + 1, sizeof *vars);
     stil_builder *b = vars ? stil_build(outer, 0) : NULL;
     for (size_t i = 0; b && i < stil_num_params(entry); i++)
         vars[i] = stil_param(outer, i);

@@ -32,9 +32,9 @@ enum {
 
 static wasi_error error_of_host(void)
 {
-    static const int known[][2] = {{EAGAIN, ERROR_AGAIN}, {EBADF, ERROR_BADF},   {EDQUOT, ERROR_DQUOT},
-                                   {EFBIG, ERROR_FBIG},   {EINVAL, ERROR_INVAL}, {EISDIR, ERROR_ISDIR},
-                                   {ENOSPC, ERROR_NOSPC}, {EPIPE, ERROR_PIPE}};
+    static const int known[][2] = {
+        {EAGAIN, ERROR_AGAIN}, {EBADF, ERROR_BADF},   {EDQUOT, ERROR_DQUOT}, {EFBIG, ERROR_FBIG},
+        {EINVAL, ERROR_INVAL}, {EISDIR, ERROR_ISDIR}, {ENOSPC, ERROR_NOSPC}, {EPIPE, ERROR_PIPE}};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (errno == known[i][0])
             return (wasi_error)known[i][1];
@@ -307,7 +307,10 @@ static wasi_error refuse_as_no_socket(uint32_t fd)
     return is_open(fd) ? ERROR_NOTSOCK : ERROR_BADF;
 }
 
-#define BY(name, params, func) {#name, params, (stil_c_func)(func)}
+#define BY(name, params, func)             \
+    {                                      \
+#name, params, (stil_c_func)(func) \
+    }
 #define OWN(name, params) BY(name, params, name)
 
 const wasi_function wasi_functions[NUM_WASI_FUNCTIONS] = {

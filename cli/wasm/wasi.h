@@ -1,4 +1,5 @@
-/* wasi.h - the system that a WebAssembly command sees: WASI preview 1, with no files and no sockets.
+/* wasi.h - the system that a WebAssembly command sees: WASI preview 1, with no files and no
+ * sockets.
  */
 #ifndef CLI_WASM_WASI_H
 #define CLI_WASM_WASI_H

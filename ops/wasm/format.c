@@ -136,13 +136,13 @@ const operator_code operator_codes[NUM_CODES] = {
     INDEXED(0x110, table_size, SPACE_TABLE),
     INDEXED(0x111, table_fill, SPACE_TABLE)};
 
-const char *const space_names[NUM_SPACES] = {"function", "table",           "memory",
-                                             "global", "tag", "element segment", "data segment"};
+const char *const space_names[NUM_SPACES] = {"function", "table",           "memory",      "global",
+                                             "tag",      "element segment", "data segment"};
 
 const uint8_t section_order[NUM_SECTIONS] = {
-    SECTION_CUSTOM,     SECTION_TYPE,   SECTION_IMPORT, SECTION_FUNCTION, SECTION_TABLE,
-    SECTION_MEMORY, SECTION_TAG, SECTION_GLOBAL, SECTION_EXPORT, SECTION_START,    SECTION_ELEMENT,
-    SECTION_DATA_COUNT, SECTION_CODE,   SECTION_DATA};
+    SECTION_CUSTOM,  SECTION_TYPE,       SECTION_IMPORT, SECTION_FUNCTION, SECTION_TABLE,
+    SECTION_MEMORY,  SECTION_TAG,        SECTION_GLOBAL, SECTION_EXPORT,   SECTION_START,
+    SECTION_ELEMENT, SECTION_DATA_COUNT, SECTION_CODE,   SECTION_DATA};
 
 bool is_item(const stil_node *handle, const char *kind)
 {
@@ -153,5 +153,6 @@ const stil_type *tag_signature(const stil_node *handle)
 {
     const stil_attr *attrs = is_item(handle, "tag") ? stil_item_attrs(handle) : NULL;
     const stil_type *type = attrs ? attrs[0].type : NULL;
-    return stil_type_kind_of(type) == STIL_TYPE_FUNC && !stil_type_results(type).count ? type : NULL;
+    return stil_type_kind_of(type) == STIL_TYPE_FUNC && !stil_type_results(type).count ? type
+                                                                                       : NULL;
 }

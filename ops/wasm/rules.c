@@ -71,9 +71,11 @@ bool wasm_catching_rule(stil_typing *t)
                        t->results[0]->name);
 }
 
-bool is_called_at_once(const stil_assign *catching)
+bool is_called_next(const stil_assign *catching)
 {
     const node *a = assign_node(catching), *call = next_of(func_of(a), a);
+    while (call && call->kind != NODE_CALL_INDIRECT && !is_catching(call))
+        call = next_of(func_of(a), call);
     return a->uses == 1 && call && call->kind == NODE_CALL_INDIRECT &&
            operand(func_of(a), call, 0) == a;
 }

@@ -26,13 +26,14 @@ static inline bool is_catching(const node *a)
 const stil_type *with_exception(stil_module *m, const stil_type *type);
 const stil_type *without_exception(stil_module *m, const stil_type *type);
 
-/* Whether the only use of a `catching` or a `catching_callee` is the call that must follow it.  If
- * not, the caller reports CATCHING_IS_APART. */
-bool is_called_at_once(const stil_assign *catching);
-#define CATCHING_IS_APART "what `catching` gives must be called by the next assignment, and have no other use"
+/* Whether the only use of a `catching` or a `catching_callee` is the next indirect call of its
+ * block.  If not, the caller reports CATCHING_IS_APART. */
+bool is_called_next(const stil_assign *catching);
+#define CATCHING_IS_APART "the only use of `catching` must be the next indirect call of its block"
 
 /* Whether a function may make a tail call of that type.  A rule cannot see the function. */
 bool has_same_results(const stil_func *f, const stil_type *callee);
-#define TAIL_CALL_DIFFERS "the callee of a tail call must have the results of the function that makes it"
+#define TAIL_CALL_DIFFERS \
+    "the callee of a tail call must have the results of the function that makes it"
 
 #endif

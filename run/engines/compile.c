@@ -59,8 +59,8 @@ static bool lower_copy(engine_job *job)
     const bool is_interpreted = job->options->engine == STIL_ENGINE_INTERPRETER;
     const stil_lowering *lowering = b->original->il->lowering;
     const bool is_tidy = lowering && lowering->is_tidy && lowering->target() == base_il();
-    /* A lowering makes a copy anyway.  The interpreter keeps its module, which must therefore borrow
-     * nothing. */
+    /* A lowering makes a copy anyway.  The interpreter keeps its module, which must therefore
+     * borrow nothing. */
     b->m = is_tidy && !b->exports_all                     ? b->original
            : !is_interpreted && is_plain_ssa(b->original) ? borrow_copy(b->original)
                                                           : stil_translate(b->original, NULL);

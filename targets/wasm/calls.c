@@ -20,7 +20,8 @@ static void open_typed(writer *w, unsigned code, stil_types params, stil_types r
         put_byte(&w->code, results.count ? form_of(results.items[0]) : FORM_EMPTY);
     else
         put_type_index(
-            w, stil_func_type(w->m, params.items, params.count, results.items, results.count), true);
+            w, stil_func_type(w->m, params.items, params.count, results.items, results.count),
+            true);
 }
 
 #define PUT_BYTES(w, ...) say_span(&(w)->code, (char[]){__VA_ARGS__}, sizeof((char[]){__VA_ARGS__}))
@@ -44,9 +45,11 @@ static const node *callee_of(const writer *w, const node *call)
 static void put_through_table(writer *w, unsigned code, const node *call, const stil_type *type)
 {
     const node *callee = callee_of(w, call);
-    const bool names_table = applies(callee, wasm_OP_callee) ||
-                             (applies(callee, wasm_OP_catching_callee) && code == CODE_CALL_INDIRECT);
-    if (!names_table || stil_type_kind_of(element_type(attrs_of(callee)[0].symbol)) != wasm_TYPE_funcref) {
+    const bool names_table =
+        applies(callee, wasm_OP_callee) ||
+        (applies(callee, wasm_OP_catching_callee) && code == CODE_CALL_INDIRECT);
+    if (!names_table ||
+        stil_type_kind_of(element_type(attrs_of(callee)[0].symbol)) != wasm_TYPE_funcref) {
         report(blame_inner(call),
                "an indirect call needs the result of `callee`, on a table of funcref");
         return;
@@ -60,7 +63,8 @@ static void put_through_table(writer *w, unsigned code, const node *call, const 
 static void put_catching_call(writer *w, const node *call, const node *callee)
 {
     const stil_types all = stil_type_results(type_of(w->f, callee));
-    const stil_types results = {all.items, all.count - 1}, exception = {all.items + results.count, 1};
+    const stil_types results = {all.items, all.count - 1},
+                     exception = {all.items + results.count, 1};
     const stil_type *taken[MOST_PARAMS + 1];
     stil_types params = stil_type_params(type_of(w->f, callee));
     if (applies(callee, wasm_OP_catching_callee) && params.count <= MOST_PARAMS) {
@@ -77,7 +81,8 @@ static void put_catching_call(writer *w, const node *call, const node *callee)
         put_byte(&w->code, CODE_CALL);
         put_index(w, SPACE_FUNC, callee);
     } else {
-        put_through_table(w, CODE_CALL_INDIRECT, call, without_exception(w->m, type_of(w->f, callee)));
+        put_through_table(w, CODE_CALL_INDIRECT, call,
+                          without_exception(w->m, type_of(w->f, callee)));
     }
     put_byte(&w->code, CODE_END);
     put_constant(&w->code, exception.items[0], NULL);

@@ -11,7 +11,8 @@ void open_construct(writer *w, unsigned code)
 {
     put_byte(&w->code, code);
     vec_push(&w->heap, &w->constructs,
-             (construct){.type_at = w->code.text.count, .lacks_else = code == CODE_IF,
+             (construct){.type_at = w->code.text.count,
+                         .lacks_else = code == CODE_IF,
                          .is_mixed = code == CODE_LOOP});
     put_byte(&w->code, FORM_EMPTY);
 }
@@ -20,7 +21,8 @@ static void note_way_in(writer *w, construct *to)
 {
     if (!last_is(w, CODE_LOCAL_SET) || (to->last_set && to->slot != w->last.slot)) {
         to->is_mixed = true;
-    } else if (vec_push(&w->heap, &w->sets, (set_place){w->last.start, w->last.end, to->last_set})) {
+    } else if (vec_push(&w->heap, &w->sets,
+                        (set_place){w->last.start, w->last.end, to->last_set})) {
         to->slot = w->last.slot;
         to->last_set = w->sets.count;
     }
@@ -86,7 +88,8 @@ static int compare_cuts(const void *a, const void *b)
 void apply_cuts(writer *w)
 {
     char_vec *code = &w->code.text;
-    if (!w->cuts.count || !vec_push(&w->heap, &w->cuts, (set_place){code->count, .end = code->count}))
+    if (!w->cuts.count ||
+        !vec_push(&w->heap, &w->cuts, (set_place){code->count, .end = code->count}))
         return;
     qsort(w->cuts.at, w->cuts.count, sizeof *w->cuts.at, compare_cuts);
     uint32_t from = 0, to = 0, gap = 0;

@@ -45,7 +45,9 @@ void put_sized(buffer *out, buffer *part)
 unsigned form_of(const stil_type *type)
 {
     if (is_reference(type))
-        return type->kind == wasm_TYPE_funcref ? FORM_FUNCREF : type->kind == wasm_TYPE_exnref ? FORM_EXNREF : FORM_EXTERNREF;
+        return type->kind == wasm_TYPE_funcref  ? FORM_FUNCREF
+               : type->kind == wasm_TYPE_exnref ? FORM_EXNREF
+                                                : FORM_EXTERNREF;
     bool is_number = type->kind >= STIL_TYPE_I32 && type->kind <= STIL_TYPE_F64;
     return is_number ? FORM_I32 + STIL_TYPE_I32 - type->kind : FORM_I32;
 }
@@ -82,7 +84,7 @@ index_space space_of(const symbol *s)
            : is_item(s, "segment")  ? SPACE_SEGMENT
            : is_item(s, "table")    ? SPACE_TABLE
            : is_item(s, "memory")   ? SPACE_MEMORY
-           : is_item(s, "tag") ? SPACE_TAG
+           : is_item(s, "tag")      ? SPACE_TAG
            : is_item(s, "elements") ? SPACE_ELEMENTS
                                     : NUM_SPACES;
 }

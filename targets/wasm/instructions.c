@@ -30,7 +30,8 @@ void find_codes(writer *w)
 
 bool can_encode(const writer *w, int opcode)
 {
-    return w->codes[opcode] || opcode == wasm_OP_bool_to_i32 || opcode == wasm_OP_callee || opcode >= wasm_OP_tail_call;
+    return w->codes[opcode] || opcode == wasm_OP_bool_to_i32 || opcode == wasm_OP_callee ||
+           opcode >= wasm_OP_tail_call;
 }
 
 /* ---- Locals ---- */
@@ -107,7 +108,8 @@ void put_copies(writer *w, const block *b)
     w->operands.count = 0;
     EACH_NEEDED_PHI (phi, w, b) {
         const node *var = incoming(w, phi, b);
-        if (needs_copy(w, phi, b) && !is_still_zero(w, phi, var) && vec_push(&w->heap, &w->operands, phi))
+        if (needs_copy(w, phi, b) && !is_still_zero(w, phi, var) &&
+            vec_push(&w->heap, &w->operands, phi))
             put_push(w, var);
     }
     while (w->operands.count > 0)

@@ -82,7 +82,8 @@ static inline void list_operands(writer *w, const node *user)
     const stil_func *f = w->f;
     bool is_op = user->kind == NODE_OP, is_select = is_op && user->op == wasm_OP_select;
     bool tests = is_select || (is_op && user->op == wasm_OP_not_bool) || is_zero_test(w, user);
-    bool first_is_last = tests || user->kind == NODE_CALL_INDIRECT || (is_op && user->op == wasm_OP_tail_call_indirect);
+    bool first_is_last = tests || user->kind == NODE_CALL_INDIRECT ||
+                         (is_op && user->op == wasm_OP_tail_call_indirect);
     list_in_order(w, user, first_is_last, tests && !is_select ? 1 : num_operands(user));
     if (first_is_last && !applies(operand(f, user, 0), wasm_OP_catching))
         vec_push(&w->heap, &w->operands, (tests ? condition : source_of)(w, operand(f, user, 0)));
@@ -98,9 +99,10 @@ static void find_sources(writer *w, ref list)
 {
     EACH_NODE (a, w->f, list) {
         if (a->kind == NODE_COPY || (a->kind == NODE_PHI && num_operands(a) == 1) ||
-            applies(a, wasm_OP_bool_to_i32) || applies(a, wasm_OP_callee) || applies(a, wasm_OP_catching_callee))
+            applies(a, wasm_OP_bool_to_i32) || applies(a, wasm_OP_callee) ||
+            applies(a, wasm_OP_catching_callee))
             plan_of(w, a)->source = ref_of(source_of(w, operand(w->f, a, 0)));
-        if (is_catching(a) && !is_called_at_once(assign_handle(a)))
+        if (is_catching(a) && !is_called_next(assign_handle(a)))
             report(blame_inner(a), CATCHING_IS_APART);
         w->catches |= is_catching(a);
     }
@@ -187,9 +189,10 @@ static uint32_t lowest_to_take(const scheduler *s)
     return lowest;
 }
 
-/* The steps of operand `end` may begin by making an earlier operand, which has other uses.  That can
- * stay on the stack too, and be pushed again.  Returns its index, or `end` if there is none. */
-static uint32_t find_lead(const scheduler *s, const pending_value *taken, uint32_t first, uint32_t end)
+/* The steps of operand `end` may begin by making an earlier operand, which has other uses.  That
+ * can stay on the stack too, and be pushed again.  Returns its index, or `end` if there is none. */
+static uint32_t find_lead(const scheduler *s, const pending_value *taken, uint32_t first,
+                          uint32_t end)
 {
     const writer *w = s->w;
     uint32_t index = first;
@@ -220,7 +223,8 @@ static pending_value take_operands(scheduler *s, const node *user)
         const pending_value *taken = pending_of(s, w->operands.at[i]);
         const bool is_within_reach = taken && plan->place >= lowest;
         const bool needs_lead = is_within_reach && newest >= taken->earliest;
-        const uint32_t lead = needs_lead && i - done < DEEPEST_SEARCH ? find_lead(s, taken, done, i) : i;
+        const uint32_t lead =
+            needs_lead && i - done < DEEPEST_SEARCH ? find_lead(s, taken, done, i) : i;
         if (!is_within_reach || (needs_lead && lead == i)) {
             newest = plan->born > newest ? plan->born : newest;
             continue;
@@ -238,7 +242,8 @@ static pending_value take_operands(scheduler *s, const node *user)
         }
         plan->tee = taken->keep;
         if (lead == 0)
-            plan_of(w, user)->lead = lead < i || plan->uses > 1 ? ref_of(w->operands.at[0]) : plan->lead;
+            plan_of(w, user)->lead =
+                lead < i || plan->uses > 1 ? ref_of(w->operands.at[0]) : plan->lead;
         s->links.at[taken->keep].step.kind = plan->uses > 1 ? STEP_TEE : STEP_NONE;
         lowest = plan->place + 1;
         done = i + 1;

@@ -258,7 +258,8 @@ static void put_export(assembler *a, const symbol *s, const char *name)
 static void put_definition(assembler *a, const symbol *s)
 {
     writer *w = a->w;
-    buffer *out = new_entry(a, space_of(s) == SPACE_TAG ? SECTION_TAG : SECTION_FUNCTION + space_of(s));
+    buffer *out =
+        new_entry(a, space_of(s) == SPACE_TAG ? SECTION_TAG : SECTION_FUNCTION + space_of(s));
     put_description(w, out, s);
     if (s->kind == NODE_GLOBAL)
         put_expression(a, out, s->type, a->facts[s->id].initial, ((const stil_global *)s)->initial);

@@ -35,7 +35,8 @@ static void plan_early_writes(lives *l, writer *w, const block *b, const node *a
     const uint32_t most = w->earlies.count + MOST_EARLY_WRITES;
     EACH_NEEDED_PHI (phi, w, only) {
         const node *var = incoming(w, phi, only);
-        if (var->kind != NODE_LITERAL || w->earlies.count == most || find_early_write(l, w, phi, only))
+        if (var->kind != NODE_LITERAL || w->earlies.count == most ||
+            find_early_write(l, w, phi, only))
             continue;
         const early_write early = {phi, var, last_block(w->f, parent_of(w->f, &b->node)),
                                    .life = note_extra_write(l, form_of(type_of(w->f, phi)))};
@@ -122,7 +123,8 @@ static void number_slots(writer *w, const lives *l, const uint32_t *variables)
     for (uint32_t i = 1; i < l->all.count; i++) {
         const life *own = &l->all.at[i];
         if (variables[own->var] > slots.count)
-            slots.at[slots.count++] = take_slot(w, next_slots, own->class, i <= stil_num_params(w->f));
+            slots.at[slots.count++] =
+                take_slot(w, next_slots, own->class, i <= stil_num_params(w->f));
         if (own->var < w->values.count)
             w->values.at[own->var].slot = slots.at[variables[own->var] - 1];
     }
@@ -142,7 +144,8 @@ void assign_slots(writer *w)
             describe_block(&l, w, w->blocks.at[i]);
         /* These come last, since they save less than the others. */
         for (uint32_t i = 0; i < w->earlies.count; i++)
-            vec_push(&w->heap, &l.hints, (phi_hint){ref_of(w->earlies.at[i].phi), w->earlies.at[i].life});
+            vec_push(&w->heap, &l.hints,
+                     (phi_hint){ref_of(w->earlies.at[i].phi), w->earlies.at[i].life});
         variables = share_variables(&l, IGNORING_NAMES);
     }
     if (variables)

@@ -34,8 +34,8 @@ typedef struct {
 
 /* Of any statement, though most is about blocks. */
 typedef struct {
-    uint32_t first, end; /* its steps */
-    uint32_t first_early, end_early; /* the early writes that it makes before its test, */
+    uint32_t first, end;               /* its steps */
+    uint32_t first_early, end_early;   /* the early writes that it makes before its test, */
     uint32_t first_spared, end_spared; /* and those that spare its jump a copy */
     ref test;
     ref lands;      /* the first block from here on that does something */
@@ -192,8 +192,7 @@ uint32_t index_in(const writer *w, index_space space, const symbol *s, stil_node
 
 static inline bool compares_with_zero(const stil_func *f, const node *a, int op)
 {
-    return applies(a, op) && operand(f, a, 1)->kind == NODE_LITERAL &&
-           !operand(f, a, 1)->bits;
+    return applies(a, op) && operand(f, a, 1)->kind == NODE_LITERAL && !operand(f, a, 1)->bits;
 }
 
 /* Whether the assignment compares its first operand with an integer 0 for equality. */

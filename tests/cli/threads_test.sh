@@ -21,7 +21,7 @@ alike() {
 }
 
 optimises_alike() {
-    alike 0 -O "$1" && alike 0 -O "$1" --emit wasm
+    alike 0 -O "$1" && alike 0 -p optimize "$1" --emit wasm
 }
 
 for file in tests/passes/before/{cells,inline,lower,ssaify}.stil; do

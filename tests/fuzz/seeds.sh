@@ -20,7 +20,7 @@ convert() {
 }
 
 text_seeds() {
-    cp --backup=numbered examples/*.stil tests/*/*.stil tests/passes/{before,after}/* "$1"
+    cp --backup=numbered examples/*.stil tests/*/*.stil tests/run/wasm/*.stil tests/passes/{before,after}/* "$1"
     quoted_modules "$1"
     convert text "$1" tests/fuzz/sample.bril "$SUITES"/bril/interp/*/*.bril
     wat2wasm tests/fuzz/sample.wat --debug-names -o "$1/sample.wasm"
@@ -35,7 +35,7 @@ bril_seeds() {
 wasm_seeds() {
     local script
     wat2wasm tests/fuzz/sample.wat --debug-names -o "$1/sample.wasm"
-    convert wasm "$1" examples/*.stil tests/passes/before/*.stil
+    convert wasm "$1" examples/*.stil tests/passes/before/*.stil tests/run/wasm/*.stil
     for script in "$SUITES"/wasm-spec/*.wast; do
         [ ! -f "$script" ] || wast2json "$script" -o "$1/$(basename "$script" .wast).json"
     done

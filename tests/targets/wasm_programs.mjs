@@ -1,4 +1,4 @@
-// SQLite and esbuild still work after stil, and -O leaves their code about as small.  It prints TAP.
+// SQLite and esbuild still work after stil, and -O leaves their code no larger.  It prints TAP.
 import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
@@ -8,7 +8,6 @@ import { join } from 'node:path';
 const require = createRequire(join(process.env.BUILD, 'npm/'));
 const SQLITE = join(process.env.BUILD, 'npm/node_modules/sql.js/dist/sql-wasm.wasm');
 const ESBUILD = join(process.env.BUILD, 'npm/node_modules/esbuild-wasm/esbuild.wasm');
-const MOST_GROWTH = 1.05;
 
 function codeSize(bytes) {
     for (let at = 8; ;) {
@@ -56,12 +55,12 @@ async function transform(bytes) {
 let count = 0;
 for (const [name, path, use] of [['sql.js', SQLITE, query], ['esbuild', ESBUILD, transform]]) {
     const original = readFileSync(path), expected = await use(original);
-    for (const options of ['-O', '-p ssaify', '--locals -p ssaify']) {
+    for (const options of ['-p optimize', '-p ssaify', '--locals -p ssaify']) {
         const bytes = execFileSync(join(process.env.BUILD, 'stil'),
                                    ['opt', path, ...options.split(' '), '--emit', 'wasm'], { maxBuffer: 1 << 28 });
         const growth = codeSize(bytes) / codeSize(original);
         assert.deepEqual(await use(bytes), expected);
-        assert.ok(options !== '-O' || growth <= MOST_GROWTH, `the code has grown ${growth} times`);
+        assert.ok(options !== '-p optimize' || growth <= 1, `the code has grown ${growth} times`);
         console.log(`ok ${++count} - ${name} ${options}: the code is ${growth.toFixed(3)} times its size`);
     }
 }

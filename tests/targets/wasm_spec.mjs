@@ -104,6 +104,7 @@ const handlers = !options.length ? { assert_invalid: expectRefusal, assert_malfo
     action: perform,
     assert_return: command => perform(command).forEach((found, i) => expectValue(found, command.expected[i])),
     assert_trap: command => assert.throws(() => perform(command), WebAssembly.RuntimeError),
+    assert_exception: command => assert.throws(() => perform(command), WebAssembly.Exception),
     assert_exhaustion: command => assert.throws(() => perform(command), RangeError),
     assert_unlinkable: command => expectFailure(command, WebAssembly.LinkError),
     assert_uninstantiable: command => expectFailure(command, WebAssembly.RuntimeError),

@@ -66,7 +66,7 @@ keeps_order() {
         wat2wasm - --output=- <<<'(module (func))'
         for name; do printf '\0\13\4%s\1\4\1\0\1f' "$name"; done
     } >"$work/order.wasm"
-    "$stil" opt "$work/order.wasm" -O -o "$work/out.wasm" && prints "$*" customs "$work/out.wasm" &&
+    "$stil" opt "$work/order.wasm" -p optimize -o "$work/out.wasm" && prints "$*" customs "$work/out.wasm" &&
         "$stil" opt "$work/order.wasm" | "$stil" opt - -o "$work/out.wasm" && prints "$*" customs "$work/out.wasm"
 }
 check 'custom sections stay after the names' keeps_order name aaaa bbbb
@@ -129,8 +129,7 @@ refuses() {
 check SIMD refuses SIMD '(func (drop (v128.const i64x2 0 0)))'
 check threads refuses threads '(memory 1 1 shared)'
 check GC refuses GC '(type (struct))'
-check exceptions refuses exceptions '(tag)'
-check 'tail calls' refuses 'tail calls' '(func (return_call 0))'
+check 'the older form of exceptions' refuses 'legacy exceptions' '(func (try (do) (catch_all)))'
 check memory64 refuses memory64 '(memory i64 1)'
 
 # A binary with ifs in blocks, 30,000 deep.
@@ -141,7 +140,7 @@ deep() {
         process.stdout.write(Buffer.from([0, 97, 115, 109, 1, 0, 0, 0, 1, 6, 1, 96, 1, 127, 1, 127, 3, 2, 1, 0,
             7, 5, 1, 1, 102, 0, 0, 10, ...size(body.length + 4), 1, ...size(body.length)].concat(body)))'
 }
-check 'deep nesting' prints 5 "$stil" run - -- 0 < <(deep | "$stil" opt - -O --emit wasm)
+check 'deep nesting' prints 5 "$stil" run - -- 0 < <(deep | "$stil" opt - -p optimize --emit wasm)
 
 # many LINE...: a function with $lines or else 60,000 of each line, in which & is its number.
 many() {

@@ -163,7 +163,7 @@ static stil_node *declare(reader *r, index_space space, bool imported)
                  space == SPACE_FUNC     ? read_func(r, imported)
                  : space == SPACE_TABLE  ? read_table(r)
                  : space == SPACE_MEMORY ? read_memory(r)
-                 : space == SPACE_TAG ? read_tag(r)
+                 : space == SPACE_TAG    ? read_tag(r)
                                          : read_global(r, imported));
 }
 

@@ -124,7 +124,8 @@ static void check_clause(const validator *v, catch_clause clause)
     const frame *target = take_label(v, clause.label);
     stil_types wanted = target ? carried_by(target) : (stil_types){0};
     if ((clause.flags & CATCH_GIVES_EXCEPTION) && !wanted.count)
-        refuse_input(v->r, "type mismatch: this catch gives an exnref, and its label takes nothing");
+        refuse_input(v->r,
+                     "type mismatch: this catch gives an exnref, and its label takes nothing");
     else if (clause.flags & CATCH_GIVES_EXCEPTION)
         expect(v, wanted.items[--wanted.count], exnref_type(v->r));
     expect_all(v, wanted, stil_type_params(tag_signature(clause.tag)), "the tag of a catch");
@@ -203,7 +204,8 @@ static void check_operator(validator *v, const instruction *in)
 
 static void check(validator *v, const instruction *in)
 {
-    if (in->code == CODE_IF || in->code == CODE_CALL_INDIRECT || in->code == CODE_RETURN_CALL_INDIRECT)
+    if (in->code == CODE_IF || in->code == CODE_CALL_INDIRECT ||
+        in->code == CODE_RETURN_CALL_INDIRECT)
         pop(v, STIL_I32);
     pop_all(v, in->params);
     switch (in->code) {

@@ -1,7 +1,8 @@
 /* accesses.c - loads and stores, each after a check of its bounds unless an earlier one covers it.
  *
  * No pass need run afterwards.  The memory's address and size are read once for each run of code
- * that has no call and no join.  Keeping them for longer would take phis, and registers across calls.
+ * that has no call and no join.  Keeping them for longer would take phis, and registers across
+ * calls.
  */
 #include "il/handle.h"
 #include "il/module/diagnostic.h"
@@ -32,7 +33,8 @@ static bool turn_to(instance *in, const stil_func *f)
     in->func = f;
     in->views.count = in->last_checks.count = in->checks.count = 0;
     return vec_resize(in->heap, &in->views, f->num_stmts) &&
-           vec_resize(in->heap, &in->last_checks, f->next_ref) && vec_resize(in->heap, &in->checks, 1);
+           vec_resize(in->heap, &in->last_checks, f->next_ref) &&
+           vec_resize(in->heap, &in->checks, 1);
 }
 
 /* A block with one predecessor begins as that has ended.  Blocks that have not needed the memory
@@ -87,8 +89,9 @@ static uint64_t farthest_extent(const stil_func *f, const node *a, const node *a
 static bool is_checked(instance *in, const block *here, const node *address, uint64_t extent)
 {
     uint32_t *last = &in->last_checks.at[ref_of(address)];
-    while (*last && in->checks.at[*last].where != here &&
-           !stil_dominates((const stil_block *)in->checks.at[*last].where, (const stil_block *)here))
+    while (
+        *last && in->checks.at[*last].where != here &&
+        !stil_dominates((const stil_block *)in->checks.at[*last].where, (const stil_block *)here))
         *last = in->checks.at[*last].earlier;
     return *last && in->checks.at[*last].extent >= extent;
 }
@@ -111,7 +114,8 @@ static base_var bytes_in(const instance *in, base_builder b, memory_view *view)
 static base_var fixed_place(const instance *in, base_builder b, memory_view *view, const node *a)
 {
     const uint64_t address = (uint32_t)operand(in->func, a, 0)->bits;
-    if (address + extent_of(a) > (uint64_t)attrs_of_item(in->memory)[LIMIT_LEAST].integer * WASM_PAGE)
+    if (address + extent_of(a) >
+        (uint64_t)attrs_of_item(in->memory)[LIMIT_LEAST].integer * WASM_PAGE)
         check_end(in, b, view, base_i64(b, (int64_t)(address + extent_of(a))));
     return field_at(b, bytes_in(in, b, view), address + (uint32_t)attrs_of(a)[0].integer);
 }

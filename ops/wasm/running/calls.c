@@ -68,7 +68,8 @@ static uint64_t room_for(const stil_type *type)
 static base_var address_of_area(instance *in, base_builder b)
 {
     uint64_t largest = 0;
-    for (const stil_func *f = in->area ? NULL : stil_first_func(in->x->source); f; f = stil_next_func(f)) {
+    for (const stil_func *f = in->area ? NULL : stil_first_func(in->x->source); f;
+         f = stil_next_func(f)) {
         const stil_types params = stil_type_params(stil_type_of(body_of(in, &f->symbol)));
         uint64_t size = 0;
         for (size_t i = 0; i < params.count; i++)
@@ -193,7 +194,8 @@ static base_var signature_text(instance *in, base_builder b, const stil_type *ty
 base_var reference_to(const instance *in, base_builder b, const stil_node *f)
 {
     stil_data **object = &facts_of(in, f)->object;
-    if (stil_type_kind_of(stil_type_of(f)) != STIL_TYPE_FUNC || ((const symbol *)f)->kind != NODE_FUNC)
+    if (stil_type_kind_of(stil_type_of(f)) != STIL_TYPE_FUNC ||
+        ((const symbol *)f)->kind != NODE_FUNC)
         return (base_var){report(blame_module(in->m), "@%s is no function", stil_name(f))};
     if (!*object)
         *object = new_own_data(in, f, "record", sizeof(record));
@@ -212,7 +214,8 @@ void fill_record(instance *in, base_builder b, const symbol *f)
     const base_var entry = throws_out ? base_op_address_of(b, new_entry(in, f)) : inner;
     base_op_store_ptr(b, RECORD_FIELD(b, at, entry), entry);
     if (throws_out || facts->makes_tail_calls) {
-        const base_var thunk = base_op_address_of(b, thunk_of(in, f)), area = address_of_area(in, b);
+        const base_var thunk = base_op_address_of(b, thunk_of(in, f)),
+                       area = address_of_area(in, b);
         base_op_store_ptr(b, RECORD_FIELD(b, at, thunk), thunk);
         base_op_store_ptr(b, RECORD_FIELD(b, at, area), area);
     }
@@ -261,15 +264,16 @@ static void trap_unless_same_text(base_builder b, base_var one, base_var other)
     base_end(b);
 }
 
-/* Takes a record, the signature that it must have, and a foreign caller or null.  Gives what to call.
+/* Takes a record, the signature that it must have, and a foreign caller or null.  Gives what to
+ * call.
  */
 static stil_func *adapter(instance *in)
 {
     const stil_type *pointers[] = {STIL_PTR, STIL_PTR, STIL_PTR};
     if (in->adapt)
         return in->adapt;
-    const base_builder b =
-        begin_own_func(in, &in->adapt, NULL, "adapt", stil_func_type(in->m, pointers, 3, pointers, 1));
+    const base_builder b = begin_own_func(in, &in->adapt, NULL, "adapt",
+                                          stil_func_type(in->m, pointers, 3, pointers, 1));
     const base_var at = {stil_param(in->adapt, 0)}, caller = {stil_param(in->adapt, 2)};
     stil_annotate(in->adapt, "inline", "never");
     trap_unless_same_text(b, LOAD_FIELD(b, at, signature), (base_var){stil_param(in->adapt, 1)});
@@ -292,8 +296,9 @@ static base_var code_in(instance *in, base_builder b, base_var at, const stil_ty
     base_if(b, base_op_ne_ptr(b, LOAD_FIELD(b, at, signature), text));
     const base_var caller =
         links_by_records(in) ? base_op_address_of(b, foreign_caller(in, type)) : null_pointer(b);
-    base_set(b, code,
-             base_result(base_call(b, (base_func){adapter(in)}, (base_var[]){at, text, caller}, 3), 0));
+    base_set(
+        b, code,
+        base_result(base_call(b, (base_func){adapter(in)}, (base_var[]){at, text, caller}, 3), 0));
     base_end(b);
     return base_op_ptr_to_func(b, signature_in_base(in, type), base_get(b, code));
 }
@@ -308,7 +313,8 @@ typedef struct {
     const base_var *args;
 } callee;
 
-static callee named_callee(const instance *in, base_builder b, const symbol *f, const base_var *args)
+static callee named_callee(const instance *in, base_builder b, const symbol *f,
+                           const base_var *args)
 {
     return facts_of(in, f)->link ? (callee){NULL, reference_to(in, b, f), f->type, args}
                                  : (callee){f, {NULL}, f->type, args};
@@ -404,7 +410,8 @@ void expand_tail_call(instance *in)
     const callee c = f ? named_callee(in, b, f, inputs_from(in, 0)) : callee_in_table(in, b, type);
     base_scope(b);
     if (!c.f) {
-        const base_var code = code_in(in, b, c.record, type), thunk = LOAD_FIELD(b, c.record, thunk);
+        const base_var code = code_in(in, b, c.record, type),
+                       thunk = LOAD_FIELD(b, c.record, thunk);
         base_if(b, is_not_null(b, thunk));
         leave_for_thunk(in, b, c, thunk, LOAD_FIELD(b, c.record, area));
         base_end(b);

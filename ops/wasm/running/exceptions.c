@@ -11,7 +11,8 @@ base_var address_of_tag(const instance *in, base_builder b, const stil_node *tag
     const uint64_t num_words = stil_type_params(tag_signature(tag)).count;
     stil_data **object = &facts_of(in, tag)->object;
     if (!*object)
-        *object = stil_new_data(in->m, name_for_own(in, tag, "words"), &num_words, WORD, WORD, false);
+        *object =
+            stil_new_data(in->m, name_for_own(in, tag, "words"), &num_words, WORD, WORD, false);
     return base_op_address_of(b, *object);
 }
 
@@ -50,7 +51,8 @@ void take_exception(instance *in, base_builder b, base_var theirs)
     const base_var tag = base_op_load_ptr(b, theirs), num_words = base_op_load_i64(b, tag);
     clear_pending(b, theirs);
     if (in->has_exceptions) {
-        trap_when(b, base_op_gt_i64(b, num_words, base_i64(b, in->payload_words)), STIL_TRAP_UNCAUGHT);
+        trap_when(b, base_op_gt_i64(b, num_words, base_i64(b, in->payload_words)),
+                  STIL_TRAP_UNCAUGHT);
         base_op_store_ptr(b, own, tag);
         const base_var to = field_at(b, own, WORD), from = field_at(b, theirs, WORD);
         base_op_copy_memory(b, to, from, base_op_mul_i64(b, num_words, base_i64(b, WORD)));
@@ -175,7 +177,8 @@ void expand_exception_operation(instance *in, int opcode)
         tag_of(b, input(in, 0));
         leave_with(in, b, input(in, 0));
     } else {
-        stil_yield(in->x, opcode == wasm_OP_new_exception ? make_exception(in, b, attrs[0].symbol).raw
-                                                          : unpack_exception(in, b, opcode).raw);
+        stil_yield(in->x, opcode == wasm_OP_new_exception
+                              ? make_exception(in, b, attrs[0].symbol).raw
+                              : unpack_exception(in, b, opcode).raw);
     }
 }

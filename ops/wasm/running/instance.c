@@ -67,7 +67,8 @@ static void study_tag(instance *in, const symbol *tag)
     for (size_t i = 0; i < payload.count; i++)
         if (payload.items[i]->kind == wasm_TYPE_exnref)
             report(blame_module(in->m),
-                   "the payload of @%s has an exnref, and stil runs no such module", tag->notes.name);
+                   "the payload of @%s has an exnref, and stil runs no such module",
+                   tag->notes.name);
 }
 
 static void study_item(instance *in, const symbol *s)
@@ -118,9 +119,9 @@ instance *instance_of(stil_expansion *x)
 const stil_type *type_in_base(const instance *in, const stil_type *type)
 {
     const stil_types parts = stil_type_parts(in->x, type);
-    return parts.count == 1 ? parts.items[0]
-                            : report(blame_module(in->m), "%s is no type of WebAssembly",
-                                     stil_type_name(type));
+    return parts.count == 1
+               ? parts.items[0]
+               : report(blame_module(in->m), "%s is no type of WebAssembly", stil_type_name(type));
 }
 
 const stil_type *signature_in_base(const instance *in, const stil_type *type)

@@ -178,8 +178,8 @@ base_var load_funcref(base_builder b, base_var space, base_var index);
 /* An operator on a memory, a table or a segment, other than a load or a store. */
 void expand_space_operation(instance *in, int opcode);
 
-/* For instantiation.  The first makes a space, or checks one that is imported.  The second works out
- * the references of an element segment.  The last copies any segment that is active. */
+/* For instantiation.  The first makes a space, or checks one that is imported.  The second works
+ * out the references of an element segment.  The last copies any segment that is active. */
 void prepare_space(instance *in, base_builder b, const symbol *item);
 void prepare_elements(const instance *in, base_builder b, const symbol *item);
 void apply_segment(instance *in, base_builder b, const symbol *item);

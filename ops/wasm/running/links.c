@@ -1,7 +1,7 @@
 /* links.c - what the host sees of an instance: its imports, its exports and its instantiation.
  *
- * A module chooses its own names, so each gets a prefix.  It can then name nothing of the C library,
- * nor anything else that the host has not meant for it.
+ * A module chooses its own names, so each gets a prefix.  It can then name nothing of the C
+ * library, nor anything else that the host has not meant for it.
  */
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
@@ -83,8 +83,8 @@ base_var constant_from(const instance *in, base_builder b, const symbol *s, cons
 {
     if (s->kind == NODE_FUNC ? stil_type_kind_of(type) != wasm_TYPE_funcref
                              : s->kind != NODE_GLOBAL || s->type != type)
-        return (base_var){report(blame_module(in->m), "@%s gives no value of type %s", s->notes.name,
-                                 stil_type_name(type))};
+        return (base_var){report(blame_module(in->m), "@%s gives no value of type %s",
+                                 s->notes.name, stil_type_name(type))};
     return s->kind == NODE_FUNC ? reference_to(in, b, s) : read_global(in, b, s);
 }
 
@@ -96,7 +96,8 @@ static symbol *earlier_import(const instance *in, map *seen, const symbol *s)
     const stil_attr *attrs = attrs_of_item(facts_of(in, s)->import);
     buffer key = {in->heap, {0}};
     say(&key, "%zu %s%s %s", strlen(attrs[LINK_FROM].string), attrs[LINK_FROM].string,
-        attrs[LINK_NAME].string, s->kind == NODE_ITEM ? stil_item_kind((const stil_item *)s) : s->type->name);
+        attrs[LINK_NAME].string,
+        s->kind == NODE_ITEM ? stil_item_kind((const stil_item *)s) : s->type->name);
     map_entry *entry = map_insert(in->heap, seen, span_of(take_text(&key)));
     symbol *earlier = entry ? entry->pointer : NULL;
     if (entry && !earlier)
@@ -124,7 +125,8 @@ static void name_import(const instance *in, const symbol *s, const symbol *same)
             facts->import, WORDS("host", from, name));
     if (s->kind == NODE_FUNC && links_by_records(in)) {
         facts->link = stil_new_global(in->m, name_for_own(in, s, "link"), STIL_PTR, NULL);
-        publish(in, facts->link, STIL_EXPORTED, facts->import, WORDS("link", prefix_of(in), from, name));
+        publish(in, facts->link, STIL_EXPORTED, facts->import,
+                WORDS("link", prefix_of(in), from, name));
     }
 }
 
@@ -139,9 +141,9 @@ static void make_internal(const instance *in, const symbol *s)
 static void share_global(const instance *in, const symbol *s)
 {
     const size_t size = size_in_memory(in, s);
-    facts_of(in, s)->object =
-        stil_new_data(in->m, name_for_own(in, s, "shared"),
-                      is_reference(s->type) ? NULL : ((const stil_global *)s)->initial, size, WORD, false);
+    facts_of(in, s)->object = stil_new_data(
+        in->m, name_for_own(in, s, "shared"),
+        is_reference(s->type) ? NULL : ((const stil_global *)s)->initial, size, WORD, false);
 }
 
 void name_imports(instance *in)
@@ -151,8 +153,9 @@ void name_imports(instance *in)
         make_internal(in, s);
     EACH_SYMBOL (s, in->x->source) {
         const symbol_facts *facts = facts_of(in, s);
-        const bool can_be_imported = s->kind == NODE_ITEM ? is_item(s, "memory") || is_item(s, "table") || is_item(s, "tag")
-                                                          : s->kind != NODE_DATA && s->linkage == STIL_IMPORTED;
+        const bool can_be_imported =
+            s->kind == NODE_ITEM ? is_item(s, "memory") || is_item(s, "table") || is_item(s, "tag")
+                                 : s->kind != NODE_DATA && s->linkage == STIL_IMPORTED;
         if (facts->import && !can_be_imported)
             report(blame_module(in->m), "@%s cannot be imported", s->notes.name);
         else if (facts->import)
@@ -192,7 +195,8 @@ static stil_func *new_accessor(instance *in, const symbol *s)
         begin_own_func(in, &made, s, "address", stil_func_type(in->m, NULL, 0, &pointer, 1));
     ensure_instance(in, b);
     if (s->kind == NODE_GLOBAL ? !facts_of(in, s)->object
-                               : s->kind != NODE_FUNC && !is_item(s, "tag") && !is_item(s, "memory") && !is_item(s, "table"))
+                               : s->kind != NODE_FUNC && !is_item(s, "tag") &&
+                                     !is_item(s, "memory") && !is_item(s, "table"))
         report(blame_module(in->m), "@%s cannot be exported", s->notes.name);
     base_return(b, s->kind == NODE_FUNC     ? reference_to(in, b, s)
                    : s->kind == NODE_GLOBAL ? base_op_address_of(b, facts_of(in, s)->object)
@@ -227,22 +231,24 @@ static void add_plain_export(instance *in, const symbol *s)
 
 /* ---- Instantiation ---- */
 
-#define EACH_ITEM(s, in, kind)        \
+#define EACH_ITEM(s, in, kind)       \
     EACH_SYMBOL (s, (in)->x->source) \
         if (is_item(s, kind))
 
 static void set_initial_values(instance *in, base_builder b)
 {
-    EACH_ITEM (s, in, "initial") {
+    EACH_ITEM(s, in, "initial")
+    {
         const symbol *global = attrs_of_item(s)[INITIAL_VARIABLE].symbol;
         if (global->kind != NODE_GLOBAL)
             report(blame_module(in->m), "@%s is no global", global->notes.name);
         else
-            write_global(in, b, global,
-                         constant_from(in, b, attrs_of_item(s)[INITIAL_SOURCE].symbol, global->type));
+            write_global(
+                in, b, global,
+                constant_from(in, b, attrs_of_item(s)[INITIAL_SOURCE].symbol, global->type));
     }
-    EACH_ITEM (s, in, "elements")
-        prepare_elements(in, b, s);
+    EACH_ITEM(s, in, "elements")
+    prepare_elements(in, b, s);
 }
 
 /* All that the code relies on is in place before the instance counts as ready.  What follows may
@@ -260,11 +266,12 @@ static void build_instantiation(instance *in, base_builder b)
         if (s->kind == NODE_FUNC && (facts_of(in, s)->object || facts_of(in, s)->link))
             fill_record(in, b, s);
     base_set_global(b, is_ready(in), base_bool(b, true));
-    EACH_ITEM (s, in, "elements")
-        apply_segment(in, b, s);
-    EACH_ITEM (s, in, "segment")
-        apply_segment(in, b, s);
-    EACH_ITEM (s, in, "start") {
+    EACH_ITEM(s, in, "elements")
+    apply_segment(in, b, s);
+    EACH_ITEM(s, in, "segment")
+    apply_segment(in, b, s);
+    EACH_ITEM(s, in, "start")
+    {
         const symbol *start = attrs_of_item(s)[0].symbol;
         if (start->kind != NODE_FUNC || start->type->num_params)
             report(blame_module(in->m), "@%s cannot be the start", start->notes.name);
@@ -283,8 +290,8 @@ void finish_instance(instance *in)
     EACH_SYMBOL (s, in->x->source)
         if (s->kind == NODE_FUNC)
             add_plain_export(in, s);
-    EACH_ITEM (s, in, "exports")
-        add_export(in, s);
+    EACH_ITEM(s, in, "exports")
+    add_export(in, s);
     publish(in, in->instantiate, STIL_EXPORTED, NULL, WORDS("instantiate", prefix_of(in)));
     build_instantiation(in, b);
 }

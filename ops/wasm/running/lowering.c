@@ -38,7 +38,7 @@ static void expand_callee(const instance *in, base_builder b, const node *a)
     const stil_node *table = a->op == wasm_OP_catching ? NULL : attrs_of(a)[0].symbol;
     if (table && (!is_item(table, "table") || element_type(table)->kind != wasm_TYPE_funcref))
         stil_error(b.raw, (stil_pos){0}, "an indirect call needs a table of funcref");
-    if (is_catching(a) && !is_called_at_once(x->assign))
+    if (is_catching(a) && !is_called_next(x->assign))
         stil_error(b.raw, (stil_pos){0}, CATCHING_IS_APART);
     stil_yield(x, (table ? space_of_item(in, b, table) : null_pointer(b)).raw);
     stil_yield(x, table ? x->inputs[0] : stil_i32(b.raw, 0));
@@ -87,7 +87,8 @@ static bool expand_assign(stil_expansion *x)
     else if (a->kind == NODE_SET_GLOBAL)
         write_global(in, b, a->spill->symbol, input(in, 0));
     else if (a->kind == NODE_FUNC_VALUE)
-        stil_error(b.raw, (stil_pos){0}, "in the IL wasm, a function becomes a value by `ref_func`");
+        stil_error(b.raw, (stil_pos){0},
+                   "in the IL wasm, a function becomes a value by `ref_func`");
     else
         expand_call(in);
     return true;

@@ -14,7 +14,9 @@ static int64_t unit_of(const instance *in, const stil_node *item)
 static int64_t limit_of(const stil_node *item, int which)
 {
     const int64_t limit = attrs_of_item(item)[which].integer;
-    return limit < 0 ? -1 : is_item(item, "memory") ? (limit > MOST_PAGES ? MOST_PAGES : limit) * WASM_PAGE : limit;
+    return limit < 0                 ? -1
+           : is_item(item, "memory") ? (limit > MOST_PAGES ? MOST_PAGES : limit) * WASM_PAGE
+                                     : limit;
 }
 
 base_var space_of_item(const instance *in, base_builder b, const stil_node *item)
@@ -33,7 +35,8 @@ static base_var call_calloc(const instance *in, base_builder b, base_var count, 
     const base_func allocate = {
         import_c_function(in->m, "calloc", stil_func_type(in->m, types, 2, types + 2, 1))};
     return base_result(
-        base_call(b, allocate, (base_var[]){base_op_max_i64(b, count, base_i64(b, 1)), unit}, 2), 0);
+        base_call(b, allocate, (base_var[]){base_op_max_i64(b, count, base_i64(b, 1)), unit}, 2),
+        0);
 }
 
 static void fail_when(base_builder b, base_var cond)
@@ -61,7 +64,8 @@ static void move_space(const instance *in, base_builder b, base_var space, base_
     const base_var used = base_op_load_i64(b, SPACE_FIELD(b, space, size));
     base_op_copy_memory(b, base_get(b, bytes), old, base_op_mul_i64(b, used, unit));
     base_call(
-        b, (base_func){import_c_function(in->m, "free", stil_func_type(in->m, &pointer, 1, NULL, 0))},
+        b,
+        (base_func){import_c_function(in->m, "free", stil_func_type(in->m, &pointer, 1, NULL, 0))},
         &old, 1);
     base_op_store_ptr(b, SPACE_FIELD(b, space, bytes), base_get(b, bytes));
     base_op_store_i64(b, SPACE_FIELD(b, space, capacity), base_get(b, room));
@@ -119,7 +123,8 @@ static void check_imported_space(base_builder b, base_var space, const stil_wasm
                    {base_op_ne_i64, offsetof(stil_wasm_space, holds), (int64_t)wanted->holds}};
     for (size_t i = 0; i < COUNT_OF(demands); i++) {
         const base_var found = base_op_load_i64(b, field_at(b, space, demands[i].offset));
-        trap_when(b, demands[i].differs(b, found, base_i64(b, demands[i].value)), STIL_TRAP_BAD_CALL);
+        trap_when(b, demands[i].differs(b, found, base_i64(b, demands[i].value)),
+                  STIL_TRAP_BAD_CALL);
     }
 }
 
@@ -129,11 +134,14 @@ void prepare_space(instance *in, base_builder b, const symbol *item)
     const stil_wasm_space wanted = {
         (uint64_t)limit_of(item, LIMIT_LEAST), .most = limit_of(item, LIMIT_MOST),
         .unit = (uint64_t)unit_of(in, item),
-        .holds = element ? STIL_WASM_FUNCREFS + element->kind - wasm_TYPE_funcref : STIL_WASM_BYTES};
+        .holds =
+            element ? STIL_WASM_FUNCREFS + element->kind - wasm_TYPE_funcref : STIL_WASM_BYTES};
     if ((element ? !is_reference(element) : item != in->memory) ||
         (uint64_t)attrs_of_item(item)[LIMIT_LEAST].integer > (element ? UINT32_MAX : MOST_PAGES))
-        report(blame_module(in->m), "@%s must be a table of references or the only memory, with limits that are in range",
-               item->notes.name);
+        report(
+            blame_module(in->m),
+            "@%s must be a table of references or the only memory, with limits that are in range",
+            item->notes.name);
     const base_var space = space_of_item(in, b, item);
     if (facts_of(in, item)->import) {
         check_imported_space(b, space, &wanted);
@@ -157,8 +165,8 @@ static base_var scaled(base_builder b, base_var count, int64_t unit)
     return unit == 1 ? count : base_op_mul_i64(b, count, base_i64(b, unit));
 }
 
-static base_var place_in(base_builder b, base_var bytes, base_var size, int64_t unit, base_var index,
-                         base_var count)
+static base_var place_in(base_builder b, base_var bytes, base_var size, int64_t unit,
+                         base_var index, base_var count)
 {
     const base_var wide = base_op_u32_to_i64(b, index);
     base_op_check_bounds(b, base_op_add_i64(b, wide, count), size);
@@ -213,8 +221,9 @@ static stil_global *length_of(const instance *in, const stil_node *item)
                             !(is_item(item, "elements") && attrs[ELEMENTS_DECLARES].boolean);
     stil_global **length = &facts_of(in, item)->length;
     if (!*length)
-        *length = stil_new_global(in->m, name_for_own(in, item, "length"), STIL_I64,
-                                  &(stil_value){.i64 = is_passive ? (int64_t)length_at_first(item) : 0});
+        *length =
+            stil_new_global(in->m, name_for_own(in, item, "length"), STIL_I64,
+                            &(stil_value){.i64 = is_passive ? (int64_t)length_at_first(item) : 0});
     return *length;
 }
 
@@ -224,7 +233,8 @@ static stil_node *contents_of(const instance *in, const stil_node *item)
         return stil_symbol_part(in->x, attrs_of_item(item)[SEGMENT_BYTES].symbol, 0);
     stil_data **object = &facts_of(in, item)->object;
     if (!*object)
-        *object = new_own_data(in, item, "contents", length_at_first(item) * (size_t)unit_of(in, item));
+        *object =
+            new_own_data(in, item, "contents", length_at_first(item) * (size_t)unit_of(in, item));
     return *object;
 }
 
@@ -251,7 +261,8 @@ static void fill_elements(const instance *in, base_builder b, const symbol *item
             continue;
         }
         const base_var value = constant_from(in, b, entries.items[taken], element_type(item));
-        store_value(b, field_at(b, contents, (taken++ + skipped) * (uint64_t)unit_of(in, item)), value);
+        store_value(b, field_at(b, contents, (taken++ + skipped) * (uint64_t)unit_of(in, item)),
+                    value);
     }
 }
 
@@ -271,7 +282,8 @@ void apply_segment(instance *in, base_builder b, const symbol *item)
 
 void prepare_elements(const instance *in, base_builder b, const symbol *item)
 {
-    if (!attrs_of_item(item)[ELEMENTS_DECLARES].boolean || attrs_of_item(item)[SEGMENT_INTO].symbols.count)
+    if (!attrs_of_item(item)[ELEMENTS_DECLARES].boolean ||
+        attrs_of_item(item)[SEGMENT_INTO].symbols.count)
         fill_elements(in, b, item);
 }
 
@@ -313,7 +325,8 @@ static base_var expand_on_memory(instance *in, base_builder b, int opcode, const
     const base_var space = space_of_item(in, b, memory), page_bits = base_i64(b, 16);
     if (opcode == wasm_OP_memory_fill) {
         const base_var count = count_from(b, input(in, 2));
-        base_op_fill_memory(b, place_in_space(b, space, 1, input(in, 0), count), input(in, 1), count);
+        base_op_fill_memory(b, place_in_space(b, space, 1, input(in, 0), count), input(in, 1),
+                            count);
         return (base_var){NULL};
     }
     const base_var size =
@@ -327,7 +340,8 @@ static base_var expand_on_memory(instance *in, base_builder b, int opcode, const
 static base_var expand_table_growth(const instance *in, base_builder b, const stil_node *table)
 {
     const base_var count = count_from(b, input(in, 1));
-    const base_var old = base_op_i64_to_i32(b, grow_space(in, b, space_of_item(in, b, table), count));
+    const base_var old =
+        base_op_i64_to_i32(b, grow_space(in, b, space_of_item(in, b, table), count));
     base_if(b, base_op_ne_i32(b, old, base_i32(b, -1)));
     fill_table(in, b, table, old, input(in, 0), count);
     base_end(b);
@@ -338,14 +352,16 @@ static base_var expand_table_growth(const instance *in, base_builder b, const st
 static bool has_element_type(const instance *in, int opcode, const stil_node *table)
 {
     const stil_assign *a = in->x->assign;
-    const stil_var *element = opcode == wasm_OP_table_get ? stil_result(a, 0)
-                                                          : stil_operand(a, opcode != wasm_OP_table_grow);
+    const stil_var *element = opcode == wasm_OP_table_get
+                                  ? stil_result(a, 0)
+                                  : stil_operand(a, opcode != wasm_OP_table_grow);
     return opcode == wasm_OP_table_size || stil_type_of(element) == element_type(table) ||
            report(blame_module(in->m), "@%s holds elements of type %s", stil_name(table),
                   element_type(table)->name);
 }
 
-static base_var expand_on_table(const instance *in, base_builder b, int opcode, const stil_node *table)
+static base_var expand_on_table(const instance *in, base_builder b, int opcode,
+                                const stil_node *table)
 {
     switch (opcode) {
     case wasm_OP_table_get:

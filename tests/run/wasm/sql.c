@@ -1,5 +1,5 @@
-/* Runs the SQL on standard input in a database in memory, and prints the rows.  With any argument, it
- * says on standard error how many milliseconds that took. */
+/* Runs the SQL on standard input in a database in memory, and prints the rows.  With any argument,
+ * it says on standard error how many milliseconds that took. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>

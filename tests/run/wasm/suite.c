@@ -3,8 +3,8 @@
  *     suite SCRIPT.json interpreter|native|cc [STEP...]
  *
  * A step is -O, `lower`, the name of another pass, `locals` to read into locals form, or `again` to
- * write the module and read it back.  It prints the failures, and then how many assertions it ran and
- * how many it left out, which are those about the text format.
+ * write the module and read it back.  It prints the failures, and then how many assertions it ran
+ * and how many it left out, which are those about the text format.
  *
  * stil leaves linking to its host.  So it is this program that matches imports with exports, and
  * compares the types of functions, globals and tags.
@@ -55,7 +55,8 @@ static bool has_step(const char *step)
 
 static stil_module *read_bytes(char *bytes, size_t size)
 {
-    stil_module *m = stil_read_wasm("test", bytes, size, has_step("locals") ? STIL_KEEP_LOCALS : 0, NULL);
+    stil_module *m =
+        stil_read_wasm("test", bytes, size, has_step("locals") ? STIL_KEEP_LOCALS : 0, NULL);
     free(bytes);
     return m;
 }
@@ -112,7 +113,8 @@ static const char *caller_name(const stil_node *f)
 /* An exnref is a tuple, and is null if its first word is. */
 static base_var word_of(base_builder b, base_var value)
 {
-    return stil_type_kind_of(base_type_of(value)) == STIL_TYPE_TUPLE ? base_element(b, value, 0) : value;
+    return stil_type_kind_of(base_type_of(value)) == STIL_TYPE_TUPLE ? base_element(b, value, 0)
+                                                                     : value;
 }
 
 static int op_for(const char *stem, const stil_type *type)
@@ -126,22 +128,25 @@ static int op_for(const char *stem, const stil_type *type)
 static void add_caller(stil_module *m, stil_func *f)
 {
     const stil_type *pointer = STIL_PTR;
-    const base_func caller = base_new_func(m, caller_name(f), stil_func_type(m, &pointer, 1, NULL, 0));
+    const base_func caller =
+        base_new_func(m, caller_name(f), stil_func_type(m, &pointer, 1, NULL, 0));
     stil_set_linkage(caller.raw, STIL_EXPORTED);
     const base_builder b = base_build(caller, 0);
     base_var args[MOST_VALUES];
     for (size_t i = 0; i < stil_num_params(f); i++) {
         const stil_type *type = stil_type_of(stil_param(f, i));
         base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 8 * (int64_t)i));
-        args[i].raw = op_for("load", type) < 0
-                          ? stil_default_value(caller.raw, type)
-                          : stil_result(stil_emit(b.raw, op_for("load", type), NULL, &at.raw, 1), 0);
+        args[i].raw =
+            op_for("load", type) < 0
+                ? stil_default_value(caller.raw, type)
+                : stil_result(stil_emit(b.raw, op_for("load", type), NULL, &at.raw, 1), 0);
     }
     const base_assign call = base_call(b, (base_func){f}, args, stil_num_params(f));
     for (size_t i = 0; i < stil_num_results(call.raw); i++) {
         const base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 8 * (int64_t)i));
         const base_var word = word_of(b, base_result(call, i));
-        stil_emit(b.raw, op_for("store", base_type_of(word)), NULL, (stil_var *[]){at.raw, word.raw}, 2);
+        stil_emit(b.raw, op_for("store", base_type_of(word)), NULL,
+                  (stil_var *[]){at.raw, word.raw}, 2);
     }
     base_finish(b);
 }
@@ -157,7 +162,8 @@ static bool is_item(const stil_node *s, const char *kind)
 static stil_node *lowered_export(const instance *in, const char *start, const char *name)
 {
     for (stil_node *s = stil_first_symbol(in->lowered); s; s = stil_next_symbol(s))
-        if (stil_linkage_of(s) == STIL_EXPORTED && strncmp(stil_name(s), start, strlen(start)) == 0 &&
+        if (stil_linkage_of(s) == STIL_EXPORTED &&
+            strncmp(stil_name(s), start, strlen(start)) == 0 &&
             is_same(stil_annotation(s, "name"), name))
             return s;
     return NULL;
@@ -165,7 +171,8 @@ static stil_node *lowered_export(const instance *in, const char *start, const ch
 
 static void *address_of_export(const instance *in, const char *start, const char *name)
 {
-    const stil_c_func accessor = stil_code_func(in->code, stil_name(lowered_export(in, start, name)));
+    const stil_c_func accessor =
+        stil_code_func(in->code, stil_name(lowered_export(in, start, name)));
     return accessor ? ((void *(*)(void))accessor)() : NULL;
 }
 
@@ -201,7 +208,8 @@ static bool can_link(const stil_module *m)
 {
     for (const stil_node *s = stil_first_symbol(m); s; s = stil_next_symbol(s)) {
         const stil_attr *attrs = is_item(s, "imports") ? stil_item_attrs(s) : NULL;
-        if (attrs && !fits(attrs[1].symbol, source_export(registered(attrs[2].string), attrs[0].string)))
+        if (attrs &&
+            !fits(attrs[1].symbol, source_export(registered(attrs[2].string), attrs[0].string)))
             return false;
     }
     return true;
@@ -218,12 +226,14 @@ static stil_code *compile(stil_module *m)
         const bool is_func = stil_node_kind_of(s) == STIL_NODE_FUNC;
         if (from && stil_linkage_of(s) == STIL_IMPORTED && count < MOST_IMPORTS)
             imports[count++] = (stil_import){
-                stil_name(s), stil_code_func(from->code, stil_name(lowered_export(from, "wasm_", name))),
+                stil_name(s),
+                stil_code_func(from->code, stil_name(lowered_export(from, "wasm_", name))),
                 is_func ? NULL : address_of_export(from, "wasm_", name)};
         if (is_func && name && stil_linkage_of(s) == STIL_EXPORTED)
             add_caller(m, s);
     }
-    stil_code *code = stil_compile(m, &(stil_engine_options){engine, 0, imports, .num_imports = count});
+    stil_code *code =
+        stil_compile(m, &(stil_engine_options){engine, 0, imports, .num_imports = count});
     for (stil_node *s = stil_first_symbol(m); code && s; s = stil_next_symbol(s)) {
         const instance *from = registered(stil_annotation(s, "from"));
         void **link = from ? stil_code_data(code, stil_name(s), sizeof *link) : NULL;
@@ -249,7 +259,8 @@ static stil_trap_code instantiate(stil_module *source, stil_module *twin)
         return STIL_TRAP_BAD_CALL;
     in->code = compile(in->lowered);
     stil_print_diagnostics(stdout, in->lowered, 0);
-    const stil_trap_code trap = in->code ? stil_guard(call_instantiate, in->code, NULL) : STIL_TRAP_NO_MEANING;
+    const stil_trap_code trap =
+        in->code ? stil_guard(call_instantiate, in->code, NULL) : STIL_TRAP_NO_MEANING;
     latest = trap ? latest : in;
     return trap;
 }
@@ -267,7 +278,8 @@ static void add_spectest(void)
     stil_module *twins[2];
     for (size_t i = 0; i < 2; i++) {
         twins[i] = stil_read_text(registry, "spectest", text, sizeof text - 1, NULL);
-        for (stil_node *s = stil_first_symbol(twins[i]); s && !is_item(s, "exports"); s = stil_next_symbol(s))
+        for (stil_node *s = stil_first_symbol(twins[i]); s && !is_item(s, "exports");
+             s = stil_next_symbol(s))
             stil_new_item(twins[i], caller_name(s), "exports",
                           (stil_attr[]){{.string = stil_name(s)}, {.symbol = s}});
     }
@@ -290,7 +302,9 @@ static instance *instance_for(const char *name)
 static uint64_t word_for(const json_t *value)
 {
     const char *text = text_in(value, "value");
-    return is_same(text, "null") ? 0 : strtoull(text, NULL, 10) + is_same(text_in(value, "type"), "externref");
+    return is_same(text, "null")
+               ? 0
+               : strtoull(text, NULL, 10) + is_same(text_in(value, "type"), "externref");
 }
 
 static bool is_expected(const json_t *value, uint64_t word)
@@ -325,7 +339,8 @@ static const char *field_of(const json_t *action)
     const json_t *field = json_object_get(action, "field");
     char *end = name;
     for (size_t i = 0; i < json_string_length(field) && i < sizeof name / 2 - 1; i++)
-        end = stpcpy(end, json_string_value(field)[i] ? (char[]){json_string_value(field)[i], 0} : "\xc0\x80");
+        end = stpcpy(end, json_string_value(field)[i] ? (char[]){json_string_value(field)[i], 0}
+                                                      : "\xc0\x80");
     *end = '\0';
     return name;
 }
@@ -333,11 +348,13 @@ static const char *field_of(const json_t *action)
 /* STIL_TRAP_USER if the results are not those that are expected. */
 static stil_trap_code perform(const json_t *command, bool checks_results)
 {
-    const json_t *action = json_object_get(command, "action"), *args = json_object_get(action, "args");
+    const json_t *action = json_object_get(command, "action"),
+                 *args = json_object_get(action, "args");
     const json_t *expected = json_object_get(command, "expected");
     const instance *in = instance_for(text_in(action, "module"));
     const char *name = field_of(action);
-    invocation call = {stil_code_func(in->code, caller_name(lowered_export(in, "wasm_", name))), {0}};
+    invocation call = {stil_code_func(in->code, caller_name(lowered_export(in, "wasm_", name))),
+                       {0}};
     if (!source_export(in, name) || !call.caller)
         return STIL_TRAP_USER;
     for (size_t i = 0; i < json_array_size(args); i++)
@@ -359,10 +376,11 @@ static stil_trap_code trap_called(const char *text)
     static const struct {
         const char *start;
         stil_trap_code code;
-    } known[] = {{"unreachable", STIL_TRAP_UNREACHABLE},   {"integer divide", STIL_TRAP_DIVIDE_BY_ZERO},
-                 {"integer overflow", STIL_TRAP_OVERFLOW}, {"invalid conv", STIL_TRAP_BAD_CONVERSION},
-                 {"out of bounds", STIL_TRAP_BAD_ACCESS},  {"undefined", STIL_TRAP_BAD_ACCESS},
-                 {"call stack", STIL_TRAP_STACK_OVERFLOW}, {"null exception", STIL_TRAP_BAD_ACCESS}};
+    } known[] = {
+        {"unreachable", STIL_TRAP_UNREACHABLE},   {"integer divide", STIL_TRAP_DIVIDE_BY_ZERO},
+        {"integer overflow", STIL_TRAP_OVERFLOW}, {"invalid conv", STIL_TRAP_BAD_CONVERSION},
+        {"out of bounds", STIL_TRAP_BAD_ACCESS},  {"undefined", STIL_TRAP_BAD_ACCESS},
+        {"call stack", STIL_TRAP_STACK_OVERFLOW}, {"null exception", STIL_TRAP_BAD_ACCESS}};
     for (size_t i = 0; i < sizeof known / sizeof *known; i++)
         if (strncmp(text, known[i].start, strlen(known[i].start)) == 0)
             return known[i].code;
@@ -409,7 +427,8 @@ int main(int argc, char **argv)
     for (size_t i = 0; i < json_array_size(commands); i++) {
         const json_t *command = json_array_get(commands, i);
         const bool is_about_text = is_same(text_in(command, "module_type"), "text");
-        *(is_about_text ? &num_left : &num_run) += strncmp(text_in(command, "type"), "assert", 6) == 0;
+        *(is_about_text ? &num_left : &num_run) +=
+            strncmp(text_in(command, "type"), "assert", 6) == 0;
         if (is_about_text || holds(command))
             continue;
         num_failed++;

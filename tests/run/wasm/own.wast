@@ -1,0 +1,136 @@
+;; What the public suites do not try.
+
+;; ---- Checks of bounds that are merged or left out ----
+
+(module
+  (memory 1 3)
+  (func (export "peek") (param i32) (result i32) (i32.load8_u (local.get 0)))
+  (func (export "write_then_fail") (param $p i32)
+    (i32.store8 (local.get $p) (i32.const 7))
+    (i32.store8 offset=1 (local.get $p) (i32.const 8))
+    (i32.store8 offset=2 (local.get $p) (i32.const 9)))
+  (func (export "divide_then_fail") (param $p i32) (param $by i32) (result i32)
+    (i32.add (i32.div_u (i32.load8_u (local.get $p)) (local.get $by)) (i32.load offset=100 (local.get $p))))
+  (func (export "checked_in_one_arm") (param $p i32) (param $which i32) (result i32)
+    (if (local.get $which) (then (drop (i32.load offset=8 (local.get $p)))))
+    (i32.load (local.get $p)))
+  (func (export "unused") (param i32) (drop (i64.load (local.get 0))))
+  (func (export "wraps") (param i32) (result i32) (i32.load offset=0xffffffff (local.get 0)))
+  (func $grow (drop (memory.grow (i32.const 1))))
+  (func (export "grown_by_callee") (param $p i32) (result i32)
+    (i32.store (i32.const 0) (i32.const 5))
+    (drop (i32.load (i32.sub (local.get $p) (i32.const 8))))
+    (call $grow)
+    (i32.store (local.get $p) (i32.const 6))
+    (i32.add (i32.load (i32.const 0)) (i32.load (local.get $p))))
+  (func (export "fixed") (result i32) (i32.load (i32.const 0x2fffc)))
+  (func (export "grow") (param i32) (result i32) (memory.grow (local.get 0))))
+
+(assert_trap (invoke "write_then_fail" (i32.const 65534)) "out of bounds memory access")
+(assert_return (invoke "peek" (i32.const 65534)) (i32.const 7))
+(assert_return (invoke "peek" (i32.const 65535)) (i32.const 8))
+(assert_trap (invoke "divide_then_fail" (i32.const 65535) (i32.const 0)) "integer divide by zero")
+(assert_trap (invoke "checked_in_one_arm" (i32.const 65533) (i32.const 0)) "out of bounds memory access")
+(assert_return (invoke "checked_in_one_arm" (i32.const 65532) (i32.const 0)) (i32.const 0x08070000))
+(assert_trap (invoke "unused" (i32.const 65529)) "out of bounds memory access")
+(assert_trap (invoke "wraps" (i32.const 1)) "out of bounds memory access")
+(assert_trap (invoke "peek" (i32.const -1)) "out of bounds memory access")
+(assert_return (invoke "grown_by_callee" (i32.const 65536)) (i32.const 11))
+(assert_trap (invoke "fixed") "out of bounds memory access")
+(assert_return (invoke "grow" (i32.const -1)) (i32.const -1))
+(assert_return (invoke "grow" (i32.const 1)) (i32.const 2))
+(assert_return (invoke "fixed") (i32.const 0))
+(assert_return (invoke "grow" (i32.const 1)) (i32.const -1))
+
+;; ---- Handlers, payloads and exceptions as values ----
+
+(module $thrower
+  (tag $small (export "small") (param i32))
+  (tag $wide (export "wide") (param f32 i64 funcref f64 i32))
+  (table $kept 2 exnref)
+  (global $last (mut exnref) (ref.null exn))
+  (table $calls 1 funcref)
+  (func $forty (result i32) (i32.const 40))
+  (elem declare func $forty)
+  (func $throw_if (export "throw_if") (param i32) (if (local.get 0) (then (throw $small (local.get 0)))))
+  (func $throw_wide (export "throw_wide")
+    (throw $wide (f32.const 1.5) (i64.const -2) (ref.func $forty) (f64.const 0.25) (i32.const 3)))
+
+  (func (export "local_in_handler") (param $when i32) (result i32)
+    (local $x i32)
+    (block $handler
+      (try_table (catch_all $handler)
+        (local.set $x (i32.const 1))
+        (call $throw_if (i32.eq (local.get $when) (i32.const 1)))
+        (local.set $x (i32.const 2))
+        (call $throw_if (i32.eq (local.get $when) (i32.const 2)))
+        (local.set $x (i32.const 3))))
+    (local.get $x))
+
+  (func (export "catch_to_loop") (param $n i32) (result i32)
+    (local $sum i32)
+    (local.get $n)
+    (loop $again (param i32)
+      (local.set $n)
+      (local.set $sum (i32.add (local.get $sum) (local.get $n)))
+      (try_table (catch $small $again) (call $throw_if (i32.sub (local.get $n) (i32.const 1)))))
+    (local.get $sum))
+
+  (func (export "kept_and_thrown_again") (result f32 i64 i32 f64 i32)
+    (local $f64 f64) (local $i32 i32) (local $f funcref)
+    (global.set $last (block $h (result exnref) (try_table (catch_all_ref $h) (call $throw_wide)) (unreachable)))
+    (drop (table.grow $kept (global.get $last) (i32.const 3)))
+    (global.set $last (block $h (result exnref) (try_table (catch_all_ref $h) (call $throw_if (i32.const 9))) (unreachable)))
+    (table.copy $kept $kept (i32.const 0) (i32.const 4) (i32.const 1))
+    (block $h (result f32 i64 funcref f64 i32)
+      (try_table (catch $wide $h) (throw_ref (table.get $kept (i32.const 0))))
+      (unreachable))
+    (local.set $i32) (local.set $f64) (local.set $f)
+    (table.set $calls (i32.const 0) (local.get $f))
+    (call_indirect $calls (result i32) (i32.const 0))
+    (local.get $f64) (local.get $i32))
+
+  (func (export "null_is_not_caught")
+    (block $h (try_table (catch_all $h) (throw_ref (table.get $kept (i32.const 1)))))))
+
+(assert_return (invoke "local_in_handler" (i32.const 0)) (i32.const 3))
+(assert_return (invoke "local_in_handler" (i32.const 1)) (i32.const 1))
+(assert_return (invoke "local_in_handler" (i32.const 2)) (i32.const 2))
+(assert_return (invoke "catch_to_loop" (i32.const 100)) (i32.const 5050))
+(assert_exception (invoke "throw_wide"))
+(assert_return (invoke "kept_and_thrown_again") (f32.const 1.5) (i64.const -2) (i32.const 40) (f64.const 0.25) (i32.const 3))
+(assert_trap (invoke "null_is_not_caught") "null exception reference")
+(register "thrower" $thrower)
+
+(module
+  (import "thrower" "small" (tag $small (param i32)))
+  (import "thrower" "throw_if" (func $throw_if (param i32)))
+  (table funcref (elem $throw_if))
+  (func (export "through_table") (param i32) (result i32)
+    (block $h (result i32)
+      (try_table (catch $small $h) (call_indirect (param i32) (local.get 0) (i32.const 0)))
+      (i32.const -1))))
+
+(assert_return (invoke "through_table" (i32.const 0)) (i32.const -1))
+(assert_return (invoke "through_table" (i32.const 5)) (i32.const 5))
+
+;; ---- A million tail calls between two instances ----
+
+(module $even
+  (table (export "table") 1 funcref)
+  (func (export "even") (param $n i64) (param $x f64) (result i32 f64)
+    (if (i64.eqz (local.get $n)) (then (return (i32.const 1) (local.get $x))))
+    (return_call_indirect (param f64 i64) (result i32 f64) (local.get $x) (i64.sub (local.get $n) (i64.const 1)) (i32.const 0))))
+(register "even" $even)
+
+(module
+  (import "even" "table" (table 1 funcref))
+  (import "even" "even" (func $even (param i64 f64) (result i32 f64)))
+  (elem (i32.const 0) $odd)
+  (func $odd (param $x f64) (param $n i64) (result i32 f64)
+    (if (i64.eqz (local.get $n)) (then (return (i32.const 0) (local.get $x))))
+    (return_call $even (i64.sub (local.get $n) (i64.const 1)) (f64.add (local.get $x) (f64.const 1))))
+  (func (export "wrong_type") (result i32) (return_call_indirect (result i32) (i32.const 0))))
+
+(assert_return (invoke $even "even" (i64.const 1000001) (f64.const 0)) (i32.const 0) (f64.const 500000))
+(assert_trap (invoke "wrong_type") "indirect call type mismatch")
