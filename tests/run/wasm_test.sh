@@ -114,7 +114,7 @@ for options in '-p lower' '--emit wasm'; do
         'func @f() -> i32 { return 1 }
         func @g() { tail_call<@f>; trap unreachable }' $options
     # shellcheck disable=SC2086
-    check "catching with no call: $options" refuses_text 'must be called by the next' \
+    check "catching with no call: $options" refuses_text 'must be the next indirect call' \
         'func @f() { %g: func() -> exnref = catching<@f> }' $options
 done
 check 'an exception within an exception' refuses_text 'has an exnref' 'item @t = tag<func(exnref) -> ()>' -p lower

@@ -89,7 +89,8 @@ static void emit_result(FILE *file, stil_type_kind kind, unsigned i)
 
 static bool is_scalar_op(const stil_op_desc *op)
 {
-    bool is = !op->num_attrs && !(stil_op_traits(op) & (STIL_READS | STIL_WRITES));
+    bool is =
+        op->num_results && !op->num_attrs && !(stil_op_traits(op) & (STIL_READS | STIL_WRITES));
     return is && stil_scalar_type(op->results[0].kind) && !strstr(op->name, "_to_bits") &&
            !strstr(op->name, "copysign") && !strstr(op->name, "func_to_ptr");
 }

@@ -306,14 +306,15 @@ static void try_sources(trial *t, uint64_t *seed)
     }
 }
 
-/* Accesses and `select` are in the random programs, and in compiled_test.c. */
+/* Accesses, their checks and `select` are in the random programs, and in compiled_test.c. */
 TEST(every_operator_with_operands_from_everywhere)
 {
     uint64_t seed = 1;
     size_t num_tried = 0;
     for (int opcode = 0; opcode < (int)base_il()->num_ops; opcode++) {
         trial t = {opcode, .op = base_il()->ops[opcode]};
-        if (t.op->num_attrs || (stil_op_traits(t.op) & (STIL_READS | STIL_WRITES)) ||
+        if (!t.op->num_results || t.op->num_attrs ||
+            (stil_op_traits(t.op) & (STIL_READS | STIL_WRITES)) ||
             !stil_scalar_type(t.op->results[0].kind) || !stil_scalar_type(t.op->operands[0].kind))
             continue;
         const bool gives_bool = t.op->results[t.op->num_results - 1].kind == STIL_TYPE_BOOL;

@@ -242,19 +242,29 @@ static bool list_words(reader *r)
     return true;
 }
 
+static bool complete_all(reader *r, const deferred_vec *later, unsigned kind)
+{
+    for (uint32_t i = 0; i < later->count; i++) {
+        const deferred d = later->at[i];
+        if (d.symbol->kind != kind)
+            continue;
+        r->in.known = d.start;
+        r->in.scan.at = d.start.at;
+        if (!(kind == NODE_FUNC ? complete_func(r, d) : complete_item(r, (stil_item *)d.symbol)))
+            return false;
+    }
+    return true;
+}
+
 static void read_declarations(reader *r)
 {
     deferred_vec later = {0};
     bool ok = list_words(r);
     for (scan_lines(&r->in.scan); ok && r->in.scan.at < r->in.scan.end; scan_lines(&r->in.scan))
         ok = read_declaration(r, &later);
-    for (uint32_t i = 0; ok && i < later.count; i++) {
-        deferred d = later.at[i];
-        r->in.known = d.start;
-        r->in.scan.at = d.start.at;
-        ok = d.symbol->kind == NODE_FUNC ? complete_func(r, d)
-                                         : complete_item(r, (stil_item *)d.symbol);
-    }
+    /* Items come first, since the rule of an operator may look at their attributes. */
+    if (ok && complete_all(r, &later, NODE_ITEM))
+        complete_all(r, &later, NODE_FUNC);
     vec_free(r->heap, &later);
 }
 

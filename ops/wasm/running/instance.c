@@ -89,19 +89,17 @@ static void study_item(instance *in, const symbol *s)
     }
 }
 
-instance *instance_of(stil_expansion *x)
+bool study_source(instance *in)
 {
-    instance *in = x->state;
-    in->x = x;
-    if (in->m)
-        return stil_ok(in->m) ? in : NULL;
+    stil_expansion *x = in->x;
     in->m = x->module;
     in->heap = &in->m->heap;
     if (in->m->pointer_bits != 64)
-        return report(blame_module(in->m), "WebAssembly runs only with pointers of 64 bits");
+        return report(blame_module(in->m), "WebAssembly runs only with pointers of 64 bits") !=
+               NULL;
     if (!(in->facts = heap_zeroed(in->heap, x->source->num_symbols, sizeof *in->facts)) ||
         !vec_resize(in->heap, &in->signatures, 1) || !exnref_in_base(x))
-        return NULL;
+        return false;
     EACH_SYMBOL (s, x->source) {
         if (s->kind == NODE_ITEM)
             study_item(in, s);
@@ -110,8 +108,7 @@ instance *instance_of(stil_expansion *x)
         if (s->linkage != STIL_INTERNAL)
             note_border(in, s);
     }
-    name_imports(in);
-    return stil_ok(in->m) ? in : NULL;
+    return true;
 }
 
 /* ---- Types and symbols of the target ---- */

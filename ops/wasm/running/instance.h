@@ -128,8 +128,8 @@ static inline void trap_when(base_builder b, base_var cond, stil_trap_code code)
 
 /* ---- instance.c ---- */
 
-/* Studies the source when first called.  NULL if anything has failed. */
-instance *instance_of(stil_expansion *x);
+/* Fills in an instance that has only its `x`.  False if the rest cannot go on. */
+bool study_source(instance *in);
 
 /* The type of an exnref, which is needed before the rest. */
 const stil_type *exnref_in_base(stil_expansion *x);

@@ -67,6 +67,16 @@ static void expand_operation(instance *in, const node *a)
         expand_exception_operation(in, a->op);
 }
 
+/* NULL if anything has failed. */
+static instance *instance_of(stil_expansion *x)
+{
+    instance *in = x->state;
+    in->x = x;
+    if (!in->m && study_source(in))
+        name_imports(in);
+    return stil_ok(in->m) ? in : NULL;
+}
+
 /* Arithmetic stays as it is. */
 static bool expand_assign(stil_expansion *x)
 {

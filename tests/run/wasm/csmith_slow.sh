@@ -13,16 +13,16 @@ agrees() {
 }
 
 agrees_always() {
-    grep -q checksum "$work/expected" && agrees --engine native && agrees --engine native -p optimize,lower,optimize &&
+    agrees --engine native && agrees --engine native -p optimize,lower,optimize &&
         "$stil" opt "$work/program.wasm" -p optimize -o "$work/optimized.wasm" 2>/dev/null &&
         timeout 20 node --no-warnings tests/run/wasm/on_node.mjs "$work/optimized.wasm" | cmp - "$work/expected"
 }
 
-# Some never end.
+# Some never end on Node, and clang makes a few trap.
 for ((seed = ${CSMITH_SEED:-1}, done = 0; done < ${CSMITH_PROGRAMS:-6}; seed++)); do
     build "$seed" || exit
-    timeout 2 node --no-warnings tests/run/wasm/on_node.mjs "$work/program.wasm" >"$work/expected"
-    (($? == 124)) && continue
+    timeout 2 node --no-warnings tests/run/wasm/on_node.mjs "$work/program.wasm" >"$work/expected" 2>/dev/null
+    grep -q checksum "$work/expected" || continue
     check "program $seed" agrees_always
     ((done++))
 done
