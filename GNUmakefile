@@ -333,7 +333,7 @@ lint: $(TIDIED)
 format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)
 
-API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass lower \
+API_HEADERS := $(patsubst %,include/stil/%.h,core module type node tree edit builder language analysis pass loops lower \
 	table registry text view backend engine run bril wasm)
 
 library-sources:

@@ -1,10 +1,11 @@
-/* builder.c - starting and finishing builders, cursors, and exits. */
+/* builder.c - starting and finishing builders, and exits. */
 #include "builders/builder.h"
 
 #include "il/checks.h"
-#include "il/edit/assign.h"
 #include "il/edit/block.h"
-#include "il/edit/edges.h"
+#include "il/edit/typing.h"
+#include "il/func.h"
+#include "il/literal.h"
 #include "il/notes.h"
 
 void reset_builder(stil_builder *b, stil_func *f, unsigned kind)
@@ -13,7 +14,7 @@ void reset_builder(stil_builder *b, stil_func *f, unsigned kind)
                         heap_of(f), il_of(f),      f->symbol.module->ops};
 }
 
-static stil_builder *new_builder(stil_func *f, builder_kind kind)
+stil_builder *new_builder(stil_func *f, builder_kind kind)
 {
     stil_builder *b = check_editable(f) ? func_alloc(f, sizeof *b) : NULL;
     if (b)
@@ -64,10 +65,13 @@ void retire_builder(stil_builder *b)
 
 bool stil_finish(stil_builder *b)
 {
-    if (!is_ready(b, BUILDER_STRUCTURED | BUILDER_GOTOS))
+    if (!is_ready(b, b && b->kind == BUILDER_CURSOR ? BUILDER_CURSOR : BUILDER_ANY))
         return false;
     bool is_sound = true;
-    if (b->finish_nested) {
+    if (b->kind == BUILDER_CURSOR) {
+        b->methods->finish(b);
+        retire_builder(b);
+    } else if (b->finish_nested) {
         is_sound = b->finish_nested(b);
     } else {
         finish_body(b);
@@ -99,26 +103,12 @@ bool check_builder(stil_builder *b, unsigned kinds)
     return true;
 }
 
-stil_builder *stil_new_cursor(stil_func *func)
+node *checked_cond(const stil_builder *b, node_kind kind, const stil_var *cond)
 {
-    return new_builder(func, BUILDER_CURSOR);
-}
-
-void stil_cursor_at_end(stil_builder *cursor, stil_block *handle)
-{
-    if (is_ready(cursor, BUILDER_CURSOR)) {
-        cursor->current = (block *)check_node(cursor->f, handle, STIL_NODE_BLOCK, "the block");
-        cursor->anchor = NULL;
-    }
-}
-
-void stil_cursor_before(stil_builder *cursor, stil_assign *assign)
-{
-    if (is_ready(cursor, BUILDER_CURSOR)) {
-        bool own = check_node(cursor->f, assign, STIL_NODE_ASSIGN, "the assignment");
-        cursor->anchor = own ? check_anchor(assign) : NULL;
-        cursor->current = (block *)stil_block_of(assign_handle(cursor->anchor));
-    }
+    node *var = check_var(b->f, cond, "the condition");
+    if (var && type_cond(blame_func(b->f), kind, var))
+        return var;
+    return small_literal(b->f, kind == NODE_SWITCH ? STIL_TYPE_I64 : STIL_TYPE_BOOL, 0);
 }
 
 stil_func *stil_builder_func(const stil_builder *b)
@@ -155,12 +145,7 @@ bool can_leave(stil_builder *b, unsigned kinds)
 void after_exit(stil_builder *b)
 {
     set_position(b->current, b->position);
-    if (b->methods) {
-        b->methods->after_exit(b);
-    } else {
-        unsettle(b->f, b->current);
-        settle_edges(b->f);
-    }
+    b->methods->after_exit(b);
 }
 
 void exit_plainly(stil_builder *b, stil_exit_kind kind, stil_var *const *vars, size_t count)

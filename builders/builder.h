@@ -5,6 +5,7 @@
 #include <stil/builder.h>
 
 #include "builders/ssa/construct.h"
+#include "il/support/index_map.h"
 
 typedef enum {
     BUILDER_CURSOR = 1,
@@ -49,14 +50,19 @@ struct stil_builder {
     block *current;
     node *anchor; /* a cursor inserts before this, or else at the end */
     workspace *work;
-    struct graph *graph;                 /* of a goto builder */
-    struct language *language;           /* once a call of language.h has been made */
-    const builder_methods *methods;      /* NULL in a cursor */
+    struct graph *graph;       /* of a goto builder */
+    struct language *language; /* once a call of language.h has been made */
+    const builder_methods *methods;
     const construct_methods *constructs; /* with `language` */
 
     /* If set, all of stil_finish.  It returns false if a nested function has errors. */
     bool (*finish_nested)(stil_builder *b);
     stil_pos position;
+
+    /* Of a cursor. */
+    struct cursor_state *control; /* once it has opened a statement */
+    index_map copies;             /* see clone.c */
+    ref first_local;              /* that it has declared */
 };
 
 _Static_assert(offsetof(stil_builder, f) == offsetof(proxy, f), "builder layout");
@@ -78,6 +84,11 @@ static inline bool makes_ssa(const stil_builder *b)
 {
     return b->kind == BUILDER_STRUCTURED && !(b->flags & STIL_KEEP_LOCALS);
 }
+
+stil_builder *new_builder(stil_func *f, builder_kind kind);
+
+/* After an error, the condition is a literal, so that the calls that follow still match up. */
+node *checked_cond(const stil_builder *b, node_kind kind, const stil_var *cond);
 
 /* A builder for a function that has no body. */
 stil_builder *start_builder(stil_func *f, builder_kind kind, unsigned flags);

@@ -14,6 +14,8 @@ static node *declare(stil_builder *b, const char *name, const stil_type *type)
     node *local = kept ? new_local(f, type) : new_var(f, NODE_LOCAL, type);
     if (!local)
         return NULL;
+    if (b->kind == BUILDER_CURSOR && !b->first_local)
+        b->first_local = ref_of(local);
     copy_name(local, name);
     if (is_known(b->position))
         set_position(local, b->position);

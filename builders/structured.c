@@ -6,7 +6,7 @@
  */
 #include "builders/structured.h"
 
-#include "builders/builder.h"
+#include "builders/cursor.h"
 #include "il/checks.h"
 #include "il/edit/block.h"
 #include "il/edit/edges.h"
@@ -62,15 +62,6 @@ static void leave_by_exit(stil_builder *b)
 
 /* ---- Opening ---- */
 
-/* After an error, the condition is a literal, so that the calls that follow still match up. */
-static node *checked_cond(stil_builder *b, node_kind kind, const stil_var *cond)
-{
-    node *var = check_var(b->f, cond, "the condition");
-    if (var && type_cond(blame_func(b->f), kind, var))
-        return var;
-    return small_literal(b->f, kind == NODE_SWITCH ? STIL_TYPE_I64 : STIL_TYPE_BOOL, 0);
-}
-
 static node *open_compound(stil_builder *b, node_kind kind, const stil_var *cond)
 {
     if (!can_leave(b, BUILDER_STRUCTURED))
@@ -90,6 +81,8 @@ static node *open_compound(stil_builder *b, node_kind kind, const stil_var *cond
 
 stil_stmt *stil_if(stil_builder *b, stil_var *cond)
 {
+    if (is_cursor(b))
+        return (stil_stmt *)cursor_open(b, NODE_IF, cond);
     node *stmt = open_compound(b, NODE_IF, cond);
     if (stmt)
         move_to_arm(b, b->current, first_arm(b->f, stmt));
@@ -98,6 +91,8 @@ stil_stmt *stil_if(stil_builder *b, stil_var *cond)
 
 stil_stmt *stil_while(stil_builder *b)
 {
+    if (is_cursor(b))
+        return (stil_stmt *)cursor_open(b, NODE_WHILE, NULL);
     node *stmt = open_compound(b, NODE_WHILE, NULL);
     if (!stmt || !vec_push(heap_of(b->f), &b->work->loops, ref_of(stmt)))
         return NULL;
@@ -107,6 +102,8 @@ stil_stmt *stil_while(stil_builder *b)
 
 stil_stmt *stil_scope(stil_builder *b)
 {
+    if (is_cursor(b))
+        return (stil_stmt *)cursor_open(b, NODE_SCOPE, NULL);
     node *stmt = open_compound(b, NODE_SCOPE, NULL);
     if (stmt)
         move_to(b, first_block(b->f, first_arm(b->f, stmt)));
@@ -116,7 +113,7 @@ stil_stmt *stil_scope(stil_builder *b)
 /* Until its first arm, the builder stays in the `pre` block of a switch. */
 stil_stmt *stil_switch(stil_builder *b, stil_var *value)
 {
-    return (stil_stmt *)open_compound(b, NODE_SWITCH, value);
+    return (stil_stmt *)(is_cursor(b) ? cursor_open : open_compound)(b, NODE_SWITCH, value);
 }
 
 /* ---- Going on to the next arm ---- */
@@ -141,6 +138,10 @@ static void begin_second_arm(stil_builder *b, node *stmt)
 
 void stil_else(stil_builder *b)
 {
+    if (is_cursor(b)) {
+        cursor_else(b);
+        return;
+    }
     if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_else(b)))
         return;
     node *stmt = innermost_open(b);
@@ -152,6 +153,10 @@ void stil_else(stil_builder *b)
 
 void stil_do(stil_builder *b, stil_var *cond)
 {
+    if (is_cursor(b)) {
+        cursor_do(b, cond);
+        return;
+    }
     if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_do(b, cond)))
         return;
     node *stmt = innermost_open(b);
@@ -188,6 +193,10 @@ static bool is_for_construct(stil_builder *b, const stil_ints *values)
 
 void stil_case(stil_builder *b, const int64_t *values, size_t count)
 {
+    if (is_cursor(b)) {
+        cursor_case(b, &(stil_ints){values, count});
+        return;
+    }
     node *arm = is_for_construct(b, &(stil_ints){values, count}) ? NULL : begin_case(b);
     if (arm)
         set_case_values(b->f, arm, (stil_ints){values, count});
@@ -195,7 +204,9 @@ void stil_case(stil_builder *b, const int64_t *values, size_t count)
 
 void stil_default(stil_builder *b)
 {
-    if (!is_for_construct(b, NULL))
+    if (is_cursor(b))
+        cursor_case(b, NULL);
+    else if (!is_for_construct(b, NULL))
         begin_case(b);
 }
 
@@ -222,6 +233,10 @@ static void close_compound(stil_builder *b, node *stmt)
 
 void stil_end(stil_builder *b)
 {
+    if (is_cursor(b)) {
+        cursor_end(b);
+        return;
+    }
     if (!is_ready(b, BUILDER_STRUCTURED) || (b->language && b->constructs->takes_end(b)))
         return;
     if (innermost_open(b))
@@ -290,16 +305,18 @@ static void jump(stil_builder *b, stil_exit_kind kind, const stil_stmt *handle)
 
 void stil_break(stil_builder *b, stil_stmt *loop_or_scope)
 {
-    jump(b, STIL_EXIT_BREAK, loop_or_scope);
+    (is_cursor(b) ? cursor_jump : jump)(b, STIL_EXIT_BREAK, loop_or_scope);
 }
 
 void stil_continue(stil_builder *b, stil_stmt *loop)
 {
-    jump(b, STIL_EXIT_CONTINUE, loop);
+    (is_cursor(b) ? cursor_jump : jump)(b, STIL_EXIT_CONTINUE, loop);
 }
 
 stil_stmt *stil_current_loop(const stil_builder *b)
 {
+    if (is_cursor(b))
+        return (stil_stmt *)cursor_loop(b);
     bool in_loop = b && b->kind == BUILDER_STRUCTURED && b->work->loops.count > 0;
     return in_loop ? (stil_stmt *)node_at(b->f, vec_top(&b->work->loops)) : NULL;
 }

@@ -99,6 +99,7 @@ void print_help(FILE *file, const stil_registry *registry)
         fprintf(file, "  %-23s %s\n", stil_registry_pass(registry, i)->name,
                 stil_registry_pass(registry, i)->summary ? stil_registry_pass(registry, i)->summary
                                                          : "");
+    fputs("\nlists of passes: optimize, which is -O; and clean-up, its quick beginning\n", file);
     fputs("\nexit status: 0 done, 1 bad input, 2 bad usage, 3 the program trapped\n", file);
 }
 

@@ -16,8 +16,8 @@ typedef struct {
     } times[MAX_TIMED]; /* in order of first run */
 } watcher;
 
-/* Stands in a list for all the passes of -O. */
-static const stil_pass optimize = {.name = "optimize"};
+/* Each stands in a list for many passes. */
+static const stil_pass optimize = {.name = "optimize"}, clean_up = {.name = "clean-up"};
 
 /* Those of stil_list_machine_code. */
 static const char *const stages[] = {"select", "allocate"};
@@ -43,6 +43,8 @@ static const stil_pass *next_pass(const stil_registry *registry, const char **li
     *list = (*list)[length] ? *list + length + 1 : NULL;
     const stil_pass *pass =
         strcmp(name, optimize.name) == 0 ? &optimize : stil_find_pass(registry, name);
+    if (!pass && strcmp(name, clean_up.name) == 0)
+        return &clean_up;
     if (!pass)
         complain(EXIT_BAD_USAGE, "there is no pass called '%s'", name);
     return pass;
@@ -94,13 +96,13 @@ static void watch(const stil_pass_report *report, void *user)
 static void print_times(const watcher *w)
 {
     double total = 0;
-    fprintf(stderr, "%-12s %5s %8s %10s\n", "pass", "runs", "changed", "ms");
+    fprintf(stderr, "%-15s %5s %8s %10s\n", "pass", "runs", "changed", "ms");
     for (size_t i = 0; i < MAX_TIMED && w->times[i].pass; i++) {
-        fprintf(stderr, "%-12s %5u %8u %10.3f\n", w->times[i].pass->name, w->times[i].runs,
+        fprintf(stderr, "%-15s %5u %8u %10.3f\n", w->times[i].pass->name, w->times[i].runs,
                 w->times[i].changes, w->times[i].seconds * 1e3);
         total += w->times[i].seconds;
     }
-    fprintf(stderr, "%-27s %10.3f\n", "total", total * 1e3);
+    fprintf(stderr, "%-30s %10.3f\n", "total", total * 1e3);
 }
 
 int run_passes(const stil_registry *registry, stil_module *module, const options *o,
@@ -120,16 +122,17 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
     bool ok = true;
     for (const char *list = o->optimize ? optimize.name : o->passes; ok && list;) {
         const stil_pass *pass = next_pass(registry, &list);
-        if (pass != &optimize)
+        const bool is_list = pass == &optimize || pass == &clean_up;
+        if (!is_list)
             passes[count++] = pass;
-        if (count && (pass == &optimize || !list)) {
+        if (count && (is_list || !list)) {
             ok = stil_run_passes(module, passes, count, &pipeline);
             count = 0;
         }
-        if (ok && pass == &optimize) {
-            ok = stil_optimize(module, &pipeline);
-            if (is_listed(o->print_after, optimize.name))
-                print_after(o, module, optimize.name, true);
+        if (ok && is_list) {
+            ok = (pass == &optimize ? stil_optimize : stil_clean_up)(module, &pipeline);
+            if (is_listed(o->print_after, pass->name))
+                print_after(o, module, pass->name, true);
         }
     }
     free(passes);

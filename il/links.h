@@ -148,6 +148,12 @@ static inline op_facts op_facts_of(const stil_func *f, const node *a)
     return f->symbol.module->ops[a->op];
 }
 
+/* 0 for any node but an operation that has one. */
+static inline stil_role role_of(const stil_func *f, const node *n)
+{
+    return (stil_role)(n->kind == NODE_OP ? op_facts_of(f, n).role : 0);
+}
+
 static inline const stil_attr *attrs_of(const node *a)
 {
     return a->kind == NODE_OP && a->arity == SPILLED ? a->spill->attrs : NULL;

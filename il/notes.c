@@ -144,6 +144,13 @@ static size_t find_key(const annotations *list, const char *key)
     return i;
 }
 
+const char *annotation_of(const node *n, const char *key)
+{
+    const annotations *list = notes_of(n).annotations;
+    const size_t i = list ? find_key(list, key) : 0;
+    return list && i < list->count ? list->at[i].value : NULL;
+}
+
 const char *stil_annotation(const stil_node *handle, const char *key)
 {
     const annotations *list = annotations_of(handle);

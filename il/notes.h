@@ -23,6 +23,9 @@ static inline void lend_name(node *var, const node *from)
 /* Gives a new var or local the name and the position of the one that it is made from. */
 void take_after(node *made, const node *model);
 
+/* The value of a node's annotation, or NULL. */
+const char *annotation_of(const node *n, const char *key);
+
 /* Sets a copy of `name`, which may be NULL. */
 void copy_name(void *n, const char *name);
 

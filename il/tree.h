@@ -33,6 +33,12 @@ static inline block *loop_head(const stil_func *f, const node *loop)
     return first_block(f, first_arm(f, loop));
 }
 
+/* For a compound statement, the block from which control enters it. */
+static inline block *block_before(const stil_func *f, const node *stmt)
+{
+    return (block *)prev_of(f, stmt);
+}
+
 /* The IF, WHILE, SWITCH or SCOPE directly around a block or compound statement, or NULL. */
 static inline node *enclosing(const stil_func *f, const node *n)
 {

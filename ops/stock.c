@@ -4,7 +4,7 @@
 
 #include "il/module/registry.h"
 #include "ops/closure/cells/cells.h"
-#include "passes/pipeline.h"
+#include "passes/stock.h"
 
 /* Their headers would bring every constructor too, which takes long to compile. */
 const stil_il *tensor_il(void);
@@ -16,5 +16,5 @@ bool stil_register_stock(stil_registry *registry)
     return add_il(registry, base_il()) && add_il(registry, tensor_il()) &&
            add_il(registry, image_il()) && add_il(registry, closure_il()) &&
            add_il(registry, bril_il()) && add_il(registry, wasm_il()) &&
-           register_stock_passes(registry) && stil_register_pass(registry, &cells_pass);
+           register_stock_passes(registry) && register_stock_pass(registry, &cells_pass);
 }

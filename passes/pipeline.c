@@ -1,4 +1,4 @@
-/* pipeline.c - running passes, and the list that -O runs.
+/* pipeline.c - running passes.
  *
  * Unless someone watches, concurrent passes that follow each other form a *stage*.  A thread takes
  * one function through all of a stage, while it is in the processor's cache.  Such a pass sees
@@ -18,23 +18,11 @@
 
 enum { MAX_REPEATS = 100 };
 
-/* -O gives a second round only to the functions that are likely to gain from one. */
-typedef enum {
-    PLAIN,              /* the pass runs on every function */
-    EARNS_SECOND_ROUND, /* the same, and it may ask for the second round: see stock.h */
-    IN_SECOND_ROUND     /* the pass runs only on those functions */
-} step_kind;
-
-typedef struct {
-    const stil_pass *pass;
-    step_kind kind;
-} step;
-
 /* What the pipeline remembers about a function. */
 typedef struct {
     uint32_t last_step; /* how far it came in the latest stage */
     ref size;           /* its `next_ref` after that stage */
-    bool has_second_round;
+    bool needs_tidying;
 } progress;
 
 typedef struct {
@@ -51,18 +39,6 @@ typedef struct {
     size_t count;
     atomic_bool changed, changed_effects;
 } stage;
-
-bool register_stock_passes(stil_registry *registry)
-{
-    static const stil_pass *const stock[] = {
-        &copy_prop_pass, &sccp_pass,         &gvn_pass,        &rewrite_pass,   &dce_pass,
-        &simplify_pass,  &licm_pass,         &inline_pass,     &enter_ssa_pass, &leave_ssa_pass,
-        &ssaify_pass,    &single_exits_pass, &specialize_pass, &lower_pass,     &lower_once_pass};
-    for (size_t i = 0; i < COUNT_OF(stock); i++)
-        if (!stil_register_pass(registry, stock[i]))
-            return false;
-    return true;
-}
 
 /* ---- Stages ---- */
 
@@ -90,9 +66,12 @@ static void run_on_func(stil_func *f, void *with)
     for (const step *at = s->steps; at < s->steps + s->count && is_func_ok(f); at++) {
         const stil_pass *pass = at->pass;
         own->last_step = (uint32_t)(at - s->steps);
-        void *user = at->kind == EARNS_SECOND_ROUND ? &own->has_second_round : pass->user;
-        if ((at->kind == IN_SECOND_ROUND && !own->has_second_round) || !pass->run_func(f, user))
+        if ((at->kind == TIDIES || at->kind == ENDS_TIDYING) && !own->needs_tidying)
             continue;
+        own->needs_tidying &= at->kind != ENDS_TIDYING;
+        if (!pass->run_func(f, at->kind == MAY_ASK_FOR_TIDYING ? &own->needs_tidying : pass->user))
+            continue;
+        own->needs_tidying |= at->kind == NEEDS_TIDYING;
         /* The effects belong to the module, and are dropped once, when every function is done. */
         stil_invalidate(f, pass->invalidates & ~(stil_analyses)STIL_CALL_EFFECTS);
         f->summary.is_current = f->has_no_redundant_phi = false;
@@ -153,9 +132,9 @@ static bool run_stage(pipeline *p, size_t first, size_t count)
     for (stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
         f->has_no_redundant_phi = false;
     /* A pass on the whole module does not say which functions it changed, but new nodes show it. */
-    if (s.steps[count - 1].kind == EARNS_SECOND_ROUND && cover_symbols(p))
+    if (s.steps[count - 1].kind == NEEDS_TIDYING && cover_symbols(p))
         for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
-            progress_of(p, f)->has_second_round |= f->next_ref != progress_of(p, f)->size;
+            progress_of(p, f)->needs_tidying |= f->next_ref != progress_of(p, f)->size;
     return true;
 }
 
@@ -238,7 +217,7 @@ static void add_pass(pipeline *p, const stil_pass *pass)
     else if (!LEAVES_RESERVED(pass))
         report(blame_module(p->m), "the pass '%s': " RESERVED_IS_SET(stil_pass), pass->name);
     else
-        vec_push(&p->heap, &p->steps, (step){pass, PLAIN});
+        vec_push(&p->heap, &p->steps, (step){.pass = pass});
 }
 
 /* Runs the steps that have been added, and frees the pipeline. */
@@ -266,30 +245,9 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
     return finish_pipeline(&p, options);
 }
 
-bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
+bool run_recipe(stil_module *module, const step *steps, size_t count,
+                const stil_pipeline_options *options)
 {
-    /* The first round makes functions their true size for the inliner.  Hoisting brings equal
-     * operations together, so value numbering follows it. */
-    static const step usual[] = {
-        {&enter_ssa_pass, PLAIN},
-        {&copy_prop_pass, PLAIN},
-        {&sccp_pass, PLAIN},
-        {&licm_pass, PLAIN},
-        {&gvn_pass, PLAIN},
-        {&rewrite_pass, EARNS_SECOND_ROUND},
-        {&dce_code_pass, PLAIN},
-        {&simplify_pass, EARNS_SECOND_ROUND},
-        {&dce_pass, PLAIN},
-        {&inline_pass, EARNS_SECOND_ROUND},
-        {&copy_prop_pass, IN_SECOND_ROUND},
-        {&sccp_pass, IN_SECOND_ROUND},
-        {&rewrite_pass, IN_SECOND_ROUND},
-        {&licm_pass, IN_SECOND_ROUND},
-        {&gvn_pass, IN_SECOND_ROUND},
-        {&dce_code_pass, IN_SECOND_ROUND},
-        {&simplify_pass, IN_SECOND_ROUND},
-        {&dce_pass, IN_SECOND_ROUND},
-    };
     if (!module)
         return false;
     pipeline p = {.m = module};
@@ -301,9 +259,9 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
         while (passes && *passes)
             add_pass(&p, *passes++);
     }
-    /* What is hoisted needs a variable, which makes the code longer. */
-    for (size_t i = 0; i < COUNT_OF(usual); i++)
-        if (usual[i].pass != &licm_pass || !spares_size(module))
-            vec_push(&p.heap, &p.steps, usual[i]);
+    const bool is_for_size = spares_size(module);
+    for (size_t i = 0; i < count; i++)
+        if (!is_for_size || !steps[i].lengthens)
+            vec_push(&p.heap, &p.steps, steps[i]);
     return finish_pipeline(&p, options);
 }

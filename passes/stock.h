@@ -15,8 +15,20 @@ extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_p
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
     lower_once_pass, specialize_pass, single_exits_pass;
 
+extern const stil_pass promote_slots_pass, forward_stores_pass, dead_stores_pass, hoist_loads_pass,
+    keep_in_vars_pass, rotate_pass, unroll_pass, unswitch_pass, reduce_strength_pass,
+    tail_calls_pass, prune_checks_pass, thread_jumps_pass, selects_pass, divide_pass;
+
 /* `dce` without its part for symbols, which would end a stage. */
 extern const stil_pass dce_code_pass;
+
+/* `rotate`, `thread-jumps` and `selects`, only where they are likely to pay. */
+extern const stil_pass rotate_for_hoisting_pass, thread_in_loops_pass, short_selects_pass;
+
+/* Puts the body of a tiny function in place of a call of itself. */
+extern const stil_pass inline_recursion_pass;
+
+bool register_stock_passes(stil_registry *registry);
 
 /* In the first round of -O, the `user` of some passes points at a flag.  They set it when they have
  * done something that may give other passes more to do.  Otherwise their `user` is NULL. */

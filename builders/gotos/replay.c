@@ -157,7 +157,8 @@ void replay(graph *g, const event_vec *events)
     player p = {.g = g,
                 .b = g->builder,
                 .targets = heap_zeroed(g->heap, g->vertices.count, sizeof(targets)),
-                .negation = stil_find_role(il_of(g->builder->f), STIL_ROLE_NOT)};
+                .negation =
+                    op_in_role(g->builder->f->symbol.module, STIL_ROLE_NOT, STIL_TYPE_BOOL)};
     if (g->irreducible)
         ssa_allow_false_paths(p.b->work->ssa);
     for (uint32_t i = 0; p.targets && i < events->count && !heap_exhausted(g->heap); i++)

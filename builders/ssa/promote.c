@@ -5,6 +5,7 @@
 #include "il/edit/erase.h"
 #include "il/edit/locals.h"
 #include "il/notes.h"
+#include "il/tree.h"
 
 static void convert(ssa *s, node *a, void *last_kept)
 {
@@ -31,4 +32,13 @@ void promote_locals(stil_func *f, ref last_kept)
     EACH_NODE (local, f, heap_exhausted(heap_of(f)) ? 0 : f->locals)
         if (ref_of(local) > last_kept)
             erase_local(f, local);
+}
+
+bool has_whole_phis(const stil_func *f)
+{
+    EACH_BLOCK (b, f)
+        EACH_NODE (phi, f, phis_after(f, b))
+            if (!operands_of(phi)[b->slot])
+                return report(blame_inner(phi), "this phi still lacks an operand");
+    return true;
 }

@@ -7,4 +7,7 @@
 /* Turns the locals that were made after the node `last_kept` into vars and phis. */
 void promote_locals(stil_func *f, ref last_kept);
 
+/* That needs every operand of a phi to be filled in.  This reports one that is not. */
+bool has_whole_phis(const stil_func *f);
+
 #endif

@@ -6,7 +6,7 @@
 #include "il/checks.h"
 #include "il/func.h"
 
-enum { NUM_SLOTS = 6 }; /* the bits before STIL_CALL_EFFECTS, which the module keeps */
+enum { NUM_SLOTS = 8 }; /* the bits before STIL_CALL_EFFECTS, which the module keeps */
 
 typedef struct cached {
     void *result;
@@ -17,7 +17,9 @@ static void drop(stil_func *f, stil_analyses analyses)
 {
     /* These number blocks as the dominators do, or are made from the lists of users. */
     if (analyses & STIL_DOMINATORS)
-        analyses |= STIL_LOOPS;
+        analyses |= STIL_LOOPS | STIL_RANGES;
+    if (analyses & STIL_LOOPS)
+        analyses |= STIL_MEMORY;
     if (analyses & (STIL_LOOPS | STIL_USERS))
         analyses |= STIL_LIVENESS;
     if (analyses & STIL_CALL_EFFECTS)

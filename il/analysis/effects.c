@@ -105,6 +105,16 @@ void find_effects(stil_module *m)
     vec_free(&m->heap, &order);
 }
 
+bool is_safe_division(const stil_func *f, const node *a)
+{
+    const stil_role role = role_of(f, a);
+    const node *by =
+        role >= STIL_ROLE_DIV && role <= STIL_ROLE_UREM && !a->erased ? operand(f, a, 1) : NULL;
+    return by && by->kind == NODE_LITERAL && by->bits &&
+           (role != STIL_ROLE_DIV ||
+            by->bits != (by->type == STIL_TYPE_I32 ? UINT32_MAX : UINT64_MAX));
+}
+
 stil_traits stil_effects_of(const stil_node *func_or_assign)
 {
     stil_node_kind kind = stil_node_kind_of(func_or_assign);

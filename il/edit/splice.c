@@ -7,6 +7,7 @@
 #include "il/edit/erase.h"
 #include "il/edit/stmt.h"
 #include "il/func.h"
+#include "il/notes.h"
 #include "il/tree.h"
 
 /* Marks a SEQ as part of the body, in which it is about to follow `place` (NULL for the body
@@ -127,6 +128,27 @@ void stil_insert_stmt(stil_block *handle, stil_stmt *stmt)
     node *seq = moves ? cut_out(f, n, &b) : take_part(f, stmt, what);
     if (seq && split_block(f, b, NULL))
         splice(f, b, seq);
+}
+
+node *insert_compound(stil_func *f, block *b, node *anchor, node_kind kind, node *cond)
+{
+    node *stmt = new_stmt(f, kind);
+    if (!stmt)
+        return NULL;
+    stmt->attached = b->node.attached;
+    for (int arms = kind == NODE_IF || kind == NODE_WHILE ? 2 : 1; arms > 0; arms--)
+        if (!add_arm(f, stmt))
+            return NULL;
+    block *rest = split_block(f, b, anchor);
+    if (!rest)
+        return NULL;
+    if (cond)
+        set_cond(f, stmt, cond);
+    set_position(stmt, f->origin);
+    list_insert(f, &parent_of(f, &b->node)->first, b->node.parent, &rest->node, stmt);
+    unsettle(f, b);
+    settle_edges(f);
+    return heap_exhausted(heap_of(f)) ? NULL : stmt;
 }
 
 static bool has_exit_to(const stil_func *f, const block *reached, const node *target)

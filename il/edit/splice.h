@@ -7,6 +7,10 @@
 /* Makes a SEQ that stands alone the function's body. */
 void attach_body(stil_func *f, node *seq);
 
+/* Puts an empty compound statement into a block, before `anchor` or else last.  `cond` may be NULL.
+ * A switch gets its default arm. */
+node *insert_compound(stil_func *f, block *b, node *anchor, node_kind kind, node *cond);
+
 /* Whether a break or continue names this compound statement of the body. */
 bool is_targeted(const stil_func *f, const node *stmt);
 

@@ -3,23 +3,25 @@
 
 #include <stil/base.h>
 
+#include "il/evaluation/claims.h"
 #include "il/evaluation/memory.h"
 
 /* The object in which `size` bytes, at least one, may be touched; or NULL, with the trap worded. */
 static region *reach(stil_context *c, pointer p, uint64_t size, bool writing)
 {
+    const uint64_t origin = is_tag(p.origin) ? untagged(c, p.origin) : p.origin;
     region *r = object_at(c, p.address);
-    if (!r && !p.origin && c->shares_addresses && lies_in(&c->host_memory, p.address))
+    if (!r && !origin && c->shares_addresses && lies_in(&c->host_memory, p.address))
         r = &c->host_memory;
     const char *fault =
         !r || size > r->size - (p.address - r->address) ? "which is not within an object"
-        : p.origin && !lies_in(r, p.origin)
+        : origin && !lies_in(r, origin)
             ? "which is not within the object that the pointer came from; to reach another, make "
               "the pointer with i64_to_ptr"
         : writing && !r->writable ? "which is read-only"
                                   : NULL;
     if (!fault)
-        return r;
+        return !has_claims(c) || keeps_claims(c, p, size, writing) ? r : NULL;
     stil_fail(c, STIL_TRAP_BAD_ACCESS,
               "bad memory access: a %s of %" PRIu64 " byte%s at 0x%" PRIx64 ", %s",
               writing ? "write" : "read", size, size == 1 ? "" : "s", p.address, fault);
@@ -106,6 +108,7 @@ bool stil_pp_follow_all(const stil_eval *eval, const stil_pp_operand *operands)
             continue;
         pointer p = pointer_in(STIL_OPERAND(eval, i));
         const region *r = object_at(eval->context, p.address);
+        p.origin = untagged(eval->context, p.origin);
         if (p.origin && !(r && lies_in(r, p.origin))) {
             stil_fail(eval->context, STIL_TRAP_BAD_ACCESS,
                       "bad memory access: an operator that does not say which bytes it touches is "

@@ -5,6 +5,7 @@
 #include "il/evaluation/program.h"
 
 typedef struct stray stray;
+typedef struct noalias_claim noalias_claim;
 
 /* Memory that the program may touch. */
 typedef struct {
@@ -73,6 +74,12 @@ struct stil_context {
      */
     bool shares_addresses;
     region host_memory;
+
+    /* See claims.h. */
+    VEC(noalias_claim) claims;
+    uint64_t claims_made;
+    map regions_touched;
+    uint32_t region; /* of the operation that is running */
 
     VEC(segment) segments;
     stack_mark top;

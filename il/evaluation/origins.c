@@ -1,6 +1,7 @@
 /* origins.c - the origins of pointers that operators and the host make. */
 #include "il/evaluation/origins.h"
 
+#include "il/evaluation/claims.h"
 #include "il/evaluation/memory.h"
 #include "il/types/value.h"
 
@@ -36,7 +37,8 @@ static pointer trace_pointer(const stil_context *c, const stil_site *site,
         if (site->types[i]->kind != STIL_TYPE_PTR)
             continue;
         pointer given = pointer_in(frame + site->offsets[i]);
-        const region *r = object_at(c, given.origin ? given.origin : given.address);
+        const uint64_t origin = untagged(c, given.origin);
+        const region *r = object_at(c, origin ? origin : given.address);
         uint64_t offset = r ? result - (uintptr_t)r->bytes : 0;
         if (given.address == result) {
             /* Of two equal operands with different origins, it could be either. */
@@ -44,6 +46,7 @@ static pointer trace_pointer(const stil_context *c, const stil_site *site,
             traced = (pointer){result, is_in_doubt ? 0 : given.origin};
         } else if (r && offset <= r->size && (offset < r->size || !traced.address)) {
             traced = pointer_at(c, r->address + offset);
+            traced.origin = is_tag(given.origin) ? given.origin : traced.origin;
         }
     }
     if (traced.address)

@@ -34,7 +34,9 @@ struct stil_program {
     prepared_symbol *symbols; /* by id; those of erased symbols are zero */
     uint32_t num_symbols;
     size_t globals_size;
-    uint64_t end_of_data; /* an address */
+    uint64_t end_of_data;      /* an address */
+    VEC(const char *) regions; /* their names, by number; empty if the program names none */
+    map regions_by_name;
 
     /* A *shared* program is an engine's, whose symbols all lie at addresses of the host. */
     bool is_shared;

@@ -6,6 +6,7 @@
 
 #include <stil/module.h>
 #include <stil/node.h>
+#include <stil/table.h>
 
 #include "il/support/map.h"
 #include "il/support/pool.h"
@@ -125,12 +126,21 @@ struct stil_item {
 
 /* What is asked of an operator for every assignment, in a form that is quick to read. */
 typedef struct {
-    uint8_t traits; /* with those that its clauses imply */
+    uint8_t traits;   /* with those that its clauses imply */
+    uint8_t role;     /* a stil_role, or 0 */
+    bool only_faults; /* it can trap, but only by a bad access */
 
     /* Most operators are *plain*: they have one or two operands, at most one result, no attributes,
      * and nothing to check but these scalar types.  For any other, `arity` is 0. */
     uint8_t arity, first, last, result;
 } op_facts;
+
+enum { NUM_ROLES = STIL_ROLE_STORE + 1 };
+
+/* For each role, and each scalar type of a first operand, an opcode plus one. */
+typedef struct {
+    uint16_t at[NUM_ROLES][STIL_TYPE_PTR + 1];
+} role_table;
 
 struct stil_module {
     uint8_t kind;
@@ -138,7 +148,7 @@ struct stil_module {
     unsigned threads;
     const stil_il *il;
     const op_facts *ops; /* by opcode */
-    int negation;        /* the opcode that has STIL_ROLE_NOT, or -1 */
+    const role_table *roles;
     notes notes;
     atomic_bool effects_known;
     bool effects_are_in_use;   /* by concurrent passes, and so stay known until those have ended */
@@ -174,6 +184,12 @@ struct stil_module {
 static inline const stil_type *type_by_id(const stil_module *m, uint32_t id)
 {
     return atomic_load_explicit(&m->types, memory_order_acquire)[id];
+}
+
+/* The operator that has a role for a first operand of this scalar type, or -1. */
+static inline int op_in_role(const stil_module *m, stil_role role, uint32_t type)
+{
+    return type <= STIL_TYPE_PTR ? m->roles->at[role][type] - 1 : -1;
 }
 
 /* Copies, with a NUL added, that last as long as the module. */

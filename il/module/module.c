@@ -83,7 +83,7 @@ void replace_contents(stil_module *m, stil_module *fresh)
     EXCHANGE(const stil_il *, m->il, fresh->il);
     EXCHANGE(const op_facts *, m->ops, fresh->ops);
     EXCHANGE(const struct rewrite_set *_Atomic *, m->rewrites, fresh->rewrites);
-    EXCHANGE(int, m->negation, fresh->negation);
+    EXCHANGE(const role_table *, m->roles, fresh->roles);
     EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
     EXCHANGE(notes, m->notes, fresh->notes);
     EXCHANGE(const stil_type **, m->types, fresh->types);

@@ -9,10 +9,15 @@
 #include "il/syntax/patterns.h"
 #include "il/types/descriptors.h"
 
+typedef struct {
+    const stil_pass *pass;
+    bool is_stock; /* so that a user's pass of the same name takes its place */
+} listed_pass;
+
 struct stil_registry {
     heap heap;
     VEC(const stil_il *) ils;
-    VEC(const stil_pass *) passes;
+    VEC(listed_pass) passes;
     size_t refusals;
     char error[1000];
 };
@@ -118,6 +123,25 @@ const stil_il *stil_find_il(const stil_registry *registry, const char *name)
 
 /* ---- Passes ---- */
 
+static listed_pass *find_listed(const stil_registry *registry, const char *name)
+{
+    for (size_t i = 0; registry && name && i < registry->passes.count; i++)
+        if (strcmp(registry->passes.at[i].pass->name, name) == 0)
+            return &registry->passes.at[i];
+    return NULL;
+}
+
+static bool list_pass(stil_registry *registry, listed_pass added)
+{
+    return (registry && vec_push(&registry->heap, &registry->passes, added)) ||
+           refuse(registry, "out of memory");
+}
+
+bool register_stock_pass(stil_registry *registry, const stil_pass *pass)
+{
+    return find_listed(registry, pass->name) || list_pass(registry, (listed_pass){pass, true});
+}
+
 bool stil_register_pass(stil_registry *registry, const stil_pass *pass)
 {
     if (!pass || !pass->name || !*pass->name || strchr(pass->name, ','))
@@ -126,24 +150,24 @@ bool stil_register_pass(stil_registry *registry, const stil_pass *pass)
         return refuse(registry, "in a list of passes, '%s' has a meaning already", pass->name);
     if (!LEAVES_RESERVED(pass))
         return refuse(registry, "the pass '%s': " RESERVED_IS_SET(stil_pass), pass->name);
-    const stil_pass *known = stil_find_pass(registry, pass->name);
-    if (known)
-        return known == pass || refuse(registry, "there is a pass called %s already", pass->name);
-    return (registry && vec_push(&registry->heap, &registry->passes, pass)) ||
-           refuse(registry, "out of memory");
+    listed_pass *known = find_listed(registry, pass->name);
+    if (!known)
+        return list_pass(registry, (listed_pass){pass, false});
+    if (known->pass != pass && !known->is_stock)
+        return refuse(registry, "there is a pass called %s already", pass->name);
+    *known = (listed_pass){pass, known->pass == pass && known->is_stock};
+    return true;
 }
 
 const stil_pass *stil_registry_pass(const stil_registry *registry, size_t index)
 {
-    return registry && index < registry->passes.count ? registry->passes.at[index] : NULL;
+    return registry && index < registry->passes.count ? registry->passes.at[index].pass : NULL;
 }
 
 const stil_pass *stil_find_pass(const stil_registry *registry, const char *name)
 {
-    for (size_t i = 0; registry && name && i < registry->passes.count; i++)
-        if (strcmp(registry->passes.at[i]->name, name) == 0)
-            return registry->passes.at[i];
-    return NULL;
+    const listed_pass *found = find_listed(registry, name);
+    return found ? found->pass : NULL;
 }
 
 /* ---- Plug-ins ---- */

@@ -10,6 +10,7 @@
 #include "il/syntax/spell_value.h"
 #include "il/types/descriptors.h"
 #include "il/types/intern.h"
+#include "il/types/roles.h"
 
 static bool is_plain(const stil_op_desc *op)
 {
@@ -21,12 +22,33 @@ static bool is_plain(const stil_op_desc *op)
     return plain;
 }
 
+static op_facts study_clauses(const stil_op_desc *op)
+{
+    op_facts facts = {0};
+    stil_traits own = op->traits, implied = 0;
+    for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
+        if (c->kind == STIL_CLAUSE_TRAP_IF)
+            own |= STIL_MAY_TRAP;
+        else if (c->kind == STIL_CLAUSE_ACCESS)
+            implied |= c->number;
+        else if (c->kind == STIL_CLAUSE_ROLE)
+            facts.role = (uint8_t)c->number;
+    }
+    facts.traits = (uint8_t)(own | implied);
+    facts.only_faults = implied & ~own & STIL_MAY_TRAP;
+    return facts;
+}
+
 bool study_ops(stil_module *m)
 {
     op_facts *all = heap_zeroed(&m->heap, m->il->num_ops, sizeof *all);
-    for (size_t i = 0; all && i < m->il->num_ops; i++) {
+    role_table *roles = heap_zeroed(&m->heap, 1, sizeof *roles);
+    /* Backwards, so that of two operators with one role, the first is taken. */
+    for (size_t i = m->il->num_ops; all && roles && i-- > 0;) {
         const stil_op_desc *op = m->il->ops[i];
-        all[i].traits = (uint8_t)stil_op_traits(op);
+        all[i] = study_clauses(op);
+        if (all[i].role && op->num_operands)
+            roles->at[all[i].role][op->operands[0].kind] = (uint16_t)(i + 1);
         if (is_plain(op)) {
             all[i].arity = (uint8_t)op->num_operands;
             all[i].first = (uint8_t)op->operands[0].kind;
@@ -35,9 +57,9 @@ bool study_ops(stil_module *m)
         }
     }
     m->ops = all;
-    m->negation = stil_find_role(m->il, STIL_ROLE_NOT);
+    m->roles = roles;
     m->rewrites = heap_zeroed(&m->heap, m->il->num_ops, sizeof *m->rewrites);
-    return all && m->rewrites;
+    return all && roles && m->rewrites;
 }
 
 static bool is_among(span word, const char *const *words)
@@ -123,13 +145,15 @@ static const char *op_fault(const stil_il *il, const stil_op_desc *op)
         return "has a bad result";
     if (!are_attrs(op->attrs, op->num_attrs))
         return "has a bad attribute";
-    const stil_clause *opposite = stil_find_clause(op->clauses, STIL_CLAUSE_OPPOSITE);
-    if (opposite &&
-        (opposite->number >= il->num_ops || !are_opposable(op, il->ops[opposite->number])))
-        return "and its opposite must both be tests of the same operands";
-    for (const stil_clause *c = op->clauses; (c = stil_find_clause(c, STIL_CLAUSE_FORM)); c++)
-        if (c->number >= il->num_ops || !same_arity(op, il->ops[c->number]))
+    for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
+        const stil_op_desc *named = c->number < il->num_ops ? il->ops[c->number] : NULL;
+        if (c->kind == STIL_CLAUSE_OPPOSITE && !are_opposable(op, named))
+            return "and its opposite must both be tests of the same operands";
+        if (c->kind == STIL_CLAUSE_FORM && !same_arity(op, named))
             return "and its forms must have as many results, operands and attributes";
+        if (c->kind == STIL_CLAUSE_ROLE && !fits_role(op, c->number))
+            return "lacks the signature of the stock operators that have its role";
+    }
     if ((op->traits & STIL_COMMUTATIVE) &&
         (op->num_operands < 2 || op->operands[0].kind != op->operands[1].kind))
         return "is commutative, but does not start with two operands of one type";

@@ -7,6 +7,7 @@
 #define STIL_ANALYSIS_H
 
 #include <stil/node.h>
+#include <stil/table.h>
 
 STIL_BEGIN_API
 
@@ -19,6 +20,8 @@ enum {
     STIL_LIVENESS = 1 << 3,
     STIL_REACHING_WRITES = 1 << 4,
     STIL_NESTING = 1 << 5,
+    STIL_RANGES = 1 << 6,
+    STIL_MEMORY = 1 << 7,
     STIL_CALL_EFFECTS = 1 << 15, /* of the whole module, whichever function is named */
 
     /* What an edit invalidates if it leaves statements and exits alone, and what any edit may. Both
@@ -52,6 +55,53 @@ size_t stil_loop_depth(const stil_block *block);
 /* The loop directly around a loop, or NULL; and whether a block is anywhere in one. */
 stil_stmt *stil_outer_loop(const stil_stmt *loop);
 bool stil_loop_holds(const stil_stmt *loop, const stil_block *block);
+
+/* ---- Counters.  These are read off the loop each time, so they are never out of date. ---- */
+
+/* If the var is a *counter*, which is a phi of the loop's head that gains the same in each round,
+ * this is the gain: a literal, or a var from outside the loop.  Otherwise it is NULL. */
+stil_var *stil_step_of(const stil_stmt *loop, const stil_var *var);
+
+/* A loop is *counted* if its test compares `counter + lead` with a var from outside it, and a
+ * constant step leads the counter towards that.  It may have other ways out as well. */
+typedef struct {
+    stil_var *counter, *start, *bound;
+    int64_t step, lead;
+    stil_role test;     /* the loop goes on while this holds, with the counter on its left */
+    bool may_overshoot; /* the counter may pass the bound and wrap, with the test still holding */
+    bool has_trips;
+    uint64_t trips; /* if so: how often the test holds, unless the loop is left otherwise */
+    uint64_t reserved[4];
+} stil_loop_count;
+
+/* Whether the loop is counted.  If so, this fills in `count`, which may be NULL. */
+bool stil_count_loop(const stil_stmt *loop, stil_loop_count *count);
+
+/* ---- Ranges.  `where` is just before an assignment, or the end of a block. ---- */
+
+/* From `low` up to and including `high`.  Integers are signed, and a bool is 0 or 1. */
+typedef struct {
+    int64_t low, high;
+} stil_interval;
+
+/* What an integer or a bool can be there, from how it is computed and the tests that dominate. */
+stil_interval stil_range_of(const stil_var *var, const stil_node *where);
+
+/* Whether a comparison of two integers, such as STIL_ROLE_LT, is sure to hold there. */
+bool stil_is_known(const stil_var *x, stil_role test, const stil_var *y, const stil_node *where);
+
+/* ---- Memory, which takes in the globals ---- */
+
+typedef enum { STIL_MAY_OVERLAP, STIL_APART, STIL_SAME_BYTES } stil_overlap;
+
+/* Whether two assignments may touch one byte.  A var is taken to have the same value in both, as it
+ * does within one round of a loop.  Two that only read may count as apart by what a user claims. */
+stil_overlap stil_overlap_of(const stil_assign *a, const stil_assign *b);
+
+/* The latest assignment that may write what this one reads, if that is the same on every path.
+ * Otherwise the block where the paths meet, or the function's first block if there is no write.
+ * After 100 writes, the search gives the one that it has come to. */
+stil_node *stil_write_seen_by(const stil_assign *read);
 
 /* ---- The uses of a var in the body, in tree order ---- */
 

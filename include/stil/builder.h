@@ -1,7 +1,7 @@
 /* builder.h - making a function in one walk of a syntax tree, or from labels and jumps.
  *
  * A builder appends to a current block.  There are three kinds, which share the calls that make
- * assignments and exits:
+ * assignments and exits, and all but the second those of structured control:
  *
  *     stil_build        structured: if, while, switch and scope, each closed by stil_end
  *     stil_build_gotos  labels and jumps in any order; stil_finish recovers the tree
@@ -37,7 +37,8 @@ stil_builder *stil_build_gotos(stil_func *func, unsigned flags);
  * one, whether those nested in it (language.h) are too. */
 bool stil_finish(stil_builder *builder);
 
-/* A cursor needs a place before it is used, and no finishing.  It keeps locals. */
+/* A cursor needs a place before it is used.  It keeps locals, and needs no finishing; but
+ * stil_finish turns those that have been made since it declared its first into vars and phis. */
 stil_builder *stil_new_cursor(stil_func *func);
 void stil_cursor_at_end(stil_builder *cursor, stil_block *block);
 void stil_cursor_before(stil_builder *cursor, stil_assign *assign);
@@ -146,6 +147,25 @@ void stil_continue(stil_builder *builder, stil_stmt *loop);
 
 /* The innermost open loop, or NULL. */
 stil_stmt *stil_current_loop(const stil_builder *builder);
+
+/* ---- Cloning, at a cursor ----
+ *
+ * A cursor knows which var stands for which, until it is given another place. */
+
+/* From now on, what the cursor clones uses `to` in place of `from`. */
+void stil_map_var(stil_builder *cursor, stil_var *from, stil_var *to);
+
+/* What stands for a var: what it was mapped to, its latest clone, or else itself. */
+stil_var *stil_mapped_var(stil_builder *cursor, stil_var *var);
+
+/* Copies a statement of the body to the cursor, which moves on past it.  Returns the copy, or for
+ * a SEQ its first block.  A compound statement brings the phis of its join, and leaves its `pre`
+ * block; the phis of a SEQ's first block are left, for you to map.
+ *
+ * Breaks and continues keep their targets, whose phis get operands.  If other code uses vars of the
+ * statement, it gets those of the original or the copy, whichever has run last; that takes a walk
+ * of the whole function. */
+stil_stmt *stil_clone_stmt(stil_builder *cursor, stil_stmt *stmt);
 
 /* ---- Labels and jumps ---- */
 

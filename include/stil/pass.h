@@ -47,5 +47,8 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
 /* The same, with the passes of `stil opt -O`. */
 bool stil_optimize(stil_module *module, const stil_pipeline_options *options);
 
+/* The same, with only the quick ones that -O begins with.  They leave the shape of each loop. */
+bool stil_clean_up(stil_module *module, const stil_pipeline_options *options);
+
 STIL_END_API
 #endif

@@ -9,6 +9,7 @@
 #include <stil/edit.h>
 #include <stil/engine.h>
 #include <stil/language.h>
+#include <stil/loops.h>
 #include <stil/lower.h>
 #include <stil/module.h>
 #include <stil/node.h>

@@ -110,10 +110,56 @@ typedef struct {
     const char *name;
 } stil_field;
 
-/* The operations that generic algorithms need to make. */
+/* What generic passes may know an operator to mean.  Most roles are named for the stock operators
+ * that have them, and take two integers of one type. */
 typedef enum {
     STIL_ROLE_NOT = 1, /* bool -> bool */
-    STIL_ROLE_EQUAL    /* i32, i32 -> bool */
+
+    STIL_ROLE_EQUAL, /* these give a bool */
+    STIL_ROLE_UNEQUAL,
+    STIL_ROLE_LT,
+    STIL_ROLE_LE,
+    STIL_ROLE_GT,
+    STIL_ROLE_GE,
+    STIL_ROLE_ULT,
+    STIL_ROLE_ULE,
+    STIL_ROLE_UGT,
+    STIL_ROLE_UGE,
+
+    STIL_ROLE_ADD, /* these give an integer */
+    STIL_ROLE_SUB,
+    STIL_ROLE_MUL,
+    STIL_ROLE_DIV,
+    STIL_ROLE_UDIV,
+    STIL_ROLE_REM,
+    STIL_ROLE_UREM,
+    STIL_ROLE_MIN,
+    STIL_ROLE_MAX,
+    STIL_ROLE_SHL,
+    STIL_ROLE_SHR,
+    STIL_ROLE_USHR,
+    STIL_ROLE_XOR,
+    STIL_ROLE_AND, /* this and the next may be of bools too */
+    STIL_ROLE_OR,
+
+    STIL_ROLE_ADD_OVERFLOW, /* these give both */
+    STIL_ROLE_SUB_OVERFLOW,
+    STIL_ROLE_MUL_OVERFLOW,
+
+    STIL_ROLE_WIDEN,     /* i32 -> i64, signed */
+    STIL_ROLE_UWIDEN,    /* the same, unsigned */
+    STIL_ROLE_NARROW,    /* i64 -> i32 */
+    STIL_ROLE_FROM_BOOL, /* bool -> 1 or 0 */
+    STIL_ROLE_SAME_BITS, /* an integer -> the float of its size, or the reverse */
+    STIL_ROLE_SELECT,
+
+    STIL_ROLE_ADD_PTR,
+    STIL_ROLE_STACK_SLOT,
+    STIL_ROLE_ADDRESS_OF,
+    STIL_ROLE_CHECK_BOUNDS,
+    STIL_ROLE_LOAD,  /* ptr -> a scalar: the bytes of its one LOADS, with their sign */
+    STIL_ROLE_ULOAD, /* the same, unsigned */
+    STIL_ROLE_STORE  /* ptr, a scalar: as many of its low bytes as its one STORES says */
 } stil_role;
 
 typedef enum {
@@ -138,6 +184,7 @@ typedef enum {
     STIL_CLAUSE_PASSES,   /* function: a stil_pass_supplier */
     STIL_CLAUSE_STOCK,    /* text: the stock IL that the entry comes from; only stil sets it */
     STIL_CLAUSE_IN_PLACE, /* the result may be given the bytes of the first operand */
+    STIL_CLAUSE_REGION,   /* text: the region of all the memory that it touches */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */

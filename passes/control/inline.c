@@ -8,6 +8,7 @@
 
 #include "builders/ssa/redundant_phis.h"
 #include "il/analysis/effects.h"
+#include "il/analysis/memory/extents.h"
 #include "il/analysis/summary.h"
 #include "il/edit/block.h"
 #include "il/edit/clone.h"
@@ -18,6 +19,7 @@
 #include "il/func.h"
 #include "il/literal.h"
 #include "il/notes.h"
+#include "il/runs.h"
 #include "il/tree.h"
 #include "passes/scalar/dce.h"
 #include "passes/stock.h"
@@ -27,6 +29,8 @@ enum { AS_A_CALL = 2, TINY = 3, SMALL = 60, CALLED_ONCE = 2000, GROWTH = 2, LEAS
 typedef struct {
     size_t size, calls;
     bool has_pinned;
+    bool
+        relies_on_claims; /* it has a loop and a [noalias] parameter, which a copy would not have */
 } func_facts;
 
 typedef struct {
@@ -44,12 +48,29 @@ static const stil_func *callee_of(const node *a)
     return a->kind == NODE_CALL ? (const stil_func *)a->spill->symbol : NULL;
 }
 
+static bool has_noalias_param(const stil_func *f)
+{
+    for (size_t i = 0; i < stil_num_params(f); i++)
+        if (is_noalias(param_at(f, i)))
+            return true;
+    return false;
+}
+
+static bool has_loop(const stil_func *f)
+{
+    EACH_WALK (w, f, node_at(f, f->body))
+        if (w.at->kind == NODE_WHILE)
+            return true;
+    return false;
+}
+
 static void measure(const inliner *in, stil_func *f)
 {
     func_facts *facts = &in->facts[f->symbol.id];
     const func_summary *own = summary_of(f);
     facts->size = own->size;
     facts->has_pinned = own->effects & STIL_PINNED;
+    facts->relies_on_claims = has_noalias_param(f) && has_loop(f);
     for (uint32_t i = 0; i < own->callees.count; i++)
         facts->has_pinned |= (stil_func_traits(own->callees.at[i]) & STIL_PINNED) != 0;
 }
@@ -68,7 +89,8 @@ static bool is_worth_it(const inliner *in, const stil_func *callee)
                         : then_goes            ? TINY
                         : callee->num_literals ? 1
                                                : AS_A_CALL;
-    return facts->size <= most || (wish && strcmp(wish, "always") == 0);
+    return (facts->size <= most && !facts->relies_on_claims) ||
+           (wish && strcmp(wish, "always") == 0);
 }
 
 /* What a block that leaves the callee gives for a result of the call. */
@@ -209,3 +231,36 @@ const stil_pass inline_pass = {.name = "inline",
                                .summary = "replace calls by the bodies of small functions",
                                .invalidates = CHANGES_SHAPE,
                                .run_module = run};
+
+/* ---- A function in itself ---- */
+
+static node *last_call_of_itself(const stil_func *f)
+{
+    node *found = NULL;
+    EACH_BLOCK (b, f)
+        EACH_NODE (a, f, b->node.first)
+            found = callee_of(a) == f ? a : found;
+    return found;
+}
+
+/* That halves the number of calls.  The function is then no longer tiny, as a rule. */
+static bool unfold(stil_func *f, void *user)
+{
+    enum { LARGEST = 20 };
+    (void)user;
+    const char *wish = stil_annotation(f, "inline");
+    const stmt_run all = run_of(f, node_at(f, f->body));
+    if (!may_do(f, STIL_MAY_TRAP) || size_of_run(f, all, LARGEST) > LARGEST ||
+        !last_call_of_itself(f) || f->locals || has_pinned(f, all) || has_noalias_param(f) ||
+        spares_size(f->symbol.module) || (wish && strcmp(wish, "never") == 0))
+        return false;
+    inline_call(f, last_call_of_itself(f));
+    if (!heap_exhausted(heap_of(f))) {
+        merge_all_blocks(f);
+        remove_all_redundant_phis(f);
+    }
+    return true;
+}
+
+const stil_pass inline_recursion_pass = {
+    .name = "inline", .invalidates = CHANGES_SHAPE, .run_func = unfold, .concurrent = true};

@@ -99,3 +99,84 @@ void break_to_test(stil_func *f, node *loop, node *guard)
     append_child(f, loop, body);
     settle_edges(f);
 }
+
+bool loop_to_scope(stil_func *f, node *loop)
+{
+    if (loop->arity || loop_head(f, loop)->num_preds > 1)
+        return false;
+    block *body = first_block(f, last_arm(f, loop));
+    if (body->node.reachable) {
+        drop_preds(f, body);
+        move_stmts(f, &body->node, NULL, first_arm(f, loop), NULL);
+    }
+    erase_stmt(f, last_arm(f, loop));
+    loop->kind = NODE_SCOPE;
+    settle_edges(f);
+    return true;
+}
+
+block *insert_block(stil_func *f, node *seq, node *anchor, bool reachable)
+{
+    block *b = new_block(f);
+    if (b) {
+        list_insert(f, &seq->first, ref_of(seq), anchor, &b->node);
+        b->node.attached = true;
+        b->node.reachable = reachable;
+    }
+    return b;
+}
+
+node *wrap_in(stil_func *f, node_kind kind, block *first, block *last)
+{
+    node *stmt = new_stmt(f, kind), *arm = stmt ? new_stmt(f, NODE_SEQ) : NULL;
+    if (!arm)
+        return NULL;
+    stmt->attached = arm->attached = true;
+    append_child(f, stmt, arm);
+    if (kind == NODE_IF && !add_arm(f, stmt))
+        return NULL;
+    node *seq = parent_of(f, &first->node), *after = next_of(f, &last->node);
+    move_stmts(f, &first->node, after, arm, NULL);
+    list_insert(f, &seq->first, ref_of(seq), after, stmt);
+    return stmt;
+}
+
+/* The two blocks have like phis, in the same order. */
+static bool move_edge(stil_func *f, block *from, block *to)
+{
+    const block old = *from;
+    if (!add_jump(f, from, to))
+        return false;
+    const node *like = node_or_null(f, block_at(f, old.jump)->phis);
+    EACH_NODE (phi, f, to->phis) {
+        set_operand(f, phi, from->slot, operand(f, like, old.slot));
+        like = next_of(f, like);
+    }
+    const uint32_t slot = from->slot;
+    from->jump = old.jump;
+    from->slot = old.slot;
+    remove_jump(f, from);
+    from->jump = ref_of(to);
+    from->slot = slot;
+    return true;
+}
+
+bool gather_edges(stil_func *f, block *to, block *gate, const block *spared)
+{
+    if (!add_jump(f, gate, to))
+        return false;
+    EACH_NODE (phi, f, to->phis) {
+        node *inner = new_var(f, NODE_PHI, type_of(f, phi));
+        if (!inner)
+            return false;
+        take_after(inner, phi);
+        list_append(f, &gate->phis, ref_of(gate), inner);
+        set_operand(f, phi, gate->slot, inner);
+    }
+    for (uint32_t i = to->num_preds; i-- > 0;) {
+        block *pred = block_at(f, preds_of(to)[i]);
+        if (pred != gate && pred != spared && !move_edge(f, pred, gate))
+            return false;
+    }
+    return true;
+}

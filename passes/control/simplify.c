@@ -19,11 +19,6 @@
 
 /* ---- Conditions ---- */
 
-static bool is_negation(const stil_func *f, const node *var)
-{
-    return var->kind == NODE_OP && var->op == f->symbol.module->negation;
-}
-
 /* Turns a test that has one use into its opposite. */
 static bool flip(const stil_func *f, node *test)
 {
@@ -56,7 +51,8 @@ static void swap_arms(const stil_func *f, node *stmt)
 static bool remove_negation(const stil_func *f, node *stmt)
 {
     bool changed = false;
-    for (node *cond; stmt->kind != NODE_SWITCH && (cond = cond_of(f, stmt)) && is_negation(f, cond);
+    for (node *cond; stmt->kind != NODE_SWITCH && (cond = cond_of(f, stmt)) &&
+                     role_of(f, cond) == STIL_ROLE_NOT;
          changed = true) {
         node *inner = operand(f, cond, 0);
         if (stmt->kind == NODE_IF)
@@ -74,7 +70,7 @@ static bool invert(stil_func *f, node *stmt)
     node *cond = cond_of(f, stmt);
     if (!flip(f, cond)) {
         block *pre = (block *)prev_of(f, stmt);
-        const int negation = f->symbol.module->negation;
+        const int negation = op_in_role(f->symbol.module, STIL_ROLE_NOT, STIL_TYPE_BOOL);
         node *negated = negation >= 0 ? insert_op(f, pre, NULL, negation, cond, NULL) : NULL;
         if (!negated)
             return false;
@@ -113,19 +109,26 @@ static bool find_test(stil_func *f, node *loop)
     return true;
 }
 
-/* A loop that never goes round, and has no test, is a scope. */
-static bool loop_to_scope(stil_func *f, node *loop)
+/* `loop { A; if c { B; continue } break }` is `while { A } c do { B }`. */
+static bool find_last_test(stil_func *f, node *loop)
 {
-    if (loop->arity || loop_head(f, loop)->num_preds > 1)
+    block *last = last_block(f, first_arm(f, loop));
+    node *guard = prev_of(f, &last->node);
+    if (loop->arity || !guard || guard->kind != NODE_IF || last->node.first || last->phis ||
+        last->num_preds != 1 || last->node.op != STIL_EXIT_BREAK || last->target != ref_of(loop) ||
+        cond_of(f, guard)->kind == NODE_LITERAL)
         return false;
-    block *body = first_block(f, last_arm(f, loop));
-    if (body->node.reachable) {
-        drop_preds(f, body);
-        move_stmts(f, &body->node, NULL, first_arm(f, loop), NULL);
-    }
-    erase_stmt(f, last_arm(f, loop));
-    loop->kind = NODE_SCOPE;
-    settle_edges(f);
+    const bool changed = remove_negation(f, guard);
+    if (!is_empty(f, last_arm(f, guard), STIL_EXIT_FALL) &&
+        !(is_empty(f, first_arm(f, guard), STIL_EXIT_FALL) && invert(f, guard)))
+        return changed;
+    block *leaving = first_block(f, last_arm(f, guard));
+    remove_jump(f, leaving);
+    set_jump_exit(f, leaving, STIL_EXIT_BREAK, loop);
+    hand_over_jump(f, last, leaving);
+    clear_exit(f, last);
+    last->node.reachable = false;
+    break_to_test(f, loop, guard);
     return true;
 }
 
@@ -169,7 +172,7 @@ static bool unwrap(stil_func *f, node *stmt)
         return changed;
     if (stmt->kind == NODE_WHILE) {
         changed |= merge_blocks_in(f, first_arm(f, stmt));
-        changed |= loop_to_scope(f, stmt) || find_test(f, stmt);
+        changed |= loop_to_scope(f, stmt) || find_test(f, stmt) || find_last_test(f, stmt);
     }
     changed |= drop_last_jump(f, stmt);
     if (stmt->kind == NODE_WHILE)

@@ -102,7 +102,7 @@ static void set_to(stil_func *f, block *b, node *local, uint32_t value)
 
 /* Puts a statement with two empty arms after a block, whose code goes on in a new block after it.
  */
-static node *insert_compound(stil_func *f, block *b, node_kind kind)
+static node *insert_test(stil_func *f, block *b, node_kind kind)
 {
     block *rest = split_block(f, b, node_or_null(f, b->node.first));
     node *stmt = rest ? new_stmt(f, kind) : NULL;
@@ -123,7 +123,7 @@ static block *after_test(const stil_func *f, const block *b)
 /* Has a block begin by testing a local, and returns the block for the first arm. */
 static block *test_local(stil_func *f, block *b, node_kind kind, node *local)
 {
-    node *stmt = insert_compound(f, b, kind), *cond = stmt ? add_get(f, b, NULL, local) : NULL;
+    node *stmt = insert_test(f, b, kind), *cond = stmt ? add_get(f, b, NULL, local) : NULL;
     if (cond)
         set_cond(f, stmt, cond);
     return cond ? first_block(f, first_arm(f, stmt)) : NULL;
@@ -134,7 +134,7 @@ static block *test_local(stil_func *f, block *b, node_kind kind, node *local)
 static block *test_target(const unwinder *u, block **b, uint32_t number)
 {
     stil_func *f = u->f;
-    int equal = stil_find_role(il_of(f), STIL_ROLE_EQUAL);
+    int equal = op_in_role(f->symbol.module, STIL_ROLE_EQUAL, STIL_TYPE_I32);
     node *here = named_local(f, STIL_BOOL, "here");
     if (equal >= 0) {
         node *target = add_get(f, *b, NULL, u->target),

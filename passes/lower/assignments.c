@@ -3,9 +3,11 @@
 #include <string.h>
 
 #include "builders/builder.h"
+#include "il/analysis/memory/extents.h"
 #include "il/checks.h"
 #include "il/literal.h"
 #include "il/notes.h"
+#include "il/rhs.h"
 #include "il/types/layout.h"
 #include "passes/lower/lowerer.h"
 #include "passes/lower/named.h"
@@ -273,6 +275,37 @@ static void pass_annotations_on(lowerer *l, const node *a, ref first_new)
             set_notes(node_at(to, r), (notes){name_of(node_at(to, r)), list});
 }
 
+static bool has_stored_part(lowerer *l, const node *a)
+{
+    bool has = false;
+    for (uint32_t i = 0; i < num_operands(a) + num_results(a); i++)
+        has |=
+            parts_of(l, type_of(l->f, i < num_operands(a) ? operand(l->f, a, i)
+                                                          : result(l->f, a, i - num_operands(a))))
+                .stored != NULL;
+    return has;
+}
+
+/* The accesses that an operation becomes are in its region, unless some may be of the lowering's
+ * own memory. */
+static void pass_region_on(lowerer *l, const node *a, ref first_new)
+{
+    const char *region = region_of(l->f, a);
+    if (!region && !annotation_of(a, "region"))
+        return;
+    const stil_func *to = l->b->f;
+    const ref first = first_new % PAGE_SLOTS ? first_new : first_new + 1;
+    bool keeps = !has_stored_part(l, a);
+    for (ref r = first; r && r < to->next_ref; r = next_in_memory(to, r))
+        keeps &= role_of(to, node_at(to, r)) != STIL_ROLE_STACK_SLOT;
+    for (ref r = first; r && r < to->next_ref; r = next_in_memory(to, r)) {
+        const node *made = node_at(to, r);
+        if (made->kind == NODE_OP && !made->erased &&
+            (traits_of(to, made) & (STIL_READS | STIL_WRITES)))
+            stil_annotate(assign_handle(made), "region", keeps ? region : NULL);
+    }
+}
+
 void lower_assign(lowerer *l, node *a)
 {
     l->inputs.count = l->yields.count = 0;
@@ -296,6 +329,7 @@ void lower_assign(lowerer *l, node *a)
     if (is_going(l))
         take_yields(l, a, first_new);
     pass_annotations_on(l, a, first_new);
+    pass_region_on(l, a, first_new);
     if (l->to->history)
         note_origin_of_rest(a, l->b->f, first_new);
     l->assign = NULL;

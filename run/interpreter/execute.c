@@ -1,6 +1,7 @@
 /* execute.c - running steps.  Calls within the program use the context's stack, not C's. */
 #include <string.h>
 
+#include "il/evaluation/claims.h"
 #include "il/evaluation/memory.h"
 #include "il/types/layout.h"
 #include "il/types/value.h"
@@ -36,12 +37,13 @@ static unsigned char *push_frame(stil_context *c, const prepared_symbol *func)
     return frame;
 }
 
-/* Arithmetic on null is a way to name an address, as i64_to_ptr is. */
+/* Arithmetic on null is a way to name an address, as i64_to_ptr is.  A pointer that only passes
+ * through address 0 keeps its object, as the passes take it to. */
 static inline void derive_pointer(const stil_context *c, void *cell, pointer base)
 {
     uint64_t address;
     memcpy(&address, cell, sizeof address);
-    uint64_t origin = base.address ? base.origin : pointer_at(c, address).origin;
+    uint64_t origin = base.address || base.origin ? base.origin : pointer_at(c, address).origin;
     memcpy((char *)cell + sizeof address, &origin, sizeof origin);
 }
 
@@ -236,6 +238,17 @@ static stil_trap_code execute(stil_context *c, activation *state)
         case STEP_STORE:
             memcpy((void *)(uintptr_t)s->word, frame + s->a, s->c);
             break;
+        case STEP_REGION:
+            c->region = s->a;
+            break;
+        case STEP_CLAIM:
+            if (claim_noalias(c, frame + s->a, s->name))
+                break;
+            trap = STIL_TRAP_OUT_OF_MEMORY;
+            continue;
+        case STEP_END_CLAIMS:
+            end_claims(c, c->claims.count - s->a);
+            break;
         case STEP_LOOP:
             if (c->laps++ >= c->last_step)
                 trap = STIL_TRAP_STEP_LIMIT;
@@ -346,6 +359,8 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
     }
     const stack_mark mark = c->top;
     const stil_eval outer = c->eval;
+    const uint32_t outer_claims = c->claims.count, outer_region = c->region;
+    c->region = NO_REGION;
 
     stil_trap_code trap = enter(c, &now, args, num_args);
     if (now.at)
@@ -360,7 +375,10 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
                     now.at ? now.func->positions[now.at - now.func->steps] : (stil_pos){0});
 
     c->eval = outer;
+    c->region = outer_region;
+    end_claims(c, outer_claims);
     pop_stack(c, mark);
-    c->depth--;
+    if (--c->depth == 0)
+        forget_regions(c);
     return trap || !now.at ? STIL_TRAPPED : (stil_status)now.at->a;
 }

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "il/evaluation/origins.h"
+#include "il/analysis/memory/extents.h"
+#include "il/evaluation/claims.h"
 #include "il/func.h"
 #include "il/literal.h"
 #include "il/notes.h"
@@ -28,6 +29,7 @@ typedef struct {
     VEC(step) steps;
     VEC(stil_pos) positions;
     stil_pos position;
+    uint32_t num_claims; /* of its parameters */
 } translator;
 
 static void *keep(translator *t, const void *bytes, size_t size)
@@ -186,12 +188,32 @@ static const node *base_of_arithmetic(const stil_func *f, const node *a)
     return base;
 }
 
+/* Regions past the last number go unchecked. */
+static uint32_t number_of_region(translator *t, const char *name)
+{
+    stil_program *p = t->program;
+    if (!p->regions.count && !vec_resize(t->heap, &p->regions, FIRST_REGION))
+        return NO_REGION;
+    if (strcmp(name, CONSTANT_REGION) == 0)
+        return REGION_OF_CONSTANTS;
+    map_entry *entry = map_insert(t->heap, &p->regions_by_name, span_of(name));
+    if (entry && !entry->number && p->regions.count < MOST_REGIONS &&
+        vec_push(t->heap, &p->regions, name))
+        entry->number = p->regions.count - 1;
+    return entry ? (uint32_t)entry->number : NO_REGION;
+}
+
 static void translate_op(translator *t, const node *a)
 {
     stil_evaluator evaluate = op_of(t->f, a)->evaluate;
     const placed_site *site = make_site(t, a);
+    const char *region_name = region_of(t->f, a);
+    if (region_name)
+        emit(t, (step){.code = STEP_REGION, .a = number_of_region(t, region_name)});
     emit(t,
          (step){STEP_EVAL, 1, a->op, .evaluate = evaluate ? evaluate : no_meaning, .site = site});
+    if (region_name)
+        emit(t, (step){.code = STEP_REGION, .a = NO_REGION});
     bool makes_pointers = false;
     for (uint32_t i = 0; i < num_results(a); i++)
         makes_pointers |= type_of(t->f, result(t->f, a, i))->holds_pointers;
@@ -354,6 +376,13 @@ static void translate_branch(translator *t, const block *b, const node *stmt)
     }
 }
 
+static void translate_return(translator *t, const block *b)
+{
+    if (t->num_claims)
+        emit(t, (step){.code = STEP_END_CLAIMS, .a = t->num_claims});
+    emit(t, (step){STEP_RETURN, .a = status_of(b), .site = make_site(t, &b->node)});
+}
+
 static void translate_block(translator *t, const block *b)
 {
     t->starts[b->node.id] = t->steps.count;
@@ -369,7 +398,19 @@ static void translate_block(translator *t, const block *b)
     else if (b->node.op == STIL_EXIT_TRAP)
         emit(t, (step){.code = STEP_TRAP, .a = b->trap});
     else
-        emit(t, (step){STEP_RETURN, .a = status_of(b), .site = make_site(t, &b->node)});
+        translate_return(t, b);
+}
+
+static void translate_claims(translator *t)
+{
+    t->position = t->f->symbol.position;
+    for (size_t i = 0; i < stil_num_params(t->f); i++) {
+        const node *param = param_at(t->f, i);
+        if (param->uses && is_noalias(param)) {
+            emit(t, (step){.code = STEP_CLAIM, .a = cell(t, param), .name = name_of(param)});
+            t->num_claims++;
+        }
+    }
 }
 
 static void resolve_targets(const translator *t, step *s)
@@ -390,6 +431,7 @@ bool translate_func(stil_program *p, prepared_symbol *target)
     if (!t.cells || !lay_out_frame(&t, target))
         return false;
     t.starts = memset(t.cells + f->next_ref, 0xff, f->num_stmts * sizeof *t.starts);
+    translate_claims(&t);
     EACH_BLOCK (b, f)
         if (b->node.reachable)
             translate_block(&t, b);

@@ -19,6 +19,9 @@ typedef enum {
     STEP_SET_GLOBAL,    /* the reverse */
     STEP_LOAD,          /* a = c bytes at the host's address `word` */
     STEP_STORE,         /* the reverse */
+    STEP_REGION,        /* what follows is in the region with the number a */
+    STEP_CLAIM,         /* the parameter a, which is called `name`, is [noalias] */
+    STEP_END_CLAIMS,    /* the function has made a of those */
     STEP_JUMP,          /* to step b */
     STEP_LOOP,          /* the same, backwards */
     STEP_BRANCH,        /* to step b if a, and else to step c */
@@ -44,6 +47,7 @@ struct step {
         const struct prepared_symbol *callee;
         switch_case *cases; /* sorted */
         uint64_t word;
+        const char *name;
     };
     const placed_site *site;
 };

@@ -93,7 +93,7 @@ bool place_declarations(stil_func *f, variables *v)
     for (uint32_t i = v->all.count;
          i-- > 1 && p.scopes.at && p.owners.at && !heap_exhausted(heap_of(f));) {
         variable *own = &v->all.at[i];
-        if (own->is_param || own->scope == own->first_scope)
+        if (own->is_param || !own->first || own->scope == own->first_scope)
             continue;
         uint32_t *first = &v->hoisted[holder_of(&p, own)];
         own->first = 0;

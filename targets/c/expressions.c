@@ -148,7 +148,8 @@ static void say_op(writer *w, const node *a)
     const stil_op_desc *op = op_of(w->f, a);
     op_style style = style_of(w, a);
     if (style == STYLE_HELPER) {
-        say_text(&w->code, helper_for(w, a));
+        const char *in_region = w->names_regions ? region_helper_for(w, a) : NULL;
+        say_text(&w->code, in_region ? in_region : helper_for(w, a));
         say_arguments(w, a);
     } else if (style == STYLE_SLOT) {
         say_text(&w->code, w->slots.at[ref_of(a)]);
@@ -269,7 +270,7 @@ void say_negation(writer *w, const node *cond)
     const stil_clause *opposite = op ? stil_find_clause(op->clauses, STIL_CLAUSE_OPPOSITE) : NULL;
     if (opposite) {
         say_in_line(w, cond, il_of(w->f)->ops[opposite->number], STYLE_LOOSE);
-    } else if (op && stil_find_clause(op->clauses, STIL_CLAUSE_ROLE)) {
+    } else if (op && role_of(w->f, cond) == STIL_ROLE_NOT) {
         say_value(w, operand(w->f, cond, 0), BINDS_LOOSELY);
     } else {
         say_text(&w->code, "!");

@@ -1,6 +1,7 @@
 /* file.c - a C file, or its header: the symbols, and what stands before them. */
 #include <inttypes.h>
 
+#include "il/analysis/memory/extents.h"
 #include "il/func.h"
 #include "targets/c/writer.h"
 #include "targets/common/c_words.h"
@@ -64,7 +65,10 @@ static void say_signature(writer *w, buffer *out, const stil_func *f, bool is_de
         if (f == w->b.main)
             continue;
         say_text(out, i ? ", " : "");
-        say_declarator(w, out, type->parts[i], is_param ? own : "*");
+        if (is_param && is_definition && is_noalias(param_at(f, i)))
+            say(out, "void *restrict %s", own);
+        else
+            say_declarator(w, out, type->parts[i], is_param ? own : "*");
         say_text(out, is_param ? "" : own);
     }
     say_text(out, fixed ? ", ...)" : count ? ")" : "void)");
@@ -119,6 +123,10 @@ static void define_func(writer *w, stil_func *f)
     if (find_variables(f, &w->vars)) {
         say_text(&w->code, "\n");
         w->line.line++;
+        if (w->names_regions && is_visible(&f->symbol)) {
+            say_text(&w->code, apart_from_callers);
+            w->line = (stil_pos){0};
+        }
         begin_line_at(w, f->symbol.position);
         say_signature(w, &w->code, f, true);
         end_line(w, "");
@@ -225,6 +233,7 @@ static void declare_symbols(writer *w, buffer *out)
 
 static void write_source(writer *w, buffer *out, buffer *declarations)
 {
+    w->names_regions = names_any_region(w->b.m);
     for (stil_func *f = stil_first_func(w->b.m); f && stil_ok(w->b.m); f = stil_next_func(f))
         if (f->body)
             define_func(w, f);

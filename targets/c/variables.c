@@ -5,6 +5,8 @@
  */
 #include "targets/c/variables.h"
 
+#include "il/analysis/memory/extents.h"
+#include "il/func.h"
 #include "passes/ssa/share_variables.h"
 
 /* A variable takes its type from its first var, and its name from the first that has one. */
@@ -21,6 +23,20 @@ static void list_variables(const lives *l, variables *v)
     }
 }
 
+/* What is `restrict` must hold no other pointer. */
+static void set_noalias_params_apart(stil_func *f, variables *v)
+{
+    for (size_t i = 0; i < stil_num_params(f) && !heap_exhausted(heap_of(f)); i++) {
+        const node *param = param_at(f, i);
+        uint32_t *index = &v->of_var[ref_of(param)];
+        if (!is_noalias(param) || !vec_push(heap_of(f), &v->all, (variable){0}))
+            continue;
+        vec_top(&v->all) = v->all.at[*index];
+        v->all.at[*index].is_param = false;
+        *index = v->all.count - 1;
+    }
+}
+
 bool find_variables(stil_func *f, variables *v)
 {
     heap *h = heap_of(f);
@@ -31,8 +47,10 @@ bool find_variables(stil_func *f, variables *v)
         describe_statements(&l, v->nesting);
         v->of_var = share_variables(&l, KEEPING_NAMES_APART);
     }
-    if (v->of_var)
+    if (v->of_var) {
         list_variables(&l, v);
+        set_noalias_params_apart(f, v);
+    }
     free_lives(&l);
     return !heap_exhausted(h) && place_declarations(f, v);
 }

@@ -20,11 +20,11 @@ typedef struct {
     const c_host *host; /* or NULL */
     buffer typedefs, constants, helpers, code, scratch;
     VEC(const char *) type_names; /* by id */
-    map helper_names, constant_names;
+    map helper_names, constant_names, regions;
     map wanted;         /* the words in the C of tables that has been written */
     uint8_t *op_styles; /* by opcode, as is the next */
     const char **plain_helpers;
-    bool traps;
+    bool traps, names_regions;
 
     stil_func *f;
     stil_namer *namer; /* of the function */
@@ -70,6 +70,14 @@ extern const char *const attr_c_types[];
 
 /* The expression of one of several results, in the text of a C clause. */
 span next_result(const char **at);
+
+/* ---- regions.c ---- */
+
+/* The name of a function that makes a load or a store in its region, or NULL for the usual one. */
+const char *region_helper_for(writer *w, const node *a);
+
+/* What goes before an exported function of a module that names regions. */
+extern const char apart_from_callers[];
 
 /* ---- file.c ---- */
 

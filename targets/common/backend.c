@@ -1,6 +1,8 @@
 /* backend.c - answers the questions that every back end asks of its module. */
 #include "targets/common/backend.h"
 
+#include "il/analysis/memory/extents.h"
+
 #include "il/tree.h"
 
 bool applies_stock_op(const stil_func *f, const node *a, stock_id id)
@@ -32,7 +34,18 @@ bool may_lead_from_null(const stil_func *f, const node *a)
     const node *root = root_of_fields(f, operand(f, a, 0));
     return !is_small_offset(operand(f, a, 1)) && !applies_stock_op(f, root, STOCK_add_ptr) &&
            !applies_stock_op(f, root, STOCK_stack_slot) &&
-           !applies_stock_op(f, root, STOCK_address_of);
+           !applies_stock_op(f, root, STOCK_address_of) &&
+           !(root->kind == NODE_PARAM && is_noalias(root));
+}
+
+bool names_any_region(const stil_module *m)
+{
+    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        EACH_BLOCK (at, f)
+            EACH_NODE (a, f, at->node.first)
+                if (role_of(f, a) >= STIL_ROLE_LOAD && region_of(f, a))
+                    return true;
+    return false;
 }
 
 bool needs_pointer_width(const backend *b)

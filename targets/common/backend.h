@@ -76,6 +76,9 @@ const node *root_of_fields(const stil_func *f, const node *pointer);
 /* Whether an add_ptr may start at or near null, and go far enough to reach an object. */
 bool may_lead_from_null(const stil_func *f, const node *a);
 
+/* Whether a load or a store does. */
+bool names_any_region(const stil_module *m);
+
 /* Whether the module would go wrong where pointers have another width than its own. */
 bool needs_pointer_width(const backend *b);
 

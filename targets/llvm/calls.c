@@ -5,6 +5,7 @@
  */
 #include <inttypes.h>
 
+#include "il/analysis/memory/extents.h"
 #include "il/func.h"
 #include "il/literal.h"
 #include "il/tree.h"
@@ -161,7 +162,8 @@ static void say_param(llvm_writer *w, buffer *out, const stil_func *f, size_t in
         say_comma(out);
         say_param_type(w, out, type, &p, i, true);
         if (f->body && is_direct)
-            say(out, " %%%s", local_name(w, param_at(f, index)));
+            say(out, is_noalias(param_at(f, index)) ? " noalias %%%s" : " %%%s",
+                local_name(w, param_at(f, index)));
         else if (f->body)
             say(out, " %s", (pieces[i] = new_temporary(w)).name);
     }

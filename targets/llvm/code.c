@@ -240,6 +240,8 @@ void define_llvm_func(llvm_writer *w, stil_func *f)
         say_text(&done, "\n");
         say_signature(w, &done, f);
         say_text(&done, is_visible(&f->symbol) ? " nobuiltin" : "");
+        /* Claims about regions end with the host's call. */
+        say_text(&done, is_visible(&f->symbol) && w->names_regions ? " noinline" : "");
         say(&done, described ? " !dbg !%" PRIu32 " {\n" : " {\n", described);
         say(&done, "%s:\n", local_name(w, node_at(f, node_at(f, f->body)->first)));
         EACH_BLOCK (b, f) {

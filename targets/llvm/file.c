@@ -158,6 +158,7 @@ static void write_module(llvm_writer *w, buffer *out)
     if (hook && hook->linkage != STIL_IMPORTED)
         hook = NULL;
     spell_names(w);
+    w->names_regions = names_any_region(w->b.m);
     EACH_SYMBOL (s, w->b.m) {
         stil_func *f = (stil_func *)s;
         if (s->kind == NODE_GLOBAL || s->kind == NODE_DATA)

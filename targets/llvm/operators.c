@@ -269,6 +269,9 @@ static void follow(llvm_writer *w, const node *a, const char *at)
         }
         at += *at == ';';
         declare_intrinsic(w);
+        if (w->names_regions && role_of(w->f, a) >= STIL_ROLE_LOAD &&
+            (strstr(text_of(&w->line), " = load ") || strncmp(text_of(&w->line), "store ", 6) == 0))
+            say_region(w, a);
         end_instruction(w);
     }
 }

@@ -13,11 +13,12 @@ typedef struct {
     buffer code, line, scratch, types, variables, declarations, metadata;
     VEC(const char *) type_names; /* by id */
     map declared;
-    bool traps;
+    bool traps, names_regions;
 
-    map files; /* by the address of a source: its node of metadata */
+    map files;   /* by the address of a source: its node of metadata */
+    map regions; /* by name: the node that tags their accesses */
     uint32_t num_metadata;
-    uint32_t unit; /* these are numbers of metadata, or 0 */
+    uint32_t unit, all_regions; /* these are numbers of metadata, or 0 */
     uint32_t subprogram, scope, location;
     stil_pos position; /* of `location` */
 
@@ -67,12 +68,16 @@ const char *typed_text(llvm_writer *w, const node *var);
 void say_c_function(llvm_writer *w, buffer *out, span name, const char *type);
 void say_operation(llvm_writer *w, const node *a);
 
-/* ---- debug.c ---- */
+/* ---- metadata.c ---- */
 
 /* Begins the debug information of a function, and returns its number, or 0 if it has no position.
  */
 uint32_t describe_func(llvm_writer *w, const stil_func *f);
 void locate_at(llvm_writer *w, stil_pos position);
+
+/* Adds what an operation's region says to the load or the store in `w->line`. */
+void say_region(llvm_writer *w, const node *a);
+
 void say_metadata(llvm_writer *w, buffer *out);
 
 /* ---- code.c ---- */

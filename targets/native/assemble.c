@@ -26,6 +26,17 @@ uint32_t label_of_constant(assembler *as, vreg v)
     return value->slot;
 }
 
+uint32_t label_of_table(assembler *as, const machine_case *cases, uint32_t count,
+                        uint32_t otherwise)
+{
+    for (uint32_t i = as->tables.count; as->is_repeat && i-- > 0;)
+        if (as->tables.at[i].cases == cases)
+            return as->tables.at[i].label;
+    const jump_table table = {new_label(as), otherwise, cases, count};
+    vec_push(as->mf->heap, &as->tables, table);
+    return table.label;
+}
+
 static bool is_same_place(stil_pos a, stil_pos b)
 {
     return a.source == b.source && a.line == b.line && a.column == b.column;
@@ -78,9 +89,24 @@ int32_t offset_in_frame(const assembler *as, const machine_value *value)
 
 /* ---- The draft ---- */
 
-static void end_block(assembler *as, const machine_block *b, const instruction *last)
+/* Returns the block that a jump leads to in the end, having made the moves on the way there. */
+static uint32_t take_shortcut(assembler *as, const machine_block *b)
 {
-    uint32_t taken = label_of_block(as, b->successors[0]);
+    const shortcut way = shortcut_from(as, b);
+    for (uint32_t i = 0; way.to && i < way.count; i++) {
+        for (uint32_t k = 0; k < last_of(as->mf, way.passed[i])->num_moves; k++) {
+            as->processor->encode_move(as, &as->mf->moves.at[way.passed[i]->first_move + k], false);
+            make_room_in_draft(as);
+        }
+    }
+    return way.to ? way.to : b->successors[0];
+}
+
+/* Returns a block to write next in place of the jump, or 0. */
+static uint32_t end_block(assembler *as, const machine_block *b, const instruction *last)
+{
+    uint32_t taken =
+        label_of_block(as, as->deciders.count ? take_shortcut(as, b) : b->successors[0]);
     if (last->op == M_BRANCH) {
         uint32_t other = label_of_block(as, b->successors[1]);
         unsigned condition = last->variant;
@@ -91,11 +117,15 @@ static void end_block(assembler *as, const machine_block *b, const instruction *
         add_jump_to(as, condition, taken);
         taken = other;
     }
+    const bool goes_back = last->op == M_JUMP && &as->mf->blocks.at[taken] < b;
+    if (as->is_repeat || (goes_back && !b->is_cold && is_short_dispatch(as, taken)))
+        return taken;
     if (taken != as->next_block)
         add_jump_to(as, ALWAYS, taken);
+    return 0;
 }
 
-static void draft_block(assembler *as, const machine_block *b)
+static uint32_t draft_block(assembler *as, const machine_block *b)
 {
     const machine_func *mf = as->mf;
     const processor *p = as->processor;
@@ -110,10 +140,10 @@ static void draft_block(assembler *as, const machine_block *b)
         }
         make_room_in_draft(as);
         if (in->op == M_JUMP || in->op == M_BRANCH)
-            end_block(as, b, in);
-        else
-            p->encode(as, in);
+            return end_block(as, b, in);
+        p->encode(as, in);
     }
+    return 0;
 }
 
 static void draft_table(assembler *as, const jump_table *table)
@@ -146,7 +176,9 @@ static void draft_func(assembler *as)
             as->origin = 0;
             as->processor->encode_entry(as);
         }
-        draft_block(as, &mf->blocks.at[number]);
+        as->is_repeat = false;
+        for (uint32_t next = number; (next = draft_block(as, &mf->blocks.at[next]));)
+            as->is_repeat = true;
     }
     as->processor->encode_stubs(as);
     place_label(as, 0); /* no block has that number */

@@ -45,6 +45,14 @@ typedef struct {
     uint32_t count;
 } jump_table;
 
+enum { FEWEST_IN_TABLE = 4, ENTRIES_FOR_EACH_CASE = 8 };
+
+static inline bool fit_one_table(const machine_case *cases, uint32_t count)
+{
+    return count >= FEWEST_IN_TABLE && (uint64_t)cases[count - 1].value - (uint64_t)cases->value <
+                                           (uint64_t)count * ENTRIES_FOR_EACH_CASE;
+}
+
 typedef struct {
     const stil_func *f;
     uint32_t offset, size, alignment; /* the first is among all the module's code */
@@ -65,9 +73,11 @@ struct assembler {
     VEC(jump_table) tables;
     index_vec constants; /* the values of those that are read from memory */
     index_vec order, targets, label_offsets;
+    index_vec deciders;  /* by block: the value that a switch will test, if only jumps lead there */
     uint32_t num_labels; /* a block's is its number */
     ref origin;          /* of the instruction that is being encoded */
     const machine_block *block;
+    bool is_repeat;          /* of a block that has been written before */
     uint32_t next_block;     /* in the layout */
     uint32_t first_in_frame; /* the block that makes the frame; those before it do without */
     uint32_t alignment;
@@ -79,6 +89,28 @@ struct assembler {
 
 /* Takes what it gives from the arena.  Its `bytes` are NULL if memory has run out. */
 compiled_func assemble_func(assembler *as, arena *lasting, pool *from);
+
+/* ---- threading.c ---- */
+
+enum { MOST_COPIED_MOVES = 16 };
+
+/* The block that a jump can go straight to, or 0; and those whose moves it must then make. */
+typedef struct {
+    uint32_t to, count;
+    const machine_block *passed[8];
+} shortcut;
+
+void find_deciders(assembler *as);
+
+/* Whether the block's jump decides a switch. */
+bool decides_switch(const assembler *as, const machine_block *b);
+
+/* It needs the `targets`. */
+shortcut shortcut_from(const assembler *as, const machine_block *b);
+
+/* Whether a block, and those after it up to a switch, should be written again in place of each jump
+ * back to it. */
+bool is_short_dispatch(const assembler *as, uint32_t number);
 
 /* ---- For an encoder ---- */
 
@@ -134,6 +166,8 @@ static inline uint32_t label_of_block(const assembler *as, uint32_t number)
 }
 
 uint32_t label_of_constant(assembler *as, vreg v);
+uint32_t label_of_table(assembler *as, const machine_case *cases, uint32_t count,
+                        uint32_t otherwise);
 
 /* Adds a stub for the current instruction, and gives its label. */
 uint32_t add_stub(assembler *as, stil_trap_code trap, uint32_t back);

@@ -1,5 +1,6 @@
 /* blocks.c - numbers the blocks that can be reached, and notes the arms and loops that they lie in.
  */
+#include "passes/control/selects.h"
 #include "targets/native/select.h"
 
 enum { LAPS = 8 };       /* that a loop is guessed to make */
@@ -23,7 +24,7 @@ bool is_flattened(const selector *s, const node *stmt)
     const block *join = block_at(f, stmt->next);
     EACH_NODE (phi, f, join->phis)
         if (++phis > MOST_FLATTENED_PHIS || phi->type > STIL_TYPE_PTR ||
-            class_of_type(phi->type) != GENERAL)
+            class_of_type(phi->type) != GENERAL || names_next_state(f, phi))
             return false;
     return join->num_preds == 2;
 }
@@ -97,6 +98,23 @@ static const node *branch_after(const stil_func *f, const block *b)
     return falls_through(b) ? branch_of(f, b) : NULL;
 }
 
+/* A switch of C or WebAssembly is a nest of scopes, with a case after each.  One that does not fall
+ * into the next counts as an arm, so that what only later cases use is not live in it. */
+static bool ends_in_case(const stil_func *f, const node *seq)
+{
+    const node *inner = next_of(f, &first_block(f, seq)->node);
+    return seq->parent && parent_of(f, seq)->kind == NODE_SCOPE && inner &&
+           inner->kind == NODE_SCOPE && !falls_through(last_block(f, seq));
+}
+
+static void open_case(selector *s, surroundings *now)
+{
+    open_arm(s, now, 1);
+    machine_arm *own = &vec_top(&s->mf->arms);
+    own->entry = s->mf->blocks.count;
+    own->around = own->parent;
+}
+
 static void list_blocks(selector *s)
 {
     const stil_func *f = s->f;
@@ -119,6 +137,11 @@ static void list_blocks(selector *s)
                 close_arm(s, &now);
             else
                 open_arm(s, &now, stmt->kind == NODE_IF ? 0.5F : 0.25F);
+        } else if (stmt && w.leaving && ends_in_case(f, n)) {
+            close_arm(s, &now);
+        } else if (n->kind == NODE_SCOPE && w.leaving && n->prev == parent_of(f, n)->first &&
+                   ends_in_case(f, parent_of(f, n))) {
+            open_case(s, &now);
         } else if (is_loop(f, n)) {
             step_through_loop(s, &now, w.leaving);
         } else if (!w.leaving && is_flattened(s, n)) {

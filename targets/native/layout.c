@@ -63,7 +63,8 @@ static void find_targets(assembler *as)
         const uint32_t next = b->successors[0];
         const bool is_empty = b->end == b->first + 1 && last_of(mf, b)->op == M_JUMP &&
                               !last_of(mf, b)->num_moves && number > 1 &&
-                              number != as->first_in_frame && !is_head(mf, number);
+                              number != as->first_in_frame && !is_head(mf, number) &&
+                              !decides_switch(as, b);
         as->targets.at[number] = !is_empty ? number : next > number ? as->targets.at[next] : next;
     }
 }
@@ -101,6 +102,7 @@ void lay_out_blocks(assembler *as)
         !vec_reserve(mf->heap, &as->label_offsets, count))
         return;
     as->first_in_frame = find_first_in_frame(mf);
+    find_deciders(as);
     find_targets(as);
     index_vec *turned =
         &as->label_offsets; /* the loops whose heads are waiting; it is free for now */

@@ -172,6 +172,10 @@ typedef struct {
 typedef struct {
     uint32_t parent, end;
     uint32_t resume; /* the first block after it that control can go to from within, or 0 */
+
+    /* For a case, its first block, and the arm around it.  Whatever comes to that block may as well
+     * go to another case. */
+    uint32_t entry, around;
 } machine_arm;
 
 typedef struct {

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "il/analysis/numbers/affine.h"
 #include "passes/lower/lower.h"
 #include "targets/common/backend.h"
 
@@ -102,6 +103,37 @@ static void add_copy(selector *s, vreg phi, vreg input)
     vec_push(s->mf->heap, &s->mf->copies, (phi_copy){phi, input});
 }
 
+/* Whether a var of the block is a phi plus a constant, and has no use but one phi and addresses. */
+static bool is_mere_step(const selector *s, const node *var, const block *b)
+{
+    enum { FARTHEST = 16 };
+    const stil_func *f = s->f;
+    affine step;
+    if (var->parent != ref_of(b) || s->mf->values_by_ref.at[ref_of(var)] ||
+        !(is_op(var, STOCK_add_ptr) ? operand(f, var, 1)->kind == NODE_LITERAL
+                                    : affine_step(f, var, &step) && step.scale == 1) ||
+        operand(f, var, 0)->kind != NODE_PHI)
+        return false;
+    uint32_t uses = 1;
+    const node *a = next_of(f, var);
+    for (int i = 0; a && uses < var->uses && i < FARTHEST; i++, a = next_of(f, a))
+        uses += role_of(f, a) >= STIL_ROLE_LOAD && operand(f, a, 0) == var;
+    return uses == var->uses;
+}
+
+/* A step that is made last of all can keep the register of the phi, which has died by then. */
+static vreg use_at_end(selector *s, const node *var, const block *b)
+{
+    if (!is_mere_step(s, var, b))
+        return use(s, var);
+    const node *origin = s->origin;
+    const vreg value = use(s, s->origin = var);
+    select_operation(s, var);
+    s->mf->values_by_ref.at[ref_of(var)] = 0;
+    s->origin = origin;
+    return value;
+}
+
 /* A loop's phis come later in this walk, so all that have uses are taken to be wanted. */
 static void select_jump(selector *s, machine_block *b, const block *from)
 {
@@ -114,7 +146,7 @@ static void select_jump(selector *s, machine_block *b, const block *from)
         const node *input = operand(f, phi, from->slot);
         if (phi->type <= STIL_TYPE_PTR) {
             const vreg value = use(s, phi);
-            add_copy(s, value, use(s, input));
+            add_copy(s, value, b->source ? use_at_end(s, input, from) : use(s, input));
             continue;
         }
         for (uint32_t i = 0, count = num_scalars_of(s, type_of(f, phi)); i < count; i++) {
@@ -214,11 +246,20 @@ static void select_start(selector *s, const machine_block *b)
     end_step(s, start);
 }
 
+/* Listings and the page ask for the value of each var. */
+static void name_late_steps(const machine_func *mf, uint32_t start, uint32_t end)
+{
+    for (const instruction *in = mf->code.at + start; in < mf->code.at + end; in++)
+        if (in->values[RESULT] && !mf->values_by_ref.at[in->origin])
+            mf->values_by_ref.at[in->origin] = in->values[RESULT];
+}
+
 static void select_block(selector *s, machine_block *b)
 {
     const uint32_t start = s->mf->code.count;
     s->block = b;
     const node *flattened = select_end(s, b);
+    const uint32_t after_end = s->mf->code.count;
     end_step(s, start);
     if (flattened) {
         select_assignments(s, first_block(s->f, last_arm(s->f, flattened)));
@@ -226,6 +267,8 @@ static void select_block(selector *s, machine_block *b)
     }
     if (b->source)
         select_assignments(s, b->source);
+    if (b->copies.count)
+        name_late_steps(s->mf, start, after_end);
     select_start(s, b);
     b->end = start; /* both count from the back for now */
     b->first = s->mf->code.count;

@@ -72,7 +72,8 @@ bool is_used_further_on(const allocator *al, const machine_value *value)
         if (!own->resume || end[-1] < resumed->first)
             return false;
         next = first_from(next, end, resumed->first);
-        arm = resumed->arm;
+        arm = mf->arms.at[resumed->arm].entry == own->resume ? mf->arms.at[resumed->arm].around
+                                                             : resumed->arm;
     }
     return *next < horizon;
 }

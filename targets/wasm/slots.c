@@ -128,8 +128,10 @@ static void number_slots(writer *w, const lives *l, const uint32_t *variables)
         if (own->var < w->values.count)
             w->values.at[own->var].slot = slots.at[variables[own->var] - 1];
     }
-    for (early_write *early = w->earlies.at; early < w->earlies.at + w->earlies.count; early++)
+    for (uint32_t i = 0; i < w->earlies.count; i++) {
+        early_write *early = &w->earlies.at[i];
         early->is_made = variables[early->life] == variables[ref_of(early->phi)];
+    }
     vec_free(&w->heap, &slots);
     if (w->catches)
         vec_push(&w->heap, &w->slot_forms, FORM_EXNREF);

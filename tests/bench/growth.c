@@ -181,6 +181,6 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     print_table(num_shapes, NUM_WORKS, 4000, rounds);
     /* At these sizes, neither function fits in a processor's cache. */
-    print_table(4, 4, 100000, rounds < 3 ? rounds : 3);
+    print_table(5, 4, 100000, rounds < 3 ? rounds : 3);
     return EXIT_SUCCESS;
 }

@@ -49,7 +49,7 @@ int main(int argc, char **argv)
     if (bench_wants("read"))
         read_back(module);
     PHASE ("clean")
-        bench_require(stil_optimize(module, NULL), "clean");
+        bench_require(stil_clean_up(module, NULL), "clean");
     fprintf(stderr, "collector %.2f\n", 100 * (collector_ns() - collector_before) / bench_total_ns);
     report_size(module, "clean");
     PHASE ("c")
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
         module = build_with_stil(w, 2);
         bench_require(stil_verify(module), "verify");
         PHASE ("threads")
-            bench_require(stil_optimize(module, NULL), "threads");
+            bench_require(stil_clean_up(module, NULL), "threads");
     }
     free(w.events);
     return 0;

@@ -43,6 +43,11 @@ TEST(structured_programs_in_locals_form)
     check_programs(false, STIL_KEEP_LOCALS, 1000);
 }
 
+TEST(structured_programs_at_a_cursor)
+{
+    check_programs(false, BY_CURSOR, 1000);
+}
+
 TEST(goto_graphs_in_ssa)
 {
     check_programs(true, 0, 4000);
@@ -112,5 +117,6 @@ TEST(a_read_is_reported_exactly_when_no_write_reaches_it)
 }
 
 RUN_TESTS(CASE(structured_programs_in_ssa), CASE(structured_programs_in_locals_form),
-          CASE(goto_graphs_in_ssa), CASE(goto_graphs_in_locals_form),
+          CASE(structured_programs_at_a_cursor), CASE(goto_graphs_in_ssa),
+          CASE(goto_graphs_in_locals_form),
           CASE(a_read_is_reported_exactly_when_no_write_reaches_it))

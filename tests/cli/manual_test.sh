@@ -186,6 +186,48 @@ specialises() {
 }
 check 'specialising' specialises
 
+# Both loops are unrolled, and the inner one hands its values round.
+unrolls() {
+    (($(listing_with doc/loops.md unroll_by_four | wc -l) < 25)) &&
+        plugin_with "$(listing_with doc/loops.md unroll_by_four)"'
+            static const stil_pass four = {"four", "", STIL_ALL_ANALYSES, .run_func = unroll_by_four};' \
+            'stil_register_pass(registry, &four);' </dev/null || return
+    cat >"$work/nest.stil" <<'END'
+stil 1 mine
+func @f(%n: i64) -> i64 {
+  local $i: i64; local $j: i64; local $a: i64; local $b: i64
+  while { %more = lt_i64 $i, %n } %more do {
+    $j = $i
+    while { %inner = gt_i64 $j, 0 } %inner do { %c = xor_i64 $a, $j; $a = $b; $b = mul_i64 %c, 3; $j = sub_i64 $j, 1 }
+    $i = add_i64 $i, 1
+  }
+  return $a
+}
+END
+    "$stil" opt --load "$work/top/mine.so" -p enter-ssa,four --verify-each "$work/nest.stil" -o "$work/four.stil" &&
+        prints 25 grep -c xor_i64 "$work/four.stil" &&
+        for n in {0..13}; do
+            prints "$("$stil" run --load "$work/top/mine.so" "$work/nest.stil" -- "$n")" \
+                "$stil" run --load "$work/top/mine.so" "$work/four.stil" -- "$n" || return
+        done
+}
+check 'a pass that unrolls by four' unrolls
+
+guards_division() {
+    plugin_with "static bool guard(stil_func *f, void *user)
+        {
+            base_builder b = base_new_cursor(base_func_from(f));
+            base_assign division = base_assign_from(stil_first_assign(stil_first_block(f)));
+            $(listing_with doc/builders.md divisor)
+            return !user;
+        }"'
+        static const stil_pass pass = {"guard", "", STIL_ALL_ANALYSES, .run_func = guard};' \
+        'stil_register_pass(registry, &pass);' </dev/null &&
+        printf 'stil 1 mine\nfunc @f(%%x: i64) -> i64 { %%y = div_i64 7, %%x; return %%y }' |
+        prints 7 "$stil" run --load "$work/top/mine.so" -p guard --verify-each - -- 0
+}
+check 'an if at a cursor' guards_division
+
 # The recipes of CONTRIBUTING.md, as a plug-in.
 extends() {
     listing_with CONTRIBUTING.md STIL_OP | plugin_with "$(listing_with CONTRIBUTING.md stil_pass)" \

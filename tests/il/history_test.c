@@ -202,6 +202,7 @@ static void assert_reaches_input(const stil_var *var, bool is_strict)
         return;
     stil_dump(stil_module_of(var));
     stil_print(stderr, var, STIL_PRINT_IDS | STIL_PRINT_POSITIONS);
+    stil_trace_value(var, describe, stderr);
     fail_msg("that var has no chain back to its line of the input");
 }
 

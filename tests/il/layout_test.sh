@@ -39,7 +39,8 @@ knots() {
 }
 
 crowded_folders() {
-    find .ci cli doc examples include packaging tests "${library[@]}" -type f -printf '%h\n' | sort | uniq -c | awk '$1 > 27'
+    find .ci cli doc examples include packaging tests "${library[@]}" -type f ! -name '*.md' ! -name '*.stil' -printf '%h\n' |
+        sort | uniq -c | awk '$1 > 27'
 }
 
 # none FILTER LIST...: the filter finds nothing in a list, which is not empty.
@@ -51,7 +52,7 @@ check 'no file includes a header of a layer that it may not use' none breaches i
 check 'nor calls into one' none breaches calls
 check 'no more than five files include one another in a circle' none knots includes "${library[@]}"
 check 'nor call one another' none knots calls
-check 'no folder has many more than 25 files' prints '' crowded_folders
+check 'no folder has many more than 25 files of code' prints '' crowded_folders
 
 check 'a breach would be seen' prints 'il/tree uses passes/stock' breaches <<<$'il/tree passes/stock\nil/tree il/func'
 check 'as would a knot' prints 'a b c d e f' knots <<<$'a b\nb c\nc d\nd e\ne f\nf a\nf g'

@@ -125,7 +125,11 @@ TEST(a_users_pass_stands_beside_ours)
                     second = {"second", .run_func = count_uses, .user = &after};
     stil_registry *registry = stil_new_registry();
     assert_true(stil_register_stock(registry) && stil_register_pass(registry, &adding));
-    assert_false(stil_register_pass(registry, &(stil_pass){.name = "gvn"}));
+    assert_false(stil_register_pass(registry, &(stil_pass){.name = "add"}));
+    /* A later release may add a stock pass of the same name as a user's, so the user's wins. */
+    const stil_pass own = {"unroll", .run_func = count_uses};
+    assert_true(stil_register_pass(registry, &own));
+    assert_ptr_equal(stil_find_pass(registry, "unroll"), &own);
     const stil_pass *passes[] = {&first, stil_find_pass(registry, "add"), &second, &adding,
                                  stil_find_pass(registry, "gvn")};
     stil_module *m = read_base(doubling);

@@ -163,8 +163,6 @@ TEST(a_pointer_made_of_a_number_belongs_to_the_object_there)
         "%x = ptr_to_i64 %b; %z = load_ptr %box; %q = add_ptr %z, %x",
         "%x = ptr_to_i64 %b; %z = i64_to_ptr %n; %q = add_ptr %z, %x",
         "%x = ptr_to_i64 %b; %z = add_ptr null, -8; %y = add_ptr %z, %x; %q = add_ptr %y, 8",
-        ("%x = ptr_to_i64 %a; %y = neg_i64 %x; %z = add_ptr %a, %y; %w = ptr_to_i64 %b\n"
-         "%q = add_ptr %z, %w"),
         "%p = add_ptr %a, %d; store_ptr %box, %p; store_ptr %box, %b; %q = load_ptr %box",
         ("%p = add_ptr %a, %d; store_ptr %box, %p; %x = ptr_to_i64 %b; store_i64 %box, %x\n"
          "%q = load_ptr %box")};
@@ -177,6 +175,11 @@ TEST(a_pointer_made_of_a_number_belongs_to_the_object_there)
                          42);
         assert_trapped(value_of(0, "%x = ptr_to_i64 %a; %p = i64_to_ptr %x; %q = add_ptr %p, %d\n"
                                    "store_i64 %q, 1; %r = 0"),
+                       "i64_to_ptr");
+        /* To pass through address 0 is not to become null. */
+        assert_trapped(value_of(0,
+                                "%x = ptr_to_i64 %a; %y = neg_i64 %x; %z = add_ptr %a, %y\n"
+                                "%w = ptr_to_i64 %b; %q = add_ptr %z, %w; store_i64 %q, 1; %r = 0"),
                        "i64_to_ptr");
     }
 }

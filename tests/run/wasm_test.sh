@@ -120,4 +120,15 @@ done
 check 'an exception within an exception' refuses_text 'has an exnref' 'item @t = tag<func(exnref) -> ()>' -p lower
 check 'a memory where a table belongs' refuses_text 'kind table' 'item @m = memory<1, 1>
     func @f() -> i32 { %n = table_size<@m>; return %n }' -p lower
+
+# checks_left COUNT ROUNDS: in a loop that clears so many words of a memory of one page.
+checks_left() {
+    assemble clear "(memory 1) (func (export \"clear\") (local \$i i32)
+        (loop (i32.store (i32.shl (local.get \$i) (i32.const 2)) (i32.const 0))
+            (br_if 0 (i32.lt_u (local.tee \$i (i32.add (local.get \$i) (i32.const 1))) (i32.const $2)))))"
+    [ "$("$stil" opt -p optimize,lower "$work/clear.wasm" | sed -n '/^ *\(do\|loop\|while\) /,/^}/p' | grep -c check_bounds)" = "$1" ]
+}
+check 'a loop within the declared memory needs no checks' checks_left 0 16384
+check 'one that goes a word further does' checks_left 1 16385
+
 finish

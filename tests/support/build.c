@@ -213,6 +213,16 @@ static void add_idle_parts(const site *s, base_func f, const random_program *p)
     }
 }
 
+static base_builder cursor_in(stil_func *f)
+{
+    stil_set_body(f, stil_mk_block(stil_new_block(f, NULL)));
+    stil_builder *cursor = stil_new_cursor(f);
+    stil_cursor_at_end(cursor, stil_first_block(f));
+    /* Only within a statement can a cursor go on after an exit. */
+    stil_if(cursor, stil_bool(cursor, true));
+    return (base_builder){cursor};
+}
+
 stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, const char *suffix)
 {
     static const char *const func_names[NUM_FUNCS] = {"leaf", "helper", "main"};
@@ -225,7 +235,9 @@ stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, 
         snprintf(name, sizeof name, "%s%s", func_names[i], suffix);
         s.f = &p->funcs[i];
         s.funcs[i] = base_func_from(new_int_func(m, name, NUM_PARAMS));
-        s.b = (s.f->is_graph ? base_build_gotos : base_build)(s.funcs[i], flags);
+        s.b = flags & BY_CURSOR
+                  ? cursor_in(s.funcs[i].raw)
+                  : (s.f->is_graph ? base_build_gotos : base_build)(s.funcs[i], flags);
         add_idle_parts(&s, s.funcs[i], p);
         s.fuel = base_declare(s.b, "fuel", base_i64(s.b, FUEL));
         for (unsigned k = 0; k < NUM_LOCALS; k++)
@@ -237,6 +249,10 @@ stil_func *add_program(stil_module *m, const random_program *p, unsigned flags, 
             build_list(&s, s.f->blocks[0], 0);
             base_var mixed = base_op_xor_i64(s.b, get(&s, 0), get(&s, 1));
             base_return(s.b, base_op_xor_i64(s.b, mixed, get(&s, NUM_PARAMS)));
+        }
+        if (flags & BY_CURSOR) {
+            base_end(s.b);
+            base_trap(s.b, STIL_TRAP_UNREACHABLE);
         }
         base_finish(s.b);
     }

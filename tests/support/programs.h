@@ -127,7 +127,9 @@ void generate_program(random_program *p, uint64_t seed, bool as_graphs);
 /* evaluate.c: without any of stil. */
 behaviour evaluate_program(const random_program *p, const int64_t args[NUM_PARAMS]);
 
-/* build.c.  The entry is @main.  Locals after the parameters start unwritten. */
+/* build.c.  The entry is @main.  Locals after the parameters start unwritten.  The flags are the
+ * builder's, or for a structured program this one. */
+enum { BY_CURSOR = 1 << 16 };
 stil_module *build_program(const random_program *p, unsigned flags);
 
 /* The same in two steps, so that a module can have many.  Returns the entry, @mainSUFFIX. */

@@ -245,6 +245,50 @@ static void many_slots(site *s)
         mix_in(s, OP(s, base_OP_load_i64, s->handles[i]));
 }
 
+static stil_var *new_array(const site *s)
+{
+    const stil_attr symbol = {.symbol =
+                                  stil_new_data(s->m, "array", NULL, 8 * s->size + 64, 8, false)};
+    return apply(s, base_OP_address_of, &symbol, (stil_var *[]){NULL});
+}
+
+static stil_var *element(const site *s, stil_var *array, stil_var *index)
+{
+    return OP(s, base_OP_add_ptr, array, OP(s, base_OP_mul_i64, index, number(s, 8)));
+}
+
+/* Each store is followed by a load of what was stored long before. */
+static void block_of_stores(site *s)
+{
+    stil_var *array = new_array(s);
+    for (size_t i = 0; i < s->size; i++) {
+        OP(s, base_OP_store_i64, element(s, array, number(s, i)), get(s, 0));
+        mix_in(s, OP(s, base_OP_load_i64, element(s, array, number(s, i / 2))));
+    }
+}
+
+/* Each loop has a check, a load that it does not change, a sum in memory and a test of its own. */
+static void row_of_kernels(site *s)
+{
+    stil_var *array = new_array(s), *rounds = OP(s, base_OP_and_i64, s->n, number(s, 3));
+    for (size_t i = 0; i < s->size; i += 4) {
+        stil_var *sum = element(s, array, number(s, i));
+        stil_local *k = stil_declare(s->b, NULL, number(s, 0));
+        stil_while(s->b);
+        stil_do(s->b, OP(s, base_OP_lt_i64, stil_get(s->b, k), rounds));
+        OP(s, base_OP_check_bounds, stil_get(s->b, k), number(s, 4));
+        stil_var *scale = OP(s, base_OP_load_i64, element(s, array, number(s, i + 1)));
+        OP(s, base_OP_store_i64, sum,
+           OP(s, base_OP_add_i64, OP(s, base_OP_load_i64, sum),
+              OP(s, base_OP_mul_i64, scale, stil_get(s->b, k))));
+        stil_if(s->b, is_below(s, i));
+        add_to(s, 0, OP(s, base_OP_urem_i64, scale, number(s, 7)));
+        stil_end(s->b);
+        stil_set(s->b, k, OP(s, base_OP_add_i64, stil_get(s->b, k), number(s, 1)));
+        stil_end(s->b);
+    }
+}
+
 static void many_globals(site *s)
 {
     for (size_t i = 0; i < s->size; i++) {
@@ -406,6 +450,8 @@ const input_shape shapes[] = {
     {"nest of loops", base_il, nest_of_loops},
     {"wide join", base_il, wide_join},
     {"row of guards", base_il, row_of_guards},
+    {"block of stores", base_il, block_of_stores},
+    {"row of kernels", base_il, row_of_kernels},
     {"row of loops", base_il, row_of_loops},
     {"row of else-ifs", base_il, row_of_else_ifs},
     {"wide switch", base_il, wide_switch},

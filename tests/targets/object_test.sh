@@ -127,6 +127,29 @@ listing() {
 check 'the machine IR after selection' listing select '^    %[a-z.]+v[0-9]+ = rem.signed.64 %[a-z.]+v[0-9]+, '
 check 'and after allocation' listing allocate '/rdx = rem.signed.64'
 
+# The loop has two entries, so its tree has a switch.  No jump may lead to that.
+threads_states() {
+    "$stil" opt - -O -o states.o <<'END' &&
+stil 1 base
+import func @visit(i64) -> i64
+export func @states(%n: i64) {
+  local $state: i32
+  local $x: i64
+  $x = %n
+  loop {
+    switch $state {
+      case 0 { $x = call @visit($x); %odd = eq_i64 $x, 1; if %odd { $state = i32 77; continue }; $state = i32 0 }
+      case 77 { $x = call @visit(77); $state = i32 0 }
+      default { return }
+    }
+  }
+}
+END
+        objdump -d --no-show-raw-insn states.o >states.s &&
+        switch=$(sed -n 's/^ *\([0-9a-f]*\):.cmp  *[$]0x0,.*/\1/p' states.s) && [ "$switch" ] && ! grep " $switch <" states.s
+}
+check 'a state machine jumps from state to state' threads_states
+
 cat >slow <<'END'
 #!/bin/sh
 touch "$TMPDIR/its own" "$TMPDIR/../../started"

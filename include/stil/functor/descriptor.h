@@ -39,6 +39,7 @@
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
+#define STIL_PP_LIST_WORD(x, kind, text) {kind, 0, text, NULL, NULL},
 #define STIL_PP_LIST_NAMED(x, kind, text, number) \
     {kind, STIL_PP_CONSTANT(number), text, NULL, NULL},
 #define STIL_PP_LIST_GIVEN(x, text, type, ...) \
@@ -56,6 +57,7 @@
 #define STIL_PP_EXPECT_VALUE(...)
 #define STIL_PP_EXPECT_GUARD(...)
 #define STIL_PP_EXPECT_NUMBER(...)
+#define STIL_PP_EXPECT_WORD(...)
 #define STIL_PP_EXPECT_NAMED(...)
 #define STIL_PP_EXPECT_GIVEN(...)
 #define STIL_PP_EXPECT_LET(...)

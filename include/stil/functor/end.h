@@ -24,6 +24,8 @@
 #pragma pop_macro("LOADS")
 #undef STORES
 #pragma pop_macro("STORES")
+#undef REGION
+#pragma pop_macro("REGION")
 #undef SHAPE
 #pragma pop_macro("SHAPE")
 #undef TEXT

@@ -119,6 +119,7 @@ enum { stil_pp_is_after_c = 0 };
 #define STIL_PP_RUN_HOOK(...)
 #define STIL_PP_RUN_NAMED(...)
 #define STIL_PP_RUN_NUMBER(...)
+#define STIL_PP_RUN_WORD(...)
 #define STIL_PP_RUN_GUARD(op, text, condition, code) \
     STIL_PP_BEFORE_C(op, "TRAP_IF")                  \
     if (condition)                                   \

@@ -20,6 +20,8 @@
 #undef LOADS
 #pragma push_macro("STORES")
 #undef STORES
+#pragma push_macro("REGION")
+#undef REGION
 #pragma push_macro("SHAPE")
 #undef SHAPE
 #pragma push_macro("TEXT")
@@ -69,6 +71,7 @@
 #define TRAP_IF(condition, code) , (_GUARD, #condition, condition, code)
 #define LOADS(...) STIL_PP_ACCESS(__VA_ARGS__)(false, ##__VA_ARGS__)
 #define STORES(...) STIL_PP_ACCESS(__VA_ARGS__)(true, ##__VA_ARGS__)
+#define REGION(name) , (_WORD, STIL_CLAUSE_REGION, #name)
 #define EVAL(function) , (_CALL, function)
 #define RULE(function) , (_HOOK, STIL_CLAUSE_RULE, stil_type_rule, function)
 #define ROLE(role) , (_NUMBER, STIL_CLAUSE_ROLE, STIL_ROLE_##role)

@@ -1,9 +1,11 @@
-/* accesses.c - loads and stores, each after a check of its bounds unless an earlier one covers it.
+/* accesses.c - loads and stores, each after a check of its bounds unless an earlier one covers it,
+ * or the range of its address does.
  *
  * No pass need run afterwards.  The memory's address and size are read once for each run of code
  * that has no call and no join.  Keeping them for longer would take phis, and registers across
  * calls.
  */
+#include "il/analysis/numbers/ranges.h"
 #include "il/handle.h"
 #include "il/module/diagnostic.h"
 #include "il/rhs.h"
@@ -30,6 +32,8 @@ static bool turn_to(instance *in, const stil_func *f)
 {
     if (in->func == f)
         return true;
+    if (in->func)
+        stil_invalidate((stil_func *)in->func, STIL_RANGES);
     in->func = f;
     in->views.count = in->last_checks.count = in->checks.count = 0;
     return vec_resize(in->heap, &in->views, f->num_stmts) &&
@@ -111,11 +115,25 @@ static base_var bytes_in(const instance *in, base_builder b, memory_view *view)
 }
 
 /* The memory is at least as large as the module declares. */
+static bool is_always_there(const instance *in, const node *a, uint64_t address)
+{
+    return address + extent_of(a) <=
+           (uint64_t)attrs_of_item(in->memory)[LIMIT_LEAST].integer * WASM_PAGE;
+}
+
+static bool is_in_range(const instance *in, const node *a)
+{
+    knowledge *k = ranges_of((stil_func *)in->func);
+    if (!k || !look_at(k, a))
+        return false;
+    const stil_interval address = range_now(k, operand(in->func, a, 0));
+    return address.low >= 0 && is_always_there(in, a, (uint64_t)address.high);
+}
+
 static base_var fixed_place(const instance *in, base_builder b, memory_view *view, const node *a)
 {
     const uint64_t address = (uint32_t)operand(in->func, a, 0)->bits;
-    if (address + extent_of(a) >
-        (uint64_t)attrs_of_item(in->memory)[LIMIT_LEAST].integer * WASM_PAGE)
+    if (!is_always_there(in, a, address))
         check_end(in, b, view, base_i64(b, (int64_t)(address + extent_of(a))));
     return field_at(b, bytes_in(in, b, view), address + (uint32_t)attrs_of(a)[0].integer);
 }
@@ -124,15 +142,15 @@ static base_var computed_place(instance *in, base_builder b, memory_view *view, 
 {
     const node *address = operand(in->func, a, 0);
     const block *here = block_at(in->func, a->parent);
-    const base_var wide = base_op_u32_to_i64(b, input(in, 0));
-    if (!is_checked(in, here, address, extent_of(a))) {
+    const base_var offset = base_op_u32_to_i64(b, input(in, 0));
+    if (!is_checked(in, here, address, extent_of(a)) && !is_in_range(in, a)) {
         uint32_t *last = &in->last_checks.at[ref_of(address)];
         const bounds_check made = {here, farthest_extent(in->func, a, address), *last};
-        check_end(in, b, view, base_op_add_i64(b, wide, base_i64(b, (int64_t)made.extent)));
+        check_end(in, b, view, base_op_add_i64(b, offset, base_i64(b, (int64_t)made.extent)));
         if (vec_push(in->heap, &in->checks, made))
             *last = in->checks.count - 1;
     }
-    return field_at(b, base_op_add_ptr(b, bytes_in(in, b, view), wide),
+    return field_at(b, base_op_add_ptr(b, bytes_in(in, b, view), offset),
                     (uint32_t)attrs_of(a)[0].integer);
 }
 

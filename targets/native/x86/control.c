@@ -178,25 +178,23 @@ static void jump_by_table(assembler *as, const instruction *in, const machine_ca
                           uint32_t count, uint32_t otherwise)
 {
     const unsigned index = in->regs[RESULT];
-    const jump_table table = {new_label(as), otherwise, first, count};
+    const uint32_t table = label_of_table(as, first, count, otherwise);
     put_instruction(as, 0x8b | wide_if(in->size), index, in_register(in->regs[A]));
     if (first->value)
         apply_number(as, AS_SUB, in->size, index, first->value);
     apply_number(as, AS_CMP, in->size, index, first[count - 1].value - first->value);
     add_jump_to(as, IF_ABOVE, otherwise);
-    put_instruction(as, LEA, R11, beside_code(AT_LABEL, table.label, 0));
+    put_instruction(as, LEA, R11, beside_code(AT_LABEL, table, 0));
     put_instruction(as, 0x63 | WIDE, index,
                     (rm_operand){IN_MEMORY, R11, (uint8_t)index, .scale = 2});
     put_instruction(as, 0x03 | WIDE, index, in_register(R11));
     put_instruction(as, INDIRECT_GROUP, 4, in_register(index));
-    vec_push(as->mf->heap, &as->tables, table);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): each call has half of the cases */
 static void jump_among(assembler *as, const instruction *in, const machine_case *first,
                        uint32_t count, uint32_t otherwise)
 {
-    enum { FEWEST_IN_TABLE = 4, ENTRIES_FOR_EACH = 8 };
     make_room_in_draft(as);
     if (count < FEWEST_IN_TABLE) {
         for (uint32_t i = 0; i < count; i++) {
@@ -204,8 +202,7 @@ static void jump_among(assembler *as, const instruction *in, const machine_case 
             add_jump_to(as, IF_EQUAL, label_of_block(as, first[i].block));
         }
         add_jump_to(as, ALWAYS, otherwise);
-    } else if ((uint64_t)first[count - 1].value - (uint64_t)first->value <
-               (uint64_t)count * ENTRIES_FOR_EACH) {
+    } else if (fit_one_table(first, count)) {
         jump_by_table(as, in, first, count, otherwise);
     } else {
         const uint32_t half = count / 2, upper = new_label(as);

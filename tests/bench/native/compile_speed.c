@@ -23,7 +23,7 @@ static double time_stil(wl_workload w, bool from_builder)
 {
     double start = bench_now_ns();
     stil_module *module = build_with_stil(w, 1);
-    stil_optimize(module, NULL);
+    (from_builder ? stil_optimize : stil_clean_up)(module, NULL);
     start = from_builder ? start : bench_now_ns();
     stil_code *code = stil_compile(module, NULL);
     bench_require(stil_code_func(code, "f0"), "compile");

@@ -92,5 +92,6 @@ void edit_calls(call c);
 void begin_func(call c, stil_module *module);
 void function_calls(call c);
 void node_calls(call c);
+void loop_calls(call c);
 
 #endif

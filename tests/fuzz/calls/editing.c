@@ -211,7 +211,7 @@ void node_calls(call c)
     stil_node *node = pick(c.x % LABELS, c.y);
     stil_block *block = pick(BLOCKS, c.y);
     stil_var *var = var_of(NULL, c.z);
-    const stil_pass *pass = stil_registry_pass(stock_registry(), c.x % 16);
+    const stil_pass *pass = stil_registry_pass(stock_registry(), c.x % 32);
     switch (c.which) {
     case 0:
         stil_set_name(node, name_for(c.z));
@@ -262,5 +262,51 @@ void node_calls(call c)
     default:
         keep(BLOCKS, stil_next_block(pick(STMTS, c.x))),
             keep(BLOCKS, stil_entry_block(pick(STMTS, c.y)));
+    }
+}
+
+/* The kit, the cloner, and the analyses that go with them. */
+void loop_calls(call c)
+{
+    stil_stmt *stmt = pick(STMTS, c.x);
+    stil_var *var = var_of(NULL, c.y);
+    const size_t sizes[] = {c.y % 4, c.y / 4, 2};
+    switch (c.which) {
+    case 0:
+        keep(STMTS, stil_split_loop(stmt, c.y, NULL));
+        break;
+    case 1:
+        keep(STMTS, stil_tile_loops(stmt, sizes, c.z % 4, NULL));
+        break;
+    case 2:
+        keep(STMTS, stil_interchange_loops(stmt, NULL));
+        break;
+    case 3:
+        keep(STMTS, stil_fuse_loops(stmt, pick(STMTS, c.y), NULL));
+        break;
+    case 4:
+    case 5:
+    case 6:
+        keep(STMTS, stil_clone_stmt(state.b, stmt));
+        break;
+    case 7:
+        stil_map_var(state.b, var, var_of(stil_type_of(var), c.z));
+        break;
+    case 8:
+        keep(VARS, stil_mapped_var(state.b, var));
+        break;
+    case 9:
+        stil_count_loop(stmt, NULL), keep(VARS, stil_step_of(stmt, var));
+        break;
+    case 10:
+        stil_range_of(var, pick(c.z % 2 ? BLOCKS : ASSIGNS, c.x));
+        stil_is_known(var, (stil_role)(c.z % 16), var_of(NULL, c.z), pick(BLOCKS, c.x));
+        break;
+    case 11:
+        stil_overlap_of(pick(ASSIGNS, c.x), pick(ASSIGNS, c.y)),
+            stil_write_seen_by(pick(ASSIGNS, c.z));
+        break;
+    default:
+        operator_calls((call){c.z % 16, c.x, c.y, c.z});
     }
 }

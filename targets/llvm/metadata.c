@@ -1,6 +1,7 @@
-/* debug.c - source positions as debug locations. */
+/* metadata.c - source positions as debug locations, and regions as types that do not alias. */
 #include <inttypes.h>
 
+#include "il/analysis/memory/extents.h"
 #include "il/tree.h"
 #include "targets/llvm/writer.h"
 
@@ -91,10 +92,37 @@ void locate_at(llvm_writer *w, stil_pos position)
         position.line, position.column > UINT16_MAX ? 0 : position.column, w->scope);
 }
 
+static uint32_t new_region(llvm_writer *w, const char *name)
+{
+    if (!w->all_regions)
+        say(&w->metadata, "!%" PRIu32 " = !{!\"stil regions\"}\n",
+            w->all_regions = ++w->num_metadata);
+    const uint32_t type = ++w->num_metadata;
+    say(&w->metadata, "!%" PRIu32 " = !{!", type);
+    say_llvm_string(&w->metadata, name, strlen(name));
+    say(&w->metadata,
+        ", !%" PRIu32 ", i64 0}\n!%" PRIu32 " = !{!%" PRIu32 ", !%" PRIu32 ", i64 0}\n",
+        w->all_regions, type + 1, type, type);
+    return ++w->num_metadata;
+}
+
+void say_region(llvm_writer *w, const node *a)
+{
+    const char *name = region_of(w->f, a);
+    map_entry *entry = name ? map_insert(w->b.heap, &w->regions, span_of(name)) : NULL;
+    if (!entry)
+        return;
+    entry->number = entry->number ? entry->number : new_region(w, name);
+    say(&w->line, ", !tbaa !%zu%s", entry->number,
+        a->type && strcmp(name, CONSTANT_REGION) == 0 ? ", !invariant.load !{}" : "");
+}
+
 void say_metadata(llvm_writer *w, buffer *out)
 {
-    if (!w->unit)
+    if (!w->unit) {
+        say_buffer(out, &w->metadata);
         return;
+    }
     uint32_t next = w->num_metadata + 1;
     say(out,
         "\n!llvm.dbg.cu = !{!%" PRIu32 "}\n!llvm.module.flags = !{!%" PRIu32 ", !%" PRIu32 "}\n",
