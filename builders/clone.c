@@ -64,7 +64,7 @@ stil_var *stil_mapped_var(stil_builder *cursor, stil_var *var)
 
 static bool can_copy(stil_func *f, stmt_run run, const block *place)
 {
-    if (!run.first->node.reachable || !place->node.reachable)
+    if (!run.first || !run.first->node.reachable || !place->node.reachable)
         return report(blame_func(f), "a statement of the body can be cloned, to a reachable place");
     if (has_pinned(f, run))
         return report(blame_func(f), "a statement that has a PINNED operation cannot be cloned");
@@ -103,10 +103,12 @@ stil_stmt *stil_clone_stmt(stil_builder *cursor, stil_stmt *handle)
         return NULL;
     stil_func *f = cursor->f;
     const node *stmt = check_node(f, handle, STIL_NODE_STMT, "the statement to clone");
-    if (stmt && !stmt->attached)
+    if (!stmt)
+        return NULL;
+    if (!stmt->attached)
         return report(blame_inner(stmt), "the statement to clone must be part of the body");
-    stmt_run run = stmt ? run_of(f, stmt) : (stmt_run){0};
-    if (!stmt || !can_copy(f, run, cursor->current))
+    stmt_run run = run_of(f, stmt);
+    if (!can_copy(f, run, cursor->current))
         return NULL;
 
     /* Reads of locals will go just before their users, and must come after the copy. */

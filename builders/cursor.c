@@ -150,8 +150,8 @@ node *cursor_open(stil_builder *b, node_kind kind, const stil_var *cond)
     if (!innermost(b))
         b->control->anchor = b->anchor;
     const node *loop = kind == NODE_WHILE ? stmt : cursor_loop(b);
-    if (!stmt || !vec_push(heap_of(f), &b->control->open,
-                           (open_stmt){.stmt = ref_of(stmt), .loop = loop ? ref_of(loop) : 0}))
+    const open_stmt opened = {.stmt = stmt ? ref_of(stmt) : 0, .loop = loop ? ref_of(loop) : 0};
+    if (!stmt || !vec_extend(heap_of(f), &b->control->open, &opened, 1))
         return NULL;
     b->anchor = NULL;
     b->current = kind == NODE_SWITCH ? b->current : first_block(f, first_arm(f, stmt));

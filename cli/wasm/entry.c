@@ -55,7 +55,7 @@ static stil_func *add_outer_entry(stil_module *module, stil_func *entry)
     for (size_t i = 0; b && i < stil_num_params(entry); i++)
         vars[i] = stil_param(outer, i);
     const stil_assign *call = stil_call(b, entry, vars, stil_num_params(entry));
-    for (size_t i = 0; i < stil_num_results(call); i++)
+    for (size_t i = 0; b && i < stil_num_results(call); i++)
         vars[i] = stil_result(call, i);
     stil_return_values(b, vars, stil_num_results(call));
     stil_finish(b);

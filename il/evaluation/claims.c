@@ -23,7 +23,8 @@ struct noalias_claim {
     uint64_t tag;
     uint64_t origin, outer; /* the true one; and the tag that the argument had, or 0 */
     const char *name;
-    map ledger; /* leaves, by their numbers */
+    map ledger;   /* leaves, by their numbers */
+    bool is_lost; /* its pointer has gone where tags cannot follow */
 };
 
 /* ---- Ledgers ---- */
@@ -51,6 +52,17 @@ static void free_ledger(heap *h, map *ledger)
             heap_free(h, ledger->entries[i].pointer);
     map_free(h, ledger);
     *ledger = (map){0};
+}
+
+static void clear_range(const map *ledger, uint64_t address, uint64_t size)
+{
+    for (uint64_t at = address, count; ledger->count && at - address < size; at += count) {
+        const uint64_t room = LEAF_BYTES - at % LEAF_BYTES, left = size - (at - address);
+        leaf *own = find_leaf(ledger, at / LEAF_BYTES);
+        count = left < room ? left : room;
+        if (own)
+            memset(&own->bytes[at % LEAF_BYTES], 0, count * sizeof *own->bytes);
+    }
 }
 
 /* Returns the party that the access is at odds with, or NO_REGION. */
@@ -106,7 +118,8 @@ bool claim_noalias(stil_context *c, void *cell, const char *name)
                                 untagged(c, p.origin),
                                 is_tag(p.origin) ? p.origin : 0,
                                 name,
-                                {0}};
+                                {0},
+                                false};
     if (c->claims.count == 1 << INDEX_BITS || !vec_push(&c->heap, &c->claims, made))
         return false;
     p.origin = made.tag;
@@ -120,6 +133,16 @@ void end_claims(stil_context *c, uint32_t count)
         free_ledger(&c->heap, &vec_pop(&c->claims).ledger);
 }
 
+void lose_track_of(stil_context *c, const void *cell)
+{
+    uint64_t tag = pointer_in(cell).origin;
+    for (int i = 0; i < MOST_CHECKED && is_tag(tag) && claim_of(c, tag); i++) {
+        noalias_claim *claim = &c->claims.at[tag % (1 << INDEX_BITS)];
+        claim->is_lost = true;
+        tag = claim->outer;
+    }
+}
+
 static bool keeps_noalias(stil_context *c, pointer p, uint64_t size, bool writing)
 {
     uint64_t tag = is_tag(p.origin) ? p.origin : 0;
@@ -130,8 +153,8 @@ static bool keeps_noalias(stil_context *c, pointer p, uint64_t size, bool writin
         noalias_claim *claim = &c->claims.at[i];
         const bool is_own = claim->tag == tag;
         tag = is_own ? claim->outer : tag;
-        if (note_access(&c->heap, &claim->ledger, p.address, size,
-                        is_own ? OWN_POINTERS : OTHER_POINTERS, writing)) {
+        if (!claim->is_lost && note_access(&c->heap, &claim->ledger, p.address, size,
+                                           is_own ? OWN_POINTERS : OTHER_POINTERS, writing)) {
             stil_fail(c, STIL_TRAP_BAD_ACCESS,
                       "false claim: the parameter %s%s is [noalias], but the memory at 0x%" PRIx64
                       " is written, and reached both through it and otherwise",
@@ -145,16 +168,11 @@ static bool keeps_noalias(stil_context *c, pointer p, uint64_t size, bool writin
 
 /* ---- Regions ---- */
 
-void forget_regions_of(stil_context *c, uint64_t address, uint64_t size)
+void forget_claims_on(stil_context *c, uint64_t address, uint64_t size)
 {
-    for (uint64_t at = address, count; c->regions_touched.count && at - address < size;
-         at += count) {
-        const uint64_t room = LEAF_BYTES - at % LEAF_BYTES, left = size - (at - address);
-        leaf *own = find_leaf(&c->regions_touched, at / LEAF_BYTES);
-        count = left < room ? left : room;
-        if (own)
-            memset(&own->bytes[at % LEAF_BYTES], 0, count * sizeof *own->bytes);
-    }
+    clear_range(&c->regions_touched, address, size);
+    for (uint32_t i = c->claims.count; i-- > 0 && c->claims.count - i <= MOST_CHECKED;)
+        clear_range(&c->claims.at[i].ledger, address, size);
 }
 
 void forget_regions(stil_context *c)

@@ -30,8 +30,11 @@ bool claim_noalias(stil_context *c, void *cell, const char *name);
 /* Ends all but the first `count` of those claims. */
 void end_claims(stil_context *c, uint32_t count);
 
-/* Forgets what regions have touched: some bytes that are now a new object's, or all. */
-void forget_regions_of(stil_context *c, uint64_t address, uint64_t size);
+/* Stops checking the claims on a pointer that is about to become a number, or part of a C type. */
+void lose_track_of(stil_context *c, const void *cell);
+
+/* Forgets who has touched some bytes that are now a new object's; or what all regions have. */
+void forget_claims_on(stil_context *c, uint64_t address, uint64_t size);
 void forget_regions(stil_context *c);
 
 static inline bool has_claims(const stil_context *c)

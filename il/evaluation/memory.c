@@ -129,7 +129,7 @@ uint64_t stil_allow_memory(stil_context *context, void *bytes, size_t size, bool
     if (address >= limit || size > limit - address ||
         !add_region(context, (region){address, size, bytes, writable, true, NULL}))
         return 0;
-    forget_regions_of(context, address, size);
+    forget_claims_on(context, address, size);
     if (narrow)
         context->next_host_address = address + size + space.gap;
     return address;
@@ -217,7 +217,7 @@ uint64_t stil_stack_slot(stil_context *context, size_t size, size_t alignment)
         !vec_push(&context->heap, slots,
                   (region){address, size, memset(bytes, 0, size), true, false, NULL}))
         return 0;
-    forget_regions_of(context, address, size);
+    forget_claims_on(context, address, size);
     context->top.num_slots = slots->count;
     context->next_slot_address = address + size + space.gap;
     return address;

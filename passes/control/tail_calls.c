@@ -40,7 +40,7 @@ static bool returns(const block *b)
 
 static bool runs_off_end(const stil_func *f, const block *b)
 {
-    return b == last_block(f, node_at(f, f->body)) && falls_through(b) && b->node.reachable;
+    return b->node.reachable && falls_through(b) && b->node.parent == f->body && !b->node.next;
 }
 
 /* What a var is called after the block's jump. */

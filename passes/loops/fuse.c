@@ -30,7 +30,7 @@ static void find_use(const stil_func *f, ref *slot, void *with)
 static const char *why_not_adjacent(const stil_func *f, const node *first, const node *second)
 {
     use_finder finder = {first, false};
-    for (const node *n = next_of(f, first); n != second; n = next_of(f, n)) {
+    for (const node *n = next_of(f, first); !n || n != second; n = next_of(f, n)) {
         if (!n || n->kind != NODE_BLOCK)
             return "the second loop does not follow the first";
         EACH_NODE (a, f, n->first) {
@@ -57,8 +57,8 @@ const char *why_not_fused(stil_func *f, node *first, node *second)
     const loop_survey a = survey_loop(f, first), b = survey_loop(f, second);
     if (a.sets_local || b.sets_local)
         return WRITES_LOCAL;
-    /* An inner loop might not end. */
-    if ((a.traps && (b.traps || b.writes || b.has_inner_loop)) ||
+    /* An inner loop might not end, and a read may be good only if the first loop does not trap. */
+    if ((a.traps && (b.traps || b.reads || b.writes || b.has_inner_loop)) ||
         (b.traps && (a.writes || a.has_inner_loop)))
         return "a loop may trap, and would do so after other rounds of the other";
     return why_not_interleaved(f, &one, &other);
@@ -94,7 +94,7 @@ static void take_in(cloner *c, node *first, node *second)
 
 void fuse_loops(stil_func *f, node *first, node *second)
 {
-    for (const node *b = next_of(f, first); b != second; b = next_of(f, b))
+    for (const node *b = next_of(f, first); b->kind == NODE_BLOCK; b = next_of(f, b))
         while (b->first)
             place_assign(f, block_before(f, first), NULL, node_at(f, b->first));
     cloner c = {f, f, {0}};

@@ -7,6 +7,7 @@
  * memory.
  */
 #include "il/analysis/effects.h"
+#include "il/analysis/memory/extents.h"
 #include "il/edit/assign.h"
 #include "passes/memory/certainty.h"
 #include "passes/stock.h"
@@ -119,7 +120,7 @@ static uint32_t loops_to_leave(const hoister *h, const node *a, bool comes_first
     if (!h->memory || has_own_trap(h->f, a))
         return comes_first;
     EACH_ACCESS_OF (read, h->memory, a)
-        if (!read->is_safe)
+        if (!can_be_added(read))
             return h->is_certain[read - h->memory->accesses.at] || comes_first;
     return UINT32_MAX;
 }
@@ -133,6 +134,8 @@ static bool hoist_from(const hoister *h, uint32_t number)
          a = next) {
         next = next_of(h->f, a);
         stil_traits effects = effects_of(h->f, a);
+        /* To make a claim that the program did not is as bad as to add a trap. */
+        effects |= (effects & STIL_READS) && region_of(h->f, a) ? STIL_MAY_TRAP : 0;
         uint32_t depth =
             effects & (STIL_WRITES | STIL_PINNED) ? own_depth : least_depth(h, a, loop, effects);
         if ((effects & STIL_MAY_TRAP) && own_depth - depth > loops_to_leave(h, a, comes_first))

@@ -207,7 +207,7 @@ static node *add_level(rebuilder *r, loop_count c)
     node *loop = heap_exhausted(heap_of(f)) ? NULL : open_loop(&r->at);
     node *phi = loop ? add_loop_phi(f, loop, c.counter.start, c.counter.phi) : NULL;
     node *cond = compute(r->at, c.test, compute_with(r->at, STIL_ROLE_ADD, phi, c.lead), c.bound);
-    if (!cond)
+    if (!loop || !cond)
         return NULL;
     set_cond(f, loop, cond);
     for (size_t i = 0; i < r->num_carried; i++)
@@ -260,7 +260,7 @@ static void close_level(rebuilder *r)
 static node *finish_rebuilding(rebuilder *r)
 {
     stil_func *f = r->at.f;
-    if (!heap_exhausted(heap_of(f)))
+    if (r->depth > 0 && !heap_exhausted(heap_of(f)))
         copy_code(r);
     free_cloner(&r->copies);
     while (r->depth > 0 && !heap_exhausted(heap_of(f)))
@@ -317,7 +317,7 @@ node *tile_nest(stil_func *f, const counted_nest *nest, const size_t *sizes)
 {
     rebuilder r;
     start_rebuilding(&r, f, nest);
-    node *rounds[MOST_LEVELS];
+    node *rounds[MOST_LEVELS] = {NULL};
     loop_count within[MOST_LEVELS];
     for (size_t level = 0; level < nest->depth; level++)
         rounds[level] = count_rounds(r.at, &nest->counts[level]);

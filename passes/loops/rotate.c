@@ -165,7 +165,7 @@ static bool would_gain(const memory_map *m, loop_span loop)
             has_invariant_operands(f, a, num_operands(a) - (x->writes && x->is_plain), stmt);
         if (x->traps)
             return may_move && !has_written && !x->writes && is_undisturbed(m, x, loop);
-        if (may_move && (x->writes ? x->is_plain : !x->is_safe) && is_undisturbed(m, x, loop))
+        if (may_move && (x->writes ? x->is_plain : !can_be_added(x)) && is_undisturbed(m, x, loop))
             return true;
         has_written |= x->writes;
     }

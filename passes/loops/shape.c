@@ -27,6 +27,7 @@ static void survey_block(const stil_func *f, const node *loop, const block *b, l
 {
     EACH_NODE (a, f, b->node.first) {
         s->traps |= has_own_trap(f, a);
+        s->reads |= !has_local(a) && (effects_of(f, a) & STIL_READS);
         s->has_pinned |= (traits_of(f, a) & STIL_PINNED) != 0;
         *(has_local(a) ? &s->sets_local : &s->writes) |= (effects_of(f, a) & STIL_WRITES) != 0;
     }

@@ -29,7 +29,7 @@ typedef struct {
     bool returns;
     bool traps; /* by a statement, or by an assignment otherwise than by a bad access */
     bool sets_local;
-    bool writes;
+    bool reads, writes; /* memory or a global */
     bool has_pinned;
 } loop_survey;
 

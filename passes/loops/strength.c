@@ -1,6 +1,6 @@
 /* strength.c - replaces a product of a loop's counter by a counter of its own, which only adds.
  *
- * What is then done to the product alone, such as adding it to a pointer, goes into the new counter
+ * What is then done to the product alone, such as adding an offset, goes into the new counter
  * too.
  */
 #include "il/analysis/numbers/affine.h"
@@ -59,8 +59,7 @@ static bool extend_progression(reducer *r, node *a, unsigned side)
     const stil_role role = role_of(r->f, a);
     node *var = operand(r->f, a, side), *other = operand(r->f, a, 1 - side);
     const bool scales = role == STIL_ROLE_MUL || (role == STIL_ROLE_SHL && side == 0);
-    if (!scales && role != STIL_ROLE_ADD && role != STIL_ROLE_ADD_PTR &&
-        (role != STIL_ROLE_SUB || side))
+    if (!scales && role != STIL_ROLE_ADD && (role != STIL_ROLE_SUB || side))
         return false;
     for (progression *p = r->found; var->uses == 1 && p < r->found + r->count; p++) {
         if (p->var != var)
@@ -77,7 +76,7 @@ static bool extend_progression(reducer *r, node *a, unsigned side)
 static void look_at_assign(reducer *r, node *a)
 {
     const stil_role role = role_of(r->f, a);
-    if (role < STIL_ROLE_ADD || role > STIL_ROLE_ADD_PTR || a->arity != 2 || a->retired ||
+    if (role < STIL_ROLE_ADD || role > STIL_ROLE_SHL || a->arity != 2 || a->retired ||
         (role != STIL_ROLE_MUL && !r->count))
         return;
     for (unsigned side = 0; side < 2 && !heap_exhausted(heap_of(r->f)); side++) {
@@ -102,8 +101,7 @@ static bool reduce_in(stil_func *f, const node *loop)
     block *latch = block_at(f, preds_of(head)[1 - block_before(f, loop)->slot]);
     for (const progression *p = r.found; p < r.found + r.count; p++) {
         node *phi = add_loop_phi(f, loop, p->start, p->var);
-        const stil_role sum = p->var->type == STIL_TYPE_PTR ? STIL_ROLE_ADD_PTR : STIL_ROLE_ADD;
-        node *next = compute((spot){f, latch, NULL, p->var}, sum, phi, p->gain);
+        node *next = compute((spot){f, latch, NULL, p->var}, STIL_ROLE_ADD, phi, p->gain);
         if (!next)
             break;
         set_next(f, loop, phi, next);

@@ -47,11 +47,9 @@ static void advance(repeater *r)
 {
     for (uint32_t i = 0; i < r->next.count; i += 2)
         r->next.at[i + 1] = ref_of(copy_of(&r->copies, node_at(r->f, r->next.at[i])));
-    uint32_t i = 1;
-    EACH_NODE (phi, r->f, heap_exhausted(heap_of(r->f)) ? 0 : r->header.first->phis) {
+    const node *phi = node_or_null(r->f, r->header.first->phis);
+    for (uint32_t i = 1; phi && i < r->next.count; i += 2, phi = next_of(r->f, phi))
         map_node(&r->copies, phi, node_at(r->f, r->next.at[i]));
-        i += 2;
-    }
 }
 
 static bool append(repeater *r, stmt_run run)

@@ -46,9 +46,10 @@ static bool take_from_arms(const forwarder *w, const memory_access *load, uint32
     const dominators *d = w->m->nest->d;
     block *join = numbered_block(d, number);
     const memory_access *stores[MOST_ARMS];
-    if (join->num_preds > MOST_ARMS || load->settled > d->order.tree.at[number].parent + 1)
+    const uint32_t count = join->num_preds;
+    if (count > MOST_ARMS || load->settled > d->order.tree.at[number].parent + 1)
         return false;
-    for (uint32_t i = 0; i < join->num_preds; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const uint32_t pred = number_of(&d->order, block_at(f, preds_of(join)[i]));
         stores[i] = pred < number ? write_seen_from(w->m, load, pred).write : NULL;
         if (!gives_all_of(f, stores[i], load))
@@ -56,7 +57,7 @@ static bool take_from_arms(const forwarder *w, const memory_access *load, uint32
     }
     const node *a = node_at(f, load->assign);
     node *phi = insert_phi(f, join, type_of(f, a), a);
-    for (uint32_t i = 0; phi && i < join->num_preds; i++) {
+    for (uint32_t i = 0; phi && i < count; i++) {
         const spot at = {f, block_at(f, preds_of(join)[i]), NULL, a};
         set_operand(f, phi, i, read_from(at, moved_var(f, stores[i]), stores[i], load));
     }

@@ -57,8 +57,10 @@ static bool is_own(const keeper *k, const place *p, const memory_access *x)
 static bool study_place(const keeper *k, place *p)
 {
     const bool is_transient = p->store->kind == IN_SLOT && p->store->is_private;
-    p->is_there = p->store->is_safe;
-    p->is_written = is_transient && p->store->is_safe;
+    p->is_there = can_be_added(p->store);
+    /* To load a bool and store it again may change its byte. */
+    p->is_written =
+        is_transient && p->is_there && moved_var(k->f, p->store)->type != STIL_TYPE_BOOL;
     EACH_ACCESS_IN (x, k->m, k->span.head, k->span.end) {
         const bool is_certain =
             k->is_certain[x - k->m->accesses.at] && k->m->nest->of_block.at[x->block] == k->loop;

@@ -35,7 +35,9 @@ static bool is_positive(const knowledge *k, const node *var)
 static node *same_operand(const knowledge *k, const node *a)
 {
     const stil_role role = role_of(k->f, a);
-    node *x = num_operands(a) > 1 ? operand(k->f, a, 0) : NULL, *y = x ? operand(k->f, a, 1) : NULL;
+    if (num_operands(a) < 2)
+        return NULL;
+    node *x = operand(k->f, a, 0), *y = operand(k->f, a, 1);
     if (role == STIL_ROLE_SELECT) {
         const node *known = known_value(k, x);
         return known ? operand(k->f, a, known->bits ? 1 : 2) : NULL;

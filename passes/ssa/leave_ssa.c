@@ -177,7 +177,7 @@ static bool run(stil_func *f, void *user)
 
     converter c = {.f = f, .end = f->next_ref, .reads = heap_zeroed(h, f->next_ref, sizeof(ref))};
     c.locals = c.reads ? choose_locals(f) : NULL;
-    if (!heap_exhausted(h)) {
+    if (c.locals && !heap_exhausted(h)) {
         EACH_BLOCK (b, f)
             convert_block(&c, b);
         EACH_BLOCK (b, f)

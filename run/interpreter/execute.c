@@ -246,6 +246,9 @@ static stil_trap_code execute(stil_context *c, activation *state)
                 break;
             trap = STIL_TRAP_OUT_OF_MEMORY;
             continue;
+        case STEP_LOSE_TRACK:
+            lose_track_of(c, frame + s->a);
+            break;
         case STEP_END_CLAIMS:
             end_claims(c, c->claims.count - s->a);
             break;

@@ -203,10 +203,21 @@ static uint32_t number_of_region(translator *t, const char *name)
     return entry ? (uint32_t)entry->number : NO_REGION;
 }
 
+/* Whether its result may hold a pointer in a form that has no origin. */
+static bool hides_pointers(const stil_func *f, const node *a)
+{
+    const stil_type *type = a->type ? type_of(f, a) : NULL;
+    return type && !(traits_of(f, a) & STIL_READS) &&
+           (type == STIL_I64 || (a->type > STIL_TYPE_PTR && !type->holds_pointers));
+}
+
 static void translate_op(translator *t, const node *a)
 {
     stil_evaluator evaluate = op_of(t->f, a)->evaluate;
     const placed_site *site = make_site(t, a);
+    for (uint32_t i = 0; i < num_operands(a); i++)
+        if (operand(t->f, a, i)->type == STIL_TYPE_PTR && hides_pointers(t->f, a))
+            emit(t, (step){.code = STEP_LOSE_TRACK, .a = cell(t, operand(t->f, a, i))});
     const char *region_name = region_of(t->f, a);
     if (region_name)
         emit(t, (step){.code = STEP_REGION, .a = number_of_region(t, region_name)});

@@ -21,6 +21,7 @@ typedef enum {
     STEP_STORE,         /* the reverse */
     STEP_REGION,        /* what follows is in the region with the number a */
     STEP_CLAIM,         /* the parameter a, which is called `name`, is [noalias] */
+    STEP_LOSE_TRACK,    /* of the claims on the pointer a */
     STEP_END_CLAIMS,    /* the function has made a of those */
     STEP_JUMP,          /* to step b */
     STEP_LOOP,          /* the same, backwards */

@@ -233,7 +233,7 @@ static void declare_symbols(writer *w, buffer *out)
 
 static void write_source(writer *w, buffer *out, buffer *declarations)
 {
-    w->names_regions = names_any_region(w->b.m);
+    w->names_regions = names_any_region(w->b.m) && only_copies_bytes(w->b.m);
     for (stil_func *f = stil_first_func(w->b.m); f && stil_ok(w->b.m); f = stil_next_func(f))
         if (f->body)
             define_func(w, f);

@@ -5,6 +5,8 @@
  * those of no region do, and so may overlap anything.
  */
 #include "il/analysis/memory/extents.h"
+#include "il/rhs.h"
+#include "il/tree.h"
 #include "targets/c/writer.h"
 
 typedef struct {
@@ -16,6 +18,24 @@ typedef struct {
  * call. */
 const char apart_from_callers[] = "#ifdef __clang__\n__attribute__((noinline))\n"
                                   "#elif defined __GNUC__\n__attribute__((noipa))\n#endif\n";
+
+static bool may_be_typed(const stil_func *f, const node *a)
+{
+    if (a->kind == NODE_GET_GLOBAL || a->kind == NODE_SET_GLOBAL)
+        return is_visible(a->spill->symbol);
+    return a->kind == NODE_OP && (traits_of(f, a) & (STIL_READS | STIL_WRITES)) &&
+           !is_stock_op(op_of(f, a));
+}
+
+bool only_copies_bytes(const stil_module *m)
+{
+    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
+        EACH_BLOCK (b, f)
+            EACH_NODE (a, f, b->node.first)
+                if (may_be_typed(f, a))
+                    return false;
+    return true;
+}
 
 static const char *name_for(writer *w, const char *what, const char *region)
 {

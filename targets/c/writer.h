@@ -73,6 +73,9 @@ span next_result(const char **at);
 
 /* ---- regions.c ---- */
 
+/* Whether the C has no other access of a definite type, with which one in a region may overlap. */
+bool only_copies_bytes(const stil_module *m);
+
 /* The name of a function that makes a load or a store in its region, or NULL for the usual one. */
 const char *region_helper_for(writer *w, const node *a);
 

@@ -106,15 +106,32 @@ static uint32_t new_region(llvm_writer *w, const char *name)
     return ++w->num_metadata;
 }
 
+/* Loads of constants are in a scope that no store touches.  `!invariant.load` would say that the
+ * bytes were always so, even before a stack slot was zeroed. */
+static uint32_t scope_of_constants(llvm_writer *w)
+{
+    if (w->constants)
+        return w->constants;
+    const uint32_t domain = w->num_metadata + 1, scope = domain + 1;
+    w->constants = w->num_metadata += 3;
+    say(&w->metadata,
+        "!%" PRIu32 " = distinct !{!%" PRIu32 "}\n!%" PRIu32 " = distinct !{!%" PRIu32 ", !%" PRIu32
+        "}\n!%" PRIu32 " = !{!%" PRIu32 "}\n",
+        domain, domain, scope, scope, domain, w->constants, scope);
+    return w->constants;
+}
+
 void say_region(llvm_writer *w, const node *a)
 {
     const char *name = region_of(w->f, a);
+    if (!a->type || (name && strcmp(name, CONSTANT_REGION) == 0))
+        say(&w->line, ", !%s !%" PRIu32, a->type ? "alias.scope" : "noalias",
+            scope_of_constants(w));
     map_entry *entry = name ? map_insert(w->b.heap, &w->regions, span_of(name)) : NULL;
     if (!entry)
         return;
     entry->number = entry->number ? entry->number : new_region(w, name);
-    say(&w->line, ", !tbaa !%zu%s", entry->number,
-        a->type && strcmp(name, CONSTANT_REGION) == 0 ? ", !invariant.load !{}" : "");
+    say(&w->line, ", !tbaa !%zu", entry->number);
 }
 
 void say_metadata(llvm_writer *w, buffer *out)

@@ -18,7 +18,7 @@ typedef struct {
     map files;   /* by the address of a source: its node of metadata */
     map regions; /* by name: the node that tags their accesses */
     uint32_t num_metadata;
-    uint32_t unit, all_regions; /* these are numbers of metadata, or 0 */
+    uint32_t unit, all_regions, constants; /* these are numbers of metadata, or 0 */
     uint32_t subprogram, scope, location;
     stil_pos position; /* of `location` */
 

@@ -76,6 +76,16 @@ TEST(trips_are_counted_unless_the_counter_wraps)
     }
 }
 
+TEST(a_counter_that_takes_every_value_has_no_count)
+{
+    read_body("^entry: while { ^head: %%i: i64 = phi ^entry 0, ^body %%next; %%more = ule_i64 %%i, "
+              "-1 } %%more do {\n"
+              "^body: %%next = add_i64 %%i, 1 }");
+    stil_loop_count count;
+    assert_true(stil_count_loop(stil_loop_of(block_named(func, "head")), &count));
+    assert_true(!count.has_trips && count.may_overshoot);
+}
+
 TEST(a_counter_has_a_start_a_step_and_a_bound)
 {
     const stil_stmt *loop = read_loop("9", "lt_i32 %n, %i", "-2");
@@ -189,6 +199,7 @@ TEST(a_read_sees_a_write_a_join_or_the_start)
 }
 
 RUN_TESTS(CASE(trips_are_counted_unless_the_counter_wraps),
+          CASE(a_counter_that_takes_every_value_has_no_count),
           CASE(a_counter_has_a_start_a_step_and_a_bound),
           CASE(a_range_follows_from_operations_and_from_tests_that_dominate),
           CASE(a_counter_is_within_its_bounds_if_it_cannot_wrap),

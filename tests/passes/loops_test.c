@@ -135,6 +135,7 @@ TEST(it_says_why_not)
                    "carried from round to round");
     assert_refuses(INTERCHANGE, "", NEST("%x = div_i64 $i, $j"), "may trap");
     assert_refuses(INTERCHANGE, "", NEST("%c = eq_i64 $i, $j; if %c { break }"), "left otherwise");
+    assert_refuses(FUSE, "", FOR("i", "1", "check_bounds $i, 99") SUM_FROM("0"), "may trap");
     assert_refuses(FUSE, "[noalias]", COPY SUM_FROM("1"), "their order would change");
     assert_refuses(FUSE, "[noalias]", COPY "store_i64 %out, 1\n" SUM_FROM("0"),
                    "between the loops");

@@ -42,7 +42,8 @@ static outcome observe(stil_module *m)
 /* STIL_TEST_SEED moves the whole range. */
 static uint64_t first_seed(void)
 {
-    return getenv("STIL_TEST_SEED") ? strtoull(getenv("STIL_TEST_SEED"), NULL, 10) : 0;
+    const char *text = getenv("STIL_TEST_SEED");
+    return text ? strtoull(text, NULL, 10) : 0;
 }
 
 static uint64_t last_seed;
@@ -162,29 +163,29 @@ TEST(compilers_agree)
 
 /* ---- The kit ---- */
 
-static stil_stmt *split(stil_stmt *loop, uint64_t *dice, const char **why)
+static stil_stmt *split(stil_stmt *loop, uint64_t dice, const char **why)
 {
-    return stil_split_loop(loop, 1 + roll(dice, 4), why);
+    return stil_split_loop(loop, 1 + roll(&dice, 4), why);
 }
 
-static stil_stmt *tile(stil_stmt *loop, uint64_t *dice, const char **why)
+static stil_stmt *tile(stil_stmt *loop, uint64_t dice, const char **why)
 {
     size_t sizes[3];
     for (size_t i = 0; i < LENGTH(sizes); i++)
-        sizes[i] = 1 + roll(dice, 3);
+        sizes[i] = 1 + roll(&dice, 3);
     stil_stmt *made = NULL;
     for (size_t depth = LENGTH(sizes); depth > 0 && !made; depth--)
         made = stil_tile_loops(loop, sizes, depth, why);
     return made;
 }
 
-static stil_stmt *interchange(stil_stmt *loop, uint64_t *dice, const char **why)
+static stil_stmt *interchange(stil_stmt *loop, uint64_t dice, const char **why)
 {
     (void)dice;
     return stil_interchange_loops(loop, why);
 }
 
-static stil_stmt *fuse(stil_stmt *loop, uint64_t *dice, const char **why)
+static stil_stmt *fuse(stil_stmt *loop, uint64_t dice, const char **why)
 {
     (void)dice;
     stil_stmt *next = stil_next_sibling(loop);
@@ -194,7 +195,7 @@ static stil_stmt *fuse(stil_stmt *loop, uint64_t *dice, const char **why)
 }
 
 /* A body is run twice in each round of a split loop, as a user's pass would have it. */
-static stil_stmt *double_body(stil_stmt *loop, uint64_t *dice, const char **why)
+static stil_stmt *double_body(stil_stmt *loop, uint64_t dice, const char **why)
 {
     (void)dice;
     stil_stmt *first = stil_split_loop(loop, 2, why);
@@ -228,7 +229,7 @@ TEST(the_kit_keeps_the_meaning_or_says_why_not)
 {
     static const struct {
         const char *name;
-        stil_stmt *(*call)(stil_stmt *loop, uint64_t *dice, const char **why);
+        stil_stmt *(*call)(stil_stmt *loop, uint64_t dice, const char **why);
     } tools[] = {{"split", split},
                  {"tile", tile},
                  {"interchange", interchange},
@@ -248,7 +249,7 @@ TEST(the_kit_keeps_the_meaning_or_says_why_not)
             while (num_loops-- > 0) {
                 const char *why = "";
                 stil_stmt *loop = loop_numbered(m, num_loops);
-                const bool is_done = loop && roll(&dice, 4) && tools[i].call(loop, &dice, &why);
+                const bool is_done = loop && roll(&dice, 4) && tools[i].call(loop, dice, &why);
                 assert_true(is_done == !why);
                 changed |= is_done;
             }

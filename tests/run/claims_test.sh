@@ -61,4 +61,73 @@ holds_and_is_checked constant "region 'constant'"
 
 program '' '[region=left]' ''
 check 'an access of no region may touch any' prints 5 runs 0
+
+# keeps RESULT ARGUMENT...: a program on standard input has that result, however it is run.
+keeps() {
+    { echo 'stil 1 base' && cat; } >"$work/true.stil"
+    for way in '' -O '-p optimize,optimize' '-O --engine native' '-O --engine cc'; do
+        # shellcheck disable=SC2086
+        prints "$1" "$stil" run $way "$work/true.stil" --entry main -- "${@:2}" || return
+    done
+}
+
+check 'a load that never runs claims no region' keeps 42 0 0 <<'END'
+data @d align 8 = zeros 16
+func @main(%rounds: i64, %offset: i64) -> i64 {
+  local $i: i64
+  %d = address_of<@d>; %p = add_ptr %d, %offset
+  store_i64 %p, 42 [region=b]
+  while { %more = lt_i64 $i, %rounds } %more do { %x = load_i64 %d [region=a]; $i = add_i64 $i, %x }
+  %y = load_i64 %d; %sum = add_i64 $i, %y
+  return %sum
+}
+END
+check 'nor does it break a claim of noalias' keeps 0 0 <<'END'
+data @d align 8 = zeros 8
+func @f(%p: ptr [noalias], %rounds: i64) -> i64 {
+  local $i: i64
+  %d = address_of<@d>
+  store_i64 %p, 1
+  while { %more = lt_i64 $i, %rounds } %more do { %x = load_i64 %d; $i = add_i64 $i, %x }
+  return $i
+}
+func @main(%rounds: i64) -> i64 { %d = address_of<@d>; %r = call @f(%d, %rounds); return %r }
+END
+check 'memory that is freed and allocated again is another' keeps 2 <<'END'
+import func @calloc(i64, i64) -> ptr
+import func @free(ptr)
+func @f(%p: ptr [noalias]) -> i64 {
+  store_i64 %p, 1; call @free(%p)
+  %q = call @calloc(1, 8); store_i64 %q, 2; %x = load_i64 %q; call @free(%q)
+  return %x
+}
+func @main() -> i64 { %p = call @calloc(1, 8); %r = call @f(%p); return %r }
+END
+check 'a pointer that has been a number still comes from its parameter' keeps 2 <<'END'
+func @f(%p: ptr [noalias]) -> i64 {
+  %number = ptr_to_i64 %p; %q = i64_to_ptr %number
+  store_i64 %p, 1; store_i64 %q, 2; %x = load_i64 %p
+  return %x
+}
+func @main() -> i64 { %p = stack_slot<8, 8>; %r = call @f(%p); return %r }
+END
+
+# compiled RESULT COMPILER EXTENSION HOST: the same for @f, from a host in C.
+compiled() {
+    { echo 'stil 1 base' && cat; } | "$stil" opt - -o "$work/module.$3" &&
+        printf '#include <stdio.h>\n%s\n' "$4" >"$work/host.c" &&
+        "$2" -w -O2 "$work/module.$3" "$work/host.c" -o "$work/host" && prints "$1" "$work/host"
+}
+check 'a region may overlap a global of another type' \
+    compiled 7 gcc c 'extern long g; long f(void *); int main(void) { printf("%ld\n", f(&g)); }' <<'END'
+export global @g: i64 = 0
+export func @f(%p: ptr) -> i64 { set @g, 1; store_i32 %p, 7 [region=a]; %x = get @g; return %x }
+END
+check 'a constant stack slot is zero' \
+    compiled 5 clang-19 ll 'long f(long); int main(void) { printf("%ld\n", f(8)); }' <<'END'
+export func @f(%k: i64) -> i64 {
+  %slot = stack_slot<64, 8>; %p = add_ptr %slot, %k; %x = load_i64 %p [region=constant]; %y = add_i64 %x, 5
+  return %y
+}
+END
 finish

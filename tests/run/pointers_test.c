@@ -184,6 +184,29 @@ TEST(a_pointer_made_of_a_number_belongs_to_the_object_there)
     }
 }
 
+TEST(the_passes_allow_for_what_operators_do_to_bytes)
+{
+    for (int mode = 0; set_mode(mode); mode++) {
+        assert_int_equal(value_of(0, "%s = stack_slot<8, 8>; link_to %box, %s; store_i64 %s, 42\n"
+                                     "%p = load_ptr %box; %r = load_i64 %p"),
+                         42);
+        assert_int_equal(
+            value_of(0,
+                     "local $i: i64; %s = stack_slot<8, 8>; %q = add_ptr %s, %n; store8_i64 %q, 5\n"
+                     "while { %c = lt_i64 $i, %n } %c do {\n"
+                     "  %x = load_bool %s; %y = not_bool %x; %g = gt_i64 $i, 3; if %g { store_bool "
+                     "%s, %y }\n"
+                     "  $i = add_i64 $i, 1 }\n%r = uload8_i64 %q"),
+            5);
+        assert_int_equal(value_of(2, "local $i: i64; %x = ptr_to_i64 %a\n"
+                                     "while { %c = lt_i64 $i, %n } %c do {\n"
+                                     "  %y = mul_i64 $i, %d; %z = add_i64 %y, %x; %p = add_ptr "
+                                     "null, %z; store_i64 %p, 7\n"
+                                     "  $i = add_i64 $i, 1 }\n%r = load_i64 %b"),
+                         7);
+    }
+}
+
 TEST(the_ranges_of_the_host_are_objects_even_where_they_touch)
 {
     stil_module *m = read_base("func @f(%p: ptr, %i: i64) -> i64 {\n"
@@ -294,6 +317,7 @@ TEST(c_can_follow_a_pointer_and_give_it_back)
 RUN_TESTS(CASE(a_pointer_that_strays_into_another_object_traps), CASE(one_that_comes_back_works),
           CASE(a_stray_has_its_true_address),
           CASE(a_pointer_made_of_a_number_belongs_to_the_object_there),
+          CASE(the_passes_allow_for_what_operators_do_to_bytes),
           CASE(the_ranges_of_the_host_are_objects_even_where_they_touch),
           CASE(strays_go_with_the_slot_that_holds_them),
           CASE(an_operator_is_checked_at_the_bytes_that_it_states),

@@ -65,6 +65,7 @@ check 'and an endless loop can be stopped' ends_with 'limit' '(loop (br 0))' --m
 
 # ---- One function of a module ----
 
+# shellcheck disable=SC2016
 assemble counter '(import "env" "cos" (func $cos (param f64) (result f64))) (memory 1) (data (i32.const 8) "\05")
     (global $calls (mut i32) (i32.const 0)) (func $begin (global.set $calls (i32.const 100))) (start $begin)
     (func (export "peek") (param i32) (result i32 f64)

@@ -92,7 +92,7 @@ static void add_access(const lister *l, memory_access x)
 {
     memory_map *m = l->m;
     heap *h = heap_of(l->f);
-    if (!vec_push(h, &m->accesses, x))
+    if (!vec_extend(h, &m->accesses, &x, 1))
         return;
     if (!m->first_access.at[x.assign])
         m->first_access.at[x.assign] = m->accesses.count;

@@ -106,6 +106,10 @@ static uint32_t harmless_operands(const stil_func *f, const node *a)
         return size_moved_by(f, a) != 0;
     if (!(traits_of(f, a) & (STIL_READS | STIL_WRITES)))
         return a->type == STIL_TYPE_BOOL ? UINT32_MAX : 0;
+    /* What a user's operator writes may be one of its pointers. */
+    if ((traits_of(f, a) & STIL_WRITES) &&
+        !stil_find_clause(op_of(f, a)->clauses, STIL_CLAUSE_STOCK))
+        return 0;
     for (uint32_t i = 0; i < num_results(a); i++)
         if (result(f, a, i)->type > STIL_TYPE_F64)
             return 0;

@@ -39,6 +39,13 @@ typedef struct {
     int64_t scale, offset;
 } memory_access;
 
+/* Whether it may be made where the program did not make it.  That could make a true claim false:
+ * its own of a region, or that of a [noalias] parameter which points into the same data. */
+static inline bool can_be_added(const memory_access *x)
+{
+    return x->is_safe && !x->region && (x->kind != IN_DATA || x->is_constant);
+}
+
 /* `at_once` says that a var means the same value in both, as it does within one round of a loop. */
 stil_overlap overlap_of(const stil_func *f, const memory_access *a, const memory_access *b,
                         bool at_once);

@@ -7,9 +7,9 @@ bool affine_step(const stil_func *f, const node *a, affine *form)
     if (a->erased || (role != STIL_ROLE_ADD && role != STIL_ROLE_SUB && role != STIL_ROLE_MUL &&
                       role != STIL_ROLE_SHL))
         return false;
-    node *x = operand(f, a, 0), *y = operand(f, a, 1);
-    if (x->kind == NODE_LITERAL && (role == STIL_ROLE_ADD || role == STIL_ROLE_MUL))
-        EXCHANGE(node *, x, y);
+    const bool is_turned =
+        operand(f, a, 0)->kind == NODE_LITERAL && (role == STIL_ROLE_ADD || role == STIL_ROLE_MUL);
+    node *x = operand(f, a, is_turned), *y = operand(f, a, !is_turned);
     if (y->kind != NODE_LITERAL)
         return false;
     const uint64_t scale = role == STIL_ROLE_MUL   ? y->bits
@@ -25,7 +25,7 @@ affine affine_of(const stil_func *f, node *var)
     enum { MOST_STEPS = 16 };
     uint64_t scale = 1, offset = 0;
     affine step;
-    for (int i = 0; i < MOST_STEPS && affine_step(f, var, &step); i++) {
+    for (int i = 0; i < MOST_STEPS && affine_step(f, var, &step) && step.var; i++) {
         offset += scale * (uint64_t)step.offset;
         scale *= (uint64_t)step.scale;
         var = step.var;

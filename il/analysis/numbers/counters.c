@@ -136,8 +136,9 @@ bool known_trips(const loop_count *c, uint64_t *trips)
         *trips = 0;
         return true;
     }
-    *trips = (distance - stops_at_bound(c)) / stride + 1;
-    return (wide)from + (wide)*trips * stride < (wide)1 << width_of(c->bound->type);
+    const wide count = (wide)((distance - stops_at_bound(c)) / stride) + 1;
+    *trips = (uint64_t)count;
+    return from + count * stride < (wide)1 << width_of(c->bound->type);
 }
 
 /* ---- The public face ---- */

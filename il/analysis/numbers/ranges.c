@@ -103,7 +103,7 @@ static wide bound_counter(knowledge *k, const loop_count *c)
     const stil_interval from = range_now(k, first), to = range_now(k, c->bound);
     const course start = course_of(from, sign), all = course_of(full_range(phi->type), sign);
     const wide stride = stride_of(c), lead = (wide)sign * c->lead;
-    if (lead < 0 || lead > stride || stride > INT32_MAX ||
+    if (!stride || lead < 0 || lead > stride || stride > INT32_MAX ||
         (c->test == STIL_ROLE_UNEQUAL &&
          (stride != 1 || !proves_ahead(k, sign, first, (int64_t)lead, c->bound))))
         return -1;

@@ -162,7 +162,7 @@ void expand_access(instance *in)
     if (!in->memory || (uint64_t)attrs_of(a)[0].integer > UINT32_MAX)
         stil_error(b.raw, (stil_pos){0}, "%s needs a memory, and an offset from 0 to 2^32 - 1",
                    op_of(func_of(a), a)->name);
-    if (!stil_ok(in->m) || !turn_to(in, func_of(a)))
+    if (!in->memory || !stil_ok(in->m) || !turn_to(in, func_of(a)))
         return;
     memory_view *view = view_in(in, block_at(in->func, a->parent));
     const base_var place = operand(in->func, a, 0)->kind == NODE_LITERAL
