@@ -253,11 +253,16 @@ void lower_symbols(lowerer *l)
         if (is_going(l))
             lower_symbol(l, s);
     }
+    /* Before the bodies, whose operators may look at the items that they name. */
+    EACH_SYMBOL (s, l->from) {
+        if (!is_going(l) || s->kind != NODE_ITEM || !only_symbol(l, s))
+            continue;
+        turn_to(l, s);
+        complete_item(l, (stil_item *)s, only_symbol(l, s));
+    }
     EACH_SYMBOL (s, l->from) {
         const symbol *last = l->to->last_symbol;
         turn_to(l, s);
-        if (is_going(l) && s->kind == NODE_ITEM && only_symbol(l, s))
-            complete_item(l, (stil_item *)s, only_symbol(l, s));
         if (is_going(l) && l->outer_twins[s->id])
             join_twins(l, (stil_func *)s, only_symbol(l, s), l->outer_twins[s->id]);
         if (is_going(l) && s->kind == NODE_FUNC && ((stil_func *)s)->body)

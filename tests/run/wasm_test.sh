@@ -132,4 +132,13 @@ checks_left() {
 check 'a loop within the declared memory needs no checks' checks_left 0 16384
 check 'one that goes a word further does' checks_left 1 16385
 
+# An operator that WebAssembly lacks makes the writer lower the module, whose tag comes last.
+lowers_with_tag() {
+    "$stil" opt - -o "$work/tagged.wasm" <<'END' && "$stil" check "$work/tagged.wasm"
+stil 1 wasm
+func @f(%x: i32) { %y = min_i32 %x, 5; throw<@oops> %y }
+item @oops = tag<func(i32) -> ()>
+END
+}
+check 'a tag is known to the functions before it' lowers_with_tag
 finish
