@@ -85,7 +85,7 @@ bool ssa_declare(ssa *s, node *local)
         return false;
     if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->locals.count + 1))
         return false;
-    s->cells.count += !s->has_log;
+    s->cells.count = s->has_log ? s->cells.count : s->locals.count + 1;
     local->index = s->locals.count;
     return vec_push(s->heap, &s->locals,
                     (ssa_local){local, .latest.block = UINT32_MAX, .lenient = local->is_lenient});

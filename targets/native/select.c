@@ -188,6 +188,8 @@ static void select_switch(selector *s, const node *stmt)
 {
     machine_func *mf = s->mf;
     const uint32_t first = mf->cases.count;
+    if (!vec_reserve(mf->heap, &mf->cases, 1)) /* so that even no cases lie somewhere */
+        return;
     EACH_NODE (arm, s->f, stmt->first)
         for (size_t i = 0; arm->cases && i < arm->cases->count; i++)
             vec_push(mf->heap, &mf->cases,

@@ -13,6 +13,7 @@
 #include "il/support/chunks.h"
 
 #include "tests/support/programs.h"
+#include "tests/support/random_nests.h"
 #include "tests/support/scripts.h"
 
 /* ---- Allocations that fail ---- */
@@ -154,6 +155,34 @@ static bool apply_pass(trial *t)
 {
     const stil_pass *pass = stil_find_pass(t->registry, t->pass);
     return stil_run_passes(t->module, &pass, 1, NULL);
+}
+
+/* Tries the calls of the kit on the outermost loops, and clones one. */
+static bool use_kit(trial *t)
+{
+    stil_func *f = stil_find_func(t->module, "kernel0");
+    stil_stmt *loops[64];
+    size_t count = 0;
+    for (stil_walk w = stil_walk_from(stil_body(f)); w.stmt; stil_walk_next(&w))
+        if (!w.leaving && stil_stmt_kind_of(w.stmt) == STIL_STMT_WHILE &&
+            stil_parent(w.stmt) == stil_body(f))
+            loops[count++] = w.stmt;
+    for (stil_stmt *next = NULL; count-- > 0;) {
+        stil_stmt *loop = loops[count], *made = next ? stil_fuse_loops(loop, next, NULL) : NULL;
+        made = made ? made : stil_interchange_loops(loop, NULL);
+        made = made ? made : count % 2 ? stil_split_loop(loop, 3, NULL) : NULL;
+        next = made ? made : loop;
+    }
+    stil_builder *cursor = stil_new_cursor(f);
+    stil_stmt *first = stil_next_sibling(stil_first_child(stil_body(f)));
+    stil_stmt *tiled = stil_stmt_kind_of(first) == STIL_STMT_WHILE
+                           ? stil_tile_loops(first, (size_t[]){2}, 1, NULL)
+                           : NULL;
+    if (tiled) {
+        stil_cursor_at_end(cursor, stil_next_block(tiled));
+        stil_clone_stmt(cursor, tiled);
+    }
+    return stil_ok(t->module);
 }
 
 static bool write_c(trial *t)
@@ -415,6 +444,20 @@ TEST(compiling_a_binary)
     sweep_compilation(random_programs(stil_print_wasm), false);
 }
 
+TEST(compiling_loop_nests)
+{
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        stil_module *m = random_nests(seed, 1);
+        run_pass(m, "enter-ssa");
+        input in = {"nests", stil_to_string(m, 0), 0};
+        in.length = strlen(in.bytes);
+        sweep(&in, optimize, NULL);
+        sweep(&in, use_kit, NULL);
+        free(in.bytes);
+        stil_module_release(m);
+    }
+}
+
 TEST(each_pass)
 {
     const input programs = random_programs(NULL);
@@ -434,4 +477,5 @@ TEST(each_pass)
 }
 
 RUN_TESTS(CASE(building), CASE(compiling_random_programs), CASE(compiling_every_construct),
-          CASE(compiling_closures), CASE(compiling_bril), CASE(compiling_a_binary), CASE(each_pass))
+          CASE(compiling_closures), CASE(compiling_bril), CASE(compiling_a_binary),
+          CASE(compiling_loop_nests), CASE(each_pass))

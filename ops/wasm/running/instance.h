@@ -96,7 +96,7 @@ static inline base_var input(const instance *in, size_t index)
 
 static inline const base_var *inputs_from(const instance *in, size_t first)
 {
-    return (const base_var *)(const void *)(in->x->inputs + first);
+    return (const base_var *)(const void *)(first ? in->x->inputs + first : in->x->inputs);
 }
 
 static inline base_var null_pointer(base_builder b)
