@@ -39,17 +39,17 @@ beside_llvm() {
     compare print 'print (ns)'
     compare read 'read text (ns)'
     if grep -q capped "$log"; then
-        row "-O (ns); LLVM stopped at $LIMIT s" "$(median stil clean)" $((LIMIT * 1000000000 / ($1 * $2)))
+        row "clean-up (ns); LLVM stopped at $LIMIT s" "$(median stil clean)" $((LIMIT * 1000000000 / ($1 * $2)))
     else
-        compare clean '-O (ns)'
+        compare clean 'clean-up (ns)'
         compare clean-operations 'operations left'
         compare clean-phis 'phis left'
         compare clean-both 'operations and phis left'
     fi
-    row 'emitting C, and -O (ns)' "$(median stil c)" "$(median stil clean)"
-    row 'emitting LLVM IR, and -O (ns)' "$(median stil llvm)" "$(median stil clean)"
+    row 'emitting C, and clean-up (ns)' "$(median stil c)" "$(median stil clean)"
+    row 'the same for LLVM IR (ns)' "$(median stil llvm)" "$(median stil clean)"
     if [ "$1" -gt 1 ]; then
-        row '-O on two threads, and one (ns)' "$(median stil threads)" "$(median stil clean)"
+        row 'clean-up on two threads, and one' "$(median stil threads)" "$(median stil clean)"
     fi
     printf '  %-34s %8.1f%%\n' "the collector's share of all time" "$(median stil collector)"
 }
@@ -65,7 +65,7 @@ growth() {
     printf '\nFrom %s function(s) of %s events to %s of %s; 10 is linear\n' "$@"
     printf '  %-34s %9s %9s\n' '' time 'peak memory'
     for phase in build verify print read clean; do
-        awk -v phase="${phase/clean/-O}" -v t="$(median small $phase)" -v T="$(median large $phase)" \
+        awk -v phase="${phase/clean/clean-up}" -v t="$(median small $phase)" -v T="$(median large $phase)" \
             -v m="$(median small $phase-memory)" -v M="$(median large $phase-memory)" \
             'BEGIN { printf "  %-34s %9.1f %9.1f\n", phase, 10 * T / t, 10 * M / m }'
     done
