@@ -111,8 +111,8 @@ test("in the renderer, a value is lit where it was inlined, and a load's twin li
   const [second] = await texts('mid', '.row.cursor .defined');
   const [, first] = /gvn put (%\d+) in its place/.exec(await inPage(() => document.getElementById('status').textContent));
   assert.deepEqual(await texts('mid', '.row:not(.removed) .lit.defined'), [second]);
-  assert.deepEqual(await texts('gvn#2', '.row:not(.removed) .lit.defined'), [first]);
-  assert.match((await texts('gvn#2', '.row.cursor .text'))[0], new RegExp(`^${first}: .* = voxels`));
+  assert.deepEqual(await texts('gvn#4', '.row:not(.removed) .lit.defined'), [first]);
+  assert.match((await texts('gvn#4', '.row.cursor .text'))[0], new RegExp(`^${first}: .* = voxels`));
 });
 
 test('a click on the source lights what came from it', async () => {

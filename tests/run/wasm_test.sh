@@ -26,7 +26,8 @@ check 'a program in C compiles' clang --target=wasm32-wasi -O1 tests/run/wasm/sy
 check 'and runs on the interpreter' sees_its_system
 check 'natively' sees_its_system --engine native
 check 'with -O' sees_its_system --engine native -O
-check 'after a lowering of its own' sees_its_system --engine native -p lower
+# The module's memory is then from the C library's calloc, and lasts until the process ends.
+ASAN_OPTIONS=detect_leaks=0 check 'after a lowering of its own' sees_its_system --engine native -p lower
 
 # gives STATUS NAME TYPES ARGUMENT...: the function of WASI returns that status, in a memory of one page.
 gives() {
