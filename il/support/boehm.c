@@ -151,19 +151,38 @@ void *map_chunk(size_t size)
     return bytes == MAP_FAILED ? NULL : bytes;
 }
 
+/* Finalizers wait while the collector's setting is not 0.  A plug-in may have a copy of stil with a
+ * lock of its own, so each copy adds to the setting and takes away again, under the collector's. */
+enum { HOLD = 2 };
+
+static void *hold_finalizers(void *unused)
+{
+    GC_set_finalize_on_demand(GC_get_finalize_on_demand() + HOLD);
+    return unused;
+}
+
+static void *release_finalizers(void *unused)
+{
+    if (GC_get_finalize_on_demand() >= HOLD)
+        GC_set_finalize_on_demand(GC_get_finalize_on_demand() - HOLD);
+    return unused;
+}
+
 void *boehm_alloc(size_t size)
 {
     if (!has_joined)
         return map_chunk(size);
     /* Any allocation may collect, run the host's finalizers, and print a warning. */
-    const int finalizes_on_demand = GC_get_finalize_on_demand();
     const GC_warn_proc warn = GC_get_warn_proc();
+    const bool is_silent = warn == GC_ignore_warn_proc; /* perhaps only for another copy's call */
     GC_disable();
-    GC_set_finalize_on_demand(1);
-    GC_set_warn_proc(GC_ignore_warn_proc);
+    GC_call_with_alloc_lock(hold_finalizers, NULL);
+    if (!is_silent)
+        GC_set_warn_proc(GC_ignore_warn_proc);
     void *bytes = GC_MALLOC_ATOMIC_UNCOLLECTABLE(size);
-    GC_set_warn_proc(warn);
-    GC_set_finalize_on_demand(finalizes_on_demand);
+    if (!is_silent)
+        GC_set_warn_proc(warn);
+    GC_call_with_alloc_lock(release_finalizers, NULL);
     GC_enable();
     return bytes;
 }

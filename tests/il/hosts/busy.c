@@ -252,9 +252,8 @@ int main(int argc, char **argv)
     fprintf(stderr,
             "%ld modules, %ld forks, %lu collections; %ld KB resident, and %ld KB at the end\n",
             compiled, rounds, GC_get_gc_no(), early, late);
-    REQUIRE(handled == 3 * rounds && compiled > FIBERS);
-    /* The host's heap takes some seconds to find its size. */
-    REQUIRE(late < early + SLACK_KB || (has_garbage && seconds < 30));
+    REQUIRE(!GC_get_finalize_on_demand() && GC_get_warn_proc() != GC_ignore_warn_proc);
+    REQUIRE(handled == 3 * rounds && compiled > FIBERS && late < early + SLACK_KB);
     REQUIRE(has_garbage ? finalized > 0 : GC_get_gc_no() == 0 && GC_get_heap_size() > 0);
     puts("steady");
     return EXIT_SUCCESS;
