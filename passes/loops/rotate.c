@@ -4,7 +4,6 @@
  *
  * The code of B is then sure to run once the loop is entered, so that loads can move out of it.
  */
-#include "builders/ssa/redundant_phis.h"
 #include "il/analysis/effects.h"
 #include "il/analysis/memory/accesses.h"
 #include "il/edit/assign.h"
@@ -172,25 +171,10 @@ static bool would_gain(const memory_map *m, loop_span loop)
     return false;
 }
 
-static bool rotate_listed(stil_func *f, ref_vec *loops)
-{
-    bool changed = false;
-    while (loops->count && !heap_exhausted(heap_of(f)))
-        changed |= rotate(f, node_at(f, vec_pop(loops)));
-    vec_free(heap_of(f), loops);
-    if (changed && !heap_exhausted(heap_of(f))) {
-        merge_all_blocks(f);
-        remove_all_redundant_phis(f);
-    }
-    return changed;
-}
-
 static bool run(stil_func *f, void *user)
 {
     (void)user;
-    ref_vec loops = {0};
-    list_loops(f, &loops);
-    return rotate_listed(f, &loops);
+    return tidy_after_copying(f, change_loops(f, rotate));
 }
 
 static bool run_where_it_pays(stil_func *f, void *user)
@@ -202,7 +186,7 @@ static bool run_where_it_pays(stil_func *f, void *user)
     for (uint32_t i = 1; m && i < nest->spans.count; i++)
         if (would_gain(m, nest->spans.at[i]))
             vec_push(heap_of(f), &loops, nest->spans.at[i].stmt);
-    return rotate_listed(f, &loops);
+    return tidy_after_copying(f, change_listed_loops(f, &loops, rotate));
 }
 
 const stil_pass rotate_pass = {.name = "rotate",

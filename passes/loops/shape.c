@@ -1,6 +1,7 @@
 /* shape.c - bringing a loop into the shape in which it can be copied, and making new loops. */
 #include "passes/loops/shape.h"
 
+#include "builders/ssa/redundant_phis.h"
 #include "il/analysis/effects.h"
 #include "il/analysis/loops.h"
 #include "il/edit/assign.h"
@@ -19,6 +20,31 @@ void list_loops(stil_func *f, ref_vec *loops)
     const loop_nest *nest = loops_of(f);
     for (uint32_t i = 1; nest && i < nest->spans.count; i++)
         vec_push(heap_of(f), loops, nest->spans.at[i].stmt);
+}
+
+bool change_listed_loops(stil_func *f, ref_vec *loops, loop_change change)
+{
+    bool changed = false;
+    while (loops->count && !heap_exhausted(heap_of(f)))
+        changed |= change(f, node_at(f, vec_pop(loops)));
+    vec_free(heap_of(f), loops);
+    return changed;
+}
+
+bool change_loops(stil_func *f, loop_change change)
+{
+    ref_vec loops = {0};
+    list_loops(f, &loops);
+    return change_listed_loops(f, &loops, change);
+}
+
+bool tidy_after_copying(stil_func *f, bool changed)
+{
+    if (changed && !heap_exhausted(heap_of(f))) {
+        merge_all_blocks(f);
+        remove_all_redundant_phis(f);
+    }
+    return changed;
 }
 
 /* ---- What a loop has ---- */

@@ -9,6 +9,17 @@
 /* Lists the loops, outer before inner.  It needs the function's analyses to be up to date. */
 void list_loops(stil_func *f, ref_vec *loops);
 
+/* These call `change` on each loop of a list, which they free, or of the function.  They go from
+ * the last, so that none is erased before its turn.  All return whether they have changed anything.
+ */
+typedef bool (*loop_change)(stil_func *f, node *loop);
+bool change_listed_loops(stil_func *f, ref_vec *loops, loop_change change);
+bool change_loops(stil_func *f, loop_change change);
+
+/* If loops have been copied, this merges the blocks and drops the phis that are left over.  Returns
+ * `changed`. */
+bool tidy_after_copying(stil_func *f, bool changed);
+
 /* The block that ends in the loop's test, and the one that ends its body. */
 static inline block *test_block(const stil_func *f, const node *loop)
 {

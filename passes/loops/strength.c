@@ -88,7 +88,7 @@ static void look_at_assign(reducer *r, node *a)
     }
 }
 
-static bool reduce_in(stil_func *f, const node *loop)
+static bool reduce_in(stil_func *f, node *loop)
 {
     reducer r = {.f = f, .loop = loop};
     const block *head = loop_head(f, loop);
@@ -114,13 +114,7 @@ static bool reduce_in(stil_func *f, const node *loop)
 static bool run(stil_func *f, void *user)
 {
     (void)user;
-    ref_vec loops = {0};
-    list_loops(f, &loops);
-    bool changed = false;
-    while (loops.count && !heap_exhausted(heap_of(f)))
-        changed |= reduce_in(f, node_at(f, vec_pop(&loops)));
-    vec_free(heap_of(f), &loops);
-    return changed;
+    return change_loops(f, reduce_in);
 }
 
 const stil_pass reduce_strength_pass = {.name = "reduce-strength",

@@ -7,7 +7,6 @@
 
 #include "builders/clone.h"
 #include "builders/ssa/promote.h"
-#include "builders/ssa/redundant_phis.h"
 #include "il/edit/block.h"
 #include "il/edit/clone.h"
 #include "il/edit/edges.h"
@@ -199,11 +198,7 @@ static bool run(stil_func *f, void *user)
     vec_free(h, &loops);
     if (u.has_locals && !heap_exhausted(h))
         promote_locals(f, last_kept);
-    if (changed && !heap_exhausted(h)) {
-        merge_all_blocks(f);
-        remove_all_redundant_phis(f);
-    }
-    return changed;
+    return tidy_after_copying(f, changed);
 }
 
 const stil_pass unroll_pass = {.name = "unroll",

@@ -1,6 +1,5 @@
 /* unswitch.c - takes a test that a loop does not change out of it, with a copy of the loop for each
  * outcome.  Only small innermost loops qualify, and each gives at most four. */
-#include "builders/ssa/redundant_phis.h"
 #include "il/edit/clone.h"
 #include "il/edit/splice.h"
 #include "il/edit/stmt.h"
@@ -76,17 +75,7 @@ static bool unswitch_repeatedly(stil_func *f, node *loop)
 static bool run(stil_func *f, void *user)
 {
     (void)user;
-    ref_vec loops = {0};
-    list_loops(f, &loops);
-    bool changed = false;
-    while (loops.count && !heap_exhausted(heap_of(f)))
-        changed |= unswitch_repeatedly(f, node_at(f, vec_pop(&loops)));
-    vec_free(heap_of(f), &loops);
-    if (changed && !heap_exhausted(heap_of(f))) {
-        merge_all_blocks(f);
-        remove_all_redundant_phis(f);
-    }
-    return changed;
+    return tidy_after_copying(f, change_loops(f, unswitch_repeatedly));
 }
 
 const stil_pass unswitch_pass = {.name = "unswitch",
