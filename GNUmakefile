@@ -37,7 +37,7 @@ LIBS := $(strip $(if $(filter boehm,$(GC)),-lgc) -lm -pthread)
 
 LIB_FOLDERS := ops il builders passes printers targets run
 LIB_SOURCES := $(filter-out $(addprefix il/support/,$(if $(filter boehm,$(GC)),chunks_malloc.c,chunks.c reserve.c boehm.c)), \
-	$(wildcard $(foreach d,$(LIB_FOLDERS),$d/*.c $d/*/*.c $d/*/*/*.c)))
+	$(wildcard $(foreach d,$(LIB_FOLDERS),$d/*.c $d/*/*.c $d/*/*/*.c $d/*/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
 CLI_OBJECTS := $(call objects,$(wildcard cli/*.c cli/*/*.c))
@@ -83,7 +83,7 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
 	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium $(WASI_PACKAGES)) \
-	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev libjansson-dev llvm-19-dev shellcheck) \
+	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev libhalide14-0-dev libjansson-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
 
@@ -176,7 +176,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 		$(LIB_OBJECTS)
 	$(LINK)
 
-programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed)
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed vectors/speed)
 
 # These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
 # see nothing in them that it does not see in the others.
@@ -295,9 +295,11 @@ $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.
 $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render \
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed vectors/speed arrays/speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render $(BUILD)/examples/query/query \
 		$(BUILD)/npm/installed $(BUILD)/driver/installed $(SQLITE)/sql.wasm
 	@$(SETTINGS) bash tests/bench/native/run.sh
+	@$(SETTINGS) bash tests/bench/vectors/run.sh
+	@$(SETTINGS) bash tests/bench/arrays/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
 	@$(BUILD)/bench/growth
@@ -323,7 +325,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 	@mkdir -p $(@D) && echo TIDY $<
 	@clang-tidy --quiet $< -- $(if $(filter %.cpp,$<),-std=c++17 -Iinclude -I.,$(LANGUAGE)) -iquote $(<D) \
 		$(if $(filter $<,$(WARNED)),$(WARNINGS) -Werror) -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES) \
-		-isystem $$($(LLVM_CONFIG) --includedir) 2>$@.log || { cat $@.log; exit 1; }
+		-isystem /usr/include/halide14 -isystem $$($(LLVM_CONFIG) --includedir) 2>$@.log || { cat $@.log; exit 1; }
 	@touch $@
 
 lint: $(TIDIED)
@@ -343,7 +345,7 @@ api-reference:
 	@awk -f doc/api.awk $(API_HEADERS)
 
 # The lists of the stock names come first, since the library is compiled with them.
-STOCK_TABLES := int float math memory tensor image closure
+STOCK_TABLES := int float simd math memory simd_memory tensor image closure array
 NAMES := include/stil/ops/names
 docs:
 	for table in $(STOCK_TABLES); do \
@@ -353,7 +355,7 @@ docs:
 	done
 	@$(MAKE) $(BUILD)/stil
 	awk -f doc/api.awk $(API_HEADERS) >doc/api.md
-	for il in base tensor image closure wasm; do $(BUILD)/stil ops $$il -o doc/ops/$$il.md || exit; done
+	for il in base tensor image closure array wasm; do $(BUILD)/stil ops $$il -o doc/ops/$$il.md || exit; done
 
 # ---- Installing ----
 
@@ -393,4 +395,4 @@ dist: | $(AFTER_SETUP)
 clean:
 	rm -rf $(BUILD)
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

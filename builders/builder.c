@@ -67,6 +67,8 @@ bool stil_finish(stil_builder *b)
 {
     if (!is_ready(b, b && b->kind == BUILDER_CURSOR ? BUILDER_CURSOR : BUILDER_ANY))
         return false;
+    if (b->outer)
+        return report(blame_func(b->f), "a body ends with stil_end_body");
     bool is_sound = true;
     if (b->kind == BUILDER_CURSOR) {
         b->methods->finish(b);

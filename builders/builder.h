@@ -58,6 +58,7 @@ struct stil_builder {
     /* If set, all of stil_finish.  It returns false if a nested function has errors. */
     bool (*finish_nested)(stil_builder *b);
     stil_pos position;
+    stil_builder *outer; /* if it makes the body of an operation */
 
     /* Of a cursor. */
     struct cursor_state *control; /* once it has opened a statement */

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "builders/builder.h"
+#include "builders/captures.h"
 #include "il/checks.h"
 #include "il/edit/assign.h"
 #include "il/literal.h"
 #include "il/notes.h"
+#include "il/types/descriptors.h"
 
 static stil_var *scalar(const stil_builder *b, stil_type_kind type, const void *bytes, size_t size)
 {
@@ -50,10 +52,29 @@ node *add_assign(stil_builder *b, node *a)
     return a;
 }
 
+static node *make_with_captures(stil_func *f, stil_rhs rhs)
+{
+    const stil_op_desc *op = il_of(f)->ops[rhs.opcode];
+    handle_vec all = {0};
+    bool ok = vec_extend(heap_of(f), &all, rhs.operands, rhs.num_operands);
+    for (size_t i = plain_attr_fields(op).count; ok && i < op->num_attrs; i++)
+        ok = take_captures(f, rhs.attrs[i].symbol, &all);
+    rhs.operands = all.at;
+    rhs.num_operands = all.count;
+    node *a = ok ? make_assign(f, &rhs, NULL, 0) : NULL;
+    vec_free(heap_of(f), &all);
+    return a;
+}
+
 static stil_assign *emit_rhs(stil_builder *b, stil_rhs rhs)
 {
-    return is_ready(b, BUILDER_ANY) ? assign_handle(add_assign(b, make_assign(b->f, &rhs, NULL, 0)))
-                                    : NULL;
+    if (!is_ready(b, BUILDER_ANY))
+        return NULL;
+    const bool has_bodies = rhs.kind == STIL_RHS_OP && (size_t)rhs.opcode < b->il->num_ops &&
+                            b->ops[rhs.opcode].num_bodies && rhs.attrs &&
+                            (rhs.operands || !rhs.num_operands);
+    return assign_handle(add_assign(b, has_bodies ? make_with_captures(b->f, rhs)
+                                                  : make_assign(b->f, &rhs, NULL, 0)));
 }
 
 stil_assign *stil_emit(stil_builder *b, int opcode, const stil_attr *attrs,

@@ -63,8 +63,18 @@ static node *keep_access(stil_builder *b, node *local, stil_var *var)
     return add_assign(b, make_assign(b->f, &rhs, NULL, 0));
 }
 
+/* The builder whose local it is, which for a body may be one around it. */
+static stil_builder *owner_of(stil_builder *b, const stil_local *handle)
+{
+    stil_builder *at = b;
+    while (at && at->outer && stil_func_of(handle) != at->f)
+        at = at->outer;
+    return at && (at == b || stil_func_of(handle) == at->f) ? at : b;
+}
+
 stil_var *stil_get(stil_builder *b, stil_local *handle)
 {
+    b = owner_of(b, handle);
     node *local = check_local(b, handle);
     if (!local)
         return NULL;
@@ -77,6 +87,10 @@ stil_var *stil_get(stil_builder *b, stil_local *handle)
 
 void stil_set(stil_builder *b, stil_local *handle, stil_var *value)
 {
+    if (owner_of(b, handle) != b) {
+        report(blame_func(b->f), "a body cannot write a local of the function around it");
+        return;
+    }
     node *local = check_local(b, handle);
     node *var = local ? check_var(b->f, value, "the value to write") : NULL;
     if (!var) {

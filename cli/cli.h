@@ -20,17 +20,20 @@ typedef enum {
     COMMAND_REDUCE = 64
 } command;
 
-enum { MAX_PLUGINS = 64 };
+enum { MAX_PLUGINS = 64, MAX_FILES = 256 };
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
 typedef struct {
     command command;
-    const char *operand; /* the file, or the IL */
+    const char *operand;               /* the file, or the IL */
+    const char *more_files[MAX_FILES]; /* to link with it; they end in NULL */
+    const char *gradient, *tangent;
     const char *output, *emit, *entry, *max_steps, *passes, *print_after, *show, *color, *jobs;
     unsigned threads;
     unsigned flags; /* for printing */
     bool optimize, verify_each, time_passes, positions, locals, count, debug_names, help, version;
+    bool explain_loops;
     const char *plugins[MAX_PLUGINS + 1]; /* they end in NULL */
     const char *test, *timeout, *stack_size, *engine, *target, *cpu;
     char **args; /* those after "--" */
@@ -40,6 +43,10 @@ typedef struct {
 /* options.c */
 int parse_options(int argc, char **argv, options *o);
 void print_help(FILE *file, const stil_registry *registry);
+
+/* loops.c.  The first tells the passes the target, if the options name it or ask about loops. */
+bool prepare_for_vectors(stil_module *module, const options *o);
+void explain_loops(stil_module *module);
 
 /* messages.c.  These print an error, and return `status`. */
 int complain(int status, const char *format, ...) STIL_PRINTF(2, 3);
@@ -69,6 +76,16 @@ bool has_ending(const char *path, const char *ending);
 /* The caller releases the module, even after a failure. */
 int read_module(const stil_registry *registry, const input_file *in, const options *o,
                 stil_module **module);
+
+/* Links the other files of the options into the module. */
+int link_files(const stil_registry *registry, const options *o, stil_module **module);
+
+/* derivatives.c */
+int declare_derivatives(stil_module *module, const options *o);
+/* The one that --tangent, or else --gradient, has declared. */
+stil_func *named_derivative(stil_module *module, const options *o);
+bool is_derivative(const stil_func *f); /* that has yet to be defined */
+int define_derivatives(stil_module *module);
 
 /* output.c.  Its users write to `file`, and leave the rest alone. */
 typedef struct {
@@ -119,6 +136,7 @@ int choose_output(options *o);
 /* Whether the output is to be the input itself, should that be the smaller.  If not, `in` is empty.
  */
 bool may_be_written_back(const input_file *in, const options *o);
+bool emits_wasm(const options *o);
 int optimize_and_emit(const stil_registry *registry, stil_module *module, const input_file *in,
                       const options *o);
 
@@ -136,8 +154,8 @@ void bind_imports(stil_module *module, stil_context *context);
 size_t list_imports(stil_module *module, stil_import imports[NUM_OFFERED]);
 
 /* engines.c.  The `bytes` of results last as long as the code. */
-int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o,
-                  uint64_t max_laps, stil_code **code);
+int add_caller_of(stil_module *module, stil_func *entry, const stil_value *args);
+int compile_caller(stil_module *module, const options *o, uint64_t max_laps, stil_code **code);
 stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results,
                       stil_trap_info *trap);
 

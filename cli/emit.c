@@ -120,6 +120,11 @@ static bool write_wasm(FILE *file, stil_module *module, const input_file *in)
     return is_whole && !ferror(file);
 }
 
+bool emits_wasm(const options *o)
+{
+    return form_of(o) == FORM_WASM;
+}
+
 static bool write_form(FILE *file, stil_module *module, const input_file *in, const stil_view *view,
                        const options *o)
 {

@@ -70,22 +70,27 @@ int compile_for_engine(stil_module *module, const options *o, uint64_t max_laps,
     const unsigned flags = o->debug_names ? STIL_NAMES_FOR_PERF | STIL_NAMES_FOR_GDB : 0;
     if (cc)
         *code = stil_compile(module, &(stil_engine_options){engine, flags, imports, num_imports,
-                                                            max_laps, o->cpu, .cc = cc});
+                                                            max_laps, o->cpu, .cc = cc,
+                                                            .threads = o->jobs ? o->threads : 0});
     free(cc);
     return *code             ? EXIT_DONE
            : stil_ok(module) ? complain(EXIT_BAD_INPUT, "out of memory")
                              : show_diagnostics(module);
 }
 
-int compile_entry(stil_module *module, stil_func *entry, const stil_value *args, const options *o,
-                  uint64_t max_laps, stil_code **code)
+int add_caller_of(stil_module *module, stil_func *entry, const stil_value *args)
 {
-    stil_import imports[NUM_OFFERED];
     stil_var **vars = calloc(stil_num_params(entry) + 1, sizeof *vars);
     if (!vars)
         return complain(EXIT_BAD_INPUT, "out of memory");
     add_caller(module, entry, args, vars);
     free(vars);
+    return EXIT_DONE;
+}
+
+int compile_caller(stil_module *module, const options *o, uint64_t max_laps, stil_code **code)
+{
+    stil_import imports[NUM_OFFERED];
     return compile_for_engine(module, o, max_laps, imports, list_imports(module, imports), code);
 }
 
@@ -96,8 +101,8 @@ static void call_entry(void *code)
 
 static bool is_scalar(const stil_type *type)
 {
-    return stil_type_kind_of(type) != STIL_TYPE_TUPLE &&
-           stil_type_kind_of(type) != STIL_TYPE_DECLARED;
+    const stil_type_kind kind = stil_type_kind_of(type);
+    return kind != STIL_TYPE_TUPLE && kind != STIL_TYPE_SIMD && kind != STIL_TYPE_DECLARED;
 }
 
 stil_status run_entry(stil_code *code, const stil_func *entry, stil_value *results,

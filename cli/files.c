@@ -98,3 +98,32 @@ int read_module(const stil_registry *registry, const input_file *in, const optio
         *module = stil_read_text(registry, in->name, in->text, in->length, &chosen);
     return stil_ok(*module) ? EXIT_DONE : show_diagnostics(*module);
 }
+
+/* The module whose IL has the other's becomes the whole. */
+static int link_one(stil_module **whole, stil_module **other, const char *name)
+{
+    if (stil_module_il(*whole) == wasm_il() || stil_module_il(*other) == wasm_il())
+        return complain(EXIT_BAD_INPUT, "cannot link %s: modules of WebAssembly are not linked",
+                        name);
+    if (stil_module_il(*other)->num_ops > stil_module_il(*whole)->num_ops) {
+        stil_module *first = *whole;
+        *whole = *other;
+        *other = first;
+    }
+    return stil_link(*whole, *other) ? EXIT_DONE : show_diagnostics(*whole);
+}
+
+int link_files(const stil_registry *registry, const options *o, stil_module **module)
+{
+    int status = EXIT_DONE;
+    for (const char *const *path = o->more_files; *path && status == EXIT_DONE; path++) {
+        input_file in;
+        stil_module *other = NULL;
+        if ((status = read_input(*path, &in)) == EXIT_DONE &&
+            (status = read_module(registry, &in, o, &other)) == EXIT_DONE)
+            status = link_one(module, &other, in.name);
+        stil_module_release(other);
+        free(in.text);
+    }
+    return status;
+}

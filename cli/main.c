@@ -37,7 +37,9 @@ static int run_command(stil_registry *registry, const options *o)
     int status = check_pass_names(registry, o);
     if (status == EXIT_DONE && (status = read_input(o->operand, &in)) == EXIT_DONE)
         status = read_module(registry, &in, o, &module);
-    if (!may_be_written_back(&in, o)) {
+    if (status == EXIT_DONE && (status = link_files(registry, o, &module)) == EXIT_DONE)
+        status = declare_derivatives(module, o);
+    if (!may_be_written_back(&in, o) || o->gradient || o->tangent) {
         free(in.text);
         in = (input_file){0};
     }
@@ -46,7 +48,8 @@ static int run_command(stil_registry *registry, const options *o)
         status = show_diagnostics(module);
     if (status == EXIT_DONE && o->command == COMMAND_RUN)
         status = run_module(registry, module, o);
-    if (status == EXIT_DONE && o->command == COMMAND_OPT)
+    if (status == EXIT_DONE && o->command == COMMAND_OPT &&
+        (status = define_derivatives(module)) == EXIT_DONE)
         status = optimize_and_emit(registry, module, &in, o);
     free(in.text);
     stil_module_release(module);

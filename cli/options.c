@@ -3,6 +3,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "cli/cli.h"
 
@@ -20,16 +21,22 @@ static const known_option known_options[] = {
     {"-O", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, optimize), "optimise"},
     {"-p", "PASS,...", COMMAND_OPT | COMMAND_RUN, offsetof(options, passes),
      "run these passes instead; `optimize` among them is -O"},
+    {"--gradient", "NAME", COMMAND_OPT | COMMAND_RUN, offsetof(options, gradient),
+     "add @NAME.gradient: the result, and its derivative by each float parameter"},
+    {"--tangent", "NAME", COMMAND_OPT | COMMAND_RUN, offsetof(options, tangent),
+     "add @NAME.tangent: the results, and their derivatives in one direction"},
     {"--locals", NULL, COMMAND_OPT | COMMAND_RUN | COMMAND_REDUCE, offsetof(options, locals),
      "read WebAssembly to locals form, not to SSA"},
     {"--verify-each", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, verify_each),
      "verify after each pass, and name the one at fault"},
     {"--print-after", "PASS|all", COMMAND_OPT | COMMAND_RUN, offsetof(options, print_after),
      "print the module after a pass, or the machine code after select or allocate"},
+    {"--explain-loops", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, explain_loops),
+     "with -O: say of each loop that it is vectorised, or why not"},
     {"--time-passes", NULL, COMMAND_OPT | COMMAND_RUN, offsetof(options, time_passes),
      "print each pass's time on standard error"},
     {"-j", "N", COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN, offsetof(options, jobs),
-     "work on N threads; the output is the same"},
+     "work, and run what is [parallel], on N threads; the output is the same"},
     {"-o", "OUT", COMMAND_OPT | COMMAND_OPS | COMMAND_GEN | COMMAND_REDUCE,
      offsetof(options, output), "write to OUT, replacing it only on success"},
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
@@ -80,7 +87,8 @@ void print_help(FILE *file, const stil_registry *registry)
           "       stil gen   FILE.spec -o DIR            an operator library from a spec file\n"
           "       stil reduce FILE --test COMMAND        cut a module down while COMMAND fails\n"
           "\n"
-          "FILE is .stil, .bril or .wasm, or - for standard input.\n"
+          "FILE is .stil, .bril or .wasm, or - for standard input.  check, opt and run link "
+          "several.\n"
           "\n"
           "options:\n",
           file);
@@ -185,6 +193,17 @@ static int take_option(int code, const char *word, options *o, unsigned *used)
 
 static int take_word(const char *word, options *o, const char **name)
 {
+    /* Any other word after `run` is more likely to be an argument. */
+    const bool is_file =
+        (o->command & (COMMAND_CHECK | COMMAND_OPT | COMMAND_RUN)) &&
+        (o->command != COMMAND_RUN || has_ending(word, ".stil") || has_ending(word, ".bril") ||
+         strcmp(word, "-") == 0 || access(word, F_OK) == 0);
+    for (size_t i = 0; is_file && o->operand && i < MAX_FILES - 1; i++) {
+        if (!o->more_files[i]) {
+            o->more_files[i] = word;
+            return EXIT_DONE;
+        }
+    }
     if (o->command && o->operand)
         return complain(EXIT_BAD_USAGE, "did not expect '%s'%s", word,
                         o->command == COMMAND_RUN ? "; a program's arguments go after '--'" : "");

@@ -109,7 +109,10 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
                stil_view *view)
 {
     if (!o->optimize && !o->passes)
-        return EXIT_DONE;
+        return o->explain_loops ? complain(EXIT_BAD_USAGE, "--explain-loops needs -O or -p")
+                                : EXIT_DONE;
+    if (!prepare_for_vectors(module, o))
+        return show_diagnostics(module);
     watcher w = {.o = o, .view = view};
     /* Passes that nobody watches run faster. */
     bool is_watched = view || o->print_after || o->time_passes;
@@ -136,6 +139,8 @@ int run_passes(const stil_registry *registry, stil_module *module, const options
         }
     }
     free(passes);
+    if (ok && o->explain_loops)
+        explain_loops(module);
     if (o->time_passes)
         print_times(&w);
     return ok ? EXIT_DONE : show_diagnostics(module);

@@ -12,14 +12,15 @@
 static int find_entry(stil_module *module, const options *o, stil_func **entry)
 {
     const char *name = o->entry ? o->entry + (*o->entry == '@') : "main";
-    *entry = stil_find_func(module, name);
+    *entry = !o->entry && (o->gradient || o->tangent) ? named_derivative(module, o)
+                                                      : stil_find_func(module, name);
     if (!*entry && !o->entry) {
         size_t defined = 0;
         for (stil_func *f = stil_first_func(module); f; f = stil_next_func(f))
-            if (stil_body(f))
+            if (stil_body(f) && !stil_is_body(f))
                 *entry = defined++ ? NULL : f;
     }
-    if (stil_body(*entry))
+    if (stil_body(*entry) || is_derivative(*entry))
         return EXIT_DONE;
     return complain(EXIT_BAD_INPUT, "%s defines no function @%s%s", o->operand, name,
                     o->entry ? "" : "; choose one with --entry");
@@ -110,11 +111,12 @@ static int interpret(stil_module *module, const stil_func *entry, const options 
     return status;
 }
 
-static int compile_and_call(stil_module *module, stil_func *entry, const options *o,
+/* The entry has its caller. */
+static int compile_and_call(stil_module *module, const stil_func *entry, const options *o,
                             uint64_t max_laps, stil_value *values)
 {
     stil_code *code = NULL;
-    int ending = compile_entry(module, entry, values, o, max_laps, &code);
+    int ending = compile_caller(module, o, max_laps, &code);
     if (ending != EXIT_DONE)
         return ending;
     output out;
@@ -138,6 +140,32 @@ static int parse_limit(const char *text, uint64_t *limit)
                           text);
 }
 
+static stil_value *room_for_values(const stil_func *entry, const options *o)
+{
+    return calloc((size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1,
+                  sizeof(stil_value));
+}
+
+/* Derivatives are made by lowering, which splits tuples and tensors.  A caller that is added before
+ * that keeps them whole, and needs an engine. */
+static int run_with_derivatives(const stil_registry *registry, stil_module *module,
+                                stil_func *entry, const options *o, uint64_t max_laps)
+{
+    if (o->count)
+        return complain(EXIT_BAD_USAGE,
+                        "--count cannot run derivatives; write them out with 'opt' first");
+    stil_value *values = room_for_values(entry, o);
+    if (!values)
+        return complain(EXIT_BAD_INPUT, "out of memory");
+    int status = parse_args(entry, stil_name(entry), o, values);
+    if (status == EXIT_DONE && (status = add_caller_of(module, entry, values)) == EXIT_DONE &&
+        (status = define_derivatives(module)) == EXIT_DONE &&
+        (status = run_passes(registry, module, o, NULL)) == EXIT_DONE)
+        status = compile_and_call(module, entry, o, max_laps, values);
+    free(values);
+    return status;
+}
+
 int run_module(const stil_registry *registry, stil_module *module, const options *o)
 {
     uint64_t limit = 0;
@@ -147,6 +175,9 @@ int run_module(const stil_registry *registry, stil_module *module, const options
         return run_wasi_command(registry, module, o, limit);
     if (status != EXIT_DONE || (status = find_entry(module, o, &entry)) != EXIT_DONE)
         return status;
+    for (const stil_func *f = stil_first_func(module); f; f = stil_next_func(f))
+        if (is_derivative(f))
+            return run_with_derivatives(registry, module, entry, o, limit);
     stil_func *outer = entry_of_instance(module, entry);
     const char *name = stil_name(entry);
     entry = outer ? outer : entry;
@@ -171,11 +202,11 @@ int run_module(const stil_registry *registry, stil_module *module, const options
         return complain(EXIT_BAD_INPUT, "the passes have removed the function to run");
     print_machine_code(module, o, &(stil_object_options){.cpu = o->cpu ? o->cpu : "native"},
                        is_listed(o->engine, "native"));
-    stil_value *values = calloc(
-        (size_t)o->num_args + stil_type_results(stil_type_of(entry)).count + 1, sizeof *values);
+    stil_value *values = room_for_values(entry, o);
     if (!values)
         return complain(EXIT_BAD_INPUT, "out of memory");
-    if ((status = parse_args(entry, name, o, values)) == EXIT_DONE)
+    if ((status = parse_args(entry, name, o, values)) == EXIT_DONE &&
+        (!o->engine || (status = add_caller_of(module, entry, values)) == EXIT_DONE))
         status = o->engine ? compile_and_call(module, entry, o, limit, values)
                            : interpret(module, entry, o, limit, values);
     free(values);

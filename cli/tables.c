@@ -12,9 +12,14 @@ static int check_rules(FILE *file, const stil_il *il)
     if (!stil_ok(log))
         status = show_diagnostics(log);
     stil_module_release(log);
+    bool has_bodies = false;
+    for (size_t i = 0; i < il->num_ops; i++)
+        for (unsigned k = 0; k < il->ops[i]->num_attrs; k++)
+            has_bodies |= il->ops[i]->attrs[k].kind == STIL_ATTR_BODY;
     if (status == EXIT_DONE)
-        fprintf(file, "%s: no counterexample to %zu rule%s\n", il->name, il->num_rewrites,
-                il->num_rewrites == 1 ? "" : "s");
+        fprintf(file, "%s: no counterexample to %zu rule%s%s\n", il->name, il->num_rewrites,
+                il->num_rewrites == 1 ? "" : "s",
+                has_bodies ? "; those with bodies are not run" : "");
     return status;
 }
 

@@ -13,6 +13,14 @@ static void *report_stranger(stil_func *f, const stil_func *owner, const char *w
                   owner->symbol.erased ? "the erased function " : "", name, f->symbol.notes.name);
 }
 
+bool is_within_func(const stil_func *body, const stil_func *f)
+{
+    while (is_draft(body))
+        if ((body = body->draft->outer) == f)
+            return true;
+    return false;
+}
+
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what)
 {
     stil_node_kind found = stil_node_kind_of(handle);
@@ -22,9 +30,11 @@ node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, con
         return report(blame_func(f), "%s: expected %s, found %s", what, describe_kind(kind),
                       describe_kind(found));
     const stil_func *owner = stil_func_of(handle);
+    node *n = inner_node(handle);
+    if (owner != f && kind == STIL_NODE_VAR && is_within_func(f, owner))
+        return f->draft->capture(f, n);
     if (owner != f)
         return report_stranger(f, owner, what);
-    node *n = inner_node(handle);
     if (n->erased)
         return report(blame_func(f), "%s has been erased", what);
     return n;

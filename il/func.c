@@ -163,6 +163,18 @@ size_t stil_num_params(const stil_func *func)
     return has_tag(func, NODE_FUNC) ? func->symbol.type->num_params : 0;
 }
 
+bool stil_is_body(const stil_func *func)
+{
+    return has_tag(func, NODE_FUNC) && func->is_body;
+}
+
+stil_types stil_body_params(const stil_func *func)
+{
+    return has_tag(func, NODE_FUNC)
+               ? (stil_types){func->symbol.type->parts, stil_num_params(func) - func->num_captures}
+               : (stil_types){0};
+}
+
 stil_var *stil_param(const stil_func *func, size_t index)
 {
     return index < stil_num_params(func) ? (stil_var *)resolve(func, param_at(func, index)) : NULL;

@@ -59,4 +59,9 @@ static inline node *param_at(const stil_func *f, size_t index)
     return node_at(f, (ref)(index / (PAGE_SLOTS - 1) * PAGE_SLOTS + index % (PAGE_SLOTS - 1) + 1));
 }
 
+static inline size_t param_index(const node *param)
+{
+    return ref_of(param) - ref_of(param) / PAGE_SLOTS - 1;
+}
+
 #endif

@@ -16,6 +16,7 @@
 #include <stil/edit.h>
 
 #include "il/module/layout.h"
+#include "il/support/index_map.h"
 
 typedef uint32_t ref; /* 0 is no node */
 typedef VEC(ref) ref_vec;
@@ -62,6 +63,10 @@ typedef struct node {
             uint8_t : 6;
             bool is_marked : 1; /* a var that an algorithm has marked, and will clear when done */
             bool was_held : 1;  /* a var that has been written to some local */
+        };
+        struct {
+            uint8_t : 4;
+            bool is_lanewise : 1; /* an operator of scalars that is applied to vectors */
         };
         struct {
             uint8_t : 6;
@@ -132,9 +137,21 @@ typedef struct {
     bool is_current;
     stil_traits effects;        /* other than through direct calls */
     size_t size;                /* in nodes, roughly */
-    VEC(stil_func *) callees;   /* one for each direct call, in tree order */
+    VEC(stil_func *) callees;   /* one for each direct call and body, in tree order */
     VEC(const symbol *) others; /* the symbols that it names in other ways */
 } func_summary;
+
+enum { MAX_BODY_DEPTH = 64 };
+
+/* See builders/captures.c. */
+typedef struct {
+    stil_func *outer;
+    node *(*capture)(stil_func *body, const node *var); /* NULL once the body is complete */
+    ref_vec captured;                                   /* vars of `outer` */
+    index_map stand_ins;                                /* for those */
+    unsigned depth;
+    bool awaits_results; /* which its first return will give it */
+} body_draft;
 
 struct stil_func {
     symbol symbol;
@@ -157,6 +174,13 @@ struct stil_func {
     func_summary summary;
     bool is_sound; /* it is known to verify, and only stock passes have changed it since */
     bool has_no_redundant_phi; /* is known; any change forgets it */
+    bool has_annotations;      /* some node in it has had one */
+    bool is_meaning;           /* it was read from the C of an operator */
+
+    /* As the body of an operation. */
+    bool is_body;          /* it was made as one, and is no function of the user's own */
+    uint32_t num_captures; /* among its parameters, of which they are the last */
+    body_draft *draft;     /* until an operation has been given it */
 
     uint32_t number_in_history;
 
@@ -221,6 +245,17 @@ static inline const stil_il *il_of(const stil_func *f)
 static inline bool is_func_ok(const stil_func *f)
 {
     return !f->diagnostics.count && !heap_exhausted(heap_of(f));
+}
+
+static inline bool is_draft(const stil_func *f)
+{
+    return f->draft && f->draft->capture;
+}
+
+/* Whether it counts as exported in a module that exports no function. */
+static inline bool is_own_func(const symbol *s)
+{
+    return s->kind == NODE_FUNC && s->linkage != STIL_IMPORTED && !((const stil_func *)s)->is_body;
 }
 
 /* The ref of the node after `r` in memory, or 0.  The first is the one after 0. */

@@ -148,15 +148,34 @@ static inline op_facts op_facts_of(const stil_func *f, const node *a)
     return f->symbol.module->ops[a->op];
 }
 
-/* 0 for any node but an operation that has one. */
+/* 0 for any node but an operation that has one, and that does not go lane by lane. */
 static inline stil_role role_of(const stil_func *f, const node *n)
 {
-    return (stil_role)(n->kind == NODE_OP ? op_facts_of(f, n).role : 0);
+    return (stil_role)(n->kind == NODE_OP && !n->is_lanewise ? op_facts_of(f, n).role : 0);
 }
 
 static inline const stil_attr *attrs_of(const node *a)
 {
     return a->kind == NODE_OP && a->arity == SPILLED ? a->spill->attrs : NULL;
+}
+
+static inline uint32_t num_bodies(const stil_func *f, const node *a)
+{
+    return a->kind == NODE_OP ? op_facts_of(f, a).num_bodies : 0;
+}
+
+static inline stil_func *body_at(const stil_func *f, const node *a, uint32_t index)
+{
+    return attrs_of(a)[op_of(f, a)->num_attrs - num_bodies(f, a) + index].symbol;
+}
+
+/* Where among the operands the vars begin that a body captures.  Those of body 0 come first. */
+static inline uint32_t first_capture(const stil_func *f, const node *a, uint32_t index)
+{
+    uint32_t first = num_operands(a);
+    for (uint32_t i = index; i < num_bodies(f, a); i++)
+        first -= body_at(f, a, i)->num_captures;
+    return first;
 }
 
 static inline bool has_local(const node *a)

@@ -5,6 +5,7 @@
 
 #include "il/checks.h"
 #include "il/func.h"
+#include "il/types/lanes.h"
 #include "il/types/value.h"
 
 /* A literal that is being looked for.  `bytes` is NULL if it fits in `bits`. */
@@ -91,6 +92,14 @@ node *small_literal(stil_func *f, uint32_t type, uint64_t bits)
 node *literal(stil_func *f, const stil_type *type, const void *bytes)
 {
     return intern(f, key_of(type, bytes));
+}
+
+node *uniform_literal(stil_func *f, const stil_type *type, uint64_t bits)
+{
+    uint64_t lanes[STIL_LANES_MAX];
+    for (uint32_t i = 0; i < type->num_lanes; i++)
+        set_lane(type, lanes, i, bits);
+    return literal(f, type, lanes);
 }
 
 node *default_literal(stil_func *f, const stil_type *type)

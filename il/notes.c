@@ -20,6 +20,8 @@ void set_notes(void *n, notes value)
         p->notes = new_side_table(n, sizeof *p->notes);
     if (p->notes)
         p->notes[slot_of(n)] = value;
+    if (value.annotations)
+        p->func->has_annotations = true;
 }
 
 void set_name(void *n, const char *name)
@@ -195,4 +197,34 @@ void stil_annotate(stil_node *handle, const char *key, const char *value)
         set_notes(n, (notes){name_of(n), list->count ? list : NULL});
     else
         outer_notes(handle)->annotations = list->count ? list : NULL;
+}
+
+switch_verdict verdict_in(const char *value)
+{
+    return !value ? SAYS_NOTHING : !*value || strcmp(value, "yes") == 0 ? SAYS_YES : SAYS_NO;
+}
+
+switch_verdict verdict_around(const stil_func *f, const node *n, const char *annotation)
+{
+    enum { FARTHEST = 200 }; /* without a limit, a deep nest would take quadratic time */
+    for (int i = 0; n && f->has_annotations; i++, n = parent_of(f, n)) {
+        const switch_verdict said =
+            i < FARTHEST ? verdict_in(annotation_of(n, annotation)) : SAYS_NO;
+        if (said != SAYS_NOTHING)
+            return said;
+    }
+    return SAYS_NOTHING;
+}
+
+switch_verdict verdict_for(const stil_func *f, const node *n, const char *annotation)
+{
+    switch_verdict said = verdict_around(f, n, annotation);
+    if (said == SAYS_NOTHING)
+        said = verdict_in(stil_annotation(f, annotation));
+    return said == SAYS_NOTHING ? verdict_in(stil_annotation(f->symbol.module, annotation)) : said;
+}
+
+bool is_allowed(const stil_func *f, const node *n, const char *annotation)
+{
+    return verdict_for(f, n, annotation) == SAYS_YES;
 }

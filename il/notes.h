@@ -26,6 +26,20 @@ void take_after(node *made, const node *model);
 /* The value of a node's annotation, or NULL. */
 const char *annotation_of(const node *n, const char *key);
 
+/* What is said of an annotation that switches something on or off. */
+typedef enum { SAYS_NO, SAYS_NOTHING, SAYS_YES } switch_verdict;
+
+/* `value` is that of the annotation, or NULL. */
+switch_verdict verdict_in(const char *value);
+
+/* By the node, or else by the nearest statement around it that says anything. */
+switch_verdict verdict_around(const stil_func *f, const node *n, const char *annotation);
+
+/* The same, or else by its function, or else by its module.  `n` may be NULL. */
+switch_verdict verdict_for(const stil_func *f, const node *n, const char *annotation);
+
+bool is_allowed(const stil_func *f, const node *n, const char *annotation);
+
 /* Sets a copy of `name`, which may be NULL. */
 void copy_name(void *n, const char *name);
 

@@ -17,3 +17,14 @@ int stock_opcode(const stil_il *il, stock_id id)
 {
     return find_stock_op(il, span_of(base_il()->ops[id]->name));
 }
+
+int num_leading_stock_ops(const stil_il *il)
+{
+    const stil_il *base = base_il();
+    if (il == base || il->parent == base)
+        return NUM_STOCK_OPS;
+    int count = 0;
+    while (count < NUM_STOCK_OPS && (size_t)count < il->num_ops && stock_id_of(il, count) == count)
+        count++;
+    return count;
+}

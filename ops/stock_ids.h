@@ -34,4 +34,7 @@ bool is_stock_op(const stil_op_desc *op);
 /* The opcode that an operator of `base` has in an IL, or -1. */
 int stock_opcode(const stil_il *il, stock_id id);
 
+/* How many of an IL's first operators are those of `base`, and so have their ids as opcodes. */
+int num_leading_stock_ops(const stil_il *il);
+
 #endif

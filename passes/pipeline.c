@@ -14,6 +14,7 @@
 #include "il/module/bodies.h"
 #include "il/module/diagnostic.h"
 #include "il/verify/verify.h"
+#include "passes/freedoms.h"
 #include "passes/stock.h"
 
 enum { MAX_REPEATS = 100 };
@@ -84,6 +85,18 @@ static void run_on_func(stil_func *f, void *with)
     if (s->steps[s->count - 1].pass->run_module && is_func_ok(f))
         summary_of(f);
     own->size = f->next_ref;
+}
+
+void run_passes_on(stil_func *f, const stil_pass *const *passes)
+{
+    for (bool has_changed = true; *passes && is_func_ok(f); passes++) {
+        if (has_changed) {
+            stil_invalidate(f, CHANGES_SHAPE);
+            f->has_no_redundant_phi = false;
+        }
+        has_changed = (*passes)->run_func(f, NULL);
+    }
+    stil_invalidate(f, CHANGES_SHAPE);
 }
 
 /* One pass after another, nothing would have run after the first that failed. */
@@ -186,13 +199,18 @@ static void prepare_func(stil_func *f, void *unused)
 {
     verify_if_edited(f, unused);
     if (is_func_ok(f))
-        summary_of(f);
+        check_switches(f);
+    if (!is_func_ok(f))
+        return;
+    pin_freedoms(f);
+    summary_of(f);
 }
 
 static void run_steps(pipeline *p)
 {
     stil_module *m = p->m;
     stil_invalidate(m, STIL_ALL_ANALYSES);
+    check_module_switches(m);
     verify_module(m, prepare_func);
     for (size_t i = 0, length; i < p->steps.count && stil_ok(m); i += length) {
         const stil_pass *pass = p->steps.at[i].pass;
@@ -245,23 +263,30 @@ bool stil_run_passes(stil_module *module, const stil_pass *const *passes, size_t
     return finish_pipeline(&p, options);
 }
 
-bool run_recipe(stil_module *module, const step *steps, size_t count,
+static void add_own_passes(pipeline *p, const stil_clause *clauses)
+{
+    const stil_clause *own = stil_find_clause(clauses, STIL_CLAUSE_PASSES);
+    const stil_pass *const *passes = own ? ((stil_pass_supplier)own->function)() : NULL;
+    while (passes && *passes)
+        add_pass(p, *passes++);
+}
+
+bool run_recipe(stil_module *module, const step *steps, size_t count, bool is_thorough,
                 const stil_pipeline_options *options)
 {
     if (!module)
         return false;
     pipeline p = {.m = module};
     heap_init(&p.heap, 0);
-    for (size_t i = 0; i < module->il->num_types; i++) {
-        const stil_clause *own =
-            stil_find_clause(module->il->types[i]->clauses, STIL_CLAUSE_PASSES);
-        const stil_pass *const *passes = own ? ((stil_pass_supplier)own->function)() : NULL;
-        while (passes && *passes)
-            add_pass(&p, *passes++);
-    }
+    for (size_t i = 0; i < module->il->num_types; i++)
+        add_own_passes(&p, module->il->types[i]->clauses);
     const bool is_for_size = spares_size(module);
     for (size_t i = 0; i < count; i++)
-        if (!is_for_size || !steps[i].lengthens)
+        if (steps[i].aim == LENGTHENS ? !is_for_size
+                                      : steps[i].aim != FUSES || module->has_body_ops)
             vec_push(&p.heap, &p.steps, steps[i]);
+    for (size_t i = 0; is_thorough && i < module->il->num_ops; i++)
+        if (module->ops[i].brings_passes)
+            add_own_passes(&p, module->il->ops[i]->clauses);
     return finish_pipeline(&p, options);
 }

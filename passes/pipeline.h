@@ -12,14 +12,21 @@ typedef enum {
     ENDS_TIDYING         /* the same, and they then count as tidy */
 } step_kind;
 
+typedef enum {
+    SHORTENS,
+    LENGTHENS, /* the code, so that a module with [optimize=size] goes without it */
+    FUSES      /* bodies, so that an IL in which no operator has one goes without it */
+} step_aim;
+
 typedef struct {
     const stil_pass *pass;
     step_kind kind;
-    bool lengthens; /* the code, so that a module with [optimize=size] goes without it */
+    step_aim aim;
 } step;
 
-/* Runs the passes that the IL's types bring, and then the steps. */
-bool run_recipe(stil_module *module, const step *steps, size_t count,
+/* Runs the passes that the IL's types bring, then the steps, and if it is thorough then those that
+ * its operators bring. */
+bool run_recipe(stil_module *module, const step *steps, size_t count, bool is_thorough,
                 const stil_pipeline_options *options);
 
 #endif

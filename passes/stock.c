@@ -15,20 +15,17 @@ bool register_stock_passes(stil_registry *registry)
         &rotate_pass,      &unroll_pass,       &unswitch_pass,      &reduce_strength_pass,
         &tail_calls_pass,  &inline_pass,       &enter_ssa_pass,     &leave_ssa_pass,
         &ssaify_pass,      &single_exits_pass, &specialize_pass,    &lower_pass,
-        &lower_once_pass};
+        &lower_once_pass,  &fuse_pass};
     for (size_t i = 0; i < COUNT_OF(stock); i++)
         if (!register_stock_pass(registry, stock[i]))
             return false;
     return true;
 }
 
-/* What is hoisted needs a variable, so even `licm` lengthens the code. */
-enum { SHORTENS = false, LENGTHENS = true };
-
 /* clang-format off */
 
 /* This makes functions their true size for the inliner.  Hoisting brings equal operations together, so
- * value numbering follows it. */
+ * value numbering follows it.  What is hoisted needs a variable, so even `licm` lengthens the code. */
 #define FIRST_ROUND                                         \
     {&enter_ssa_pass,           PLAIN,               SHORTENS},  \
     {&copy_prop_pass,           PLAIN,               SHORTENS},  \
@@ -65,6 +62,11 @@ static const step thorough[] = {
     TIDYING,
     {&dce_code_pass,            ENDS_TIDYING,        SHORTENS},
 
+    /* Inlining has brought operations together, and takes the old bodies into the new ones. */
+    {&fuse_pass,                NEEDS_TIDYING,       FUSES},
+    {&dce_pass,                 PLAIN,               FUSES},
+    {&inline_pass,              NEEDS_TIDYING,       FUSES},
+
     /* Unrolling gives addresses constant offsets, which the passes on memory can compare. */
     {&inline_recursion_pass,    NEEDS_TIDYING,       LENGTHENS},
     {&unroll_pass,              NEEDS_TIDYING,       SHORTENS},
@@ -88,10 +90,10 @@ static const step thorough[] = {
 
 bool stil_clean_up(stil_module *module, const stil_pipeline_options *options)
 {
-    return run_recipe(module, quick, COUNT_OF(quick), options);
+    return run_recipe(module, quick, COUNT_OF(quick), false, options);
 }
 
 bool stil_optimize(stil_module *module, const stil_pipeline_options *options)
 {
-    return run_recipe(module, thorough, COUNT_OF(thorough), options);
+    return run_recipe(module, thorough, COUNT_OF(thorough), true, options);
 }

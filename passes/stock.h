@@ -13,7 +13,7 @@
 
 extern const stil_pass copy_prop_pass, sccp_pass, gvn_pass, dce_pass, simplify_pass, licm_pass,
     inline_pass, enter_ssa_pass, leave_ssa_pass, ssaify_pass, rewrite_pass, lower_pass,
-    lower_once_pass, specialize_pass, single_exits_pass;
+    lower_once_pass, specialize_pass, single_exits_pass, fuse_pass;
 
 extern const stil_pass promote_slots_pass, forward_stores_pass, dead_stores_pass, hoist_loads_pass,
     keep_in_vars_pass, rotate_pass, unroll_pass, unswitch_pass, reduce_strength_pass,
@@ -27,6 +27,9 @@ extern const stil_pass rotate_for_hoisting_pass, thread_in_loops_pass, short_sel
 
 /* Puts the body of a tiny function in place of a call of itself. */
 extern const stil_pass inline_recursion_pass;
+
+/* For a pass that leaves work for others.  The list ends in NULL. */
+void run_passes_on(stil_func *f, const stil_pass *const *passes);
 
 bool register_stock_passes(stil_registry *registry);
 

@@ -157,6 +157,13 @@ void stil_print_error(FILE *file, stil_pos position, const char *message, unsign
         put_message(file, position, false, NULL, message, flags);
 }
 
+void stil_print_note(FILE *file, stil_pos position, const char *message, unsigned flags)
+{
+    show_unknown_flags(file, "stil_print_note", flags);
+    if (file && message)
+        put_message(file, position, true, NULL, message, flags);
+}
+
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags)
 {
     show_unknown_flags(file, "stil_print_diagnostics", flags);

@@ -27,7 +27,8 @@ static bool names_doomed(const purge *p, const stil_field *fields, size_t count,
                          const stil_attr *attrs, bool lists)
 {
     for (size_t i = 0; i < count; i++) {
-        if (fields[i].kind == STIL_ATTR_SYMBOL && is_doomed(p, attrs[i].symbol))
+        if ((fields[i].kind == STIL_ATTR_SYMBOL || fields[i].kind == STIL_ATTR_BODY) &&
+            is_doomed(p, attrs[i].symbol))
             return true;
         for (size_t k = 0;
              lists && fields[i].kind == STIL_ATTR_SYMBOLS && k < attrs[i].symbols.count; k++)

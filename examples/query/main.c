@@ -42,6 +42,8 @@ static bool answer(const table *t, const char *text, stil_engine engine)
 {
     const double start = microseconds();
     stil_module *module = parse_query(t, text);
+    if (engine == STIL_ENGINE_NATIVE)
+        stil_set_target(module, &(stil_object_options){.cpu = "native"});
     stil_optimize(module, NULL);
     stil_code *code = stil_compile(module, &(stil_engine_options){.engine = engine});
     stil_print_diagnostics(stderr, module, 0);

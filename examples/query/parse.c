@@ -168,6 +168,8 @@ stil_module *parse_query(const table *t, const char *text)
     const base_var num_rows = base_op_load_i64(b, field_at(b, given, offsetof(table, num_rows)));
     const base_local row = base_declare(b, "row", base_i64(b, 0)),
                      total = base_declare(b, "total", base_f64(b, 0));
+    /* A query does not say in which order its rows are summed, so each lane may keep a sum. */
+    stil_annotate(scan.raw, "reassociate", "");
     base_while(b);
     base_do(b, base_op_lt_i64(b, p.row = base_get(b, row), num_rows));
     const base_var share = share_of_row(&p);

@@ -115,6 +115,17 @@ bool is_safe_division(const stil_func *f, const node *a)
             by->bits != (by->type == STIL_TYPE_I32 ? UINT32_MAX : UINT64_MAX));
 }
 
+stil_traits effects_with_bodies(const stil_func *f, const node *a)
+{
+    stil_traits effects = stil_op_traits(op_of(f, a));
+    for (uint32_t i = 0; i < num_bodies(f, a); i++) {
+        const stil_func *body = body_at(f, a, i);
+        const bool is_known = body->body && f->symbol.module->effects_known;
+        effects |= (is_known ? body->effects : stil_func_traits(body)) & STIL_EFFECTS;
+    }
+    return effects;
+}
+
 stil_traits stil_effects_of(const stil_node *func_or_assign)
 {
     stil_node_kind kind = stil_node_kind_of(func_or_assign);

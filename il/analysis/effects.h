@@ -22,9 +22,13 @@ static inline bool may_do(const stil_func *f, stil_traits effects)
 /* Whether it divides by a literal that rules out both traps. */
 bool is_safe_division(const stil_func *f, const node *a);
 
+stil_traits effects_with_bodies(const stil_func *f, const node *a);
+
 /* Needs find_effects. */
 static inline stil_traits effects_of(const stil_func *f, const node *a)
 {
+    if (num_bodies(f, a))
+        return effects_with_bodies(f, a);
     if (a->kind == NODE_OP && op_facts_of(f, a).traits == STIL_MAY_TRAP)
         return is_safe_division(f, a) ? STIL_PURE : STIL_MAY_TRAP;
     if (a->kind != NODE_CALL)

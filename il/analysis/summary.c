@@ -19,7 +19,9 @@ static void note_symbols(stil_func *f, const node *a)
         name_symbol(f, a->spill->symbol);
     } else if (attrs_of(a)) {
         const stil_op_desc *op = op_of(f, a);
-        for (size_t i = 0; i < op->num_attrs; i++) {
+        for (uint32_t i = 0; i < num_bodies(f, a); i++)
+            vec_push(heap_of(f), &f->summary.callees, body_at(f, a, i));
+        for (size_t i = 0; i < plain_attr_fields(op).count; i++) {
             stil_symbols named = attr_symbols(op->attrs[i].kind, &attrs_of(a)[i]);
             for (size_t k = 0; k < named.count; k++)
                 name_symbol(f, named.items[k]);
@@ -45,7 +47,9 @@ const func_summary *summary_of(stil_func *f)
             size++;
         EACH_NODE (a, f, b->node.first) {
             size++;
-            if (a->kind != NODE_CALL && !has_local(a))
+            if (num_bodies(f, a))
+                effects |= stil_op_traits(op_of(f, a));
+            else if (a->kind != NODE_CALL && !has_local(a))
                 effects |= traits_of(f, a);
             if (a->arity == SPILLED) {
                 size += a->spill->count / 8;

@@ -96,9 +96,10 @@ node *make_assign(stil_func *f, const stil_rhs *rhs, stil_var *const *results, s
     if (!describe(f, &made, rhs, types.count))
         return NULL;
     *a = made;
+    a->is_lanewise = typed.is_lanewise;
     a->type = types.count == 1 ? types.items[0]->id : 0;
     for (size_t i = 0; i < rhs->num_operands; i++)
-        set_operand(f, a, i, var_node(rhs->operands[i]));
+        set_operand(f, a, i, check_var(f, rhs->operands[i], "an operand"));
     if (types.count > 1 && !add_results(f, a, types, results))
         return NULL;
     return a;

@@ -25,6 +25,21 @@ void clear_exit(const stil_func *f, block *b)
     b->target = 0;
 }
 
+static bool take_results(stil_func *body, stil_var *const *vars, size_t count)
+{
+    const stil_types params = stil_type_params(body->symbol.type);
+    const stil_type **results = heap_zeroed(heap_of(body), count, sizeof *results);
+    for (size_t i = 0; results && i < count; i++)
+        results[i] = stil_type_of(vars[i]);
+    const stil_type *type =
+        results ? stil_func_type(body->symbol.module, params.items, params.count, results, count)
+                : NULL;
+    heap_free(heap_of(body), results);
+    body->draft->awaits_results = false;
+    body->symbol.type = type ? type : body->symbol.type;
+    return type;
+}
+
 bool check_exit(stil_func *f, stil_exit_kind kind, stil_var *const *vars, size_t count)
 {
     if (count && !vars)
@@ -32,6 +47,8 @@ bool check_exit(stil_func *f, stil_exit_kind kind, stil_var *const *vars, size_t
     for (size_t i = 0; i < count; i++)
         if (!check_var(f, vars[i], "a result"))
             return false;
+    if (is_draft(f) && f->draft->awaits_results && !take_results(f, vars, count))
+        return false;
     return type_exit(blame_func(f), kind, vars, count);
 }
 
@@ -44,7 +61,7 @@ bool set_exit(stil_func *f, block *b, stil_exit_kind kind, stil_var *const *vars
         return false;
     b->node.op = (uint16_t)kind;
     for (size_t i = 0; i < count; i++)
-        set_operand(f, &b->node, i, var_node(vars[i]));
+        set_operand(f, &b->node, i, check_var(f, vars[i], "a result"));
     return true;
 }
 

@@ -83,6 +83,7 @@ static bool copy_list(cloner *c, ref head, node *parent, ref *copied_head)
         if (!copy)
             return false;
         copy->type = a->type;
+        copy->is_lanewise = a->is_lanewise;
         list_append(c->to, copied_head, ref_of(parent), copy);
         if (!copy_fields(c, a, copy))
             return false;
@@ -229,28 +230,33 @@ block *copy_into(cloner *c, stmt_run run, block *at, node *anchor)
 
 node *copy_body(stil_func *from, stil_func *to, const node *call)
 {
-    cloner c = {from, to, {0}};
+    return copy_body_by(&(cloner){from, to, {0}}, call);
+}
+
+node *copy_body_by(cloner *c, const node *call)
+{
+    stil_func *from = c->from, *to = c->to;
     for (size_t i = 0; i < stil_num_params(from); i++) {
         const node *param = param_at(from, i);
         if (call) {
-            map_node(&c, param, operand(to, call, i));
+            map_node(c, param, operand(to, call, i));
             note_link(param, LINK_MADE_FROM, operand(to, call, i));
         } else {
-            note_copy(&c, param, param_at(to, i));
+            note_copy(c, param, param_at(to, i));
         }
     }
     EACH_NODE (local, from, from->locals) {
         node *copy = new_local(to, type_of(from, local));
         if (copy)
-            note_copy(&c, local, copy);
+            note_copy(c, local, copy);
     }
     const node *body = node_at(from, from->body);
-    node *seq = heap_exhausted(heap_of(to)) ? NULL : copy_run(&c, run_of(from, body));
+    node *seq = heap_exhausted(heap_of(to)) ? NULL : copy_run(c, run_of(from, body));
     if (seq) {
         set_notes(seq, notes_of(body));
         set_position(seq, position_of(body));
     }
-    free_cloner(&c);
+    free_cloner(c);
     return seq;
 }
 

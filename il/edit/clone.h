@@ -33,4 +33,7 @@ void copy_edge(const cloner *c, const block *like, block *from);
  * SEQ.  The parameters become the arguments of `call`, or with none the parameters of `to`. */
 node *copy_body(stil_func *from, stil_func *to, const node *call);
 
+/* The same with a cloner that knows some vars already.  It frees that. */
+node *copy_body_by(cloner *c, const node *call);
+
 #endif

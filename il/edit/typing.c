@@ -8,9 +8,11 @@
 #include <stdlib.h>
 
 #include "il/checks.h"
+#include "il/edit/lane_typing.h"
 #include "il/support/message.h"
 #include "il/types/attr.h"
 #include "il/types/intern.h"
+#include "il/types/lanes.h"
 
 static const char *plural(size_t count)
 {
@@ -85,7 +87,14 @@ const char *type_kind_name(const stil_il *il, stil_type_kind kind)
     return stil_scalar_type(kind) ? stil_scalar_type(kind)->name : names[kind];
 }
 
-static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs *rhs)
+/* What the operator's signature and rule see of an operand. */
+static const stil_type *seen_type(blame where, const stil_var *var, bool is_lanewise)
+{
+    return is_lanewise ? scalar_of(var_type(where, var)) : var_type(where, var);
+}
+
+static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs *rhs,
+                            bool is_lanewise)
 {
     bool variadic = op->num_operands && op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;
     size_t fixed = op->num_operands - variadic;
@@ -96,7 +105,7 @@ static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs 
         return false;
     for (size_t i = 0; i < fixed; i++) {
         const stil_type *found = var_type(where, rhs->operands[i]);
-        if (!fits_kind(found, op->operands[i].kind))
+        if (!fits_kind(seen_type(where, rhs->operands[i], is_lanewise), op->operands[i].kind))
             return report(where, "operand %zu of %s: expected %s, found %s", i + 1, op->name,
                           type_kind_name(where.module->il, op->operands[i].kind), found->name);
     }
@@ -104,11 +113,11 @@ static bool check_signature(blame where, const stil_op_desc *op, const stil_rhs 
 }
 
 /* The types of the operands, for the caller to free. */
-static const stil_type **operand_types(blame where, const stil_rhs *rhs)
+static const stil_type **operand_types(blame where, const stil_rhs *rhs, bool is_lanewise)
 {
     const stil_type **types = heap_zeroed(&where.module->heap, rhs->num_operands, sizeof(void *));
     for (size_t i = 0; types && i < rhs->num_operands; i++)
-        types[i] = var_type(where, rhs->operands[i]);
+        types[i] = seen_type(where, rhs->operands[i], is_lanewise);
     return types;
 }
 
@@ -118,7 +127,7 @@ static bool apply_rule(blame where, const stil_op_desc *op, const stil_rhs *rhs,
     const stil_clause *rule = stil_find_clause(op->clauses, STIL_CLAUSE_RULE);
     if (!rule)
         return true;
-    const stil_type **types = operand_types(where, rhs);
+    const stil_type **types = operand_types(where, rhs, results->is_lanewise);
     if (!types)
         return false;
     typing t = {
@@ -130,6 +139,30 @@ static bool apply_rule(blame where, const stil_op_desc *op, const stil_rhs *rhs,
     return accepted && !t.rejected;
 }
 
+/* Checks what the operation's bodies capture, and takes that off its operands. */
+static bool strip_captures(blame where, const stil_op_desc *op, stil_rhs *rhs)
+{
+    if (!check_attrs(where, op_attr_fields(op), rhs->attrs))
+        return false;
+    for (size_t i = op->num_attrs; i-- > plain_attr_fields(op).count;) {
+        const stil_func *body = rhs->attrs[i].symbol;
+        if (!has_tag(body, NODE_FUNC) || body->symbol.type->kind != STIL_TYPE_FUNC ||
+            is_draft(body) || body->symbol.linkage == STIL_IMPORTED)
+            return report(where, "the body of %s must be a complete function of this module",
+                          op->name);
+        const stil_types all = stil_type_params(body->symbol.type);
+        const size_t count = body->num_captures;
+        if (count > rhs->num_operands)
+            return report(where, "%s lacks the vars that its body captures", op->name);
+        rhs->num_operands -= count;
+        if (count && !check_list(where, "captured var", "the body of ", op->name,
+                                 (stil_types){all.items + all.count - count, count},
+                                 rhs->operands + rhs->num_operands, count))
+            return false;
+    }
+    return true;
+}
+
 static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, size_t num_given,
                     rhs_results *results)
 {
@@ -137,7 +170,17 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
     if (rhs->opcode < 0 || (size_t)rhs->opcode >= il->num_ops)
         return report(where, "the IL %s has no operator with the opcode %d", il->name, rhs->opcode);
     const stil_op_desc *op = il->ops[rhs->opcode];
-    if (!check_signature(where, op, rhs) || !check_attrs(where, op_attr_fields(op), rhs->attrs))
+    stil_rhs own;
+    if (where.module->ops[rhs->opcode].num_bodies) {
+        own = *rhs;
+        if (!strip_captures(where, op, &own))
+            return false;
+        rhs = &own;
+    } else {
+        results->is_lanewise = where.module->has_vectors && goes_by_lanes(where, rhs);
+    }
+    if (!check_signature(where, op, rhs, results->is_lanewise) ||
+        !check_attrs(where, op_attr_fields(op), rhs->attrs))
         return false;
 
     results->types = (stil_types){results->room, op->num_results};
@@ -145,6 +188,12 @@ static bool type_op(blame where, const stil_rhs *rhs, stil_var *const *given, si
         results->room[i] = type_by_id(where.module, op->results[i].kind);
     if (!apply_rule(where, op, rhs, results))
         return false;
+    if (results->is_lanewise)
+        return spread_results(where, rhs,
+                              given && num_given                     ? var_type(where, given[0])
+                              : rhs->result_types && op->num_results ? rhs->result_types[0]
+                                                                     : NULL,
+                              results->room);
     bool was_open = false;
     for (size_t i = 0; i < op->num_results; i++) {
         was_open |= !results->room[i];
@@ -172,7 +221,7 @@ static bool type_cons(blame where, const stil_rhs *rhs, rhs_results *results)
     const stil_type *type = rhs->type;
     if (!type) {
         const char *why = "out of memory";
-        const stil_type **types = operand_types(where, rhs);
+        const stil_type **types = operand_types(where, rhs, false);
         type =
             types ? tuple_type(where.module, (stil_types){types, rhs->num_operands}, &why) : NULL;
         heap_free(&where.module->heap, types);
@@ -181,7 +230,8 @@ static bool type_cons(blame where, const stil_rhs *rhs, rhs_results *results)
     if (!check_type(where, type))
         return false;
     if (type->kind != STIL_TYPE_TUPLE && !type->element)
-        return report(where, "cons makes a tuple or a tensor, and %s is neither", type->name);
+        return report(where, "cons makes a tuple or a tensor, and %s is neither%s", type->name,
+                      is_vector(type) ? "; use from_lanes" : "");
     if (!check_count(where, type->name, type->num_elements, rhs->num_operands))
         return false;
     for (size_t i = 0; i < rhs->num_operands; i++)
@@ -198,7 +248,8 @@ static bool type_element(blame where, const stil_rhs *rhs, rhs_results *results)
         return false;
     const stil_type *type = var_type(where, rhs->operands[0]);
     if (rhs->index >= type->num_elements)
-        return report(where, "%s has no element %zu", type->name, rhs->index);
+        return report(where, "%s has no element %zu%s", type->name, rhs->index,
+                      is_vector(type) ? "; use lane" : "");
     return yields(results, stil_type_element(type, rhs->index));
 }
 
@@ -300,6 +351,7 @@ bool type_rhs(blame where, const stil_rhs *rhs, stil_var *const *given, size_t n
               rhs_results *results)
 {
     results->types = (stil_types){0};
+    results->is_lanewise = false;
     if (!type_any(where, rhs, given, num_given, results))
         return false;
     if (!given)

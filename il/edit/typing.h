@@ -7,6 +7,7 @@
 /* The result types of a right-hand side. */
 typedef struct {
     stil_types types;
+    bool is_lanewise;
     const stil_type *room[STIL_FIELDS_MAX];
 } rhs_results;
 

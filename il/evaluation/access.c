@@ -1,4 +1,6 @@
 /* access.c - checking what operators and imported functions touch. */
+#include "il/evaluation/access.h"
+
 #include <inttypes.h>
 
 #include <stil/base.h>
@@ -67,6 +69,14 @@ void *stil_access(stil_context *context, uint64_t address, size_t size, bool wri
     if (size == 0)
         return context->globals; /* any pointer will do, since nothing is touched */
     return touch(context, operand_at(&context->eval, address), size, writing);
+}
+
+void *access_from_operand(const stil_eval *e, size_t index, uint64_t offset, size_t size,
+                          bool writing)
+{
+    pointer p = pointer_in(STIL_OPERAND(e, index));
+    p.address += offset;
+    return e->context ? touch(e->context, p, size, writing) : NULL;
 }
 
 /* ---- For the functor ---- */

@@ -51,6 +51,14 @@ typedef struct {
     void *bytes;
 } il_state;
 
+/* See objects.c. */
+typedef struct {
+    uint64_t number;
+    void *bytes;
+    size_t size;
+    bool is_named, is_kept;
+} context_object;
+
 struct stil_context {
     const stil_program *program;
     heap heap;
@@ -80,6 +88,10 @@ struct stil_context {
     uint64_t claims_made;
     map regions_touched;
     uint32_t region; /* of the operation that is running */
+
+    VEC(context_object) objects; /* in the order of their numbers */
+    uint64_t objects_made;
+    size_t bytes_since_collection, bytes_after_collection;
 
     VEC(segment) segments;
     stack_mark top;

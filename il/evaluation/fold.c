@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "il/evaluation/by_lanes.h"
 #include "il/handle.h"
 #include "il/literal.h"
 #include "il/rhs.h"
@@ -33,7 +34,7 @@ static bool run(stil_func *f, const node *a, const stil_site *site, unsigned cha
         memcpy(frame + site->offsets[i], literal_bytes(site->types[i], args[i]),
                site->types[i]->size);
     const stil_eval eval = {site, frame, NULL};
-    if (op_of(f, a)->evaluate(&eval) != STIL_NO_TRAP)
+    if (a->is_lanewise ? evaluate_by_lanes(op_of(f, a), &eval) : op_of(f, a)->evaluate(&eval))
         return false;
     for (uint32_t i = 0; i < site->num_results; i++) {
         const stil_type *type = site->types[site->num_operands + i];

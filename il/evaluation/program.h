@@ -11,6 +11,7 @@ typedef struct step step; /* of the engine that runs it */
 typedef struct {
     stil_site site;
     stil_pos position;
+    uint8_t num_attrs, first_body;
 } placed_site;
 
 typedef struct prepared_symbol {
@@ -29,6 +30,8 @@ typedef struct prepared_symbol {
 struct stil_program {
     stil_module *module;
     const stil_il *il; /* the module may be lowered meanwhile */
+    /* stil_run, by which evaluators run the bodies of operations. */
+    stil_status (*run)(stil_context *, const stil_func *, const stil_value *, size_t, stil_value *);
     heap heap;
     pool pool;
     prepared_symbol *symbols; /* by id; those of erased symbols are zero */

@@ -47,7 +47,7 @@ static const stil_attr *own_attrs(const copier *c, attr_fields fields, const sti
         const unsigned kind = fields.fields[i].kind;
         if (kind == STIL_ATTR_TYPE)
             attrs[i].type = own_type(c, attrs[i].type);
-        if (kind == STIL_ATTR_SYMBOL)
+        if (names_one_symbol(kind))
             attrs[i].symbol = c->symbols[((const symbol *)attrs[i].symbol)->id];
         if (kind != STIL_ATTR_TYPES && kind != STIL_ATTR_SYMBOLS)
             continue;
@@ -111,6 +111,10 @@ static void copy_body(const copier *c, const stil_func *from, stil_func *f)
     f->num_literals = from->num_literals;
     f->num_buckets = from->num_buckets;
     f->traits = from->traits;
+    f->is_body = from->is_body;
+    f->is_meaning = from->is_meaning;
+    f->num_captures = from->num_captures;
+    f->has_annotations = from->has_annotations;
     f->is_sound = from->is_sound;
     f->has_no_redundant_phi = from->has_no_redundant_phi;
     note_twin(from, f);

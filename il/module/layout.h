@@ -126,9 +126,11 @@ struct stil_item {
 
 /* What is asked of an operator for every assignment, in a form that is quick to read. */
 typedef struct {
-    uint8_t traits;   /* with those that its clauses imply */
-    uint8_t role;     /* a stil_role, or 0 */
-    bool only_faults; /* it can trap, but only by a bad access */
+    uint8_t traits; /* with those that its clauses imply */
+    uint8_t role;   /* a stil_role, or 0 */
+    bool brings_passes : 1;
+    uint8_t num_bodies : 5; /* with any, `traits` has all effects; effects_of knows better */
+    bool only_faults;       /* it can trap, but only by a bad access */
 
     /* Most operators are *plain*: they have one or two operands, at most one result, no attributes,
      * and nothing to check but these scalar types.  For any other, `arity` is 0. */
@@ -142,6 +144,8 @@ typedef struct {
     uint16_t at[NUM_ROLES][STIL_TYPE_PTR + 1];
 } role_table;
 
+enum { NUM_RECENT_VECTORS = 61 };
+
 struct stil_module {
     uint8_t kind;
     uint8_t pointer_bits;
@@ -152,18 +156,24 @@ struct stil_module {
     notes notes;
     atomic_bool effects_known;
     bool effects_are_in_use;   /* by concurrent passes, and so stay known until those have ended */
+    atomic_bool awaits_target; /* -O would have done more, had it known the target */
     atomic_bool items_changed; /* since any function was verified; type rules may look at them */
     stil_module *predecessor;  /* what it held before it was lowered, kept for the old handles */
     stil_module *successor;    /* in such a one: the module that its errors go to */
     const stil_module *lender; /* whose names and sources it uses, if it is a quick copy */
     struct history *history;   /* once a view has seen it: see history/history.h */
     uint32_t number_in_history;
+    bool has_body_ops; /* in its IL */
+    uint64_t serial;   /* no other module has had it; those that copy from this one know it so */
+    map copies;        /* see passes/link/link.c */
     heap heap;
     pool bytes, pages;
 
     /* Readers of the table need no lock: when it grows, the old one stays. */
     const stil_type **_Atomic types;
     atomic_uint num_types;
+    atomic_bool has_vectors; /* among its types */
+    const stil_type *_Atomic recent_vectors[NUM_RECENT_VECTORS];
     atomic_bool failed; /* the module or one of its functions has a diagnostic */
 
     pthread_mutex_t lock; /* guards all that follows */

@@ -25,7 +25,9 @@ stil_module *stil_new_module(const stil_il *il, const stil_module_options *optio
     if (!m)
         return NULL;
     memset(m, 0, sizeof *m);
+    static atomic_uint_least64_t modules_made;
     m->kind = NODE_MODULE;
+    m->serial = modules_made++;
     m->pointer_bits = options->pointer_bits == 32 ? 32 : 64;
     m->threads =
         options->threads > MAX_THREADS ? MAX_THREADS : options->threads + !options->threads;
@@ -72,6 +74,8 @@ static void claim_contents(stil_module *m)
     for (uint32_t id = STIL_TYPE_TUPLE; id < m->num_types; id++)
         if (m->types[id])
             ((stil_type *)m->types[id])->module = m;
+    for (size_t i = 0; i < NUM_RECENT_VECTORS; i++)
+        m->recent_vectors[i] = NULL;
     m->effects_known = false;
 }
 
@@ -85,9 +89,13 @@ void replace_contents(stil_module *m, stil_module *fresh)
     EXCHANGE(const struct rewrite_set *_Atomic *, m->rewrites, fresh->rewrites);
     EXCHANGE(const role_table *, m->roles, fresh->roles);
     EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
+    EXCHANGE(bool, m->has_body_ops, fresh->has_body_ops);
+    EXCHANGE(uint64_t, m->serial, fresh->serial);
+    EXCHANGE(map, m->copies, fresh->copies);
     EXCHANGE(notes, m->notes, fresh->notes);
     EXCHANGE(const stil_type **, m->types, fresh->types);
     EXCHANGE(unsigned, m->num_types, fresh->num_types);
+    EXCHANGE(bool, m->has_vectors, fresh->has_vectors);
     EXCHANGE(uint32_t, m->types_capacity, fresh->types_capacity);
     EXCHANGE(map, m->types_by_name, fresh->types_by_name);
     EXCHANGE(map, m->symbols_by_name, fresh->symbols_by_name);

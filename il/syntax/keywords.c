@@ -6,6 +6,7 @@
 #include "il/types/check_il.h"
 #include "il/types/descriptors.h"
 #include "il/types/intern.h"
+#include "il/types/lanes.h"
 
 const char *const keywords[NUM_WORDS] = {
     "if",   "while", "do",       "loop",   "switch",    "scope", "case", "default",
@@ -15,12 +16,18 @@ const char *const keywords[NUM_WORDS] = {
 const char *const trait_words[NUM_TRAITS] = {"commutative", "may_trap", "reads", "writes",
                                              "pinned"};
 
-const char *const attr_kind_names[] = {"int",    "double", "bool",  "string", "type",
-                                       "symbol", "ints",   "types", "symbols"};
+const char *const attr_kind_names[] = {"int",    "double", "bool",  "string",  "type",
+                                       "symbol", "ints",   "types", "symbols", "body"};
+
+bool is_vector_word(span word)
+{
+    return span_is(word, "simd") || span_is(word, "base.simd");
+}
 
 bool may_begin_literal(const stil_il *il, span word)
 {
-    return is_reserved_word(word) || find_scalar_type(word) || find_declared_type(il, word) >= 0;
+    return is_reserved_word(word) || find_scalar_type(word) || is_vector_word(word) ||
+           find_declared_type(il, word) >= 0;
 }
 
 op_name_kind kind_of_op_name(const stil_il *il, const char *op_name)
@@ -65,14 +72,24 @@ static const stil_type *type_at(stil_types types, size_t index)
     return index < types.count ? types.items[index] : NULL;
 }
 
+/* A number that stands with a vector is like one of its lanes. */
+static const stil_type *lane_beside(const stil_type *type)
+{
+    return type && is_vector(type) && !is_mask(type) ? scalar_of(type) : NULL;
+}
+
 const stil_type *expected_operand(const stil_func *f, const stil_rhs *rhs, size_t index,
-                                  const stil_type *result)
+                                  const stil_type *previous, const stil_type *result)
 {
     switch (rhs->kind) {
     case STIL_RHS_OP: {
         const stil_op_desc *op = il_of(f)->ops[rhs->opcode];
-        return index < op->num_operands ? type_by_id(f->symbol.module, op->operands[index].kind)
-                                        : NULL;
+        const stil_type *named = index < op->num_operands
+                                     ? type_by_id(f->symbol.module, op->operands[index].kind)
+                                     : NULL;
+        if (named || !f->symbol.module->has_vectors || (op->traits & (STIL_READS | STIL_WRITES)))
+            return named;
+        return lane_beside(lane_beside(previous) ? previous : result);
     }
     case STIL_RHS_CONS:
         return stil_type_element(result, index);

@@ -42,13 +42,16 @@ enum { NUM_TRAITS = 5 };
 extern const char *const trait_words[NUM_TRAITS];
 
 /* How a table spells each stil_attr_kind. */
-extern const char *const attr_kind_names[STIL_ATTR_SYMBOLS + 1];
+extern const char *const attr_kind_names[STIL_ATTR_BODY + 1];
 
 /* The type as whose literal an attribute of kind int, double or bool is written. */
 static inline const stil_type *scalar_attr_type(stil_attr_kind kind)
 {
     return kind == STIL_ATTR_INT ? STIL_I64 : kind == STIL_ATTR_DOUBLE ? STIL_F64 : STIL_BOOL;
 }
+
+/* The qualified form is for an IL that has a type of that name. */
+bool is_vector_word(span word);
 
 /* Whether the word names a type, or is reserved where a type or a value may stand. */
 bool may_begin_literal(const stil_il *il, span word);
@@ -72,6 +75,6 @@ size_t without_suffix(span name);
 /* The type that an operand must have, which a literal there need not state; or NULL.  `rhs` has the
  * operands before it, and `result` is the type of the only result if that is known. */
 const stil_type *expected_operand(const stil_func *f, const stil_rhs *rhs, size_t index,
-                                  const stil_type *result);
+                                  const stil_type *previous, const stil_type *result);
 
 #endif

@@ -75,7 +75,8 @@ const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode)
         rewrite_set set = {.first = gather(m, opcode)};
         uint32_t bit = 1;
         for (const rewrite *r = set.first; r; r = r->next, bit = next_rule_bit(bit))
-            add_rule(m->il, &set, r, bit);
+            if (!r->has_bodies)
+                add_rule(m->il, &set, r, bit);
         const rewrite_set *kept = set.first ? (void *)module_copy(m, &set, sizeof set) : NULL;
         m->rewrites[opcode] = kept ? kept : &none;
     }

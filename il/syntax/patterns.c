@@ -18,7 +18,8 @@ typedef struct {
     stil_module *m;
     const stil_rewrite_desc *desc;
     const char *at;
-    bool in_pattern;
+    bool in_pattern, has_bodies;
+    unsigned depth; /* of new bodies */
     term terms[MAX_TERMS];
     rule_variable variables[MAX_VARIABLES];
     uint8_t num_terms, num_variables, num_commuting;
@@ -111,7 +112,7 @@ static bool read_variable(parser *p, term *t, span name)
         !add_variable(p, (rule_variable){name, t->is_attr, .kind = t->kind}))
         return false;
     rule_variable *v = find_variable(p, name);
-    if (!v)
+    if (!v || v->is_out_of_scope)
         return fail(p, "the replacement uses '%.*s', which nothing defines", SPAN_ARGS(name));
     if (p->in_pattern && v->constant && v->constant->kind == STIL_CLAUSE_LET)
         return fail(p, "'%.*s' is computed, so it cannot stand in the pattern", SPAN_ARGS(name));
@@ -122,6 +123,7 @@ static bool read_variable(parser *p, term *t, span name)
     t->index = (uint16_t)(v - p->variables);
     t->binds = p->in_pattern && !v->is_bound;
     v->is_bound |= p->in_pattern;
+    v->is_used |= !p->in_pattern;
     return true;
 }
 
@@ -174,7 +176,7 @@ static bool read_literal(parser *p, term *t)
                             : t->kind <= STIL_ATTR_BOOL ? scalar_attr_type(t->kind)
                                                         : NULL;
     if (!type && !t->is_attr && text.length)
-        return p->in_pattern || p->num_terms == 1 ||
+        return p->in_pattern || p->num_terms == 1 || p->depth ||
                fail(p, "nothing says what type %s has; name it with LET", t->text);
     bool is_string = t->is_attr && t->kind == STIL_ATTR_STRING;
     return (type ? is_value_of(p, t, type) : is_string && read_string(p, t)) ||
@@ -217,6 +219,7 @@ static bool read_op(parser *p, term *t, span name)
     const stil_op_desc *op = il->ops[opcode];
     if (!check_op(p, t, op))
         return false;
+    p->has_bodies |= plain_attr_fields(op).count < op->num_attrs;
     bool variadic = op->num_operands && op->operands[op->num_operands - 1].kind == STIL_TYPE_MANY;
     unsigned count = 0, least = op->num_attrs + op->num_operands - variadic;
     for (; !accept(p, ')'); count++) {
@@ -234,25 +237,110 @@ static bool read_op(parser *p, term *t, span name)
            fail(p, "%s expects %u attributes and operands, found %u", op->name, least, count);
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion) */
-static bool read_term_at(parser *p, bool is_attr, unsigned kind)
+/* ---- Bodies ---- */
+
+static span next_name(const parser *p)
 {
-    if (p->num_terms == MAX_TERMS)
-        return fail(p, "a side has more than %d terms", MAX_TERMS);
-    term *t = &p->terms[p->num_terms++];
-    *t = (term){TERM_OP, is_attr, .kind = kind};
-    p->at = skip_spaces(p->at);
-    span name = {p->at, 0};
+    span name = {skip_spaces(p->at), 0};
     while (is_name_char(name.at[name.length]))
         name.length++;
+    return name;
+}
+
+static term *add_term(parser *p, term t)
+{
+    if (p->num_terms == MAX_TERMS) {
+        fail(p, "a side has more than %d terms", MAX_TERMS);
+        return NULL;
+    }
+    p->terms[p->num_terms] = t;
+    return &p->terms[p->num_terms++];
+}
+
+/* NOLINTBEGIN(misc-no-recursion) */
+
+static bool read_new_body(parser *p, term *t)
+{
+    rule_variable *const first = p->variables + p->num_variables;
+    t->form = TERM_BODY;
+    for (span name = next_name(p); name.length && *skip_spaces(name.at + name.length) == ',';
+         name = next_name(p), t->num_operands++) {
+        if (find_variable(p, name))
+            return fail(p, "'%.*s' is defined twice", SPAN_ARGS(name));
+        if (!add_term(p, (term){TERM_VARIABLE, .index = p->num_variables}) ||
+            !add_variable(p, (rule_variable){name, .is_param = true}))
+            return false;
+        p->at = skip_spaces(name.at + name.length) + 1;
+    }
+    p->depth++;
+    if (!read_term_at(p, false, STIL_TYPE_ANY) ||
+        !(accept(p, ')') || fail(p, "expected ')', found '%.20s'", p->at)))
+        return false;
+    p->depth--;
+    for (rule_variable *v = first; v < first + t->num_operands; v++) {
+        if (!v->is_passed)
+            return fail(p, "nothing says what type '%.*s' has; it must be passed to a body",
+                        SPAN_ARGS(v->name));
+        v->is_out_of_scope = true;
+    }
+    return true;
+}
+
+/* `callee` is NULL for those of an `if`. */
+static bool read_arguments(parser *p, term *t, rule_variable *callee)
+{
+    for (; !accept(p, ')'); t->num_operands++) {
+        if (t->num_operands && !accept(p, ','))
+            return fail(p, "expected ',' or ')', found '%.20s'", p->at);
+        const term *argument = &p->terms[p->num_terms];
+        if (!read_term_at(p, false, STIL_TYPE_ANY))
+            return false;
+        rule_variable *v = argument->form == TERM_VARIABLE ? &p->variables[argument->index] : NULL;
+        if (callee && v && v->is_param && !v->is_passed) {
+            v->is_passed = true;
+            v->passed_to = (uint8_t)(callee - p->variables);
+            v->passed_as = t->num_operands;
+        }
+    }
+    return callee || t->num_operands == 3 || fail(p, "'if' expects a condition and two values");
+}
+
+/* What follows a name and an opening parenthesis. */
+static bool read_application(parser *p, term *t, span name)
+{
+    rule_variable *callee = p->in_pattern ? NULL : find_variable(p, name);
+    if (t->is_attr && t->kind == STIL_ATTR_BODY)
+        return !p->in_pattern && span_is(name, "do")
+                   ? read_new_body(p, t)
+                   : fail(p, "a body is a name, or in a replacement do(PARAMETERS, TERM)");
+    if (t->is_attr)
+        return fail(p, "an attribute cannot be an operation; compute it with LET");
+    if (callee && callee->is_attr && callee->kind == STIL_ATTR_BODY) {
+        t->form = TERM_CALL;
+        t->index = (uint16_t)(callee - p->variables);
+        callee->is_used = true;
+        return read_arguments(p, t, callee);
+    }
+    if (!p->depth || !span_is(name, "if"))
+        return read_op(p, t, name);
+    t->form = TERM_CHOICE;
+    return read_arguments(p, t, NULL);
+}
+
+static bool read_term_at(parser *p, bool is_attr, unsigned kind)
+{
+    term *t = add_term(p, (term){TERM_OP, is_attr, .kind = kind});
+    if (!t)
+        return false;
+    const span name = next_name(p);
+    p->at = name.at;
     if (!name.length || is_digit(*name.at) || *name.at == '.' || is_literal_word(name))
         return read_literal(p, t);
     p->at += name.length;
-    if (!accept(p, '('))
-        return read_variable(p, t, name);
-    return is_attr ? fail(p, "an attribute cannot be an operation; compute it with LET")
-                   : read_op(p, t, name);
+    return accept(p, '(') ? read_application(p, t, name) : read_variable(p, t, name);
 }
+
+/* NOLINTEND(misc-no-recursion) */
 
 static const term *read_side(parser *p, const char *text, unsigned kind)
 {
@@ -284,6 +372,8 @@ rewrite *parse_rewrite(stil_module *m, const stil_rewrite_desc *desc)
     p.in_pattern = false;
     r.replacement = read_side(&p, desc->replacement, m->il->ops[r.pattern->index]->results[0].kind);
     r.num_variables = p.num_variables;
+    r.has_bodies = p.has_bodies;
+    r.is_inexact = stil_find_clause(desc->clauses, STIL_CLAUSE_INEXACT);
     r.variables = (void *)module_copy(m, p.variables, p.num_variables * sizeof *p.variables);
     return r.replacement && r.variables ? (rewrite *)module_copy(m, &r, sizeof r) : NULL;
 }

@@ -6,14 +6,16 @@
 
 enum { MAX_TERMS = 64, MAX_VARIABLES = 16, MAX_COMMUTING = 8, MAX_CONSTANT_SIZE = 256 };
 
-typedef enum { TERM_OP, TERM_VARIABLE, TERM_LITERAL } term_form;
+/* The last three stand only in a replacement: `do(x, ..., term)`, which makes a body; a call of a
+ * body that the pattern has matched; and `if(condition, term, term)`. */
+typedef enum { TERM_OP, TERM_VARIABLE, TERM_LITERAL, TERM_BODY, TERM_CALL, TERM_CHOICE } term_form;
 
 /* Terms lie in preorder: an operator, its attributes, and then its operands. */
 typedef struct {
     uint8_t form;
     bool is_attr;
     bool binds;           /* the first of its variable */
-    uint8_t num_operands; /* of an operator */
+    uint8_t num_operands; /* of an operator or a call; the parameters of a body */
     uint16_t index;       /* an opcode or a variable */
     unsigned kind;        /* of type, or of attribute, that its place asks for */
     const char *text;     /* of a literal */
@@ -25,6 +27,11 @@ typedef struct {
     bool is_attr, is_bound;
     unsigned kind;               /* as in a term */
     const stil_clause *constant; /* its GIVEN or LET, or NULL */
+    bool is_used;                /* by the replacement */
+
+    /* A parameter of a new body has the type that a body of the pattern takes it as. */
+    bool is_param, is_passed, is_out_of_scope;
+    uint8_t passed_to, passed_as;
 } rule_variable;
 
 /* The constants are the first variables, in the order of their clauses. */
@@ -33,6 +40,7 @@ typedef struct rewrite {
     const term *pattern, *replacement;
     const rule_variable *variables;
     uint8_t num_variables, num_constants;
+    bool has_bodies, is_inexact;
     const struct rewrite *next; /* for the same operator */
 } rewrite;
 

@@ -7,6 +7,7 @@
 
 #include "il/module/layout.h"
 #include "il/syntax/c_locale.h"
+#include "il/types/lanes.h"
 #include "il/types/value.h"
 
 static bool expected(scanner *s, const char *what)
@@ -55,8 +56,10 @@ bool scan_integer(scanner *s, unsigned bits, int64_t *value)
     if (at == digits || is_name_char(*at))
         return expected(s, "an integer");
     if (!fits || magnitude > (*s->at == '-' ? sign_bit : sign_bit - 1 + sign_bit))
-        return expected(s, bits == 32 ? "an integer that fits in 32 bits"
-                                      : "an integer that fits in 64 bits");
+        return expected(s, bits == 8    ? "an integer that fits in 8 bits"
+                           : bits == 16 ? "an integer that fits in 16 bits"
+                           : bits == 32 ? "an integer that fits in 32 bits"
+                                        : "an integer that fits in 64 bits");
     uint64_t word = *s->at == '-' ? 0 - magnitude : magnitude;
     *value = bits == 32 ? (int32_t)(uint32_t)word : (int64_t)word;
     s->at = at;
@@ -199,6 +202,21 @@ static bool scan_mark(scanner *s, char mark, const char *what)
     return true;
 }
 
+static bool scan_lanes(scanner *s, const stil_type *type, void *bytes)
+{
+    for (size_t i = 0; i < type->num_lanes; i++) {
+        stil_value value = {0};
+        if (!(i ? scan_mark(s, ',', "',' and another lane") : scan_mark(s, '(', "'('")))
+            return false;
+        scan_lines(s);
+        if (!(is_narrow_lane(type->lane) ? scan_integer(s, 8 * lane_size(type->lane), &value.i64)
+                                         : scan_unboxed(s, scalar_of(type), &value)))
+            return false;
+        set_lane(type, bytes, i, value.address);
+    }
+    return scan_mark(s, ')', "')'");
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
 bool scan_value(scanner *s, const stil_type *type, void *bytes)
 {
@@ -209,6 +227,8 @@ bool scan_value(scanner *s, const stil_type *type, void *bytes)
         return ok;
     }
     memset(bytes, 0, type->size);
+    if (is_vector(type))
+        return scan_lanes(s, type, bytes);
     if (type->kind != STIL_TYPE_TUPLE && !type->element)
         return scan_declared(s, type, bytes);
     if (!scan_mark(s, '(', "'('"))

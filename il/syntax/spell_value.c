@@ -9,7 +9,7 @@
 
 #include "il/syntax/c_locale.h"
 #include "il/syntax/read_value.h"
-#include "il/types/layout.h"
+#include "il/types/lanes.h"
 #include "il/types/value.h"
 
 static void put(sink out, const char *text)
@@ -155,6 +155,12 @@ void spell_value(sink out, const stil_type *type, const void *bytes)
             put(out, "null");
         else
             spell_integer(out, value.i64);
+    } else if (is_vector(type)) {
+        for (size_t i = 0; i < type->num_lanes; i++) {
+            put(out, i ? ", " : "(");
+            spell_value(out, scalar_of(type), &(uint64_t){scalar_bits(type, bytes, i)});
+        }
+        put(out, ")");
     } else if (type->kind == STIL_TYPE_TUPLE || type->element) {
         put(out, "(");
         for (size_t i = 0; i < type->num_elements; i++) {

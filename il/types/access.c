@@ -2,6 +2,7 @@
 #include "il/checks.h"
 #include "il/types/descriptors.h"
 #include "il/types/intern.h"
+#include "il/types/lanes.h"
 
 static bool check_types(stil_module *m, stil_types types)
 {
@@ -49,6 +50,15 @@ const stil_type *stil_method_type(stil_module *module, const stil_type *const *p
 {
     return checked_func_type(module, STIL_TYPE_METHOD, (stil_types){params, num_params},
                              (stil_types){results, num_results});
+}
+
+const stil_type *stil_simd_type(stil_module *module, stil_type_kind lane, size_t count)
+{
+    if (!module)
+        return NULL;
+    const char *why = why_no_vector(lane, count);
+    return why ? report(blame_module(module), "bad simd type: %s", why)
+               : simd_type(module, lane, (uint32_t)count);
 }
 
 const stil_type *stil_declared_type(stil_module *module, const char *name,
@@ -113,6 +123,16 @@ size_t stil_type_element_offset(const stil_type *type, size_t index)
     if (index >= stil_type_num_elements(type))
         return 0;
     return type->element ? index * type->element->size : type->offsets[index];
+}
+
+stil_type_kind stil_type_lane(const stil_type *type)
+{
+    return type ? type->lane : STIL_TYPE_ANY;
+}
+
+size_t stil_type_num_lanes(const stil_type *type)
+{
+    return type ? type->num_lanes : 0;
 }
 
 stil_types stil_type_params(const stil_type *type)

@@ -22,7 +22,7 @@ static bool check_attr(blame where, attr_fields fields, size_t index, const stil
 {
     const unsigned kind = fields.fields[index].kind;
     /* Strings and lists all keep their pointer first, and lists their count next. */
-    if ((kind == STIL_ATTR_STRING || (kind >= STIL_ATTR_INTS && attr->ints.count)) && !attr->string)
+    if ((kind == STIL_ATTR_STRING || (is_list_attr(kind) && attr->ints.count)) && !attr->string)
         return report(where, "the attribute '%s' of %s is missing (NULL)",
                       fields.fields[index].name, fields.owner);
     const stil_types types = attr_types(kind, attr);

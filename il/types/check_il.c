@@ -33,7 +33,10 @@ static op_facts study_clauses(const stil_op_desc *op)
             implied |= c->number;
         else if (c->kind == STIL_CLAUSE_ROLE)
             facts.role = (uint8_t)c->number;
+        facts.brings_passes |= c->kind == STIL_CLAUSE_PASSES;
     }
+    facts.num_bodies = (op->num_attrs - plain_attr_fields(op).count) & 31;
+    own |= facts.num_bodies ? STIL_EFFECTS : 0;
     facts.traits = (uint8_t)(own | implied);
     facts.only_faults = implied & ~own & STIL_MAY_TRAP;
     return facts;
@@ -47,6 +50,7 @@ bool study_ops(stil_module *m)
     for (size_t i = m->il->num_ops; all && roles && i-- > 0;) {
         const stil_op_desc *op = m->il->ops[i];
         all[i] = study_clauses(op);
+        m->has_body_ops |= all[i].num_bodies != 0;
         if (all[i].role && op->num_operands)
             roles->at[all[i].role][op->operands[0].kind] = (uint16_t)(i + 1);
         if (is_plain(op)) {
@@ -143,8 +147,9 @@ static const char *op_fault(const stil_il *il, const stil_op_desc *op)
         return "has a bad operand; only the last can be `many`";
     if (!are_types(il, op->results, op->num_results, false))
         return "has a bad result";
-    if (!are_attrs(op->attrs, op->num_attrs))
-        return "has a bad attribute";
+    if (op->num_attrs > STIL_FIELDS_MAX || (op->num_attrs && !op->attrs) ||
+        !are_attrs(op->attrs, plain_attr_fields(op).count))
+        return "has a bad attribute; only the last ones can be bodies";
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
         const stil_op_desc *named = c->number < il->num_ops ? il->ops[c->number] : NULL;
         if (c->kind == STIL_CLAUSE_OPPOSITE && !are_opposable(op, named))

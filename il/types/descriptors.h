@@ -30,11 +30,30 @@ static inline attr_fields item_attr_fields(const stil_item_desc *item)
     return (attr_fields){item->name, item->attrs, item->num_attrs};
 }
 
+static inline bool names_one_symbol(unsigned kind)
+{
+    return kind == STIL_ATTR_SYMBOL || kind == STIL_ATTR_BODY;
+}
+
+static inline bool is_list_attr(unsigned kind)
+{
+    return kind >= STIL_ATTR_INTS && kind <= STIL_ATTR_SYMBOLS;
+}
+
+/* The attributes before its bodies. */
+static inline attr_fields plain_attr_fields(const stil_op_desc *op)
+{
+    attr_fields plain = op_attr_fields(op);
+    while (plain.count && op->attrs[plain.count - 1].kind == STIL_ATTR_BODY)
+        plain.count--;
+    return plain;
+}
+
 /* The symbols, and the types, that one attribute names. */
 static inline stil_symbols attr_symbols(unsigned kind, const stil_attr *attr)
 {
     return kind == STIL_ATTR_SYMBOLS ? attr->symbols
-                                     : (stil_symbols){&attr->symbol, kind == STIL_ATTR_SYMBOL};
+                                     : (stil_symbols){&attr->symbol, names_one_symbol(kind)};
 }
 
 static inline stil_types attr_types(unsigned kind, const stil_attr *attr)

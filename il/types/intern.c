@@ -7,6 +7,7 @@
 
 #include "il/module/layout.h"
 #include "il/types/descriptors.h"
+#include "il/types/lanes.h"
 
 enum { MAX_TYPE_NAME = 1 << 20 };
 
@@ -207,6 +208,36 @@ const stil_type *func_type(stil_module *m, stil_type_kind kind, stil_types param
     return intern(&d, complete_func, (const stil_types[]){params, results}, why);
 }
 
+/* ---- Vectors ---- */
+
+static void complete_simd(draft *d, const void *with)
+{
+    (void)with;
+    d->type.alignment = lane_size(d->type.lane);
+    d->type.size = d->type.alignment * d->type.num_lanes;
+    d->module->has_vectors = true;
+}
+
+const stil_type *simd_type(stil_module *m, stil_type_kind lane, uint32_t count)
+{
+    /* Passes ask for the same few again and again, and looking one up by its name takes a lock. */
+    const stil_type *_Atomic *recent = &m->recent_vectors[(count * 13 + lane) % NUM_RECENT_VECTORS];
+    const stil_type *type = *recent;
+    if (type && type->lane == lane && type->num_lanes == count)
+        return type;
+    draft d = {m, .type = {.kind = STIL_TYPE_SIMD,
+                           .has_default = true,
+                           .lane = (uint8_t)lane,
+                           .num_lanes = (uint16_t)count}};
+    char name[40];
+    snprintf(name, sizeof name, "%ssimd<%s, %u>",
+             find_declared_type(m->il, span_of("simd")) < 0 ? "" : "base.", lane_name(lane), count);
+    spell(&d, name);
+    type = intern(&d, complete_simd, NULL, &(const char *){NULL});
+    *recent = type;
+    return type;
+}
+
 /* ---- Declared types ---- */
 
 static void complete_declared(draft *d, const void *with)
@@ -291,6 +322,8 @@ const stil_type *copy_type(stil_module *m, const stil_type *type)
 {
     if (!type->module)
         return type;
+    if (is_vector(type))
+        return simd_type(m, type->lane, type->num_lanes);
     const size_t count =
         type->desc ? type->num_args : type->num_elements + type->num_params + type->num_results;
     stil_type_arg *args = heap_zeroed(&m->heap, count, sizeof *args);

@@ -19,6 +19,9 @@ const stil_type *tuple_type(stil_module *m, stil_types elements, const char **wh
 const stil_type *func_type(stil_module *m, stil_type_kind kind, stil_types params,
                            stil_types results, const char **why);
 
+/* The lanes are of a kind and a number that a vector can have.  NULL if memory has run out. */
+const stil_type *simd_type(stil_module *m, stil_type_kind lane, uint32_t count);
+
 /* The same type in another module of the same IL; NULL if memory has run out. */
 const stil_type *copy_type(stil_module *m, const stil_type *type);
 

@@ -10,14 +10,16 @@ struct stil_type {
     uint8_t tag; /* NODE_TYPE */
     bool has_default;
     bool holds_pointers; /* it is a ptr, or has one among its elements at any depth */
-    uint8_t depth;
-    stil_type_kind kind;
-    const char *name;
-    uint32_t id; /* a type that has no parameters has its kind as its id */
-    uint32_t size, alignment;
     /* It is unspecialised, or has such a type in it.  Two equal values of it may yet get different
      * types, so passes must not merge them, or put them in one local. */
     bool is_unsettled;
+    uint8_t depth;
+    uint8_t lane; /* the kind of a vector's lanes, and their number; else 0 */
+    uint16_t num_lanes;
+    stil_type_kind kind;
+    uint32_t id; /* a type that has no parameters has its kind as its id */
+    const char *name;
+    uint32_t size, alignment;
     const stil_module *module; /* NULL for a scalar */
 
     /* The elements of a tuple, or the parameters and then the results of a function.  A method's
@@ -58,7 +60,7 @@ static inline stil_types call_results(const stil_type *type)
 /* Whether a stil_value of the type holds a pointer to its bytes. */
 static inline bool is_boxed(const stil_type *type)
 {
-    return type->kind == STIL_TYPE_TUPLE || type->kind >= STIL_TYPE_DECLARED;
+    return type->kind == STIL_TYPE_TUPLE || type->kind >= STIL_TYPE_SIMD;
 }
 
 static inline const void *value_bytes(const stil_type *type, const stil_value *value)

@@ -12,6 +12,7 @@ static const char *signatures_of(uint32_t role)
         [STIL_ROLE_OR] = "ii:i ll:l bb:b ", [STIL_ROLE_WIDEN] = "i:l ",
         [STIL_ROLE_UWIDEN] = "i:l ",        [STIL_ROLE_NARROW] = "l:i ",
         [STIL_ROLE_FROM_BOOL] = "b:i b:l ", [STIL_ROLE_SAME_BITS] = "i:f l:d f:i d:l ",
+        [STIL_ROLE_NEG] = "i:i l:l ",       [STIL_ROLE_COMPLEMENT] = "i:i l:l ",
         [STIL_ROLE_SELECT] = "baa:a ",      [STIL_ROLE_ADD_PTR] = "pl:p ",
         [STIL_ROLE_STACK_SLOT] = ":p ",     [STIL_ROLE_ADDRESS_OF] = ":p ",
         [STIL_ROLE_CHECK_BOUNDS] = "ll: ",  [STIL_ROLE_LOAD] = "p:i p:l p:f p:d p:p p:b ",

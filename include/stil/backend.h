@@ -25,12 +25,16 @@ bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 typedef struct {
     const char *target; /* "x86_64", the default */
     const char
-        *cpu; /* "x86-64-v2", the default; "x86-64-v3", "x86-64-v4", or "native" for the host's */
+        *cpu; /* "x86-64-v2", the default; "x86-64-v3", "icelake", or "native" for the host's */
     uint64_t reserved[6];
 } stil_object_options;
 
 /* Writes a position-independent ELF object, for the same header.  `options` may be NULL. */
 bool stil_print_object(FILE *file, stil_module *module, const stil_object_options *options);
+
+/* Tells the passes which processor the module is for, so that -O vectorises its loops at once.  It
+ * sets the annotation [vectors].  Otherwise an engine or a writer does so for its own target. */
+bool stil_set_target(stil_module *module, const stil_object_options *options);
 
 typedef void (*stil_line_taker)(const stil_listed_line *line, void *user);
 

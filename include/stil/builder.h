@@ -148,6 +148,17 @@ void stil_continue(stil_builder *builder, stil_stmt *loop);
 /* The innermost open loop, or NULL. */
 stil_stmt *stil_current_loop(const stil_builder *builder);
 
+/* ---- The body of an operation ----
+ *
+ * doc/bodies.md has an example.  The inner builder takes the vars of the builders around it, and
+ * reads their locals: the body *captures* those values.  Its first return says what its results
+ * are.  The next operation that the outer builder is given the body for gets the captured vars as
+ * its last operands. */
+
+/* Opens a body with parameters of these types, and closes it. */
+stil_builder *stil_begin_body(stil_builder *builder, const stil_type *const *params, size_t count);
+stil_func *stil_end_body(stil_builder *inner);
+
 /* ---- Cloning, at a cursor ----
  *
  * A cursor knows which var stands for which, until it is given another place. */

@@ -72,7 +72,7 @@ typedef union {
     float f32;
     double f64;
     uint64_t address;  /* a ptr or a function */
-    const void *bytes; /* a tuple or a declared type: stil_type_size bytes */
+    const void *bytes; /* a tuple, a vector or a declared type: stil_type_size bytes */
 } stil_value;
 
 typedef struct {

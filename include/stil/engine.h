@@ -58,15 +58,24 @@ typedef struct {
     /* For a trap outside any guard.  It must not return. */
     void (*on_trap)(const stil_trap_info *trap, void *user);
     void *user;
-    uint64_t reserved[6];
+    size_t threads; /* that share what is [parallel]; by default, one for each processor */
+    uint64_t reserved[5];
 } stil_engine_options;
 
 /* Leaves the module as it is, unless it fails: the module then has the diagnostics.  `options` may
  * be NULL. */
 stil_code *stil_compile(stil_module *module, const stil_engine_options *options);
 
+/* The same for one function, which counts as exported, and what it needs.  Other functions of the
+ * module need not have their bodies yet. */
+stil_code *stil_compile_func(stil_func *func, const stil_engine_options *options);
+
 /* Nothing may be running it. */
 void stil_code_release(stil_code *code);
+
+/* Frees what a function has got by stil_emit_malloc and returned, such as the owner of an array.
+ * Call it on the same thread, and in no guard that has begun since.  It takes NULL. */
+void stil_code_free(stil_code *code, void *memory);
 
 /* An exported function, or NULL.  In a module that exports no function, all count as exported. */
 stil_c_func stil_code_func(const stil_code *code, const char *name);

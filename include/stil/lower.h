@@ -63,6 +63,19 @@ stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index);
 stil_types stil_type_parts(stil_expansion *x, const stil_type *type);
 stil_node *stil_symbol_part(stil_expansion *x, const stil_node *symbol, size_t index);
 
+/* Calls the body that is attribute `attr` of the operation, with the parts of its own parameters.
+ * The results of the call are parts too. */
+stil_assign *stil_call_body(stil_expansion *x, size_t attr, stil_var *const *args, size_t count);
+
+/* These emit calls of malloc, which traps with `out_of_memory`, and of free.  If the code traps in
+ * between, an engine frees the memory. */
+stil_var *stil_emit_malloc(stil_builder *builder, stil_var *size);
+void stil_emit_free(stil_builder *builder, stil_var *pointer);
+
+/* Emits code that runs a body, just made by this builder, for each i64 below `count`.  Threads may
+ * share those calls.  The body captures only scalars, and has no results. */
+void stil_emit_parallel(stil_builder *builder, stil_func *body, stil_var *count);
+
 /* Whether the type is an array that is kept in memory.  An expander may read the bytes of such an
  * operand until it returns.  For such a result it yields a pointer to bytes, which are copied. */
 bool stil_is_stored(stil_expansion *x, const stil_type *type);

@@ -89,6 +89,15 @@ bool stil_data_is_constant(const stil_data *data);
 const char *stil_item_kind(const stil_item *item);
 const stil_attr *stil_item_attrs(const stil_item *item);
 
+/* ---- Linking.  The target's IL must have what is copied, which arrives in SSA form.  The target
+ * gets any diagnostics.  doc/linking.md says what becomes of names. ---- */
+
+/* Copies a function of another module, with all that it needs, and exports none of that. */
+stil_func *stil_copy_func(stil_module *to, stil_func *func);
+
+/* Adds all of `from` to `to`, where the exports of each stand for the imports of the other. */
+bool stil_link(stil_module *to, stil_module *from);
+
 /* ---- Diagnostics ---- */
 
 /* Only the library makes one. */

@@ -50,5 +50,15 @@ bool stil_optimize(stil_module *module, const stil_pipeline_options *options);
 /* The same, with only the quick ones that -O begins with.  They leave the shape of each loop. */
 bool stil_clean_up(stil_module *module, const stil_pipeline_options *options);
 
+/* ---- Derivatives.  doc/derivatives.md gives their signatures. ---- */
+
+/* These declare the imports @NAME.gradient and @NAME.tangent, which code can then call. */
+stil_func *stil_gradient_of(stil_func *func);
+stil_func *stil_tangent_of(stil_func *func);
+
+/* Defines all such imports.  If there are any, it first lowers the module in place, so find its
+ * symbols again by name. */
+bool stil_differentiate(stil_module *module);
+
 STIL_END_API
 #endif

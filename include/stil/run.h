@@ -106,6 +106,17 @@ uint64_t stil_stack_slot(stil_context *context, size_t size, size_t alignment);
 void *stil_context_alloc(stil_context *context, size_t size);
 void stil_context_free(stil_context *context, void *bytes);
 
+/* Hands memory from stil_context_alloc over to the context, which frees it once no value of the
+ * program holds the number that this returns.  After 0, it has been freed, and memory has run out.
+ * The second call finds it again; NULL if the number is none of those. */
+uint64_t stil_context_collect(stil_context *context, void *bytes, size_t size);
+void *stil_context_object(stil_context *context, uint64_t number, size_t *size);
+
+/* Runs the body that is attribute `attr` of the operation, with a value for each of its own
+ * parameters.  Returns STIL_NO_TRAP, or the code for the evaluator to return. */
+stil_trap_code stil_run_body(const stil_eval *eval, size_t attr, const stil_value *args,
+                             stil_value *results);
+
 /* Where operators print. */
 FILE *stil_context_output(const stil_context *context);
 

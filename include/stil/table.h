@@ -18,7 +18,7 @@ typedef struct stil_typing {
     stil_module *module;
     const stil_attr *attrs;
     const stil_type *const *operands;
-    size_t num_operands;
+    size_t num_operands;       /* less what its bodies capture */
     const stil_type **results; /* the rule fills in those that the signature leaves open */
 } stil_typing;
 
@@ -84,11 +84,19 @@ typedef bool (*stil_expander)(stil_expansion *x);
  * and returns whether the rule applies. */
 typedef bool (*stil_condition)(void *const *constants);
 
-/* ---- Passes that come with a type ---- */
+/* ---- Passes that come with a type or an operator ---- */
 
-/* Returns the passes that -O runs first in any IL that has the type.  The list ends in NULL. */
+/* Returns the passes that -O runs first in any IL that has the type, or last in any that has the
+ * operator.  The list ends in NULL. */
 struct stil_pass; /* see pass.h */
 typedef const struct stil_pass *const *(*stil_pass_supplier)(void);
+
+/* ---- Derivatives ---- */
+
+/* For a type that holds floats behind a pointer: emits a new value like `model`, with zeros for
+ * them.  Given no builder, it returns `model` if that type has floats at all, and else NULL. */
+struct stil_builder; /* see builder.h */
+typedef stil_var *(*stil_zeros_maker)(struct stil_builder *builder, stil_var *model);
 
 /* ---- Descriptors ---- */
 
@@ -101,7 +109,8 @@ typedef enum {
     STIL_ATTR_SYMBOL,
     STIL_ATTR_INTS,
     STIL_ATTR_TYPES,
-    STIL_ATTR_SYMBOLS
+    STIL_ATTR_SYMBOLS,
+    STIL_ATTR_BODY /* a function, as `symbol`: see doc/bodies.md.  These come last. */
 } stil_attr_kind;
 
 /* An operand or result, with a stil_type_kind, or an attribute, with a stil_attr_kind. */
@@ -151,6 +160,8 @@ typedef enum {
     STIL_ROLE_NARROW,    /* i64 -> i32 */
     STIL_ROLE_FROM_BOOL, /* bool -> 1 or 0 */
     STIL_ROLE_SAME_BITS, /* an integer -> the float of its size, or the reverse */
+    STIL_ROLE_NEG,       /* these two take one integer */
+    STIL_ROLE_COMPLEMENT,
     STIL_ROLE_SELECT,
 
     STIL_ROLE_ADD_PTR,
@@ -185,6 +196,11 @@ typedef enum {
     STIL_CLAUSE_STOCK,    /* text: the stock IL that the entry comes from; only stil sets it */
     STIL_CLAUSE_IN_PLACE, /* the result may be given the bytes of the first operand */
     STIL_CLAUSE_REGION,   /* text: the region of all the memory that it touches */
+    STIL_CLAUSE_INEXACT,  /* the rule changes how floats are rounded */
+    STIL_CLAUSE_PREPARE,  /* function: a stil_pass_supplier, for before the type is lowered */
+    STIL_CLAUSE_DERIVATIVE, /* text: in C, that by each operand that is a float, with commas between
+                             */
+    STIL_CLAUSE_ZEROS,      /* function: a stil_zeros_maker */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */
@@ -290,11 +306,12 @@ bool stil_pp_follow_all(const stil_eval *eval, const stil_pp_operand *operands);
 
 /* Tries each of the IL's own rewrite rules on edge values and on `trials` random ones, by running
  * both of its sides.  The result is an empty module, whose diagnostics are the counterexamples and
- * the rules that could not be tried. */
+ * the rules that could not be tried.  Rules with bodies are only checked for their form. */
 stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed);
 
 /* Likewise runs each of the IL's own operators beside what it lowers to, whether an expander gives
- * that or its C is read.  `compared`, which may be NULL, gets how many could be tried. */
+ * that or its C is read.  `compared`, which may be NULL, gets how many could be tried.  It also
+ * compares each DERIVATIVE with differences. */
 stil_module *stil_check_lowerings(const stil_il *il, size_t trials, uint64_t seed,
                                   size_t *compared);
 

@@ -52,6 +52,9 @@ char *stil_to_string(const stil_node *node, unsigned flags);
 /* Prints `file:line:column: error: message`, then the line and a caret if its source has text. */
 void stil_print_error(FILE *file, stil_pos position, const char *message, unsigned flags);
 
+/* The same with `note:`, for what is no fault. */
+void stil_print_note(FILE *file, stil_pos position, const char *message, unsigned flags);
+
 /* Prints each of the module's diagnostics so, and the IL around a node that is at fault.  Of poison
  * it says that memory ran out. */
 void stil_print_diagnostics(FILE *file, const stil_module *module, unsigned flags);

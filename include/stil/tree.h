@@ -34,6 +34,11 @@ stil_stmt *stil_body(const stil_func *func);
 size_t stil_num_params(const stil_func *func);
 stil_var *stil_param(const stil_func *func, size_t index);
 
+/* Whether it was made as the body of an operation; and the types of the parameters that an
+ * operation passes to it, which come before those for what it captures. */
+bool stil_is_body(const stil_func *func);
+stil_types stil_body_params(const stil_func *func);
+
 /* The locals of a function in locals form. */
 stil_local *stil_first_local(const stil_func *func);
 stil_local *stil_next_local(const stil_local *local);

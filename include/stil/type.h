@@ -23,6 +23,9 @@ enum {
     STIL_TYPE_TUPLE,
     STIL_TYPE_FUNC,
     STIL_TYPE_METHOD,
+    STIL_TYPE_SIMD,
+    STIL_TYPE_I8, /* these two are only ever the lanes of a vector */
+    STIL_TYPE_I16,
     STIL_TYPE_MANY = 31, /* last in a signature: any number of operands, of any types */
     STIL_TYPE_DECLARED
 };
@@ -58,6 +61,11 @@ const stil_type *stil_method_type(stil_module *module, const stil_type *const *p
                                   size_t num_params, const stil_type *const *results,
                                   size_t num_results);
 
+/* A vector: from 1 to STIL_LANES_MAX lanes of bool, i8, i16, i32, i64, f32 or f64.  Its bytes are
+ * those of its lanes, in order.  doc/vectors.md says what can be done with one. */
+enum { STIL_LANES_MAX = 256 };
+const stil_type *stil_simd_type(stil_module *module, stil_type_kind lane, size_t count);
+
 /* A type that the module's IL declares, such as "tensor" with the arguments f64, 3 and 3.  If the
  * user has a type of that name too, the stock one is "tensor.tensor". */
 const stil_type *stil_declared_type(stil_module *module, const char *name,
@@ -81,6 +89,10 @@ size_t stil_type_num_elements(const stil_type *type);
 const stil_type *stil_type_element(const stil_type *type, size_t index);
 size_t stil_type_element_offset(const stil_type *type, size_t index);
 
+/* The kind and the number of a vector's lanes; 0 for any other type. */
+stil_type_kind stil_type_lane(const stil_type *type);
+size_t stil_type_num_lanes(const stil_type *type);
+
 /* The signature of a function or method type. */
 stil_types stil_type_params(const stil_type *type);
 stil_types stil_type_results(const stil_type *type);
@@ -90,7 +102,7 @@ stil_types stil_type_results(const stil_type *type);
 size_t stil_format_value(char *text, size_t size, const stil_type *type, stil_value value);
 
 /* Reads a literal that fills `text`; a type with a spelling of its own may leave out the quotes.
- * The bytes of a tuple or a declared type belong to the module.  Failure adds no diagnostic. */
+ * The bytes of a value that is no scalar belong to the module.  Failure adds no diagnostic. */
 bool stil_parse_value(stil_module *module, const stil_type *type, const char *text,
                       stil_value *value);
 

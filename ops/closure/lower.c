@@ -1,9 +1,10 @@
-/* lower.c - cells and closures as pointers to records of scalars, 8 bytes each.  A closure's begins
- * with its function. */
+/* lower.c - cells and closures as pointers to records of scalars and vectors, each in a multiple
+ * of 8 bytes.  A closure's begins with its function. */
 #include <stil/ops/closure.h>
 
 #include "il/module/diagnostic.h"
 #include "il/types/descriptors.h"
+#include "il/types/lanes.h"
 #include "il/types/layout.h"
 #include "passes/lower/lower.h"
 #include "passes/lower/named.h"
@@ -23,10 +24,15 @@ bool stil_stock_closure_lower_type(stil_expansion *x)
     return true;
 }
 
-static stil_var *next_field(record *r)
+static int64_t size_of_field(const stil_type *type)
+{
+    return type && is_vector(type) ? (int64_t)round_up(type->size, FIELD) : FIELD;
+}
+
+static stil_var *next_field(record *r, const stil_type *type)
 {
     int64_t offset = r->offset;
-    r->offset += FIELD;
+    r->offset += size_of_field(type);
     return offset ? EMIT(r->x, "add_ptr", NULL, r->start, stil_i64(r->x->builder, offset))
                   : r->start;
 }
@@ -37,6 +43,16 @@ static stil_var *with_attr(stil_expansion *x, const char *name, stil_attr attr, 
     if (opcode < 0)
         return emit_named(x, name, NULL, NULL, 0); /* which says so */
     return stil_result(stil_emit(x->builder, opcode, &attr, &operand, operand != NULL), 0);
+}
+
+static stil_var *load_vector(record *r, const stil_type *type)
+{
+    const int opcode = find_stock_op(stil_module_il(r->x->module), span_of("load_lanes"));
+    if (opcode < 0)
+        return emit_named(r->x, "load_lanes", NULL, NULL, 0); /* which says so */
+    stil_var *address = next_field(r, type);
+    const stil_rhs rhs = {STIL_RHS_OP, opcode, NULL, &address, 1, .result_types = &type};
+    return stil_result(stil_emit_rhs(r->x->builder, &rhs, NULL, 0), 0);
 }
 
 static bool is_storable(stil_expansion *x, const stil_type *type)
@@ -56,7 +72,7 @@ static bool has_elements(const stil_type *type)
 
 static int64_t size_in_record(const stil_type *type)
 {
-    int64_t size = has_elements(type) ? 0 : FIELD;
+    int64_t size = has_elements(type) ? 0 : size_of_field(type);
     for (size_t i = 0; has_elements(type) && i < type->num_elements; i++)
         size += size_in_record(stil_type_element(type, i));
     return size;
@@ -68,9 +84,11 @@ static void store(record *r, stil_var *var)
     if (has_elements(type)) {
         for (size_t i = 0; i < type->num_elements; i++)
             store(r, stil_element(r->x->builder, var, i));
+    } else if (type && is_vector(type)) {
+        EMIT(r->x, "store_lanes", NULL, next_field(r, type), var);
     } else if (is_storable(r->x, type)) {
         stil_var *value = is_func_type(type) ? EMIT(r->x, "func_to_ptr", NULL, var) : var;
-        stil_var *address = next_field(r);
+        stil_var *address = next_field(r, type);
         EMIT(r->x, "store", stil_type_of(value), address, value);
     }
 }
@@ -78,10 +96,15 @@ static void store(record *r, stil_var *var)
 static stil_var *load(record *r, const stil_type *type)
 {
     stil_expansion *x = r->x;
+    if (!type)
+        return NULL;
+    if (is_vector(type))
+        return load_vector(r, type);
     if (!has_elements(type)) {
         if (!is_storable(x, type))
             return NULL;
-        stil_var *value = EMIT(x, "load", is_func_type(type) ? STIL_PTR : type, next_field(r));
+        stil_var *value =
+            EMIT(x, "load", is_func_type(type) ? STIL_PTR : type, next_field(r, type));
         return is_func_type(type) ? with_attr(x, "ptr_to_func", (stil_attr){.type = type}, value)
                                   : value;
     }

@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "il/evaluation/context.h"
+#include "il/evaluation/objects.h"
 #include "il/evaluation/origins.h"
 
 typedef struct {
@@ -38,6 +39,7 @@ static stil_trap_code make(const stil_eval *e, uint64_t code)
     unsigned char *to = made->contents;
     for (uint32_t i = 0; i < site->num_operands; to += size_with_origins(site->types[i++]))
         memcpy(to, STIL_OPERAND(e, i), size_with_origins(site->types[i]));
+    keep_objects_in(e->context, made->contents, size);
     memcpy(STIL_RESULT(e, 0), &(uint64_t){all->count}, sizeof(uint64_t));
     return STIL_NO_TRAP;
 }
@@ -76,6 +78,7 @@ stil_trap_code stil_stock_read_cell_eval(const stil_eval *e)
 stil_trap_code stil_stock_write_cell_eval(const stil_eval *e)
 {
     object *cell = find(e);
+    keep_objects_in(e->context, STIL_OPERAND(e, 1), e->site->types[1]->size);
     if (cell)
         memcpy(cell->contents, STIL_OPERAND(e, 1), size_with_origins(e->site->types[1]));
     return cell ? STIL_NO_TRAP : no_cell(e);

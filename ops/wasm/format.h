@@ -68,7 +68,8 @@ enum {
     FORM_I32
 };
 
-/* Instructions.  Those that follow CODE_PREFIX are numbered here from PREFIXED on. */
+/* Instructions.  Those that follow CODE_PREFIX are numbered here from PREFIXED on, and those that
+ * follow CODE_VECTOR_PREFIX from VECTOR_CODES. */
 enum {
     CODE_UNREACHABLE,
     CODE_NOP,
@@ -106,8 +107,10 @@ enum {
     CODE_REF_IS_NULL,
     CODE_REF_FUNC,
     CODE_PREFIX = 0xfc,
+    CODE_VECTOR_PREFIX,
     PREFIXED = 0x100,
-    NUM_CODES = PREFIXED + 18
+    NUM_CODES = PREFIXED + 18,
+    VECTOR_CODES = 0x200
 };
 
 /* The flags of a clause of try_table. */

@@ -1,5 +1,6 @@
-/* il.c - the descriptor of the IL `wasm`.  For its integers and floats it borrows the operators and
- * rules of `base`, which begins with the same two tables, so that the library holds them once. */
+/* il.c - the descriptor of the IL `wasm`.  For its integers, floats and vectors it borrows the
+ * operators and rules of `base`, which begins with the same three tables, so that the library holds
+ * them once. */
 #include "ops/wasm/rules.h"
 #include "ops/wasm/wasm.h"
 

@@ -200,7 +200,7 @@ void finish_layout(stil_expansion *x)
          f = stil_next_func(f)) {
         if (l->places[f->symbol.id].frame)
             add_frame(l, stil_symbol_part(x, f, 0), l->places[f->symbol.id].frame);
-        if (f->body && (exports_all || f->symbol.linkage == STIL_EXPORTED))
+        if (f->body && ((exports_all && !f->is_body) || f->symbol.linkage == STIL_EXPORTED))
             export_function(x, f);
     }
     EACH_SYMBOL (s, x->source)

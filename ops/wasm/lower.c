@@ -1,5 +1,6 @@
 /* lower.c - from `base` to `wasm`.  A pointer becomes an i32, as does a function, and a tuple its
- * elements.  From `wasm` itself, only tuples and the compound integer operators change. */
+ * elements.  A vector that has not been fitted is only moved, and becomes as many v128 as hold it.
+ * From `wasm` itself, only tuples and the compound integer operators change. */
 #include "ops/wasm/lower.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@
 #include "il/types/descriptors.h"
 #include "il/types/layout.h"
 #include "il/types/value.h"
+#include "ops/wasm/vector_codes.h"
 #include "passes/lower/named.h"
 
 static bool is_foreign(const stil_expansion *x)
@@ -23,8 +25,16 @@ static bool becomes_address(const stil_expansion *x, const stil_type *type)
     return type->kind == STIL_TYPE_PTR || (is_func_type(type) && is_foreign(x));
 }
 
+/* How many v128 a type becomes, or 0 if it stays. */
+static uint32_t num_v128_in(const stil_type *type)
+{
+    return is_vector(type) && V128_SIZE % type->size ? (type->size + V128_SIZE - 1) / V128_SIZE : 0;
+}
+
 static bool expand_type(stil_expansion *x)
 {
+    for (uint32_t i = 0; i < num_v128_in(x->type); i++)
+        stil_yield_type(x, v128_type(x->module), NULL);
     if (becomes_address(x, x->type)) {
         stil_yield_type(x, STIL_I32, "");
         return true;
@@ -34,13 +44,18 @@ static bool expand_type(stil_expansion *x)
         for (size_t k = 0; k < parts.count; k++)
             stil_yield_type(x, parts.items[k], NULL);
     }
-    return x->type->kind == STIL_TYPE_TUPLE;
+    return x->type->kind == STIL_TYPE_TUPLE || num_v128_in(x->type);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
 static void yield_values(stil_expansion *x, const stil_type *type, const char *bytes)
 {
-    if (type->kind != STIL_TYPE_TUPLE && !type->element)
+    for (uint32_t done = 0; done < num_v128_in(type) * V128_SIZE; done += V128_SIZE) {
+        char part[V128_SIZE] = {0};
+        memcpy(part, bytes + done, type->size - done < V128_SIZE ? type->size - done : V128_SIZE);
+        stil_yield_value(x, (stil_value){.bytes = part});
+    }
+    if (type->kind != STIL_TYPE_TUPLE && !type->element && !num_v128_in(type))
         stil_yield_value(x, value_at(type, bytes));
     for (size_t i = 0; i < type->num_elements; i++)
         yield_values(x, stil_type_element(type, i), bytes + stil_type_element_offset(type, i));
@@ -48,7 +63,8 @@ static void yield_values(stil_expansion *x, const stil_type *type, const char *b
 
 static bool expand_value(stil_expansion *x)
 {
-    bool is_own = x->type->kind == STIL_TYPE_TUPLE || becomes_address(x, x->type);
+    bool is_own =
+        x->type->kind == STIL_TYPE_TUPLE || becomes_address(x, x->type) || num_v128_in(x->type);
     if (is_own)
         yield_values(x, x->type, value_bytes(x->type, &x->value));
     return is_own;
@@ -195,12 +211,33 @@ static bool expand_memory(stil_expansion *x)
     return true;
 }
 
+static bool expand_lanes_in_memory(stil_expansion *x)
+{
+    const bool loads = id_of(x) == STOCK_load_lanes;
+    const stil_types parts = stil_type_parts(
+        x, stil_type_of(loads ? stil_result(x->assign, 0) : stil_operand(x->assign, 1)));
+    for (size_t i = 0; layout_of(x) && i < parts.count; i++) {
+        const stil_rhs rhs = {STIL_RHS_OP,
+                              loads ? wasm_OP_load_lanes : wasm_OP_store_lanes,
+                              &(stil_attr){.integer = (int64_t)i * V128_SIZE},
+                              (stil_var *[]){x->inputs[0], stil_input(x, 1 + i)},
+                              loads ? 1 : 2,
+                              .result_types = loads ? &parts.items[i] : NULL};
+        const stil_assign *made = stil_emit_rhs(x->builder, &rhs, NULL, 0);
+        if (loads)
+            stil_yield(x, stil_result(made, 0));
+    }
+    return true;
+}
+
 /* ---- Any assignment ---- */
 
 static stil_expander expander_for(stock_id id)
 {
     if (id == NOT_STOCK)
         return NULL;
+    if (id >= STOCK_load_lanes)
+        return expand_lanes_in_memory;
     span table = table_name(base_il()->ops[id]->table);
     if (span_is(table, "memory"))
         return id == STOCK_stack_slot ? expand_stack_slot : expand_memory;
@@ -220,7 +257,7 @@ static bool expand_assign(stil_expansion *x)
             l->expanders[i] = expander_for(stock_id_of(il, (int)i));
     }
     if (a->kind == NODE_OP)
-        return l->expanders && l->expanders[a->op] && l->expanders[a->op](x);
+        return l->expanders && l->expanders[a->op] && !a->is_lanewise && l->expanders[a->op](x);
     if (a->kind == NODE_CONS || a->kind == NODE_ELEMENT)
         return expand_tuple_access(x, a);
     if (!is_foreign(x))

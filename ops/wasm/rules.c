@@ -1,8 +1,17 @@
-/* rules.c - the types of tail calls, and of the operators on exceptions. */
+/* rules.c - the types of accesses to vectors, of tail calls, and of the operators on exceptions. */
 #include "ops/wasm/rules.h"
 
 #include "il/handle.h"
 #include "ops/wasm/format.h"
+#include "ops/wasm/vector_codes.h"
+
+bool wasm_vector_access_rule(stil_typing *t)
+{
+    const stil_type *type = t->num_operands > 1 ? t->operands[1] : t->results[0];
+    return !type || (is_vector(type) && !is_mask(type) && V128_SIZE % type->size == 0) ||
+           stil_reject(t, "expected a vector of numbers of 1, 2, 4, 8 or 16 bytes, found %s",
+                       type->name);
+}
 
 static bool check_arguments(stil_typing *t, const stil_type *type, size_t first)
 {

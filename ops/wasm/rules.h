@@ -5,6 +5,7 @@
 #include "il/layout.h"
 #include "ops/wasm/wasm.h"
 
+bool wasm_vector_access_rule(stil_typing *t);
 bool wasm_tail_call_rule(stil_typing *t);
 bool wasm_tail_call_indirect_rule(stil_typing *t);
 bool wasm_catching_rule(stil_typing *t);

@@ -10,7 +10,8 @@
 
 #define STIL_TABLE_1 <stil/ops/int.def>
 #define STIL_TABLE_2 <stil/ops/float.def>
-#define STIL_TABLE_3 "ops/wasm/wasm.def"
+#define STIL_TABLE_3 <stil/ops/simd.def>
+#define STIL_TABLE_4 "ops/wasm/wasm.def"
 /* The first reading takes in the tables' plain C, which cannot stand in an enum. */
 #include <stil/functor/read.h>
 enum {
@@ -22,6 +23,7 @@ enum {
 #undef STIL_TABLE_1
 #undef STIL_TABLE_2
 #undef STIL_TABLE_3
+#undef STIL_TABLE_4
 
 enum { wasm_TYPE_funcref = STIL_TYPE_DECLARED, wasm_TYPE_externref, wasm_TYPE_exnref };
 

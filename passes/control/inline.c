@@ -21,6 +21,7 @@
 #include "il/notes.h"
 #include "il/runs.h"
 #include "il/tree.h"
+#include "passes/freedoms.h"
 #include "passes/scalar/dce.h"
 #include "passes/stock.h"
 
@@ -41,6 +42,7 @@ typedef struct {
     bool spares_size;
     size_t budget;
     ref_vec calls;
+    freedom_set freedoms; /* that the body of an operation may yet inherit */
 } inliner;
 
 static const stil_func *callee_of(const node *a)
@@ -89,7 +91,7 @@ static bool is_worth_it(const inliner *in, const stil_func *callee)
                         : then_goes            ? TINY
                         : callee->num_literals ? 1
                                                : AS_A_CALL;
-    return (facts->size <= most && !facts->relies_on_claims) ||
+    return (facts->size <= most && !facts->relies_on_claims) || callee->is_body ||
            (wish && strcmp(wish, "always") == 0);
 }
 
@@ -128,7 +130,7 @@ static void turn_returns_into_breaks(stil_func *f, node *scope, const node *call
     }
 }
 
-static void inline_call(stil_func *f, node *call)
+static void inline_call(stil_func *f, node *call, freedom_set unsettled)
 {
     stil_func *callee = (stil_func *)callee_of(call);
     block *before = block_at(f, call->parent);
@@ -137,6 +139,7 @@ static void inline_call(stil_func *f, node *call)
     block *join = body ? split_block(f, before, call) : NULL;
     if (heap_exhausted(heap_of(f)) || !join)
         return;
+    keep_freedoms(f, body, call, unsettled);
     /* Locals start each call afresh. */
     EACH_NODE (local, f, last_local ? last_local->next : f->locals)
         add_set(f, before, NULL, local, default_literal(f, type_of(f, local)));
@@ -186,10 +189,11 @@ static bool inline_into(inliner *in, stil_func *f)
         if (call->erased || !is_worth_it(in, callee_of(call)))
             continue;
         in->budget -= in->facts[callee_of(call)->symbol.id].size;
-        inline_call(f, call);
+        inline_call(f, call, inherits_freedoms(f) ? in->freedoms : 0);
         changed = true;
     }
     if (changed && !heap_exhausted(heap_of(f))) {
+        pin_freedoms(f);
         merge_all_blocks(f);
         remove_all_redundant_phis(f);
         f->summary.is_current = false;
@@ -213,6 +217,7 @@ static bool run(stil_module *m, void *user)
     if (in.facts && in.recursive && order_calls(m, &order, in.recursive)) {
         for (uint32_t i = 0; i < order.count; i++) {
             measure(&in, order.at[i]);
+            in.freedoms |= freedoms_named_in(order.at[i]);
             in.budget += GROWTH * in.facts[order.at[i]->symbol.id].size;
             for (uint32_t k = 0; k < order.at[i]->summary.callees.count; k++)
                 in.facts[order.at[i]->summary.callees.at[k]->symbol.id].calls++;
@@ -254,8 +259,9 @@ static bool unfold(stil_func *f, void *user)
         !last_call_of_itself(f) || f->locals || has_pinned(f, all) || has_noalias_param(f) ||
         spares_size(f->symbol.module) || (wish && strcmp(wish, "never") == 0))
         return false;
-    inline_call(f, last_call_of_itself(f));
+    inline_call(f, last_call_of_itself(f), 0);
     if (!heap_exhausted(heap_of(f))) {
+        pin_freedoms(f);
         merge_all_blocks(f);
         remove_all_redundant_phis(f);
     }

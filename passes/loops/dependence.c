@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "il/analysis/memory/accesses.h"
+#include "il/notes.h"
 #include "passes/loops/subscripts.h"
 
 enum { MOST_ACCESSES = 1000, LARGEST_STEP = 1 << 20 };
@@ -125,5 +126,8 @@ const char *why_not_interleaved(stil_func *f, const counted_nest *first, const c
 
 const char *why_not_reordered(stil_func *f, const counted_nest *nest)
 {
-    return why_not_interleaved(f, nest, nest);
+    bool is_claimed = true;
+    for (size_t level = 0; level < nest->depth; level++)
+        is_claimed &= annotation_of(nest->loops[level], INDEPENDENT_KEY) != NULL;
+    return is_claimed ? NULL : why_not_interleaved(f, nest, nest);
 }

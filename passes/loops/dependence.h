@@ -6,6 +6,9 @@
 
 enum { MOST_LEVELS = 8 };
 
+/* On a loop: no round touches memory that another writes. */
+#define INDEPENDENT_KEY "independent"
+
 /* Counted loops that do not overshoot, each within the one before. */
 typedef struct {
     node *loops[MOST_LEVELS];

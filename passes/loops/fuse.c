@@ -102,6 +102,7 @@ void fuse_loops(stil_func *f, node *first, node *second)
     free_cloner(&c);
     if (heap_exhausted(heap_of(f)))
         return;
+    stil_annotate(first, INDEPENDENT_KEY, NULL); /* it said nothing of the second's rounds */
     erase_stmt(f, second);
     settle_edges(f);
 }

@@ -148,7 +148,8 @@ static bool unroll(unroller *u, node *loop)
 {
     stil_func *f = u->f;
     const char *wish = annotation_of(loop, "unroll");
-    const uint32_t most = wish ? rounds_wished(loop, wish) : u->takes_initiative ? FEW_ROUNDS : 0;
+    const bool is_free = u->takes_initiative && !annotation_of(loop, "vectorize");
+    const uint32_t most = wish ? rounds_wished(loop, wish) : is_free ? FEW_ROUNDS : 0;
     loop_count c;
     uint64_t trips = 0;
     const bool is_whole =

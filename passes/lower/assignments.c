@@ -57,7 +57,9 @@ static int kept_opcode(lowerer *l, const node *a)
 static const stil_type *fitting_part(lowerer *l, const node *var, stil_type_kind kind)
 {
     stil_types parts = parts_of(l, type_of(l->f, var)).types;
-    return parts.count == 1 && fits_kind(parts.items[0], kind) ? parts.items[0] : NULL;
+    return parts.count == 1 && (l->assign->is_lanewise || fits_kind(parts.items[0], kind))
+               ? parts.items[0]
+               : NULL;
 }
 
 static bool keep_op(lowerer *l, const node *a)
@@ -87,10 +89,13 @@ static void lower_op(lowerer *l, const node *a, stil_expansion *x)
 {
     const stil_op_desc *op = op_of(l->f, a);
     const stil_clause *own = own_lowering(l, op->clauses);
-    if (keep_op(l, a) || !is_going(l) || (own && ((stil_expander)own->function)(x)))
+    const char *home = l->goal.is_for_derivatives ? stock_il_of(op->clauses) : "base";
+    const bool stays_last = l->from->il == l->to->il && !(home && strcmp(home, "base") == 0);
+    if ((!stays_last && keep_op(l, a)) || !is_going(l) ||
+        (own && ((stil_expander)own->function)(x)))
         return;
     const char *why_not = expand_by_meaning(l, a);
-    if (!why_not || !is_going(l))
+    if (!why_not || !is_going(l) || (stays_last && keep_op(l, a)))
         return;
     if (l->goal.is_for_back_end && !*why_not && kept_opcode(l, a) < 0)
         refuse(l, "the operator %s has neither a meaning in C nor a lowering, and @%s uses it",
@@ -320,8 +325,15 @@ void lower_assign(lowerer *l, node *a)
     x.public.inputs = l->inputs.at;
     x.public.num_inputs = l->inputs.count;
     const ref first_new = l->b->f->next_ref, seq = l->b->current->node.parent;
-    if (!l->lowering->op || !l->lowering->op(&x.public))
+    const stil_clause *given =
+        l->goal.is_for_derivatives && a->kind == NODE_OP && !a->is_lanewise
+            ? stil_find_clause(op_of(l->f, a)->clauses, STIL_CLAUSE_DERIVATIVE)
+            : NULL;
+    stil_var *sum = given ? begin_given_derivative(l, a, given->text) : NULL;
+    if (is_going(l) && (!l->lowering->op || !l->lowering->op(&x.public)))
         lower_plainly(l, a, &x.public);
+    if (sum)
+        end_given_derivative(l, sum);
     if (is_going(l) &&
         (!l->b->current || l->b->current->node.parent != seq || l->b->current->node.next))
         refuse(l, "the expansion of %s must close the statements that it opens, and no others",

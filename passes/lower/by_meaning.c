@@ -30,15 +30,17 @@ static bool has_own_scalars(lowerer *l, const stil_type *type)
     return parts.members || (parts.types.count == 1 && parts.types.items[0] == type);
 }
 
-static const char *read_and_build(lowerer *l, const node *a)
+const char *expand_meaning_of(lowerer *l, const node *a, const stil_op_desc *op)
 {
-    const stil_op_desc *op = op_of(l->f, a);
     const uint32_t count = op->num_operands;
     const stil_type *types[2 * STIL_FIELDS_MAX] = {NULL};
     stil_type_kind kinds[2 * STIL_FIELDS_MAX];
     for (uint32_t i = 0; i < count + op->num_results; i++) {
         const bool is_many = i < count && op->operands[i].kind == STIL_TYPE_MANY;
-        types[i] = is_many ? NULL : type_in(l, a, i < count ? i : num_operands(a) + i - count);
+        types[i] = is_many ? NULL
+                   : i >= count && op != op_of(l->f, a)
+                       ? stil_scalar_type(op->results[i - count].kind)
+                       : type_in(l, a, i < count ? i : num_operands(a) + i - count);
         kinds[i] = is_many || types[i]->element ? STIL_TYPE_TUPLE : types[i]->kind;
     }
     const c_meaning *meaning = reader_of(l) ? read_meaning(l->reader, op, kinds) : NULL;
@@ -227,7 +229,7 @@ static const char *why_not_called(lowerer *l, const node *a)
 {
     const stil_op_desc *op = op_of(l->f, a);
     for (unsigned i = 0; l->goal.calls == CALLS_EVALUATORS && i < op->num_attrs; i++)
-        if (op->attrs[i].kind == STIL_ATTR_SYMBOL || op->attrs[i].kind == STIL_ATTR_SYMBOLS)
+        if (names_one_symbol(op->attrs[i].kind) || op->attrs[i].kind == STIL_ATTR_SYMBOLS)
             return "it takes a symbol, which only the interpreter can give it";
     for (uint32_t i = 0; i < num_operands(a) + num_results(a); i++)
         if (!has_known_bytes(l, type_in(l, a, i)))
@@ -264,7 +266,7 @@ const char *expand_by_meaning(lowerer *l, const node *a)
     const stil_op_desc *op = op_of(l->f, a);
     if (stock_il_of(op->clauses))
         return "";
-    const char *why_not = has_c_text(op) ? read_and_build(l, a) : "";
+    const char *why_not = has_c_text(op) ? expand_meaning_of(l, a, op) : "";
     const bool can_call = l->goal.calls == CALLS_EVALUATORS
                               ? op->evaluate != NULL
                               : l->goal.calls == CALLS_HELPERS && has_c_text(op);

@@ -75,10 +75,15 @@ stil_module *lower_to_base(stil_module *module, const stil_il *base, translation
 }
 
 stil_module *lower_beyond_base(stil_module *module, const stil_il *base, translation_goal goal,
-                               const stil_lowering *last)
+                               const stil_lowering *last,
+                               void (*prepare)(const stil_module *original, stil_module *m))
 {
     const stil_il *end = last->target();
     stil_module *m = lower_towards(module, base, end, goal);
+    if (prepare && m == module)
+        m = stil_translate(module, NULL);
+    if (prepare && stil_ok(m))
+        prepare(module, m);
     if (!stil_ok(m))
         return m;
     const bool was_there = m->il == end;

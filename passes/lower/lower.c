@@ -7,6 +7,7 @@
 #include "il/module/module.h"
 #include "il/module/symbol.h"
 #include "il/verify/verify.h"
+#include "passes/lower/lane_loops.h"
 #include "passes/lower/lowerer.h"
 #include "passes/stock.h"
 
@@ -25,8 +26,21 @@ static void pass_diagnostics_on(lowerer *l)
     }
 }
 
-static void free_lowerer(lowerer *l)
+void open_lowerer(lowerer *l, stil_module *from, stil_module *to, const stil_lowering *lowering,
+                  translation_goal goal)
 {
+    static const stil_lowering by_tables;
+    *l = (lowerer){from, to, lowering ? lowering : &by_tables, goal, .heap = &to->heap};
+    l->state = heap_zeroed(l->heap, l->lowering->state_size, 1);
+    l->opcodes = heap_zeroed(l->heap, from->il->num_ops, sizeof *l->opcodes);
+    l->symbols = heap_zeroed(l->heap, from->num_symbols, sizeof *l->symbols);
+    l->outer_twins = heap_zeroed(l->heap, from->num_symbols, sizeof(stil_func *));
+}
+
+void close_lowerer(lowerer *l)
+{
+    if (l->from != l->to)
+        pass_diagnostics_on(l);
     heap_free(l->heap, l->state);
     heap_free(l->heap, l->opcodes);
     heap_free(l->heap, l->symbols);
@@ -63,16 +77,12 @@ static stil_module *refuse_without_target(const stil_module *from,
 static stil_module *run_lowerer(stil_module *from, const stil_il *il, const stil_lowering *lowering,
                                 const stil_module_options *options, translation_goal goal)
 {
-    static const stil_lowering by_tables;
     stil_module *to = il ? stil_new_module(il, options) : refuse_without_target(from, options);
     if (!to || !il)
         return to;
     share_history(to, from);
-    lowerer l = {from, to, lowering ? lowering : &by_tables, goal, .heap = &to->heap};
-    l.state = heap_zeroed(l.heap, l.lowering->state_size, 1);
-    l.opcodes = heap_zeroed(l.heap, from->il->num_ops, sizeof *l.opcodes);
-    l.symbols = heap_zeroed(l.heap, from->num_symbols, sizeof *l.symbols);
-    l.outer_twins = heap_zeroed(l.heap, from->num_symbols, sizeof(stil_func *));
+    lowerer l;
+    open_lowerer(&l, from, to, lowering, goal);
     if (!LEAVES_RESERVED(l.lowering))
         refuse(&l, RESERVED_IS_SET(stil_lowering));
     if (ensure_sound(from) && is_going(&l))
@@ -81,8 +91,7 @@ static stil_module *run_lowerer(stil_module *from, const stil_il *il, const stil
     l.position = (stil_pos){0};
     if (is_going(&l) && l.lowering->finish)
         l.lowering->finish(&x.public);
-    pass_diagnostics_on(&l);
-    free_lowerer(&l);
+    close_lowerer(&l);
     /* The builder checks all but dominance, which only an expander can get wrong. */
     if (stil_ok(to) && lowering)
         stil_verify(to);
@@ -97,16 +106,39 @@ static bool has_locals(const stil_module *m)
     return false;
 }
 
+/* The passes that the type at `index` of the module's IL wants run, if this step lowers it. */
+static const stil_pass *const *passes_before(const stil_module *m, size_t index, const stil_il *to,
+                                             translation_goal goal)
+{
+    const stil_type_desc *type = m->il->types[index];
+    const stil_clause *own = stil_find_clause(type->clauses, STIL_CLAUSE_PREPARE);
+    /* These two targets still list the type, but its values become their parts all the same. */
+    const bool is_taken_apart =
+        to && (has_whole_access(to) || (goal.is_for_derivatives && to == m->il));
+    const bool stays = to && find_same_type(to, type) >= 0 && !goal.has_meaning && !is_taken_apart;
+    return own && !stays ? ((stil_pass_supplier)own->function)() : NULL;
+}
+
 /* stil_translate, to any IL and with any options.  Stored values get their homes by SSA's live
  * ranges, so a module that may have some goes into that form first. */
 static stil_module *translate_module(stil_module *from, const stil_il *il,
                                      const stil_lowering *lowering,
                                      const stil_module_options *options, translation_goal goal)
 {
-    const bool only_copies = il == from->il && !lowering && !goal.has_meaning;
-    if (only_copies || !has_large_arrays(from) || !has_locals(from))
+    const bool only_copies =
+        il == from->il && !lowering && !goal.has_meaning && !goal.is_for_derivatives;
+    const bool has_lanes = !only_copies && has_own_lanewise_ops(from);
+    bool has_passes = false;
+    for (size_t i = 0; i < from->il->num_types; i++)
+        has_passes |= passes_before(from, i, il, goal) != NULL;
+    if (!has_lanes && !has_passes && (only_copies || !has_large_arrays(from) || !has_locals(from)))
         return run_lowerer(from, il, lowering, options, goal);
     stil_module *copy = run_lowerer(from, from->il, NULL, options, (translation_goal){0});
+    if (has_lanes && stil_ok(copy))
+        make_lane_loops(copy);
+    for (size_t i = 0; i < from->il->num_types; i++)
+        for (const stil_pass *const *pass = passes_before(from, i, il, goal); pass && *pass; pass++)
+            stil_run_passes(copy, pass, 1, NULL);
     if (!stil_ok(copy))
         return copy;
     stil_module *made = run_lowerer(copy, il, lowering, options, goal);
@@ -131,13 +163,16 @@ stil_module *stil_translate(stil_module *module, const stil_lowering *lowering)
 
 bool stil_lower(stil_module *module)
 {
-    if (!stil_ok(module) || (!module->il->lowering && !module->il->parent))
-        return false;
+    return stil_ok(module) && (module->il->lowering || module->il->parent) &&
+           lower_in_place(module, stil_lowering_target(module->il), (translation_goal){0});
+}
+
+bool lower_in_place(stil_module *module, const stil_il *il, translation_goal goal)
+{
     stil_module_options options = options_of(module);
     options.max_bytes -=
         module->heap.bytes < options.max_bytes ? module->heap.bytes : options.max_bytes - 1;
-    stil_module *made = translate_module(module, stil_lowering_target(module->il),
-                                         module->il->lowering, &options, (translation_goal){0});
+    stil_module *made = translate_module(module, il, module->il->lowering, &options, goal);
     if (stil_ok(made)) {
         replace_contents(module, made);
         return true;
@@ -153,8 +188,7 @@ bool stil_lower(stil_module *module)
 void adopt_diagnostics(stil_module *m, stil_module *from)
 {
     lowerer l = {from, m, .heap = &m->heap};
-    pass_diagnostics_on(&l);
-    free_lowerer(&l);
+    close_lowerer(&l);
 }
 
 static bool run(stil_module *m, void *user)

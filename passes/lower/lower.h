@@ -47,7 +47,28 @@ typedef struct {
     /* Meanings alone are used, and trap wherever C would be undefined.  A guard that holds traps
      * with STIL_TRAP_UNCAUGHT, so that the two can be told apart. */
     bool checks_meanings;
+
+    /* Tuples are split too, an operator stays only if nothing can expand it, and the code gets the
+     * annotations below. */
+    bool is_for_derivatives;
 } translation_goal;
+
+#define STORED_SIZE_KEY "stored_bytes" /* on a parameter that points at a stored array */
+#define CONSTANT_KEY "constant"        /* on a copy of a var: its derivative counts as zero */
+#define GIVEN_KEY "derivative" /* on a select: its derivative is that of the operand not chosen */
+
+/* ---- runtime.c ---- */
+
+/* On its imports of malloc and free, and on its calls of them. */
+#define TEMPORARY_KEY "temporary"
+#define SHARER_KEY "shares_calls"
+
+bool is_malloc(const symbol *s);
+bool is_free(const symbol *s);
+bool is_sharer(const symbol *s);
+
+/* stil_lower, for any IL and goal. */
+bool lower_in_place(stil_module *module, const stil_il *il, translation_goal goal);
 
 /* Each of these takes a module down its IL's chain.  It returns the module itself if that needs no
  * step, and otherwise a new one, which has diagnostics if anything failed.  NULL means that memory
@@ -61,9 +82,11 @@ stil_module *lower_for_meanings(stil_module *module, translation_goal goal);
  * memory. */
 stil_module *lower_to_base(stil_module *module, const stil_il *base, translation_goal goal);
 
-/* To `base`, and from there by one more lowering. */
+/* To `base`, and from there by one more lowering.  `prepare` may be NULL; it is given a private
+ * copy in SSA form before that. */
 stil_module *lower_beyond_base(stil_module *module, const stil_il *base, translation_goal goal,
-                               const stil_lowering *last);
+                               const stil_lowering *last,
+                               void (*prepare)(const stil_module *original, stil_module *m));
 
 /* The first gives a value of the type of its second operand. */
 extern const stil_op_desc load_whole_op, store_whole_op;

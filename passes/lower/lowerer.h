@@ -131,6 +131,13 @@ static inline c_reader *reader_of(lowerer *l)
     return l->reader ? l->reader : (l->reader = new_c_reader(l->heap, l->from->il));
 }
 
+/* ---- lower.c ---- */
+
+/* `lowering` may be NULL.  Closing gives the target the diagnostics of the source. */
+void open_lowerer(lowerer *l, stil_module *from, stil_module *to, const stil_lowering *lowering,
+                  translation_goal goal);
+void close_lowerer(lowerer *l);
+
 /* ---- types.c.  After a failure, there are no parts. ---- */
 
 type_parts parts_of(lowerer *l, const stil_type *type);
@@ -187,6 +194,14 @@ stil_data *new_storage(lowerer *l, const char *name, const char *bytes, uint32_t
 /* Expands an operation by what its table says that it means.  If it cannot, it does nothing and
  * returns the reason, which may be empty; otherwise NULL. */
 const char *expand_by_meaning(lowerer *l, const node *a);
+
+/* The same by the C of another operator, which has its operands and gives scalars. */
+const char *expand_meaning_of(lowerer *l, const node *a, const stil_op_desc *op);
+
+/* ---- given.c.  The operation is lowered between these two. ---- */
+
+stil_var *begin_given_derivative(lowerer *l, const node *a, const char *text);
+void end_given_derivative(lowerer *l, stil_var *sum);
 
 /* ---- stored_types.c ---- */
 
@@ -275,6 +290,23 @@ notes lower_notes(lowerer *l, notes whole, type_parts parts, size_t index);
 
 /* False, with no diagnostic, if a type or a symbol that must have one part has not. */
 bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_attr *out);
+
+/* The one part of a symbol or of a type, or else NULL. */
+static inline stil_node *only_symbol(const lowerer *l, const symbol *s)
+{
+    slice parts = l->symbols[s->id];
+    return parts.count == 1 ? l->symbol_parts.at[parts.first - 1] : NULL;
+}
+
+const stil_type *only_type(lowerer *l, const stil_type *type);
+
+/* Makes it the symbol that messages speak of. */
+void turn_to(lowerer *l, const symbol *s);
+
+/* These give what was made for a symbol its notes, those of its parameters, and its attributes. */
+void describe_as(lowerer *l, const symbol *s, symbol *made);
+void describe_func_as(lowerer *l, const stil_func *f, stil_func *made, bool is_whole);
+void complete_item(lowerer *l, const stil_item *item, stil_item *made);
 
 void lower_symbols(lowerer *l);
 

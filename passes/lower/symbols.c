@@ -59,19 +59,13 @@ stil_node *stil_symbol_part(stil_expansion *x, const stil_node *handle, size_t i
     return index < parts.count ? l->symbol_parts.at[parts.first - 1 + index] : NULL;
 }
 
-static stil_node *only_symbol(const lowerer *l, const symbol *s)
-{
-    slice parts = l->symbols[s->id];
-    return parts.count == 1 ? l->symbol_parts.at[parts.first - 1] : NULL;
-}
-
 stil_node *symbol_as_value(lowerer *l, const symbol *s)
 {
     stil_func *outer = l->outer_twins[s->id];
     return outer && crosses_border(l, s->type) ? outer : only_symbol(l, s);
 }
 
-static const stil_type *only_type(lowerer *l, const stil_type *type)
+const stil_type *only_type(lowerer *l, const stil_type *type)
 {
     stil_types parts = parts_of(l, type).types;
     return parts.count == 1 ? parts.items[0] : NULL;
@@ -83,6 +77,8 @@ static bool lower_attr(lowerer *l, unsigned kind, stil_attr *attr)
         return (attr->type = only_type(l, attr->type));
     if (kind == STIL_ATTR_SYMBOL)
         return (attr->symbol = symbol_as_value(l, attr->symbol));
+    if (kind == STIL_ATTR_BODY)
+        return (attr->symbol = only_symbol(l, attr->symbol));
     if (kind != STIL_ATTR_TYPES && kind != STIL_ATTR_SYMBOLS)
         return true;
     void **list = pool_alloc(&l->to->bytes, attr->types.count * sizeof *list);
@@ -106,7 +102,7 @@ bool lower_attrs(lowerer *l, attr_fields fields, const stil_attr *attrs, stil_at
 
 /* ---- Symbols ---- */
 
-static void describe_as(lowerer *l, const symbol *s, symbol *made)
+void describe_as(lowerer *l, const symbol *s, symbol *made)
 {
     made->linkage = s->linkage;
     made->position = l->position;
@@ -151,13 +147,18 @@ static void lower_global(lowerer *l, const symbol *s)
     vec_free(l->heap, &bytes);
 }
 
-static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, const stil_type *type,
-                           bool is_whole)
+static void note_stored_size(node *param, uint32_t size)
 {
-    stil_func *made = is_going(l) ? stil_new_func(l->to, name, type) : NULL;
-    if (!made)
-        return NULL;
+    char text[16];
+    snprintf(text, sizeof text, "%u", size);
+    stil_annotate(param, STORED_SIZE_KEY, text);
+}
+
+void describe_func_as(lowerer *l, const stil_func *f, stil_func *made, bool is_whole)
+{
     note_func_origin(f, made);
+    made->is_body = f->is_body;
+    made->is_meaning = f->is_meaning;
     made->traits = f->traits;
     const stil_type *source = f->symbol.type;
     for (size_t i = 0; i < source->num_params + source->num_results; i++)
@@ -168,6 +169,8 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
         type_parts parts = parts_of(l, type_of(f, param));
         if (is_whole && parts.types.count)
             parts.types.count = 1;
+        if (i + f->num_captures >= stil_num_params(f))
+            made->num_captures += (uint32_t)parts.types.count;
         /* The trait speaks of the first two parameters, which would now be others. */
         if (i < 2 && parts.types.count != 1)
             made->traits &= ~(stil_traits)STIL_COMMUTATIVE;
@@ -175,8 +178,18 @@ static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, con
             set_notes(param_at(made, next), lower_notes(l, notes_of(param), parts, k));
             set_position(param_at(made, next), lower_position(l, position_of(param)));
             note_link(param, LINK_REPLACED_BY, param_at(made, next));
+            if (l->goal.is_for_derivatives && stored_size_at(parts, k))
+                note_stored_size(param_at(made, next), stored_size_at(parts, k));
         }
     }
+}
+
+static stil_func *new_func(lowerer *l, const stil_func *f, const char *name, const stil_type *type,
+                           bool is_whole)
+{
+    stil_func *made = is_going(l) ? stil_new_func(l->to, name, type) : NULL;
+    if (made)
+        describe_func_as(l, f, made, is_whole);
     return made;
 }
 
@@ -218,7 +231,7 @@ static void lower_symbol(lowerer *l, const symbol *s)
         add_part(l, s, stil_new_item(l->to, s->notes.name, kind, NULL));
 }
 
-static void complete_item(lowerer *l, const stil_item *item, stil_item *made)
+void complete_item(lowerer *l, const stil_item *item, stil_item *made)
 {
     stil_attr attrs[STIL_FIELDS_MAX];
     if (same_attr_kinds(item_attr_fields(item->desc), item_attr_fields(made->desc)) &&
@@ -229,7 +242,7 @@ static void complete_item(lowerer *l, const stil_item *item, stil_item *made)
                l->to->il->name);
 }
 
-static void turn_to(lowerer *l, const symbol *s)
+void turn_to(lowerer *l, const symbol *s)
 {
     l->owner = s->notes.name;
     l->position = lower_position(l, s->position);

@@ -118,12 +118,14 @@ static const stil_type *keep_type(lowerer *l, const stil_type *type)
     if (is_func_type(type))
         return lower_signature(l, type, crosses_border(l, type) ? AS_WHOLES : AS_PARTS);
     if (!type->desc)
-        return type->module ? gather_tuple(l, type) : type;
+        return type->kind == STIL_TYPE_TUPLE ? gather_tuple(l, type) : copy_type(l->to, type);
     const bool is_lowered =
         type->element || stil_find_clause(type->desc->clauses, STIL_CLAUSE_LOWER);
     const bool must_go = l->goal.has_meaning
                              ? is_lowered
-                             : has_whole_access(l->to->il) && (is_lowered || members_of(l, type));
+                             : (has_whole_access(l->to->il) ||
+                                (l->goal.is_for_derivatives && l->from->il == l->to->il)) &&
+                                   (is_lowered || members_of(l, type));
     return must_go ? NULL : same_declared_type(l, type);
 }
 
@@ -141,7 +143,8 @@ static parts_kind expand_type(expansion *x, const stil_type *type)
     lowerer *l = x->l;
     if (l->lowering->type && l->lowering->type(&x->public))
         return PARTS_EXPANDED;
-    if (type->kind == STIL_TYPE_TUPLE && has_stored_elements(l, type)) {
+    if (type->kind == STIL_TYPE_TUPLE &&
+        (l->goal.is_for_derivatives || has_stored_elements(l, type))) {
         spread_elements(x, type);
         return PARTS_SPREAD;
     }

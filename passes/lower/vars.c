@@ -74,6 +74,26 @@ stil_var *stil_part(stil_expansion *x, const stil_var *var, size_t index)
     return index < parts.count ? l->parts.at[parts.first - 1 + index] : NULL;
 }
 
+stil_assign *stil_call_body(stil_expansion *x, size_t attr, stil_var *const *args, size_t count)
+{
+    lowerer *l = x && x->assign ? ((expansion *)x)->l : NULL;
+    if (!l)
+        return NULL;
+    const node *a = l->assign;
+    const stil_op_desc *op = a->kind == NODE_OP ? op_of(l->f, a) : NULL;
+    if (!op || attr >= op->num_attrs || op->attrs[attr].kind != STIL_ATTR_BODY || (count && !args))
+        return refuse(l, "stil_call_body needs an attribute that is a body, and its arguments");
+    const stil_func *body = attrs_of(a)[attr].symbol;
+    const uint32_t first = first_capture(l->f, a, (uint32_t)(attr - plain_attr_fields(op).count));
+    var_vec all = {0};
+    vec_extend(l->heap, &all, args, count);
+    for (uint32_t i = 0; i < body->num_captures; i++)
+        add_parts(l, operand(l->f, a, first + i), &all);
+    stil_assign *call = stil_call(l->b, only_symbol(l, &body->symbol), all.at, all.count);
+    vec_free(l->heap, &all);
+    return call;
+}
+
 size_t parts_before(stil_expansion *x, const stil_type *tuple, size_t index)
 {
     return first_part_of(((expansion *)x)->l, tuple, index);

@@ -271,6 +271,8 @@ static stil_func *func_for(c_builder *c, c_function *f)
         l->to, part_name(l, l->from->il->name, name_in(name, sizeof name, f->name, "")),
         stil_func_type(l->to, params.at, params.count, results.at, results.count));
     stil_set_position(f->built, l->position);
+    if (f->built)
+        f->built->is_meaning = true;
     f->next_to_build = c->to_build;
     c->to_build = f;
     vec_free(l->heap, &params);

@@ -8,6 +8,7 @@
 #include "il/edit/erase.h"
 #include "il/edit/locals.h"
 #include "il/tree.h"
+#include "passes/freedoms.h"
 #include "passes/memory/contents.h"
 #include "passes/stock.h"
 
@@ -72,7 +73,7 @@ static bool is_same_read(const stil_func *f, earlier_read first, earlier_read se
         return false;
     return first.read->is_plain
                ? a->kind == b->kind && a->op == b->op && covers(first.read, second.read)
-               : same_rhs(f, a, b);
+               : same_rhs(f, a, b) && !is_freer(f, a, b);
 }
 
 static bool take_from_read(const forwarder *w, earlier_read own)

@@ -6,8 +6,6 @@
  */
 #include "passes/rewrite/rewrite.h"
 
-#include <string.h>
-
 #include "builders/ssa/redundant_phis.h"
 #include "il/edit/assign.h"
 #include "il/edit/erase.h"
@@ -17,151 +15,15 @@
 #include "il/notes.h"
 #include "il/rhs.h"
 #include "il/tree.h"
-#include "il/types/attr.h"
+#include "il/types/lanes.h"
+#include "passes/rewrite/lanes.h"
+#include "passes/rewrite/match.h"
 #include "passes/stock.h"
 
 /* Rewrites that each assignment may begin; and those, for each node, that all may draw on. */
 enum { OWN_FUEL = 32, SHARED_FUEL = 4 };
 
-typedef struct {
-    stil_func *f;
-    const rewrite *rule;
-    const term *at;
-    node *root;
-
-    /* Bit i says whether the i-th commutative operator met is taken the other way round. */
-    unsigned swaps, num_met;
-    uint8_t num_matched;
-    node *matched[MAX_TERMS];
-
-    struct {
-        node *var;
-        stil_attr attr;
-    } bound[MAX_VARIABLES];
-    void *constants[MAX_VARIABLES];
-    _Alignas(16) unsigned char computed[MAX_VARIABLES][MAX_CONSTANT_SIZE];
-} matcher;
-
-/* ---- Matching ---- */
-
-static bool match_attr(matcher *m, const stil_attr *attr)
-{
-    const term *t = m->at++;
-    if (t->binds) {
-        m->bound[t->index].attr = *attr;
-        m->constants[t->index] = &m->bound[t->index].attr;
-        return true;
-    }
-    stil_attr wanted = t->form == TERM_LITERAL ? t->value : m->bound[t->index].attr;
-    return same_attrs((attr_fields){NULL, &(stil_field){t->kind, NULL}, 1}, &wanted, attr);
-}
-
-static bool match_literal(const matcher *m, const term *t, const node *var)
-{
-    if (var->kind != NODE_LITERAL)
-        return false;
-    if (stil_scalar_type(t->kind))
-        return var->bits == (uint64_t)t->value.integer;
-    const stil_type *type = type_of(m->f, var);
-    void *bytes = heap_alloc(heap_of(m->f), type->size);
-    bool same = bytes && read_term(heap_of(m->f), t, type, bytes) &&
-                memcmp(bytes, literal_bytes(type, var), type->size) == 0;
-    heap_free(heap_of(m->f), bytes);
-    return same;
-}
-
-static bool match_variable(matcher *m, const term *t, node *var)
-{
-    const rule_variable *v = &m->rule->variables[t->index];
-    if (!v->constant) {
-        if (t->binds)
-            m->bound[t->index].var = var;
-        return m->bound[t->index].var == var;
-    }
-    if (var->kind != NODE_LITERAL || var->type != v->kind)
-        return false;
-    const stil_type *type = type_of(m->f, var);
-    if (!t->binds)
-        return memcmp(m->constants[t->index], literal_bytes(type, var), type->size) == 0;
-    m->constants[t->index] = (void *)literal_bytes(type, var);
-    m->bound[t->index].attr.integer = (int64_t)var->bits;
-    return true;
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): a pattern has at most MAX_TERMS */
-static bool match(matcher *m, node *var)
-{
-    const term *t = m->at++;
-    if (t->form != TERM_OP)
-        return t->form == TERM_LITERAL ? match_literal(m, t, var) : match_variable(m, t, var);
-    if (var->kind != NODE_OP || var->op != t->index || num_operands(var) != t->num_operands)
-        return false;
-    const stil_op_desc *op = op_of(m->f, var);
-    for (unsigned i = 0; i < op->num_attrs; i++)
-        if (!match_attr(m, &attrs_of(var)[i]))
-            return false;
-    m->matched[m->num_matched++] = var;
-    bool swapped = (op->traits & STIL_COMMUTATIVE) && (m->swaps >> m->num_met++ & 1);
-    for (unsigned i = 0; i < t->num_operands; i++)
-        if (!match(m, operand(m->f, var, swapped && i < 2 ? 1 - i : i)))
-            return false;
-    return true;
-}
-
-static bool holds(matcher *m)
-{
-    for (unsigned i = 0; i < m->rule->num_constants; i++)
-        if (!m->rule->variables[i].is_bound)
-            m->constants[i] = memset(m->computed[i], 0, sizeof m->computed[i]);
-    return !m->rule->desc->condition || m->rule->desc->condition(m->constants);
-}
-
-/* After a failure, the last choice that it met and that is still open goes the other way. */
-static bool match_any_way(matcher *m)
-{
-    for (m->swaps = 0;;) {
-        m->at = m->rule->pattern;
-        m->num_met = m->num_matched = 0;
-        if (match(m, m->root) && holds(m))
-            return true;
-        while (m->num_met > 0 && (m->swaps >> (m->num_met - 1) & 1))
-            m->num_met--;
-        if (m->num_met == 0)
-            return false;
-        unsigned bit = 1U << (m->num_met - 1);
-        m->swaps = (m->swaps & (bit - 1)) | bit;
-    }
-}
-
 /* ---- Replacing ---- */
-
-static stil_attr build_attr(matcher *m)
-{
-    const term *t = m->at++;
-    if (t->form == TERM_LITERAL)
-        return t->value;
-    const rule_variable *v = &m->rule->variables[t->index];
-    stil_attr attr = v->constant ? (stil_attr){0} : m->bound[t->index].attr;
-    if (v->constant)
-        memcpy(&attr, m->constants[t->index], stil_scalar_type(v->kind)->size);
-    return attr;
-}
-
-static node *build_leaf(const matcher *m, const term *t)
-{
-    stil_module *module = m->f->symbol.module;
-    if (t->form == TERM_VARIABLE) {
-        const rule_variable *v = &m->rule->variables[t->index];
-        return v->constant ? literal(m->f, type_by_id(module, v->kind), m->constants[t->index])
-                           : m->bound[t->index].var;
-    }
-    const stil_type *type = type_by_id(module, t == m->rule->replacement ? m->root->type : t->kind);
-    void *bytes = heap_alloc(&module->heap, type->size);
-    node *var =
-        bytes && read_term(&module->heap, t, type, bytes) ? literal(m->f, type, bytes) : NULL;
-    heap_free(&module->heap, bytes);
-    return var;
-}
 
 /* The literal that an assignment comes to, if its operands are all literals. */
 static node *folded(stil_func *f, const node *a)
@@ -178,16 +40,16 @@ static node *build(matcher *m)
 {
     const term *t = m->at++;
     if (t->form != TERM_OP)
-        return build_leaf(m, t);
+        return var_of_term(m, t, NULL);
     stil_func *f = m->f;
     stil_attr attrs[STIL_FIELDS_MAX];
     stil_var *operands[MAX_TERMS];
     for (unsigned i = 0; i < il_of(f)->ops[t->index]->num_attrs; i++)
-        attrs[i] = build_attr(m);
+        attrs[i] = attr_of_term(m, m->at++);
     for (unsigned i = 0; i < t->num_operands; i++)
         if (!(operands[i] = (stil_var *)build(m)))
             return NULL;
-    const stil_type *type = t == m->rule->replacement ? type_of(f, m->root) : NULL;
+    const stil_type *type = t == m->rule->replacement ? type_for_replacement(m) : NULL;
     stil_rhs rhs = {STIL_RHS_OP, t->index, attrs, operands, t->num_operands, .result_types = &type};
     node *a = insert_assign(f, block_at(f, m->root->parent), m->root, &rhs);
     node *value = a && a->type ? folded(f, a) : NULL;
@@ -202,21 +64,14 @@ static node *build(matcher *m)
 static node *build_replacement(matcher *m)
 {
     stil_func *f = m->f;
-    const stil_rewrite_desc *desc = m->rule->desc;
     const stil_pos origin = f->origin;
-    const size_t num_diagnostics = f->diagnostics.count;
     f->origin = position_of(m->root);
     m->at = m->rule->replacement;
     node *var = build(m);
+    if (var && m->root->is_lanewise && var->type != m->root->type)
+        var = in_every_lane(f, m->root, var);
     f->origin = origin;
-    if (var && var->type == m->root->type)
-        return var;
-    if (f->diagnostics.count == num_diagnostics)
-        report(blame_inner(m->root), "the rule %s does not give a value of type %s here",
-               desc->name, type_of(f, m->root)->name);
-    stil_note(f, rule_position(f->symbol.module, desc), "in the replacement of the rule %s",
-              desc->name);
-    return NULL;
+    return check_replacement_of(m, var) ? var : NULL;
 }
 
 /* Sets `reduced` if the value turns out to be a literal, or one that was there already. */
@@ -233,7 +88,8 @@ static bool apply(stil_func *f, const rewrite *rule, node *a, bool *reduced)
     m.f = f;
     m.rule = rule;
     m.root = a;
-    if (!match_any_way(&m))
+    if (rule->has_bodies || !match_rule(&m) ||
+        (a->is_lanewise && !suits_lanes(il_of(f), rule->replacement)))
         return false;
     node *var = build_replacement(&m);
     if (!var)
@@ -274,6 +130,8 @@ static inline bool improve(stil_func *f, node *a, bool may_rewrite, bool *reduce
 {
     if (a->kind != NODE_OP || !a->type || a->retired)
         return false;
+    if (a->is_lanewise)
+        *reduced |= use_scalar_literals(f, a);
     uint32_t count = num_operands(a);
     const node *x = count ? var_in(f, operands_of(a)) : a;
     const node *y = count > 1 ? var_in(f, operands_of(a) + 1) : x;

@@ -164,7 +164,7 @@ static bool run_module(stil_module *m, void *user)
     bool exports_code = exports_a_function(m);
     EACH_SYMBOL (s, m)
         if (s->linkage == STIL_EXPORTED || s->kind == NODE_ITEM ||
-            (!exports_code && s->kind == NODE_FUNC && s->linkage == STIL_INTERNAL))
+            (!exports_code && is_own_func(s)))
             keep(&k, s);
     while (k.work.count > 0)
         keep_referents(&k, vec_pop(&k.work));

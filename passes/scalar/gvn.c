@@ -12,6 +12,7 @@
 #include "il/edit/locals.h"
 #include "il/func.h"
 #include "il/tree.h"
+#include "passes/freedoms.h"
 #include "passes/stock.h"
 
 /* Each is the ref of the write or the join that began it. */
@@ -132,6 +133,7 @@ static bool replace_by(numberer *n, node *a, const node *equal)
     const stil_func *f = n->f;
     const block_order *order = &n->d->order;
     if (has_retired_result(f, equal) || may_specialize_apart(f, a) ||
+        (f->has_annotations && is_freer(f, equal, a)) ||
         !dominates(n->d, number_of(order, block_at(f, equal->parent)),
                    number_of(order, block_at(f, a->parent))))
         return false;

@@ -10,9 +10,27 @@
 #include "il/tree.h"
 #include "printers/text/printer.h"
 
+/* Prints a var as the function around the body knows it. */
+/* NOLINTNEXTLINE(misc-no-recursion): bodies nest at most MAX_BODY_DEPTH deep */
+static void put_captured(printer *p, uint32_t index, const stil_type *expected)
+{
+    outer_func *outer = p->outer;
+    EXCHANGE(const stil_func *, p->f, outer->f);
+    EXCHANGE(naming_vec, p->namings, outer->namings);
+    p->outer = outer->outer;
+    put_operand(p, operand(p->f, outer->op, outer->first_capture + index), expected);
+    p->outer = outer;
+    EXCHANGE(naming_vec, p->namings, outer->namings);
+    EXCHANGE(const stil_func *, p->f, outer->f);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
 void put_operand(printer *p, const node *var, const stil_type *expected)
 {
-    if (!var) {
+    const size_t own = p->outer ? stil_body_params(p->f).count : 0;
+    if (p->outer && var && var->kind == NODE_PARAM && param_index(var) >= own) {
+        put_captured(p, (uint32_t)(param_index(var) - own), expected);
+    } else if (!var) {
         put(p, "<missing>");
     } else if (var->kind != NODE_LITERAL) {
         put_name(p, var);
@@ -48,8 +66,8 @@ static void put_op(printer *p, const node *a)
         put(p, ".");
     }
     put(p, op->name);
-    if (op->num_attrs)
-        put_attrs(p, op_attr_fields(op), attrs_of(a));
+    if (plain_attr_fields(op).count)
+        put_attrs(p, plain_attr_fields(op), attrs_of(a));
 }
 
 /* Prints an operand that is a var with a short name, and returns whether it is. */
@@ -70,7 +88,9 @@ static void spell_operand(printer *p, const node *a, uint32_t index)
         stil_var *callee = a->kind == NODE_CALL_INDIRECT ? (stil_var *)operand(p->f, a, 0) : NULL;
         stil_rhs rhs = rhs_of(p->f, a);
         rhs.operands = &callee;
-        expected = expected_operand(p->f, &rhs, index, type_of(p->f, a));
+        expected = expected_operand(p->f, &rhs, index,
+                                    index ? stil_type_of(operand(p->f, a, index - 1)) : NULL,
+                                    type_of(p->f, a));
     }
     put_operand(p, var, expected);
 }
@@ -130,7 +150,7 @@ static void put_phi(printer *p, const node *phi)
 
 static void put_rhs(printer *p, const node *a)
 {
-    uint32_t count = num_operands(a), first = 0;
+    uint32_t count = first_capture(p->f, a, 0), first = 0;
     const char *before = count ? " " : "", *after = "";
     switch (a->kind) {
     case NODE_OP:
@@ -199,6 +219,24 @@ void put_indent(printer *p)
     p->used += p->depth < MAX_INDENT ? 2 * (size_t)p->depth : room;
 }
 
+static void put_bodies(printer *p, const node *a)
+{
+    for (uint32_t i = 0; i < num_bodies(p->f, a); i++) {
+        const stil_func *body = body_at(p->f, a, i);
+        const uint32_t first = first_capture(p->f, a, i);
+        put_colored(p, COLOR_KEYWORD, " do ");
+        if (p->put_in_place && body->is_body && body->body &&
+            (!p->outer || p->outer->depth < MAX_BODY_DEPTH)) {
+            p->put_in_place(p, a, i);
+            continue;
+        }
+        put_symbol(p, body);
+        put(p, body->num_captures ? "(" : "");
+        put_operands(p, a, first, first + body->num_captures);
+        put(p, body->num_captures ? ")" : "");
+    }
+}
+
 static void put_line(printer *p, const node *a)
 {
     put_indent(p);
@@ -212,6 +250,8 @@ static void put_line(printer *p, const node *a)
         put_rhs(p, a);
     if (notes_of(a).annotations || (p->flags & STIL_PRINT_POSITIONS))
         put_notes(p, assign_handle(a), true);
+    if (a->arity == SPILLED)
+        put_bodies(p, a);
     end_line(p, assign_handle(a), false);
 }
 

@@ -3,6 +3,7 @@
 #include "il/notes.h"
 #include "il/syntax/keywords.h"
 #include "il/syntax/spell_value.h"
+#include "il/tree.h"
 #include "printers/text/printer.h"
 
 /* ---- Attributes and notes ---- */
@@ -105,7 +106,7 @@ void put_param(printer *p, const node *param, bool named)
 void put_signature(printer *p, const stil_func *f)
 {
     put(p, "(");
-    for (size_t i = 0; i < stil_num_params(f); i++) {
+    for (size_t i = 0; i < num_shown_params(p, f); i++) {
         put(p, i ? ", " : "");
         put_param(p, param_at(f, i), f->symbol.linkage != STIL_IMPORTED || name_of(param_at(f, i)));
     }
@@ -125,7 +126,7 @@ void put_signature(printer *p, const stil_func *f)
     }
 }
 
-static void put_body(printer *p, const stil_func *f)
+void put_code(printer *p, const stil_func *f)
 {
     put(p, " {");
     put_notes(p, stil_body(f), false);
@@ -135,6 +136,7 @@ static void put_body(printer *p, const stil_func *f)
         put_local(p, local);
     put_stmt(p, node_at(f, f->body));
     p->depth--;
+    put_indent(p);
     put(p, "}");
 }
 
@@ -188,13 +190,32 @@ void put_declaration(printer *p, const symbol *s)
     }
     put_notes(p, s, true);
     if (s->kind == NODE_FUNC && f->body)
-        put_body(p, f);
+        put_code(p, f);
     end_line(p, s->kind == NODE_FUNC && f->body ? NULL : s, false);
 }
 
 static bool has_body(const symbol *s)
 {
     return s->kind == NODE_FUNC && ((const stil_func *)s)->body;
+}
+
+/* Marks, by id, the symbols that some code names other than as the body of an operation. */
+static void find_named(const stil_module *m, bool *is_named)
+{
+    for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f)) {
+        EACH_BLOCK (b, f) {
+            EACH_NODE (a, f, b->node.first) {
+                if (has_symbol(a))
+                    is_named[a->spill->symbol->id] = true;
+                for (size_t i = 0; attrs_of(a) && i < plain_attr_fields(op_of(f, a)).count; i++) {
+                    const stil_symbols named =
+                        attr_symbols(op_of(f, a)->attrs[i].kind, &attrs_of(a)[i]);
+                    for (size_t k = 0; k < named.count; k++)
+                        is_named[((const symbol *)named.items[k])->id] = true;
+                }
+            }
+        }
+    }
 }
 
 void put_module(printer *p, const stil_module *m)
@@ -207,7 +228,14 @@ void put_module(printer *p, const stil_module *m)
     put_annotations(p, m);
     end_line(p, NULL, false);
     const symbol *previous = NULL;
+    bool *is_named = NULL;
     EACH_SYMBOL (s, m) {
+        if (p->put_in_place && stil_is_body((const stil_func *)s) && s->linkage == STIL_INTERNAL) {
+            if (!is_named && (is_named = heap_zeroed(&p->heap, m->num_symbols, sizeof(bool))))
+                find_named(m, is_named);
+            if (!is_named || !is_named[s->id])
+                continue;
+        }
         if (!previous || has_body(previous) || has_body(s))
             end_line(p, NULL, false);
         put_declaration(p, s);

@@ -200,13 +200,14 @@ bool name_func(printer *p, const stil_func *f, node *extra)
 {
     p->f = f;
     p->namings.count = p->order.count = 0;
-    memset(p->num_unnamed, 0, sizeof p->num_unnamed);
-    for (size_t i = 0; i < NUM_NAME_SPACES; i++)
+    for (size_t i = 0; !p->outer && i < NUM_NAME_SPACES; i++) {
+        p->num_unnamed[i] = 0;
         map_clear(&p->heap, &p->taken[i]);
+    }
     if (!vec_resize(&p->heap, &p->namings, f->next_ref) ||
         !vec_resize(&p->heap, &p->order, f->num_stmts))
         return false;
-    for (size_t i = 0; i < stil_num_params(f); i++)
+    for (size_t i = 0; i < num_shown_params(p, f); i++)
         number_of(p, param_at(f, i));
     EACH_NODE (local, f, f->locals)
         number_of(p, local);

@@ -29,6 +29,28 @@ bool close_printer(printer *p)
     return ok;
 }
 
+/* Its names go on from those of the function around it, so that none hides another. */
+static void put_in_place(printer *p, const node *op, uint32_t index)
+{
+    const stil_func *body = body_at(p->f, op, index);
+    outer_func outer = {p->f,     op,       first_capture(p->f, op, index),    p->namings,
+                        p->order, p->outer, p->outer ? p->outer->depth + 1 : 1};
+    p->outer = &outer;
+    p->namings = (naming_vec){0};
+    p->order = (index_vec){0};
+    if (name_func(p, body, NULL)) {
+        put_signature(p, body);
+        put_notes(p, body, true);
+        put_code(p, body);
+    }
+    vec_free(&p->heap, &p->namings);
+    vec_free(&p->heap, &p->order);
+    p->f = outer.f;
+    p->namings = outer.namings;
+    p->order = outer.order;
+    p->outer = outer.outer;
+}
+
 static void put_inner(printer *p, node *n)
 {
     const stil_func *f = func_of(n);
@@ -70,6 +92,8 @@ bool stil_print_with(FILE *file, const stil_node *handle, const stil_print_optio
     printer p;
     bool opened = open_printer(&p, m, options ? options : &(stil_print_options){0});
     p.out = (sink){write_to_file, file};
+    /* The ids of two functions could be taken for each other. */
+    p.put_in_place = p.flags & STIL_PRINT_IDS ? NULL : put_in_place;
     if (opened && inner_node(handle))
         put_inner(&p, inner_node(handle));
     else if (opened && symbol_node(handle))

@@ -30,6 +30,8 @@ typedef struct {
     bool labelled : 1; /* a block, loop or scope that shows its name */
 } naming;
 
+typedef VEC(naming) naming_vec;
+
 typedef struct {
     bool is_studied;
     uint8_t kind;          /* an op_name_kind */
@@ -41,12 +43,26 @@ typedef struct {
     uint32_t slot, order;
 } phi_entry;
 
+/* The function around the body that is being printed in its place. */
+typedef struct outer_func {
+    const stil_func *f;
+    const node *op;
+    uint32_t first_capture;
+    naming_vec namings;
+    index_vec order;
+    struct outer_func *outer;
+    unsigned depth;
+} outer_func;
+
 typedef struct printer {
     sink out;
     stil_print_options options;
     unsigned flags;
     bool has_remarks, in_comment;
     bool shows_all; /* every block has its label, and no arm is left out */
+
+    /* If set, it prints body `index` of an operation, which is then not among the symbols. */
+    void (*put_in_place)(struct printer *p, const node *op, uint32_t index);
 
     /* If set, it is called in place of ending a line, with the node that the line is about. */
     void (*take_line)(struct printer *p, const stil_node *about, void *with);
@@ -57,8 +73,9 @@ typedef struct printer {
     unsigned depth;
 
     const stil_func *f;
-    VEC(naming) namings; /* by ref */
-    index_vec order;     /* of blocks, by id */
+    outer_func *outer;  /* or NULL */
+    naming_vec namings; /* by ref */
+    index_vec order;    /* of blocks, by id */
     map taken[NUM_NAME_SPACES];
     uint32_t num_unnamed[NUM_NAME_SPACES];
     VEC(op_naming) ops; /* by opcode */
@@ -150,6 +167,7 @@ static inline void end_line(printer *p, const stil_node *about, bool is_label)
 void put_module(printer *p, const stil_module *m);
 void put_declaration(printer *p, const symbol *s);
 void put_signature(printer *p, const stil_func *f);
+void put_code(printer *p, const stil_func *f); /* in braces */
 void put_param(printer *p, const node *param, bool named);
 void put_attrs(printer *p, attr_fields fields, const stil_attr *attrs);
 void put_symbol(printer *p, const stil_node *s);
@@ -167,6 +185,11 @@ void put_word(printer *p, const char *word, bool takes_suffix);
 
 /* Names the nodes of the function's body, and then those under `extra`, which may be NULL. */
 bool name_func(printer *p, const stil_func *f, node *extra);
+
+static inline size_t num_shown_params(const printer *p, const stil_func *f)
+{
+    return p->outer ? stil_body_params(f).count : stil_num_params(f);
+}
 
 /* With its sigil. */
 void spell_name(printer *p, const node *n);

@@ -6,12 +6,8 @@
 
 #include "il/support/chunks.h"
 
-void *hold_bytes(held_block **list, size_t size, bool is_root)
+static void *hold(held_block **list, held_block *block, bool is_root)
 {
-    if (size > PTRDIFF_MAX)
-        return NULL;
-    held_block *block =
-        is_root ? collected_alloc(sizeof *block + size, true) : calloc(1, sizeof *block + size);
     if (!block)
         return NULL;
     *block = (held_block){*list, list, is_root};
@@ -19,6 +15,19 @@ void *hold_bytes(held_block **list, size_t size, bool is_root)
         block->next->link = &block->next;
     *list = block;
     return block + 1;
+}
+
+void *hold_bytes(held_block **list, size_t size, bool is_root)
+{
+    if (size > PTRDIFF_MAX)
+        return NULL;
+    size += sizeof(held_block);
+    return hold(list, is_root ? collected_alloc(size, true) : calloc(1, size), is_root);
+}
+
+void *hold_unset_bytes(held_block **list, size_t size)
+{
+    return size > PTRDIFF_MAX ? NULL : hold(list, malloc(sizeof(held_block) + size), false);
 }
 
 static void free_block(held_block *block)

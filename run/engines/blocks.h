@@ -14,6 +14,7 @@ typedef struct held_block {
 
 /* Zero bytes, at the head of the list; or NULL.  The collector looks for pointers in a *root*. */
 void *hold_bytes(held_block **list, size_t size, bool is_root);
+void *hold_unset_bytes(held_block **list, size_t size);
 void free_held_bytes(void *bytes);
 
 /* Frees all that has been added since `mark` was the head. */

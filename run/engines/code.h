@@ -27,6 +27,7 @@ struct stil_code {
 
     atomic_bool is_stopped;
     uint64_t max_laps;
+    uint32_t threads;
     void (*on_trap)(const stil_trap_info *trap, void *user);
     void *user;
 
@@ -60,7 +61,7 @@ stil_code *compile_on_trial(stil_module *module, const stil_engine_options *opti
 static inline bool is_export(const engine_job *job, const symbol *s)
 {
     return s->kind == NODE_FUNC && job->b.exports_all
-               ? ((const stil_func *)s)->body != 0
+               ? is_own_func(s)
                : s->linkage == STIL_EXPORTED && s->kind != NODE_ITEM;
 }
 

@@ -2,11 +2,13 @@
 #include <stil/lower.h>
 #include <stil/pass.h>
 
+#include "il/checks.h"
 #include "il/module/copy.h"
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
 #include "il/support/chunks.h"
 #include "il/verify/verify.h"
+#include "passes/link/link.h"
 #include "passes/scalar/dce.h"
 #include "run/engines/services.h"
 #include "targets/common/borders.h"
@@ -47,10 +49,22 @@ static bool check_options(stil_module *m, const stil_engine_options *options)
 static bool is_ready(const engine_job *job)
 {
     EACH_SYMBOL (s, job->b.m)
-        if (s->linkage == STIL_IMPORTED && num_fixed_params(s))
+        if (s->linkage == STIL_IMPORTED ? num_fixed_params(s) || stil_annotation(s, TEMPORARY_KEY)
+                                        : is_sharer(s))
             return false;
     return job->options->engine == STIL_ENGINE_NATIVE &&
            is_ready_for_machine(job->b.m, MOST_IN_SLOTS);
+}
+
+static bool optimize_for_engine(engine_job *job, bool needs_tidying)
+{
+    stil_module *m = job->b.m;
+    machine_job machine = {.is_for_engine = true};
+    if (job->options->engine != STIL_ENGINE_NATIVE)
+        return !needs_tidying || job->options->engine == STIL_ENGINE_INTERPRETER ||
+               stil_optimize(m, NULL);
+    return choose_processor(&machine, m, NULL, job->options->cpu) &&
+           finish_for_target(job->b.original, m, needs_tidying, &machine.vectors);
 }
 
 static bool lower_copy(engine_job *job)
@@ -83,7 +97,7 @@ static bool lower_copy(engine_job *job)
     const bool passes_as_c = job->options->engine == STIL_ENGINE_CC || !can_run_native_code() ||
                              check_passing(b, "an engine");
     if (!passes_as_c || !check_border_types(b, "an engine") ||
-        (was_lowered && !is_tidy && !is_interpreted && !stil_optimize(b->m, NULL)))
+        !optimize_for_engine(job, was_lowered && !is_tidy))
         return false;
     b->exports_all = false;
     if (!is_interpreted)
@@ -154,8 +168,11 @@ static stil_code *new_code(const stil_module *m, const stil_engine_options *opti
     stil_code *code = chunk_alloc(sizeof *code);
     if (!code)
         return NULL;
-    *code = (stil_code){
-        .max_laps = options->max_laps, .on_trap = options->on_trap, .user = options->user};
+    *code = (stil_code){.max_laps = options->max_laps,
+                        .on_trap = options->on_trap,
+                        .user = options->user,
+                        .threads = options->threads < UINT32_MAX ? (uint32_t)options->threads
+                                                                 : UINT32_MAX};
     heap_init(&code->heap, m->heap.max_bytes);
     pool_init(&code->pool, &code->heap, 8);
     pthread_mutex_init(&code->lock, NULL);
@@ -176,6 +193,20 @@ static bool run_engine(engine_job *job)
 stil_code *stil_compile(stil_module *module, const stil_engine_options *options)
 {
     return compile_on_trial(module, options, (machine_trial){0});
+}
+
+stil_code *stil_compile_func(stil_func *func, const stil_engine_options *options)
+{
+    if (!check_idle(func))
+        return NULL;
+    stil_module *whole = func->symbol.module, *part = extract_func(func);
+    stil_code *code = stil_ok(part) ? stil_compile(part, options) : NULL;
+    if (!part || heap_exhausted(&part->heap))
+        whole->heap.exhausted = true;
+    else if (!code && stil_ok(whole))
+        adopt_diagnostics(whole, part);
+    stil_module_release(part);
+    return code;
 }
 
 stil_code *compile_on_trial(stil_module *module, const stil_engine_options *options,

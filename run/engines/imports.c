@@ -9,6 +9,7 @@
 #include "il/support/chunks.h"
 #include "il/tree.h"
 #include "run/engines/services.h"
+#include "run/engines/threads.h"
 #include "run/interpreter/libm.h"
 #include "targets/common/c_words.h"
 
@@ -38,8 +39,8 @@ static void bind_to_service(engine_job *job, stil_func *f, stil_c_func service)
 {
     if (!f)
         return;
-    const stil_type *type = f->symbol.type, *params[3] = {STIL_PTR};
-    stil_var *args[3] = {stil_literal(f, STIL_PTR, (stil_value){.address = (uintptr_t)job->code})};
+    const stil_type *type = f->symbol.type, *params[4] = {STIL_PTR};
+    stil_var *args[4] = {stil_literal(f, STIL_PTR, (stil_value){.address = (uintptr_t)job->code})};
     for (uint32_t i = 0; i < type->num_params; i++)
         params[i + 1] = stil_type_of(args[i + 1] = stil_param(f, i));
     const stil_type *longer = stil_func_type(job->b.m, params, type->num_params + 1,
@@ -64,36 +65,52 @@ static stil_func *asked_by_lowering(const engine_job *job, const char *name)
                : NULL;
 }
 
-/* The interpreter's frames are hidden from the collector, so there closures last as the code does.
- */
-static void redirect_closures(engine_job *job)
+/* Sends the calls of a function to one that calls a service.  With a `key`, it sends only those
+ * that have that annotation.  Returns whether there were any. */
+static bool redirect(engine_job *job, const symbol *callee, const char *key, stil_c_func service)
 {
     stil_module *m = job->b.m;
-    const symbol *plain = find_symbol(m, span_of("calloc"));
-    stil_func *allocate = NULL;
-    for (stil_func *f = plain && libc_prototype(plain) ? stil_first_func(m) : NULL;
-         f && f != allocate; f = stil_next_func(f)) {
+    stil_func *own = NULL;
+    for (stil_func *f = stil_first_func(m); f && f != own; f = stil_next_func(f)) {
         EACH_BLOCK (at, f) {
             EACH_NODE (a, f, at->node.first) {
-                if (a->kind != NODE_CALL || a->spill->symbol != plain ||
-                    !stil_annotation(assign_handle(a), "collected"))
+                if (a->kind != NODE_CALL || a->spill->symbol != callee ||
+                    (key && !stil_annotation(assign_handle(a), key)))
                     continue;
-                if (!allocate && !(allocate = stil_new_func(
-                                       m, unused_symbol_name(m, "new", "closure"), plain->type)))
-                    return;
-                a->spill->symbol = &allocate->symbol;
+                if (!own &&
+                    !(own = stil_new_func(m, unused_symbol_name(m, callee->notes.name, "served"),
+                                          callee->type)))
+                    return false;
+                a->spill->symbol = &own->symbol;
             }
         }
     }
-    job->code->collects =
-        allocate && has_collector && job->options->engine != STIL_ENGINE_INTERPRETER;
-    bind_to_service(job, allocate, (stil_c_func)serve_collected);
+    bind_to_service(job, own, service);
     stil_invalidate(m, STIL_ALL_ANALYSES);
+    return own;
+}
+
+static void redirect_runtime(engine_job *job)
+{
+    EACH_SYMBOL (s, job->b.m) {
+        if (is_malloc(s))
+            redirect(job, s, TEMPORARY_KEY, (stil_c_func)serve_temporary);
+        else if (is_free(s))
+            redirect(job, s, TEMPORARY_KEY, (stil_c_func)serve_free_frame);
+        else if (is_sharer(s))
+            redirect(job, s, NULL, (stil_c_func)serve_sharing);
+    }
+    /* The interpreter's frames are hidden from the collector, so there closures last as the code
+     * does. */
+    const symbol *plain = find_symbol(job->b.m, span_of("calloc"));
+    job->code->collects = plain && libc_prototype(plain) &&
+                          redirect(job, plain, "collected", (stil_c_func)serve_collected) &&
+                          has_collector && job->options->engine != STIL_ENGINE_INTERPRETER;
 }
 
 static void offer_services(engine_job *job)
 {
-    redirect_closures(job);
+    redirect_runtime(job);
     stil_func *allocate = asked_by_lowering(job, "calloc"),
               *release = asked_by_lowering(job, "free");
     /* If the host has one of the two, the other must be the C library's. */

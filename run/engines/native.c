@@ -144,7 +144,8 @@ static void link_code(loader *l)
     known[NUM_STOCK_OPS + 1] =
         known[NUM_STOCK_OPS] +
         l->job.processor->write_routines(code->pages + l->routines,
-                                         (engine_routines){code, trap_from, attend_from});
+                                         (engine_routines){code, trap_from, attend_from},
+                                         l->job.features);
     for (const compiled_func *f = first; f < end; f++)
         set_address(l->engine, &f->f->symbol, (uintptr_t)code->pages + f->offset);
     size_t next_entry = l->table;

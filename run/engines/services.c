@@ -43,7 +43,19 @@ void *serve_new_frame(stil_code *code, size_t count, size_t size)
 void serve_free_frame(stil_code *code, void *bytes)
 {
     (void)code;
-    free_held_bytes(bytes);
+    if (bytes)
+        free_held_bytes(bytes);
+}
+
+void *serve_temporary(stil_code *code, size_t size)
+{
+    (void)code;
+    return hold_unset_bytes(thread_frames(), size);
+}
+
+void stil_code_free(stil_code *code, void *memory)
+{
+    serve_free_frame(code, memory);
 }
 
 /* ---- Evaluators ---- */

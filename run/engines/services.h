@@ -16,6 +16,9 @@ void *serve_collected(stil_code *code, size_t count, size_t size);
 void *serve_new_frame(stil_code *code, size_t count, size_t size);
 void serve_free_frame(stil_code *code, void *bytes);
 
+/* malloc, for memory that is freed as a frame is. */
+void *serve_temporary(stil_code *code, size_t size);
+
 /* EVALUATOR_IMPORT.  It needs `open_evaluation` first. */
 stil_trap_code serve_evaluate(stil_code *code, const called_meaning *call, unsigned char *frame);
 bool open_evaluation(stil_code *code);

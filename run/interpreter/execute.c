@@ -1,11 +1,14 @@
 /* execute.c - running steps.  Calls within the program use the context's stack, not C's. */
 #include <string.h>
 
+#include "il/evaluation/by_lanes.h"
 #include "il/evaluation/claims.h"
 #include "il/evaluation/memory.h"
+#include "il/evaluation/objects.h"
 #include "il/types/layout.h"
 #include "il/types/value.h"
 #include "run/interpreter/libm.h"
+#include "run/interpreter/temporaries.h"
 #include "run/interpreter/translate.h"
 
 enum {
@@ -101,7 +104,8 @@ static stil_trap_code call_host(stil_context *c, const prepared_symbol *callee,
         bound.func = call_libm;
         c->bindings[callee->symbol->id] = bound;
     }
-    if (!bound.func)
+    if (!bound.func &&
+        !(bound.func = c->bindings[callee->symbol->id].func = find_allocator(callee->symbol)))
         return stil_fail(c, STIL_TRAP_BAD_CALL,
                          "the host does not supply the imported function @%s", name);
     stack_mark mark = c->top;
@@ -199,6 +203,12 @@ static stil_trap_code execute(stil_context *c, activation *state)
         case STEP_EVAL:
             c->eval.site = &s->site->site;
             trap = s->evaluate(&c->eval);
+            if (trap)
+                continue;
+            break;
+        case STEP_EVAL_LANES:
+            c->eval.site = &s->site->site;
+            trap = evaluate_by_lanes(c->program->il->ops[s->a], &c->eval);
             if (trap)
                 continue;
             break;
@@ -334,6 +344,7 @@ static stil_trap_code hand_over_results(stil_context *c, const activation *now, 
     if (!vec_reserve(&c->heap, &c->result_bytes, size))
         return STIL_TRAP_OUT_OF_MEMORY;
     char *bytes = c->result_bytes.at;
+    c->result_bytes.count = (uint32_t)size - 1;
     for (uint32_t i = 0; i < types.count; i++) {
         copy_result(now, i, types.items[i], bytes, types.items[i]->size);
         results[i] = value_at(types.items[i], bytes);
@@ -381,7 +392,9 @@ stil_status stil_run(stil_context *context, const stil_func *func, const stil_va
     c->region = outer_region;
     end_claims(c, outer_claims);
     pop_stack(c, mark);
-    if (--c->depth == 0)
+    if (--c->depth == 0) {
         forget_regions(c);
+        settle_objects(c);
+    }
     return trap || !now.at ? STIL_TRAPPED : (stil_status)now.at->a;
 }

@@ -77,6 +77,7 @@ stil_program *new_shared_program(stil_module *module, const uintptr_t *addresses
     memset(p, 0, sizeof *p);
     p->module = module;
     p->il = module->il;
+    p->run = stil_run;
     p->num_symbols = module->num_symbols;
     p->is_shared = addresses;
     p->foreign_callers = foreign_callers;

@@ -159,7 +159,11 @@ static const placed_site *make_site(translator *t, const node *n)
         types[i] = type_of(t->f, var);
         offsets[i] = cell(t, var);
     }
-    *s = (placed_site){{attrs_of(n), types, offsets, operands, results}, t->position};
+    *s = (placed_site){{attrs_of(n), types, offsets, operands, results}, .position = t->position};
+    if (num_bodies(t->f, n)) {
+        s->num_attrs = (uint8_t)op_of(t->f, n)->num_attrs;
+        s->first_body = (uint8_t)(s->num_attrs - num_bodies(t->f, n));
+    }
     return s;
 }
 
@@ -221,8 +225,8 @@ static void translate_op(translator *t, const node *a)
     const char *region_name = region_of(t->f, a);
     if (region_name)
         emit(t, (step){.code = STEP_REGION, .a = number_of_region(t, region_name)});
-    emit(t,
-         (step){STEP_EVAL, 1, a->op, .evaluate = evaluate ? evaluate : no_meaning, .site = site});
+    emit(t, (step){a->is_lanewise && evaluate ? STEP_EVAL_LANES : STEP_EVAL, 1, a->op,
+                   .evaluate = evaluate ? evaluate : no_meaning, .site = site});
     if (region_name)
         emit(t, (step){.code = STEP_REGION, .a = NO_REGION});
     bool makes_pointers = false;

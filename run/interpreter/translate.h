@@ -7,6 +7,7 @@
 /* `a`, `b` and `c` are offsets into the frame, unless said otherwise. */
 typedef enum {
     STEP_EVAL,          /* run `evaluate` on `site` */
+    STEP_EVAL_LANES,    /* run the operator with the opcode a on each lane of `site` */
     STEP_MOVE_WORD,     /* a = b, 8 bytes */
     STEP_MOVE_PAIR,     /* a = b, 16 bytes */
     STEP_MOVE,          /* a = b, c bytes */

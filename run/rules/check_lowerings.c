@@ -19,6 +19,7 @@
 #include "il/types/value.h"
 #include "passes/lower/lower.h"
 #include "passes/meanings/tokens.h"
+#include "run/rules/check_derivatives.h"
 #include "run/rules/outcomes.h"
 #include "run/rules/samples.h"
 
@@ -98,7 +99,17 @@ static void choose_operands(checker *c, trial *t)
     }
 }
 
-/* False if the guess does not type-check. */
+/* Values of such a type lie behind pointers, which differ between a meaning and a lowering. */
+static bool has_prepared_type(const stil_type *const *types, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (types[i] && types[i]->desc &&
+            stil_find_clause(types[i]->desc->clauses, STIL_CLAUSE_PREPARE))
+            return true;
+    return false;
+}
+
+/* False if the guess does not type-check, or cannot be compared. */
 static bool choose_types(checker *c)
 {
     const stil_op_desc *op = c->op;
@@ -127,7 +138,8 @@ static bool choose_types(checker *c)
     const stil_assign *a = stil_emit(b, c->opcode, c->attrs, operands, op->num_operands);
     for (unsigned i = 0; i < op->num_results; i++)
         c->results[i] = stil_type_of(stil_result(a, i));
-    return stil_finish(b);
+    return stil_finish(b) && !has_prepared_type(c->operands, op->num_operands) &&
+           !has_prepared_type(c->results, op->num_results);
 }
 
 static stil_module *lower_fully(const checker *c)
@@ -393,8 +405,11 @@ stil_module *stil_check_lowerings(const stil_il *il, size_t trials, uint64_t see
         c->op = il->ops[i];
         const stil_traits traits = stil_op_traits(c->op);
         if (!is_of_base(c->op) && c->op->evaluate && !(traits & STIL_PINNED) &&
+            !log->ops[i].num_bodies &&
             (has_c_text(c->op) || !(traits & (STIL_READS | STIL_WRITES))))
             count += check_op(c, trials);
+        if (stil_find_clause(c->op->clauses, STIL_CLAUSE_DERIVATIVE))
+            check_derivative(log, &c->sampler, c->opcode, blame_op(log, c->op), trials);
     }
     if (c) {
         free_c_reader(c->sampler.reader);

@@ -191,9 +191,9 @@ static bool compare_sides(stil_module *log, instance *in, unsigned swept, size_t
                 log, in->rule->desc, "it cannot be tried: %s",
                 stil_last_trap(before.trap == STIL_TRAP_NO_MEANING ? first : second)->message);
         else if (!(sound = before.trap == after.trap &&
-                           (before.trap ||
-                            same_value(before.type, value_bytes(before.type, &before.value),
-                                       value_bytes(after.type, &after.value)))))
+                           (before.trap || (in->rule->is_inexact ? nearly_same_value : same_value)(
+                                               before.type, value_bytes(before.type, &before.value),
+                                               value_bytes(after.type, &after.value)))))
             report_counterexample(log, in, before, after);
     }
     stil_context_release(first);
@@ -260,6 +260,8 @@ static void check_rule(stil_module *log, const rewrite *rule, size_t trials, sam
         instance in = {rule, s, .m = stil_new_module(log->il, NULL)};
         bool broken = false;
         s->num_named = num_named;
+        if ((s->is_tame = rule->is_inexact))
+            stil_annotate(in.m, "inexact", "");
         if (in.m && instantiate(&in, attempt, &broken)) {
             /* These have the constants that this instance has been given, and has computed. */
             name_literals_of(s, stil_find_func(in.m, "after"));
@@ -285,7 +287,7 @@ stil_module *stil_check_rewrites(const stil_il *il, size_t trials, uint64_t seed
     c_reader *reader = log ? new_c_reader(&log->heap, log->il) : NULL;
     for (size_t i = 0; reader && i < log->il->num_rewrites; i++) {
         const rewrite *rule = parse_rewrite(log, il->rewrites[i]);
-        if (rule)
+        if (rule && !rule->has_bodies)
             check_rule(log, rule, trials, &(sampler){log->il, hash_mix(seed, i), .reader = reader});
     }
     free_c_reader(reader);

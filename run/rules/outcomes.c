@@ -56,3 +56,20 @@ bool same_value(const stil_type *type, const void *a, const void *b)
     }
     return type->num_elements > 0;
 }
+
+/* NOLINTNEXTLINE(misc-no-recursion) */
+bool nearly_same_value(const stil_type *type, const void *a, const void *b)
+{
+    for (size_t i = 0; i < type->num_elements; i++) {
+        const size_t at = stil_type_element_offset(type, i);
+        if (!nearly_same_value(stil_type_element(type, i), (const char *)a + at,
+                               (const char *)b + at))
+            return false;
+    }
+    if (type != STIL_F32 && type != STIL_F64)
+        return type->num_elements || same_value(type, a, b);
+    const double x = type == STIL_F32 ? (double)value_at(type, a).f32 : value_at(type, a).f64;
+    const double y = type == STIL_F32 ? (double)value_at(type, b).f32 : value_at(type, b).f64;
+    return !isfinite(x) || !isfinite(y) ||
+           fabs(x - y) <= (type == STIL_F32 ? 1e-3 : 1e-9) * (1 + fabs(x));
+}

@@ -21,4 +21,7 @@ spelling spell_outcome(outcome got);
 /* Whether two values have the same bits, or differ only in which NaNs they hold. */
 bool same_value(const stil_type *type, const void *a, const void *b);
 
+/* The same, but floats may differ by rounding, and any may stand for one that is not finite. */
+bool nearly_same_value(const stil_type *type, const void *a, const void *b);
+
 #endif

@@ -60,7 +60,7 @@ bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *sca
         return (attr->type = sample_type(m, s, STIL_TYPE_ANY, scalar));
     else if (kind == STIL_ATTR_INTS)
         attr->ints = (stil_ints){sizes, draw(s, 4)};
-    return kind != STIL_ATTR_SYMBOL;
+    return !names_one_symbol(kind);
 }
 
 /* ---- Scalars ---- */
@@ -158,10 +158,13 @@ static void sample_scalar(sampler *s, const stil_type *type, unsigned edge, void
     stil_value value = {0};
     if (edge >= NUM_EDGES && !draw(s, 3))
         edge = draw(s, NUM_EDGES);
+    const double tame = s->is_tame ? ((double)draw(s, 8192) - 4096) / 1024 : 0;
     if (type->kind == STIL_TYPE_F32)
-        value.f32 = (float)sample_real(s, true, edge);
+        value.f32 = (float)(s->is_tame ? tame : sample_real(s, true, edge));
     else if (type->kind == STIL_TYPE_F64)
-        value.f64 = sample_real(s, false, edge);
+        value.f64 = s->is_tame ? tame : sample_real(s, false, edge);
+    else if (s->is_tame && (type == STIL_I32 || type == STIL_I64))
+        value.i64 = (int64_t)tame;
     else if (type->kind == STIL_TYPE_PTR && s->pointer)
         value.address = s->pointer + 8 * draw(s, 4);
     else

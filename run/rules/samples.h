@@ -17,6 +17,7 @@ typedef struct {
     uint64_t seed;
     c_reader *reader; /* of the IL's preludes */
     uint64_t pointer; /* unless it is 0, every pointer lies a little above it */
+    bool is_tame;     /* numbers are small, and floats have few digits */
     named_number named[MOST_NAMED];
     uint32_t num_named;
 } sampler;

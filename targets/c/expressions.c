@@ -55,6 +55,8 @@ static op_style find_style(const stil_op_desc *op)
 
 static op_style style_of(const writer *w, const node *a)
 {
+    if (works_on_vectors(w, a))
+        return STYLE_HELPER;
     if (!w->op_styles[a->op])
         w->op_styles[a->op] = (uint8_t)find_style(op_of(w->f, a));
     return (op_style)w->op_styles[a->op];

@@ -112,6 +112,19 @@ static void say_unused(writer *w, const char *name)
     end_line(w, ";");
 }
 
+/* Compiled without -fopenmp, it makes the calls one after another. */
+static void say_sharing(writer *w)
+{
+    const char *task = variable_name(w, param_at(w->f, 0));
+    const char *record = variable_name(w, param_at(w->f, 1));
+    const char *count = variable_name(w, param_at(w->f, 2));
+    const char *i = named(&w->b, stil_fresh_name(w->namer, "i"));
+    say(&w->code, "#ifdef _OPENMP\n#pragma omp parallel for schedule(dynamic)\n#endif\n");
+    say(&w->code, "    for (int64_t %s = 0; %s < %s; %s++)\n", i, i, count, i);
+    say(&w->code, "        %s(%s, %s);\n", task, record, i);
+    w->line = (stil_pos){0};
+}
+
 static void define_func(writer *w, stil_func *f)
 {
     heap *h = w->b.heap;
@@ -141,7 +154,7 @@ static void define_func(writer *w, stil_func *f)
             say_unused(w, w->outs[i]);
         say_slots(w);
         if (!heap_exhausted(h))
-            say_body(w);
+            (is_sharer(&f->symbol) && !w->host ? say_sharing : say_body)(w);
         w->depth = 0;
         begin_line(w, NULL);
         end_line(w, "}");
@@ -275,6 +288,8 @@ static void write_header(writer *w, buffer *out, buffer *declarations)
 static bool write_c(FILE *file, stil_module *module, writer w)
 {
     buffer out = {0}, declarations = {0};
+    const vector_target vectors = c_vector_target(module);
+    w.b.vectors = w.is_header ? NULL : &vectors;
     if (open_backend(&w.b, module, c_goal, w.flags) &&
         (w.op_styles = heap_zeroed(w.b.heap, w.b.m->il->num_ops, 1)) &&
         (w.plain_helpers = heap_zeroed(w.b.heap, w.b.m->il->num_ops, sizeof *w.plain_helpers))) {

@@ -1,4 +1,6 @@
 /* tables.c - the C that tables hold: meanings, which become functions, and preludes. */
+#include <inttypes.h>
+
 #include "il/types/descriptors.h"
 #include "targets/c/writer.h"
 #include "targets/common/c_text.h"
@@ -47,8 +49,12 @@ static void add_declarations(heap *h, declaration_vec *all, map *seen, const sti
 {
     for (size_t i = 0; il && i < il->num_preludes; i++) {
         map_entry *entry = map_insert(h, seen, span_of(il->preludes[i]));
-        for (const char *at = il->preludes[i]; entry && !entry->number && *(at += strspn(at, " "));)
-            vec_push(h, all, next_declaration(&at));
+        for (const char *at = il->preludes[i];
+             entry && !entry->number && *(at += strspn(at, " "));) {
+            /* Read first, since a push that fails does not compute its value. */
+            const declaration next = next_declaration(&at);
+            vec_push(h, all, next);
+        }
         if (entry)
             entry->number = 1;
     }
@@ -192,6 +198,14 @@ static const char *new_helper(writer *w, const node *a, bool is_second_form)
 {
     const stil_op_desc *op = op_of(w->f, a);
     char wish[160];
+    if (works_on_vectors(w, a)) {
+        const stil_type *type = vector_operation_of(w->f, a).from;
+        snprintf(wish, sizeof wish, "%s %sx%" PRIu32, op->name, lane_name(type->lane),
+                 type->num_lanes);
+        const char *name = file_name(w, wish);
+        define_vector_helper(w, a, name);
+        return name;
+    }
     /* A user's operator may be named like a built-in, so it ends as internal names do. */
     snprintf(wish, sizeof wish, is_stock_op(op) ? "%s" : "%.150s_",
              is_second_form ? "index_ptr" : op->name);
@@ -202,7 +216,9 @@ static const char *new_helper(writer *w, const node *a, bool is_second_form)
 
 const char *helper_for(writer *w, const node *a)
 {
-    const char **only = op_facts_of(w->f, a).arity ? &w->plain_helpers[a->op] : NULL;
+    const bool is_of_vectors = works_on_vectors(w, a);
+    const char **only =
+        op_facts_of(w->f, a).arity && !is_of_vectors ? &w->plain_helpers[a->op] : NULL;
     const bool is_second_form =
         applies_stock_op(w->f, a, STOCK_add_ptr) && may_lead_from_null(w->f, a);
     if (only && !is_second_form)
@@ -212,6 +228,8 @@ const char *helper_for(writer *w, const node *a)
         say(&w->scratch, " %u",
             (i < num_operands(a) ? operand(w->f, a, i) : result(w->f, a, i - num_operands(a)))
                 ->type);
+    for (size_t i = 0; is_of_vectors && a->op == STOCK_shuffle && i < attrs_of(a)->ints.count; i++)
+        say(&w->scratch, ",%" PRId64, attrs_of(a)->ints.items[i]);
     map_entry *entry = map_find(&w->helper_names, span_of(text_of(&w->scratch)));
     if (!entry &&
         (entry = map_insert(w->b.heap, &w->helper_names, span_of(take_text(&w->scratch)))))

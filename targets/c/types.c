@@ -44,6 +44,11 @@ static void define_func_type(writer *w, buffer *out, const stil_type *type, cons
 static void define_struct(writer *w, buffer *out, const stil_type *type, const char *name)
 {
     char member[32];
+    if (is_vector(type)) {
+        say(out, "struct { %s at[%" PRIu32 "]; } %s", c_lane_type(type->lane), type->num_lanes,
+            name);
+        return;
+    }
     say_text(out, type->num_elements ? "struct { " : "struct { char unused; ");
     for (size_t i = 0; i < (type->element && type->num_elements ? 1 : type->num_elements); i++) {
         snprintf(member, sizeof member, type->element ? "at[%zu]; " : "e%zu; ",
@@ -143,6 +148,9 @@ bool is_spellable(const stil_type *type, const void *bytes)
         return type->kind == STIL_TYPE_F32
                    ? !isnan(value.f32) || value.i32 == 0x7fc00000
                    : !isnan(value.f64) || value.i64 == INT64_C(0x7ff8) << 48;
+    for (size_t i = 0; is_vector(type) && i < type->num_lanes; i++)
+        if (!is_spellable(scalar_of(type), &(uint64_t){scalar_bits(type, bytes, i)}))
+            return false;
     for (size_t i = 0; i < type->num_elements; i++)
         if (!is_spellable(stil_type_element(type, i),
                           (const char *)bytes + stil_type_element_offset(type, i)))
@@ -175,6 +183,12 @@ void say_initializer(writer *w, buffer *out, const stil_type *type, const void *
     } else if (!is_boxed(type)) {
         say(out, value.address ? "(%s)(uintptr_t)%#" PRIx64 : "(%s)%" PRIu64, c_type(w, type),
             value.address);
+    } else if (is_vector(type)) {
+        for (size_t i = 0; i < type->num_lanes; i++) {
+            say_text(out, i ? ", " : "{{");
+            say_initializer(w, out, scalar_of(type), &(uint64_t){scalar_bits(type, bytes, i)});
+        }
+        say_text(out, "}}");
     } else {
         say_text(out, !type->num_elements ? "{0" : type->element ? "{{" : "{");
         for (size_t i = 0; i < type->num_elements; i++) {

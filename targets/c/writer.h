@@ -20,7 +20,7 @@ typedef struct {
     const c_host *host; /* or NULL */
     buffer typedefs, constants, helpers, code, scratch;
     VEC(const char *) type_names; /* by id */
-    map helper_names, constant_names, regions;
+    map helper_names, view_names, constant_names, regions;
     map wanted;         /* the words in the C of tables that has been written */
     uint8_t *op_styles; /* by opcode, as is the next */
     const char **plain_helpers;
@@ -70,6 +70,18 @@ extern const char *const attr_c_types[];
 
 /* The expression of one of several results, in the text of a C clause. */
 span next_result(const char **at);
+
+/* ---- vectors.c ---- */
+
+vector_target c_vector_target(const stil_module *m);
+const char *c_lane_type(stil_type_kind lane);
+void define_vector_helper(writer *w, const node *a, const char *name);
+
+/* A module that has vectors has the opcodes of `base`. */
+static inline bool works_on_vectors(const writer *w, const node *a)
+{
+    return w->b.m->has_vectors && is_vector_operation(a);
+}
 
 /* ---- regions.c ---- */
 

@@ -9,6 +9,7 @@
 #include "ops/stock_ids.h"
 #include "passes/lower/lower.h"
 #include "targets/common/c_layout.h"
+#include "targets/vectors/fit.h"
 
 typedef struct {
     stil_module *original;
@@ -23,6 +24,8 @@ typedef struct {
 
     /* The target's calls reach the module's own exports whatever a linker does.  It sets this. */
     bool binds_own_calls;
+    const vector_target *vectors; /* and these two */
+    bool optimizes;               /* no compiler comes after it, to tidy what a lowering leaves */
 
     heap words_heap;
     map table_words;    /* of each IL that the module may be lowered through: see add_table_words */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "il/module/layout.h"
+#include "il/types/lanes.h"
 #include "passes/meanings/meanings.h"
 
 static c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
@@ -11,6 +12,13 @@ static c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
     c_layout layout = {size, size, .is_scalar = true, .is_signed = is_signed};
     memset(layout.bytes, (int)kind, size);
     return layout;
+}
+
+static byte_kind kind_of_bytes(stil_type_kind scalar)
+{
+    return scalar == STIL_TYPE_F32   ? BYTE_FLOAT
+           : scalar == STIL_TYPE_F64 ? BYTE_DOUBLE
+                                     : BYTE_INTEGER;
 }
 
 /* Adds `count` members in a row at an offset, and makes room for them. */
@@ -67,14 +75,16 @@ static c_layout read_layout(layouts *known, const stil_type_desc *desc)
 static c_layout find_layout(layouts *known, const stil_type *type)
 {
     if (!is_boxed(type))
-        return scalar_layout(type->size,
-                             type->kind == STIL_TYPE_F32   ? BYTE_FLOAT
-                             : type->kind == STIL_TYPE_F64 ? BYTE_DOUBLE
-                                                           : BYTE_INTEGER,
-                             false);
+        return scalar_layout(type->size, kind_of_bytes(type->kind), false);
     if (type->desc && !type->element)
         return read_layout(known, type->desc);
     c_layout whole = {.alignment = 1};
+    if (is_vector(type)) {
+        const c_layout lane =
+            scalar_layout(lane_size(type->lane), kind_of_bytes(type->lane), false);
+        place_members(&whole, &lane, 0, type->num_lanes);
+        return whole;
+    }
     if (!type->num_elements)
         return (c_layout){1, 1, .bytes = {BYTE_INTEGER}};
     for (size_t i = 0; i < (type->element ? 1 : type->num_elements); i++) {

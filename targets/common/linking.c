@@ -70,7 +70,7 @@ void choose_exports(backend *b)
     EACH_SYMBOL (s, b->m) {
         const char *own = s->notes.name;
         /* Nobody has asked for these names, so they give way to all that C has. */
-        if (b->exports_all && s->kind == NODE_FUNC && ((stil_func *)s)->body) {
+        if (b->exports_all && is_own_func(s)) {
             stil_set_linkage(s, STIL_EXPORTED);
             if (strcmp(own, "main") != 0 &&
                 (!is_identifier(own) || *own == '_' || is_name_taken(b->taken, span_of(own))))

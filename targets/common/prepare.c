@@ -62,6 +62,9 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
         !take_words(b) ||
         !stil_ok(b->m = is_plain_ssa(module) ? borrow_copy(module) : stil_translate(module, NULL)))
         return false;
+    /* Vectors are fitted in terms of all of `base`. */
+    if (module->has_vectors && num_leading_stock_ops(module->il) < NUM_STOCK_OPS)
+        goal = machine_goal;
     b->exports_all = !exports_a_function(module);
     choose_exports(b);
     goal.residue = &b->residue;
@@ -70,7 +73,8 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
     if (lowered != b->m)
         stil_module_release(b->m);
     b->m = lowered;
-    if (!stil_ok(b->m))
+    if (!stil_ok(b->m) ||
+        !finish_for_target(module, b->m, b->optimizes && module->il != base_il(), b->vectors))
         return false;
     b->heap = &b->m->heap;
     b->layouts = (layouts){b->m, .heap = b->heap};

@@ -8,7 +8,8 @@
 /* C writes any operator that has C of its own, and the other targets only those of `base`. */
 extern const translation_goal c_goal, machine_goal;
 
-/* Fills in `b`, which is zero but for `binds_own_calls`.  The goal says what the target can write.
+/* Fills in `b`, which is zero but for what the target sets.  The goal says what the target can
+ * write.
  */
 bool open_backend(backend *b, stil_module *module, translation_goal goal, unsigned flags);
 

@@ -42,7 +42,7 @@ static unsigned num_llvm_params(const passing *p)
 static void say_param_type(llvm_writer *w, buffer *out, const stil_type *type, const passing *p,
                            unsigned piece, bool with_attributes)
 {
-    const char *whole = llvm_type(w, type);
+    const char *whole = p->kind == PASS_MEMORY ? memory_type(w, type) : llvm_type(w, type);
     say(out, p->kind == PASS_MEMORY ? "%s*" : "%s",
         p->kind == PASS_REGISTERS ? piece_type(p, piece) : whole);
     if (with_attributes && p->kind == PASS_MEMORY)
@@ -76,7 +76,7 @@ static void say_comma(buffer *out)
 
 static void say_result_pointer(llvm_writer *w, buffer *out, const stil_type *type)
 {
-    say(out, "%s* sret(%s)", llvm_type(w, type), llvm_type(w, type));
+    say(out, "%s* sret(%s)", memory_type(w, type), memory_type(w, type));
 }
 
 void say_func_type(llvm_writer *w, buffer *out, const stil_type *type, size_t num_fixed)
@@ -86,7 +86,7 @@ void say_func_type(llvm_writer *w, buffer *out, const stil_type *type, size_t nu
     say_result_type(w, out, returned_type(type), &result);
     say_text(out, " (");
     if (result.kind == PASS_MEMORY)
-        say(out, "%s*", llvm_type(w, returned_type(type)));
+        say(out, "%s*", memory_type(w, returned_type(type)));
     for (size_t i = 0; i < (num_fixed ? num_fixed : type->num_params); i++) {
         const passing p = pass_param(&w->b.layouts, type->parts[i], &left);
         for (unsigned piece = 0; piece < num_llvm_params(&p); piece++) {
@@ -103,13 +103,6 @@ void say_func_type(llvm_writer *w, buffer *out, const stil_type *type, size_t nu
 
 /* ---- Pieces ---- */
 
-static temporary new_slot(llvm_writer *w, const char *type)
-{
-    temporary slot = new_temporary(w);
-    say(&w->allocas, "  %s = alloca %s, align 16\n", slot.name, type);
-    return slot;
-}
-
 /* Room for a struct that goes in registers, as which and as whose pieces it can be reached. */
 typedef struct {
     temporary whole, pieces[2];
@@ -117,9 +110,9 @@ typedef struct {
 
 static detour new_detour(llvm_writer *w, const stil_type *type, const passing *p)
 {
-    temporary slot = new_slot(w, "[2 x i64]");
-    detour d = {.whole =
-                    instruction(w, "bitcast [2 x i64]* %s to %s*", slot.name, llvm_type(w, type))};
+    temporary slot = new_alloca(w, "[2 x i64]");
+    detour d = {
+        .whole = instruction(w, "bitcast [2 x i64]* %s to %s*", slot.name, memory_type(w, type))};
     for (unsigned i = 0; i < p->num_pieces; i++) {
         temporary place =
             instruction(w, "getelementptr [2 x i64], [2 x i64]* %s, i32 0, i32 %u", slot.name, i);
@@ -290,7 +283,7 @@ static void say_argument(llvm_writer *w, buffer *out, const node *var, registers
     if (p.kind == PASS_REGISTERS)
         take_apart(w, var, &p, pieces);
     else if (p.kind == PASS_MEMORY)
-        store(w, var, (pieces[0] = new_slot(w, llvm_type(w, type))).name);
+        store(w, var, (pieces[0] = new_alloca(w, memory_type(w, type))).name);
     for (unsigned i = 0; i < num_llvm_params(&p); i++) {
         say_comma(out);
         say_param_type(w, out, type, &p, i, true);
@@ -331,7 +324,8 @@ void say_call(llvm_writer *w, const node *a)
     VEC(temporary) outs = {0}; /* where the first results arrive */
     say_callee(w, &call, a, &p);
     say_text(&call, "(");
-    if (p.kind == PASS_MEMORY && vec_push(call.heap, &outs, new_slot(w, llvm_type(w, returned)))) {
+    if (p.kind == PASS_MEMORY &&
+        vec_push(call.heap, &outs, new_alloca(w, memory_type(w, returned)))) {
         say_result_pointer(w, &call, returned);
         say(&call, " %s", outs.at[0].name);
     }
@@ -339,7 +333,7 @@ void say_call(llvm_writer *w, const node *a)
         say_argument(w, &call, operand(f, a, i + (a->kind == NODE_CALL_INDIRECT)), &left,
                      num_fixed && i >= num_fixed);
     for (size_t i = type->num_params; i < num_c_params(type); i++) {
-        temporary slot = new_slot(w, memory_type(w, type->parts[i]));
+        temporary slot = new_alloca(w, memory_type(w, type->parts[i]));
         vec_push(call.heap, &outs, slot);
         say_comma(&call);
         say(&call, "%s* %s", memory_type(w, type->parts[i]), slot.name);

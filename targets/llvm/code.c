@@ -7,86 +7,6 @@
 #include "il/tree.h"
 #include "targets/llvm/writer.h"
 
-temporary new_temporary(llvm_writer *w)
-{
-    temporary t;
-    snprintf(t.name, sizeof t.name, "%%t.%" PRIu32, ++w->num_temporaries);
-    return t;
-}
-
-void end_instruction(llvm_writer *w)
-{
-    say_text(&w->code, "  ");
-    say_buffer(&w->code, &w->line);
-    say(&w->code, w->location ? ", !dbg !%" PRIu32 "\n" : "\n", w->location);
-}
-
-static void begin_definition(llvm_writer *w, const node *var)
-{
-    say(&w->line, "%%%s = ", local_name(w, var));
-}
-
-temporary instruction(llvm_writer *w, const char *format, ...)
-{
-    temporary t = new_temporary(w);
-    va_list args;
-    va_start(args, format);
-    say(&w->line, "%s = ", t.name);
-    say_formatted(&w->line, format, args);
-    va_end(args);
-    end_instruction(w);
-    return t;
-}
-
-/* ---- Values as memory and aggregates hold them ---- */
-
-/* The var after its memory_type, as a text that lasts until the next typed_text. */
-static const char *stored_form(llvm_writer *w, const node *var)
-{
-    if (var->type != STIL_TYPE_BOOL)
-        return typed_text(w, var);
-    temporary byte = instruction(w, "zext %s to i8", typed_text(w, var));
-    w->scratch.text.count = 0;
-    say(&w->scratch, "i8 %s", byte.name);
-    return text_of(&w->scratch);
-}
-
-/* These two go around the instruction that gives a var in its memory_type. */
-static temporary begin_reading(llvm_writer *w, const node *var)
-{
-    temporary byte = new_temporary(w);
-    if (var->type == STIL_TYPE_BOOL)
-        say(&w->line, "%s = ", byte.name);
-    else
-        begin_definition(w, var);
-    return byte;
-}
-
-static void end_reading(llvm_writer *w, const node *var, temporary byte)
-{
-    end_instruction(w);
-    if (var->type == STIL_TYPE_BOOL) {
-        begin_definition(w, var);
-        say(&w->line, "trunc i8 %s to i1", byte.name);
-        end_instruction(w);
-    }
-}
-
-void load(llvm_writer *w, const node *var, const char *place)
-{
-    const char *type = memory_type(w, type_of(w->f, var));
-    temporary byte = begin_reading(w, var);
-    say(&w->line, "load %s, %s* %s", type, type, place);
-    end_reading(w, var, byte);
-}
-
-void store(llvm_writer *w, const node *var, const char *place)
-{
-    const char *value = stored_form(w, var);
-    say(&w->line, "store %s, %s* %s", value, memory_type(w, type_of(w->f, var)), place);
-    end_instruction(w);
-}
-
 /* ---- Assignments ---- */
 
 static void say_cons(llvm_writer *w, const node *a)
@@ -110,7 +30,7 @@ static void say_element(llvm_writer *w, const node *a)
 {
     const node *whole = operand(w->f, a, 0);
     const stil_type *type = type_of(w->f, whole), *part = type_of(w->f, a);
-    temporary byte = begin_reading(w, a);
+    temporary read = begin_reading(w, a);
     if (whole->kind == NODE_LITERAL) { /* which may be far longer than its element */
         say(&w->line, "freeze %s ", memory_type(w, part));
         say_constant(w, &w->line, part,
@@ -119,7 +39,7 @@ static void say_element(llvm_writer *w, const node *a)
     } else {
         say(&w->line, "extractvalue %s, %" PRIu32, typed_text(w, whole), a->operands[1]);
     }
-    end_reading(w, a, byte);
+    end_reading(w, a, read);
 }
 
 static void say_assignment(llvm_writer *w, const node *a)

@@ -187,7 +187,8 @@ static void write_module(llvm_writer *w, buffer *out)
 
 bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
 {
-    llvm_writer w = {0};
+    const vector_target vectors = llvm_vector_target(module);
+    llvm_writer w = {.b.vectors = &vectors};
     buffer out = {0};
     if (open_backend(&w.b, module, machine_goal, flags) && check_passing(&w.b, "LLVM IR") &&
         check_border_types(&w.b, "LLVM IR")) {

@@ -1,29 +1,15 @@
-/* operators.c - the operators of `base` as instructions.
- *
- * A recipe is instructions with semicolons between, in which these stand for:
- *
- *     $a $b $c   the operands           $T $V   the type of the first and of the last
- *     $r $s      the results            $R      the type of the first
- *     $1 ... $9  temporaries            $i $j   $T and $R, as the names of intrinsics have them
- *     $m $n      the greatest shift of a $T, and its least value
- *     $I         the integer as wide as $T
- *     $Z $O $C   the traps for division by zero, overflow and a bad conversion
- *     $A         that for a bad access
- */
+/* operators.c - the operators of `base` on scalars, as instructions. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
 #include "il/syntax/read_value.h"
-#include "targets/llvm/writer.h"
+#include "targets/llvm/recipes.h"
 
 #define TRAP_IF(cond, code) "call void @stil.trap_if(i1 " cond ", i32 " code ");"
 #define NOT_BY_ZERO "$1 = icmp eq $T $b, 0;" TRAP_IF("$1", "$Z")
-#define BINARY(name) "$r = " name " $T $a, $b"
 #define SHIFT(name) "$1 = and $T $b, $m;$r = " name " $T $a, $1"
-#define INTRINSIC(name, args) "$r = call $T @llvm." name ".$i(" args ")"
-#define UNARY(name) INTRINSIC(name, "$T $a")
 #define EXTEND(from) "$1 = trunc $T $a to " from ";$r = sext " from " $1 to $T"
 /* Without the freeze, clang 14 at -O0 tests the processor's flag after it has overwritten it. */
 #define OVERFLOW(name)                                                  \
@@ -35,12 +21,8 @@
     "$6 = bitcast $I $5 to $T;$7 = fcmp oeq $T $a, $b;$8 = select i1 $7, $T $6, $T $2;" \
     "$9 = fcmp uno $T $a, $b;$0 = fadd $T $a, $b;$r = select i1 $9, $T $0, $T $8"
 #define LOAD(type) "$1 = bitcast i8* $a to " type "*;$2 = load " type ", " type "* $1, align 1;"
-#define LOAD_WHOLE "$1 = bitcast i8* $a to $R*;$r = load $R, $R* $1, align 1"
-#define STORE(type, value) \
-    "$1 = bitcast i8* $a to " type "*;store " type " " value ", " type "* $1, align 1"
 /* The same pointer, of which LLVM no longer knows what object it belongs to.  It costs no code. */
 #define HIDE(pointer) "call i8* asm \"\", \"=r,0\"(i8* " pointer ") nounwind readnone willreturn"
-#define CONVERT(name) "$r = " name " $T $a to $R"
 
 /* One recipe for both widths of an operator. */
 #define INTS(stem, recipe) [STOCK_##stem##_i32] = (recipe), [STOCK_##stem##_i64] = (recipe)
@@ -63,8 +45,8 @@ static const char *const recipes[NUM_STOCK_OPS] = {
          NOT_BY_ZERO "$2 = icmp eq $T $b, -1;$3 = select i1 $2, $T 1, $T $b;$r = srem $T $a, $3"),
     INTS(udiv, NOT_BY_ZERO BINARY("udiv")),
     INTS(urem, NOT_BY_ZERO BINARY("urem")),
-    INTS(min, INTRINSIC("smin", "$T $a, $T $b")),
-    INTS(max, INTRINSIC("smax", "$T $a, $T $b")),
+    INTS(min, OF_TWO("smin")),
+    INTS(max, OF_TWO("smax")),
     INTS(and, BINARY("and")),
     [STOCK_and_bool] = BINARY("and"),
     INTS(or, BINARY("or")),
@@ -104,8 +86,8 @@ static const char *const recipes[NUM_STOCK_OPS] = {
     INTS(uadd_overflow, OVERFLOW("uadd")),
     INTS(usub_overflow, OVERFLOW("usub")),
     INTS(umul_overflow, OVERFLOW("umul")),
-    INTS(add_sat, INTRINSIC("sadd.sat", "$T $a, $T $b")),
-    INTS(sub_sat, INTRINSIC("ssub.sat", "$T $a, $T $b")),
+    INTS(add_sat, OF_TWO("sadd.sat")),
+    INTS(sub_sat, OF_TWO("ssub.sat")),
     INTS(bool_to, CONVERT("zext")),
     [STOCK_i32_to_i64] = CONVERT("sext"),
     [STOCK_u32_to_i64] = CONVERT("zext"),
@@ -147,7 +129,7 @@ static const char *const recipes[NUM_STOCK_OPS] = {
     FLOATS(neg, "$r = fneg $T $a"),
     FLOATS(abs, UNARY("fabs")),
     FLOATS(sqrt, UNARY("sqrt")),
-    FLOATS(copysign, INTRINSIC("copysign", "$T $a, $T $b")),
+    FLOATS(copysign, OF_TWO("copysign")),
     FLOATS(fma, INTRINSIC("fma", "$T $a, $T $b, $T $c")),
     FLOATS(min, EXTREME("olt", "or")),
     FLOATS(max, EXTREME("ogt", "and")),
@@ -168,113 +150,7 @@ static const char *const recipes[NUM_STOCK_OPS] = {
 };
 /* NOLINTEND(bugprone-suspicious-missing-comma) */
 
-/* ---- Declarations ---- */
-
-static void declare_once(llvm_writer *w, span name, const char *type)
-{
-    const char *params = strrchr(type, '(');
-    if (!params || map_find(&w->declared, name) ||
-        !(name.at = module_copy(w->b.m, name.at, name.length)))
-        return;
-    map_insert(w->b.heap, &w->declared, name);
-    symbol *own = find_symbol(w->b.m, name);
-    if (!own || own->linkage != STIL_IMPORTED) {
-        say(&w->declarations, "declare %.*s@%s%s\n", (int)(params - type), type, name.at, params);
-        return;
-    }
-    /* The module imports the intrinsic too.  It has one type, and cannot be cast to another. */
-    buffer imported = {w->b.heap, {0}};
-    say_symbol_type(w, &imported, own);
-    if (strcmp(text_of(&imported), type) != 0)
-        report(blame_node(own), "@%s clashes with LLVM's intrinsic of that name, which is %s",
-               name.at, type);
-    vec_free(imported.heap, &imported.text);
-}
-
-/* The module may import it too, at a type of its own. */
-void say_c_function(llvm_writer *w, buffer *out, span name, const char *type)
-{
-    const symbol *own = find_symbol(w->b.m, name);
-    if (own && own->linkage == STIL_IMPORTED && own->kind == NODE_FUNC) {
-        say_text(out, "bitcast (");
-        say_symbol_type(w, out, own);
-        say(out, "* %s to %s*)", w->b.names[own->id], type);
-    } else {
-        declare_once(w, name, type);
-        say(out, "@%.*s", SPAN_ARGS(name));
-    }
-}
-
-/* The call in `w->line` has all that its declaration needs: each argument begins with its type. */
-static void declare_intrinsic(llvm_writer *w)
-{
-    const char *line = text_of(&w->line), *name = strstr(line, "@llvm.");
-    if (!name)
-        return;
-    const char *result = strstr(line, "call ") + strlen("call "), *at = strchr(name, '(');
-    span called = {name + 1, (size_t)(at - name - 1)};
-    buffer type = {w->b.heap, {0}};
-    say(&type, "%.*s(", (int)(name - result), result);
-    for (at++; at; at = strchr(at, ',') ? strchr(at, ',') + 2 : NULL)
-        say(&type, "%.*s%s", (int)strcspn(at, " "), at, strchr(at, ',') ? ", " : ")");
-    declare_once(w, called, text_of(&type));
-    vec_free(type.heap, &type.text);
-}
-
-/* ---- Following a recipe ---- */
-
-static void say_placeholder(llvm_writer *w, const node *a, char which, uint32_t number)
-{
-    const stil_func *f = w->f;
-    const stil_type *first = type_of(f, operand(f, a, 0));
-    const stil_type *made = num_results(a) ? type_of(f, result(f, a, 0)) : first;
-    if (which >= 'a' && which <= 'c')
-        say_operand(w, &w->line, operand(f, a, (size_t)(which - 'a')));
-    else if (which == 'r' || which == 's')
-        say_operand(w, &w->line, result(f, a, which == 's'));
-    else if (is_digit(which))
-        say(&w->line, "%%t.%" PRIu32 ".%c", number, which);
-    else if (which == 'T' || which == 'R' || which == 'V')
-        say_text(&w->line,
-                 llvm_type(w, which == 'T'   ? first
-                              : which == 'R' ? made
-                                             : type_of(f, operand(f, a, num_operands(a) - 1))));
-    else if (which == 'i' || which == 'j')
-        say_text(&w->line, (which == 'i' ? first : made)->name);
-    else if (which == 'm' || which == 'I')
-        say(&w->line, which == 'm' ? "%" PRIu32 : "i%" PRIu32, first->size * 8 - (which == 'm'));
-    else if (which == 'n')
-        say(&w->line, "%" PRId64, first == STIL_I32 ? INT32_MIN : INT64_MIN);
-    else
-        say(&w->line, "%d",
-            which == 'Z'   ? STIL_TRAP_DIVIDE_BY_ZERO
-            : which == 'O' ? STIL_TRAP_OVERFLOW
-            : which == 'A' ? STIL_TRAP_BAD_ACCESS
-                           : STIL_TRAP_BAD_CONVERSION);
-}
-
-static void follow(llvm_writer *w, const node *a, const char *at)
-{
-    uint32_t number = ++w->num_temporaries;
-    w->traps |= strstr(at, "trap_if") != NULL;
-    while (*at) {
-        size_t length = strcspn(at, "$;");
-        say_span(&w->line, at, length);
-        at += length;
-        if (*at == '$') {
-            say_placeholder(w, a, at[1], number);
-            at += 2;
-            if (*at)
-                continue;
-        }
-        at += *at == ';';
-        declare_intrinsic(w);
-        if (w->names_regions && role_of(w->f, a) >= STIL_ROLE_LOAD &&
-            (strstr(text_of(&w->line), " = load ") || strncmp(text_of(&w->line), "store ", 6) == 0))
-            say_region(w, a);
-        end_instruction(w);
-    }
-}
+/* ---- What takes more than a recipe ---- */
 
 static bool truncates_to_unsigned(stock_id id)
 {
@@ -301,7 +177,7 @@ static void truncate_float(llvm_writer *w, const node *a, stock_id id)
                                  "$3 = fcmp oge $T $a, 0x%016" PRIX64
                                  ";$4 = or i1 $2, $3;" TRAP_IF("$4", "$O") CONVERT("fpto%ci"),
                  has_between ? "ole" : "olt", low.address, high.address, sign);
-    follow(w, a, recipe);
+    follow_recipe(w, a, recipe);
 }
 
 static void call_libm(llvm_writer *w, const node *a, const char *meaning)
@@ -311,7 +187,7 @@ static void call_libm(llvm_writer *w, const node *a, const char *meaning)
     snprintf(type, sizeof type, num_operands(a) == 1 ? "%s (%s)" : "%s (%s, %s)", real, real, real);
     say(&w->line, "%%%s = call %s ", local_name(w, a), real);
     say_c_function(w, &w->line, (span){meaning, strcspn(meaning, "(")}, type);
-    follow(w, a, num_operands(a) == 1 ? "($T $a)" : "($T $a, $T $b)");
+    follow_recipe(w, a, num_operands(a) == 1 ? "($T $a)" : "($T $a, $T $b)");
 }
 
 static void add_stack_slot(llvm_writer *w, const node *a)
@@ -333,7 +209,7 @@ static void add_to_pointer(llvm_writer *w, const node *a)
     const stil_func *f = w->f;
     const node *root = root_of_fields(f, operand(f, a, 0));
     if (!may_lead_from_null(f, a)) {
-        follow(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
+        follow_recipe(w, a, "$r = getelementptr i8, i8* $a, i64 $b");
         return;
     }
     if (!w->hides_null)
@@ -348,7 +224,7 @@ static void add_to_pointer(llvm_writer *w, const node *a)
     temporary start = instruction(w, "select i1 %s, i8* %s, %s", is_null.name, hidden.name,
                                   typed_text(w, operand(f, a, 0)));
     say(&w->line, "%%%s = getelementptr i8, i8* %s, ", local_name(w, a), start.name);
-    follow(w, a, "i64 $b");
+    follow_recipe(w, a, "i64 $b");
 }
 
 /* One of the two operators of whole_access.c.  Its slot is aligned for any type. */
@@ -369,6 +245,8 @@ void say_operation(llvm_writer *w, const node *a)
     const stock_id id = stock_id_of(il_of(w->f), a->op);
     if (id == NOT_STOCK) {
         move_whole(w, a);
+    } else if (is_vector_operation(a)) {
+        say_vector_operation(w, a);
     } else if (id == STOCK_stack_slot) {
         add_stack_slot(w, a);
     } else if (id == STOCK_add_ptr) {
@@ -378,7 +256,7 @@ void say_operation(llvm_writer *w, const node *a)
         say_address(w, &w->line, attrs_of(a)[0].symbol);
         end_instruction(w);
     } else if (recipes[id]) {
-        follow(w, a, recipes[id]);
+        follow_recipe(w, a, recipes[id]);
     } else if (a->type == STIL_TYPE_I32 || a->type == STIL_TYPE_I64) {
         truncate_float(w, a, id);
     } else {

@@ -20,18 +20,54 @@ static const char *aligner_of(const stil_type *type)
     return type->alignment <= 8 ? by_alignment[type->alignment] : "[0 x <2 x i64>]";
 }
 
+const char *llvm_lane_type(stil_type_kind lane)
+{
+    return lane == STIL_TYPE_F32   ? "float"
+           : lane == STIL_TYPE_F64 ? "double"
+                                   : lane_name(integer_lane(lane_size(lane)));
+}
+
+void say_intrinsic_type(buffer *out, const stil_type *type)
+{
+    if (is_vector(type))
+        say(out, "v%" PRIu32, type->num_lanes);
+    say_text(out, is_vector(type) ? lane_name(type->lane) : type->name);
+}
+
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
+
+/* Where the text of a boxed type is kept, or NULL. */
+static const char **text_for(llvm_writer *w, const stil_type *type, bool is_in_memory)
+{
+    const size_t index = 2 * (size_t)type->id + is_in_memory;
+    return index < w->type_names.count || vec_resize(w->b.heap, &w->type_names, index + 1)
+               ? &w->type_names.at[index]
+               : NULL;
+}
+
+static const char *lanes_type(llvm_writer *w, const stil_type *type, bool is_in_memory)
+{
+    const char **text = text_for(w, type, is_in_memory);
+    if (text && !*text) {
+        buffer out = {w->b.heap, {0}};
+        say(&out, is_in_memory ? "[%u x %s]" : "<%u x %s>", type->num_lanes,
+            llvm_lane_type(type->lane));
+        *text = text_of(&out);
+    }
+    return text ? *text : "";
+}
 
 const char *llvm_type(llvm_writer *w, const stil_type *type)
 {
     static const char *const scalars[] = {"", "i1", "i32", "i64", "float", "double"};
     if (!is_boxed(type))
         return type->kind < STIL_TYPE_PTR ? scalars[type->kind] : "i8*";
-    if (type->id >= w->type_names.count &&
-        !vec_resize(w->b.heap, &w->type_names, (size_t)type->id + 1))
-        return "";
-    if (w->type_names.at[type->id])
-        return w->type_names.at[type->id];
+    if (is_vector(type))
+        return lanes_type(w, type, false);
+    const char **known = text_for(w, type, false);
+    if (!known || *known)
+        return known ? *known : "";
+
     buffer out = {w->b.heap, {0}};
     if (type->desc && !type->element)
         say(&out, "{ %s, [%u x i8] }", aligner_of(type), type->size);
@@ -48,12 +84,14 @@ const char *llvm_type(llvm_writer *w, const stil_type *type)
         say_text(&w->types, "\n");
         say(&out, "%%tuple.%" PRIu32, type->id);
     }
-    return w->type_names.at[type->id] = text_of(&out);
+    return *text_for(w, type, false) = text_of(&out);
 }
 
 const char *memory_type(llvm_writer *w, const stil_type *type)
 {
-    return type == STIL_BOOL ? "i8" : llvm_type(w, type);
+    return type == STIL_BOOL ? "i8"
+           : is_vector(type) ? lanes_type(w, type, true)
+                             : llvm_type(w, type);
 }
 
 void say_symbol_type(llvm_writer *w, buffer *out, const symbol *s)
@@ -96,6 +134,16 @@ static void say_real(buffer *out, const stil_type *type, stil_value value)
         say(out, "0x%016" PRIX64, value.address);
 }
 
+static void say_lanes(llvm_writer *w, buffer *out, const stil_type *type, const void *bytes,
+                      const char *brackets)
+{
+    for (size_t i = 0; i < type->num_lanes; i++) {
+        say(out, "%.*s%s ", i ? 2 : 1, i ? ", " : brackets, llvm_lane_type(type->lane));
+        say_constant(w, out, scalar_of(type), &(uint64_t){scalar_bits(type, bytes, i)});
+    }
+    say_text(out, brackets + 1);
+}
+
 void say_constant(llvm_writer *w, buffer *out, const stil_type *type, const void *bytes)
 {
     stil_value value = value_at(type, bytes);
@@ -111,6 +159,8 @@ void say_constant(llvm_writer *w, buffer *out, const stil_type *type, const void
         say(out, "{ %s zeroinitializer, [%u x i8] c", aligner_of(type), type->size);
         say_llvm_string(out, bytes, type->size);
         say_text(out, " }");
+    } else if (is_vector(type)) {
+        say_lanes(w, out, type, bytes, "[]");
     } else if (!type->num_elements) {
         say_text(out, "zeroinitializer");
     } else {
@@ -146,7 +196,9 @@ const char *local_name(llvm_writer *w, const node *n)
 void say_operand(llvm_writer *w, buffer *out, const node *var)
 {
     const stil_type *type = type_of(w->f, var);
-    if (var->kind == NODE_LITERAL)
+    if (var->kind == NODE_LITERAL && is_vector(type))
+        say_lanes(w, out, type, literal_bytes(type, var), "<>");
+    else if (var->kind == NODE_LITERAL)
         say_constant(w, out, type, literal_bytes(type, var));
     else
         say(out, "%%%s", local_name(w, var));

@@ -11,7 +11,7 @@
 typedef struct {
     backend b;
     buffer code, line, scratch, types, variables, declarations, metadata;
-    VEC(const char *) type_names; /* by id */
+    VEC(const char *) type_names; /* two for each id */
     map declared;
     bool traps, names_regions;
 
@@ -39,7 +39,10 @@ typedef struct {
 
 const char *llvm_type(llvm_writer *w, const stil_type *type);
 
-/* A bool takes a byte in memory, and in a tuple or an array. */
+const char *llvm_lane_type(stil_type_kind lane);
+void say_intrinsic_type(buffer *out, const stil_type *type);
+
+/* In memory, and in a tuple or an array, a bool takes a byte and a vector is an array. */
 const char *memory_type(llvm_writer *w, const stil_type *type);
 
 /* The type of a function, a global or a data object. */
@@ -62,11 +65,16 @@ void say_operand(llvm_writer *w, buffer *out, const node *var);
 void say_typed(llvm_writer *w, const node *var);
 const char *typed_text(llvm_writer *w, const node *var);
 
-/* ---- operators.c ---- */
+/* ---- recipes.c and operators.c ---- */
 
 /* Adds a function of the C library, whose type is "RESULT (PARAMETERS)", to a call in `out`. */
 void say_c_function(llvm_writer *w, buffer *out, span name, const char *type);
 void say_operation(llvm_writer *w, const node *a);
+
+/* ---- vectors.c ---- */
+
+vector_target llvm_vector_target(const stil_module *m);
+void say_vector_operation(llvm_writer *w, const node *a);
 
 /* ---- metadata.c ---- */
 
@@ -80,12 +88,15 @@ void say_region(llvm_writer *w, const node *a);
 
 void say_metadata(llvm_writer *w, buffer *out);
 
-/* ---- code.c ---- */
+/* ---- instructions.c ---- */
 
 /* Ends the instruction in `w->line`. */
 void end_instruction(llvm_writer *w);
 
+void begin_definition(llvm_writer *w, const node *var);
+
 temporary new_temporary(llvm_writer *w);
+temporary new_alloca(llvm_writer *w, const char *type);
 
 /* Writes a whole instruction, and names its result. */
 temporary instruction(llvm_writer *w, const char *format, ...) STIL_PRINTF(2, 3);
@@ -93,6 +104,15 @@ temporary instruction(llvm_writer *w, const char *format, ...) STIL_PRINTF(2, 3)
 /* The place is a pointer to the memory_type of the var. */
 void load(llvm_writer *w, const node *var, const char *place);
 void store(llvm_writer *w, const node *var, const char *place);
+
+/* The var after its memory_type, as a text that lasts until the next typed_text. */
+const char *stored_form(llvm_writer *w, const node *var);
+
+/* These two go around the instruction that gives a var in its memory_type. */
+temporary begin_reading(llvm_writer *w, const node *var);
+void end_reading(llvm_writer *w, const node *var, temporary read);
+
+/* ---- code.c ---- */
 
 void define_llvm_func(llvm_writer *w, stil_func *f);
 

@@ -1,5 +1,6 @@
 /* aggregates.c - tuples, arrays and C types, each of which is a row of values: one for each scalar.
- * The scalars of a C type are words of its bytes. */
+ * A vector that fits a register counts as a scalar.  Those of any other, and of a C type, are words
+ * of its bytes. */
 #include "il/literal.h"
 #include "il/module/diagnostic.h"
 #include "passes/meanings/c_types.h"
@@ -34,14 +35,15 @@ bool study_types(machine_job *job, heap *h)
     for (uint32_t id = 0; job->shapes && id < m->num_types; id++) {
         const stil_type *type = type_by_id(m, id);
         type_shape *shape = &job->shapes[id];
-        if (!type || !is_boxed(type)) {
+        if (type && is_boxed(type))
+            c_layout_of(&job->layouts, type);
+        if (!type || !is_boxed(type) || fits_register(type, job->vectors.bytes)) {
             shape->num_scalars = 1;
             continue;
         }
-        c_layout_of(&job->layouts, type);
         if (type->element)
             shape->num_scalars = type->num_elements * job->shapes[type->element->id].num_scalars;
-        else if (type->desc)
+        else if (type->kind != STIL_TYPE_TUPLE)
             shape->num_scalars = num_words(type->size);
         else if (!study_tuple(job, h, type, shape))
             return false;
@@ -81,11 +83,12 @@ scalar_place scalar_place_at(const machine_job *job, const stil_type *type, uint
             place.offset += job->shapes[type->id].offsets[element];
         type = stil_type_element(type, element);
     }
-    if (!type->desc)
-        return (scalar_place){(uint8_t)class_of_type(type->id), (uint8_t)type->size, place.offset,
-                              place.value_offset};
+    const bool is_one_vector = fits_register(type, job->vectors.bytes);
+    if (!is_boxed(type) || is_one_vector)
+        return (scalar_place){is_one_vector ? FLOATING : (uint8_t)class_of_type(type->id),
+                              (uint8_t)type->size, is_one_vector, place.offset, place.value_offset};
     const c_scalar word = scalar_at(&(c_type){C_UNION, .size = type->size}, index);
-    return (scalar_place){GENERAL, (uint8_t)word.type->size, place.offset + word.offset,
+    return (scalar_place){GENERAL, (uint8_t)word.type->size, false, place.offset + word.offset,
                           place.value_offset + word.offset};
 }
 
@@ -105,6 +108,8 @@ uint32_t num_scalars_of(const selector *s, const stil_type *type)
 
 static vreg constant_in(selector *s, scalar_place place, const void *bytes)
 {
+    if (place.is_vector)
+        return vector_constant(s, (const char *)bytes + place.value_offset, place.size);
     uint64_t bits = 0;
     memcpy(&bits, (const char *)bytes + place.value_offset, place.size);
     return new_constant(s, place.class, bits);
@@ -116,16 +121,25 @@ vreg use_scalar(selector *s, const node *var, uint32_t index)
     if (!is_boxed(type))
         return use(s, var);
     const machine_job *job = s->mf->job;
-    if (var->kind == NODE_LITERAL)
-        return constant_in(s, scalar_place_at(job, type, index), literal_bytes(type, var));
+    /* The same bytes need no register of their own. */
+    if (is_op(var, STOCK_reinterpret) && !is_op(operand(s->f, var, 0), STOCK_reinterpret))
+        type = type_of(s->f, var = var_in(s->f, operands_of(var)));
     vreg *first = &s->mf->values_by_ref.at[ref_of(var)];
+    if (var->kind == NODE_LITERAL && !(*first && is_vector(type))) {
+        const scalar_place place = scalar_place_at(job, type, index);
+        const vreg constant = constant_in(s, place, literal_bytes(type, var));
+        return place.is_vector && is_vector(type) ? *first = constant : constant;
+    }
     if (!*first) {
         const uint32_t count = num_scalars_of(s, type);
         if (!count || !vec_reserve(s->mf->heap, &s->mf->values, s->mf->values.count + count))
             return 0;
         *first = s->mf->values.count;
-        for (uint32_t i = 0; i < count; i++)
-            new_value(s, scalar_place_at(job, type, i).class);
+        for (uint32_t i = 0; i < count; i++) {
+            const scalar_place place = scalar_place_at(job, type, i);
+            (place.is_vector ? new_vector : new_value)(s,
+                                                       place.is_vector ? place.size : place.class);
+        }
     }
     value_numbered(s->mf, *first + index)->is_used = true;
     return *first + index;

@@ -140,10 +140,10 @@ static void allocate_instruction(allocator *al, instruction *in)
     const machine_op *op = &al->processor->ops[in->op];
     machine_value *values = al->mf->values.at;
     const reg_set busy = place_operands(al, in);
-    EACH_REG(reg, busy)
-    look_ahead(al, reg);
-    EACH_REG(reg, op->clobbers & al->now.taken)
-    step_aside(al, reg, ~(op->clobbers | busy));
+    EACH_REG (reg, busy)
+        look_ahead(al, reg);
+    EACH_REG (reg, op->clobbers & al->now.taken)
+        step_aside(al, reg, ~(op->clobbers | busy));
     const vreg made = in->values[RESULT];
     if (!made)
         return;
@@ -171,8 +171,7 @@ static void allocate_call(allocator *al)
     }
     const reg_set busy = al->now.taken;
     al->next_call += mf->code.at[end].op == M_CALL;
-    EACH_REG(reg, busy)
-    {
+    EACH_REG (reg, busy) {
         machine_value *value = value_numbered(mf, al->now.holds[reg]);
         if (mf->code.at[end].op == M_RETURN || !is_live(al, value, end + 1)) {
             vacate(al, reg);

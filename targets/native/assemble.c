@@ -159,6 +159,25 @@ static void draft_table(assembler *as, const jump_table *table)
     }
 }
 
+/* Each vector takes the room of the widest, since an instruction may read so much of it. */
+static void draft_constants(assembler *as, bool are_vectors)
+{
+    const machine_func *mf = as->mf;
+    for (uint32_t i = 0; i < as->constants.count; i++) {
+        const machine_value *constant = value_numbered(mf, as->constants.at[i]);
+        if ((constant->size != 0) != are_vectors)
+            continue;
+        const size_t size = are_vectors ? mf->widest_value : sizeof constant->bits;
+        make_room_in_draft(as);
+        place_label(as, constant->slot);
+        as->at = (uint8_t *)memcpy(as->at,
+                                   are_vectors ? (const void *)mf->vectors.at[constant->bits].bytes
+                                               : &constant->bits,
+                                   size) +
+                 size;
+    }
+}
+
 static void draft_func(assembler *as)
 {
     const machine_func *mf = as->mf;
@@ -183,13 +202,10 @@ static void draft_func(assembler *as)
     as->processor->encode_stubs(as);
     place_label(as, 0); /* no block has that number */
     if (as->constants.count || as->tables.count)
-        add_mark(as, MARK_ALIGN, sizeof(uint64_t), 0, 0);
-    for (uint32_t i = 0; i < as->constants.count; i++) {
-        const machine_value *constant = value_numbered(mf, as->constants.at[i]);
-        make_room_in_draft(as);
-        place_label(as, constant->slot);
-        put_bytes(as, constant->bits, sizeof constant->bits);
-    }
+        add_mark(as, MARK_ALIGN, mf->widest_value ? mf->widest_value : sizeof(uint64_t), 0, 0);
+    as->alignment = mf->widest_value > as->alignment ? mf->widest_value : as->alignment;
+    draft_constants(as, true);
+    draft_constants(as, false);
     for (uint32_t i = 0; i < as->tables.count; i++)
         draft_table(as, &as->tables.at[i]);
     place_label(as, new_label(as)); /* so that the last bytes come before a mark too */

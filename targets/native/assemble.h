@@ -77,6 +77,7 @@ struct assembler {
     uint32_t num_labels; /* a block's is its number */
     ref origin;          /* of the instruction that is being encoded */
     const machine_block *block;
+    bool holds_vector;       /* in the scratch register, to break a circle of moves */
     bool is_repeat;          /* of a block that has been written before */
     uint32_t next_block;     /* in the layout */
     uint32_t first_in_frame; /* the block that makes the frame; those before it do without */

@@ -18,7 +18,8 @@ bool is_flattened(const selector *s, const node *stmt)
         if (b->node.next || !falls_through(b) || b->phis || b->jump != stmt->next)
             return false;
         EACH_NODE (a, f, b->node.first)
-            if (++ops > MOST_FLATTENED_OPS || a->kind != NODE_OP || !s->processor->is_cheap(a))
+            if (++ops > MOST_FLATTENED_OPS || a->kind != NODE_OP || a->is_lanewise ||
+                !s->processor->is_cheap(a))
                 return false;
     }
     const block *join = block_at(f, stmt->next);

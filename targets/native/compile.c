@@ -49,6 +49,7 @@ bool choose_processor(machine_job *job, stil_module *log, const char *target, co
                       job->processor->known_models);
     if (is_for_host && (job->features & ~own))
         return report(blame_module(log), "this processor cannot run code for %s", cpu);
+    job->vectors = job->processor->vectors_for(job->features);
     return true;
 }
 
@@ -75,7 +76,8 @@ static bool is_func_ready(const stil_func *f, uint64_t most_in_slots)
 
 bool is_ready_for_machine(const stil_module *m, uint64_t most_in_slots)
 {
-    if (m->il != base_il() && (m->il->parent != base_il() || m->il->lowering || m->il->num_types))
+    if (m->has_vectors || m->awaits_target ||
+        (m->il != base_il() && (m->il->parent != base_il() || m->il->lowering || m->il->num_types)))
         return false;
     for (const stil_func *f = stil_first_func(m); f; f = stil_next_func(f))
         if (!is_func_ready(f, most_in_slots))

@@ -32,8 +32,7 @@ static void put_phi(allocator *al, arrangement *in, unsigned reg, vreg v)
 /* Every way into the block has the same phis, in the same order. */
 static void begin_phis(allocator *al, const machine_block *from)
 {
-    EACH_COPY(copy, al->mf, from)
-    {
+    EACH_COPY (copy, al->mf, from) {
         value_numbered(al->mf, copy->phi)->birth_weight = al->block->weight;
         if (has_uses(value_numbered(al->mf, copy->phi)))
             claim_slot(al, copy->phi, al->position);
@@ -42,8 +41,8 @@ static void begin_phis(allocator *al, const machine_block *from)
 
 static void survey_registers(allocator *al)
 {
-    EACH_REG(reg, al->now.taken)
-    keep_if_live(al, reg, al->position);
+    EACH_REG (reg, al->now.taken)
+        keep_if_live(al, reg, al->position);
 }
 
 /* ---- A join ---- */
@@ -63,8 +62,7 @@ static float weigh_ways_in(const allocator *al, const machine_block **heaviest)
             (pred->weight == (*heaviest)->weight &&
              count_of(end->taken) > count_of(end_of(al, *heaviest)->taken)))
             *heaviest = pred;
-        EACH_REG(reg, end->taken)
-        {
+        EACH_REG (reg, end->taken) {
             machine_value *value = value_numbered(mf, end->holds[reg]);
             value->tally += pred->weight;
             value->is_dirty |= end->dirty >> reg & 1;
@@ -78,8 +76,7 @@ static void forget_weights(const allocator *al)
     EACH_PRED(pred, al->mf, al->block)
     {
         const arrangement *end = end_of(al, pred);
-        EACH_REG(reg, end->taken)
-        {
+        EACH_REG (reg, end->taken) {
             value_numbered(al->mf, end->holds[reg])->tally = 0;
             value_numbered(al->mf, end->holds[reg])->is_dirty = false;
         }
@@ -91,8 +88,7 @@ static void forget_weights(const allocator *al)
 static void weigh_phis(allocator *al, const machine_block *pred)
 {
     switch_to(al, end_of(al, pred));
-    EACH_COPY(copy, al->mf, pred)
-    {
+    EACH_COPY (copy, al->mf, pred) {
         const machine_value *input = value_numbered(al->mf, copy->input);
         machine_value *phi = value_numbered(al->mf, copy->phi);
         const bool is_in_slot = (input->reg == AT_HOME) & share_a_slot(input, phi);
@@ -104,8 +100,7 @@ static void weigh_phis(allocator *al, const machine_block *pred)
 static void place_phis(allocator *al, const machine_block *from, arrangement *start)
 {
     for (int round = 0; round < 2; round++) {
-        EACH_COPY(copy, al->mf, from)
-        {
+        EACH_COPY (copy, al->mf, from) {
             machine_value *phi = value_numbered(al->mf, copy->phi);
             const uint8_t wish = al->webs.at[phi->web].reg,
                           own = value_numbered(al->mf, copy->input)->reg;
@@ -137,8 +132,7 @@ static void enter_join(allocator *al)
     arrangement start = {.taken = 0};
     begin_phis(al, heaviest);
     const arrangement *model = end_of(al, heaviest);
-    EACH_REG(reg, model->taken)
-    {
+    EACH_REG (reg, model->taken) {
         machine_value *value = value_numbered(mf, model->holds[reg]);
         if (is_live(al, value, al->position) &&
             (value->tally >= total || (2 * value->tally >= total && is_used_in_loop(al, value))))
@@ -197,8 +191,8 @@ static pressure survey_loop(allocator *al)
     const machine_loop *loop = &mf->loops.at[al->loop.number];
     pressure p = {{0}, {0}};
     for (const machine_block *b = al->block; b < mf->blocks.at + loop->end; b++) {
-        EACH_COPY(copy, mf, &mf->blocks.at[b->pred])
-        count_birth(al, &p, copy->phi);
+        EACH_COPY (copy, mf, &mf->blocks.at[b->pred])
+            count_birth(al, &p, copy->phi);
         for (uint32_t position = b->first; position < b->end; position++) {
             const instruction *in = &mf->code.at[position];
             for (unsigned place = A; place < NUM_PLACES && in->op != M_PASS; place++)
@@ -207,16 +201,16 @@ static pressure survey_loop(allocator *al)
                 count_use(al, &p, in->values[A], position, b->weight);
             count_birth(al, &p, in->values[RESULT]);
         }
-        EACH_COPY(copy, mf, b)
-        if (value_numbered(mf, copy->input)->birth >= al->loop.first)
-            count_use(al, &p, copy->input, b->end - 1, b->weight);
+        EACH_COPY (copy, mf, b)
+            if (value_numbered(mf, copy->input)->birth >= al->loop.first)
+                count_use(al, &p, copy->input, b->end - 1, b->weight);
     }
     for (uint32_t position = al->loop.first; position < al->loop.end; position++)
         for (unsigned place = A; place < NUM_PLACES; place++)
             value_numbered(mf, mf->code.at[position].values[place])->is_dirty = false;
     for (const machine_block *b = al->block; b < mf->blocks.at + loop->end; b++)
-        EACH_COPY(copy, mf, b)
-    value_numbered(mf, copy->input)->is_dirty = false;
+        EACH_COPY (copy, mf, b)
+            value_numbered(mf, copy->input)->is_dirty = false;
     return p;
 }
 
@@ -258,8 +252,7 @@ static void place_loop_phis(allocator *al, const machine_block *entry, arrangeme
     enum { LEFT_FREE = 2 };
     /* First those whose inputs are in registers, and then the others. */
     for (int round = 0; round < 2; round++) {
-        EACH_COPY(copy, al->mf, entry)
-        {
+        EACH_COPY (copy, al->mf, entry) {
             machine_value *phi = value_numbered(al->mf, copy->phi),
                           *input = value_numbered(al->mf, copy->input);
             if (!has_uses(phi) || (input->reg == AT_HOME) != round)
@@ -306,8 +299,7 @@ static void fill_inner_loop(allocator *al, arrangement *start)
         value_numbered(al->mf, vec_pop(&al->work))->tally = 0;
     al->loop.pinned = start->taken;
     /* What the loop has no use for may stay, if it is in nothing's way. */
-    EACH_REG(reg, al->now.taken & ~start->taken)
-    {
+    EACH_REG (reg, al->now.taken & ~start->taken) {
         const machine_value *value = value_numbered(al->mf, al->now.holds[reg]);
         const bool is_safe =
             !al->mf->loops.at[al->loop.number].has_call || (al->processor->preserved & only(reg));
@@ -327,9 +319,9 @@ static void enter_loop(allocator *al)
     place_loop_phis(al, entry, start);
     survey_registers(al);
     if (al->mf->loops.at[al->loop.number].has_inner_loop) {
-        EACH_REG(reg, al->now.taken)
-        if (is_used_in_loop(al, value_numbered(al->mf, al->now.holds[reg])))
-            keep_at_head(al, al->now.holds[reg], start);
+        EACH_REG (reg, al->now.taken)
+            if (is_used_in_loop(al, value_numbered(al->mf, al->now.holds[reg])))
+                keep_at_head(al, al->now.holds[reg], start);
         al->loop.pinned = start->taken;
     } else {
         fill_inner_loop(al, start);

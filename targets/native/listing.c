@@ -128,8 +128,7 @@ static void say_details(lister *l, const machine_block *b, const instruction *in
             b->successors[1]);
     if (in->op != M_JUMP || l->request->stage != AFTER_SELECTION)
         return;
-    EACH_COPY(copy, l->mf, b)
-    {
+    EACH_COPY (copy, l->mf, b) {
         say_text(&l->line, ", ");
         say_value(l, copy->phi);
         say_text(&l->line, " = ");

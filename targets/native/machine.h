@@ -43,6 +43,13 @@ static inline int count_of(reg_set set)
 
 /* ---- Values ---- */
 
+enum { WIDEST_VECTOR = 64 };
+
+typedef struct {
+    uint8_t bytes[WIDEST_VECTOR];
+    vreg value;
+} vector_bytes;
+
 /* The kind of a value says what its *home* is.  Only the first kind is made by an instruction. */
 typedef enum {
     VALUE_COMPUTED, /* a slot of the frame, if it ever needs one */
@@ -62,6 +69,7 @@ typedef struct {
     uint8_t hint;      /* a register that would save a move, or AT_HOME */
     uint8_t reg;       /* where the allocator has it just now */
     uint8_t first_reg; /* where it is made */
+    uint8_t size;      /* of a vector, which is at least 16; else 0 */
     bool is_used : 1, is_phi : 1;
     bool shares_slot : 1;        /* with its web */
     bool is_needed_at_home : 1;  /* something reads it there */
@@ -73,7 +81,7 @@ typedef struct {
     uint32_t slot;   /* or 0; for a constant, its label in the code */
     float tally;     /* for whatever is being counted */
     union {
-        uint64_t bits;
+        uint64_t bits; /* for a constant vector, its number among `vectors` */
         struct {
             float birth_weight, store_weight;
         };
@@ -187,8 +195,9 @@ typedef struct {
 } machine_loop;
 
 typedef struct {
-    uint32_t first, last;     /* positions */
-    uint32_t offset;          /* among the slots */
+    uint32_t first, last; /* positions */
+    uint32_t offset;      /* among the slots */
+    bool is_for_vector;
     uint32_t readers, writer; /* while the moves of an edge are put in order */
 } frame_slot;
 
@@ -206,9 +215,11 @@ typedef struct {
     VEC(machine_loop) loops;
     VEC(phi_copy) copies;
     VEC(machine_case) cases;
+    VEC(vector_bytes) vectors;
     index_vec values_by_ref; /* of an aggregate, the first of a row */
     uint64_t area_sizes[NUM_AREAS];
     bool calls, traps;
+    uint8_t widest_value; /* the size of that vector, or 0 */
 
     /* From allocation. */
     index_vec

@@ -41,7 +41,9 @@ static void break_circle(sequencer *s, machine_move *move)
 {
     allocator *al = s->al;
     const watched_place source = watch(s, move->from, move->value);
-    const uint8_t scratch = al->processor->scratch;
+    const uint8_t scratch = value_numbered(al->mf, move->value)->size
+                                ? al->processor->vector_scratch
+                                : al->processor->scratch;
     vec_push(al->mf->heap, &al->moves,
              (machine_move){move->before, move->value, 0, move->from, scratch, false});
     move->from = scratch;
@@ -114,8 +116,7 @@ void move_along_edge(allocator *al, machine_block *from, const arrangement *targ
     reg_set stays = 0;
     from->edge_moves.first = al->moves.count;
     al->pending.count = 0;
-    EACH_REG(reg, target->taken)
-    {
+    EACH_REG (reg, target->taken) {
         const machine_value *value = value_numbered(mf, target->holds[reg]);
         const bool is_phi = value->is_phi & (value->birth == start);
         stays |= is_phi ? 0 : reg_bit(value->reg);
@@ -123,12 +124,12 @@ void move_along_edge(allocator *al, machine_block *from, const arrangement *targ
             move_later(al, target->holds[reg], (uint8_t)reg, 0);
     }
     /* On the way back to a loop's head, whatever is live is where it was, or at home already. */
-    EACH_REG(reg, start >= from->end ? al->now.dirty & ~stays : 0)
-    if (is_live(al, value_numbered(mf, al->now.holds[reg]), start))
-        save(al, reg, from->weight);
-    EACH_COPY(copy, mf, from)
-    if (value_numbered(mf, copy->phi)->end)
-        give_to_phi(al, from, copy);
+    EACH_REG (reg, start >= from->end ? al->now.dirty & ~stays : 0)
+        if (is_live(al, value_numbered(mf, al->now.holds[reg]), start))
+            save(al, reg, from->weight);
+    EACH_COPY (copy, mf, from)
+        if (value_numbered(mf, copy->phi)->end)
+            give_to_phi(al, from, copy);
     order_pending_moves(al);
     from->edge_moves.count = al->moves.count - from->edge_moves.first;
     for (uint32_t i = from->edge_moves.first; i < al->moves.count; i++)

@@ -6,6 +6,7 @@
 #include "ops/stock_ids.h"
 #include "targets/common/c_layout.h"
 #include "targets/native/machine.h"
+#include "targets/vectors/fit.h"
 
 typedef struct selector selector;   /* see select.h */
 typedef struct assembler assembler; /* see assemble.h */
@@ -40,10 +41,9 @@ typedef struct {
     const char *const *reg_names;
     const char *(*describe_variant)(const instruction *in);
 
-    /* Registers that the allocator may use, those that a call keeps, and a general one that it
-     * never uses. */
+    /* Registers that the allocator may use, those that a call keeps, and two that it never uses. */
     reg_set usable[NUM_REG_CLASSES], preserved;
-    uint8_t scratch;
+    uint8_t scratch, vector_scratch;
     const uint8_t *argument_regs[NUM_REG_CLASSES], *result_regs[NUM_REG_CLASSES];
     uint8_t callee; /* where an indirect call has the address */
 
@@ -53,6 +53,8 @@ typedef struct {
 
     /* Selection. */
     void (*select_operation)(selector *s, const node *a);
+    vector_target (*vectors_for)(unsigned features);
+    void (*select_vector_operation)(selector *s, const node *a);
     uint8_t (*select_test)(selector *s, const node *cond); /* gives the condition that says true */
     uint8_t (*select_test_for_zero)(selector *s, vreg value);
     bool (*is_cheap)(const node *a); /* and so may run where it is not wanted, to spare a branch */
@@ -68,7 +70,7 @@ typedef struct {
     void (*write_padding)(uint8_t *to, size_t size);
 
     /* Writes the routines, at most ROUTINES_SIZE bytes, and gives the offset of the second. */
-    size_t (*write_routines)(uint8_t *to, engine_routines routines);
+    size_t (*write_routines)(uint8_t *to, engine_routines routines, unsigned features);
 
     /* For ELF and DWARF. */
     uint16_t elf_machine;
@@ -78,7 +80,7 @@ typedef struct {
     uint8_t stack_pointer, dwarf_return_address;
 } processor;
 
-enum { ROUTINES_SIZE = 448, ALWAYS = 255 /* a condition */ };
+enum { ROUTINES_SIZE = 576, ALWAYS = 255 /* a condition */ };
 
 extern const processor x86_64;
 
@@ -102,6 +104,7 @@ struct machine_job {
     stil_module *m;
     const processor *processor;
     unsigned features;
+    vector_target vectors;
     bool wants_lines, wants_unwinding;
 
     /* For an engine: where a thread's gauges lie from its thread pointer.  See run/engines/. */

@@ -3,11 +3,11 @@
 
 void switch_to(allocator *al, const arrangement *other)
 {
-    EACH_REG(reg, al->now.taken)
-    value_numbered(al->mf, al->now.holds[reg])->reg = AT_HOME;
+    EACH_REG (reg, al->now.taken)
+        value_numbered(al->mf, al->now.holds[reg])->reg = AT_HOME;
     al->now = *other;
-    EACH_REG(reg, al->now.taken)
-    value_numbered(al->mf, al->now.holds[reg])->reg = (uint8_t)reg;
+    EACH_REG (reg, al->now.taken)
+        value_numbered(al->mf, al->now.holds[reg])->reg = (uint8_t)reg;
 }
 
 void add_move(allocator *al, vreg value, uint8_t from, uint8_t to)
@@ -67,8 +67,7 @@ uint8_t find_register(allocator *al, const machine_value *value, reg_set barred)
     if (allowed & ~al->now.taken)
         return best_of(al, value, allowed & ~al->now.taken);
     uint64_t farthest = 0;
-    EACH_REG(reg, allowed)
-    {
+    EACH_REG (reg, allowed) {
         const uint64_t key = distance_to_use(al, reg) * MAX_REGS + reg;
         farthest = key > farthest ? key : farthest;
     }

@@ -44,12 +44,22 @@ static bool must_run(const selector *s, const node *a)
     return !divisor || !is_safe_divisor(divisor);
 }
 
+static bool moves_whole_value(const selector *s, const node *a)
+{
+    if (a->op == STOCK_load_lanes || a->op == STOCK_store_lanes)
+        return !fits_register(type_of(s->f, a->type ? a : operand(s->f, a, 1)),
+                              s->mf->job->vectors.bytes);
+    return a->op >= NUM_STOCK_OPS;
+}
+
 static void select_operation(selector *s, const node *a)
 {
-    if (a->op >= NUM_STOCK_OPS && op_of(s->f, a) == &load_whole_op)
+    if (moves_whole_value(s, a) && a->type)
         load_var(s, a, use_operand(s, a, 0), 0);
-    else if (a->op >= NUM_STOCK_OPS)
+    else if (moves_whole_value(s, a))
         store_var(s, operand(s->f, a, 1), use_operand(s, a, 0), 0);
+    else if (is_vector_operation(a))
+        s->processor->select_vector_operation(s, a);
     else if (a->op == STOCK_select && is_boxed(type_of(s->f, a)))
         select_rearrangement(s, a);
     else
@@ -281,7 +291,8 @@ static bool make_room(const selector *s)
     machine_func *mf = s->mf;
     const size_t guess = s->f->next_ref;
     mf->values.count = mf->code.count = mf->blocks.count = mf->arms.count = mf->loops.count =
-        mf->copies.count = mf->cases.count = mf->values_by_ref.count = 0;
+        mf->copies.count = mf->cases.count = mf->vectors.count = mf->widest_value =
+            mf->values_by_ref.count = 0;
     memset(mf->area_sizes, 0, sizeof mf->area_sizes);
     mf->calls = mf->traps = false;
     return vec_resize(mf->heap, &mf->values_by_ref, guess) &&

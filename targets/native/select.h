@@ -58,6 +58,8 @@ static inline vreg new_value(selector *s, unsigned class)
 }
 
 vreg new_constant(selector *s, unsigned class, uint64_t bits);
+vreg new_vector(selector *s, unsigned size);
+vreg vector_constant(selector *s, const void *bytes, unsigned size);
 vreg symbol_address(selector *s, uint32_t number);
 
 /* The address of new room in an area of the frame. */
@@ -84,7 +86,7 @@ static inline bool is_op(const node *a, stock_id id)
 /* For a var that has no value yet. */
 vreg find_value(selector *s, const node *var);
 
-/* Asks for a scalar, and gives its value. */
+/* Asks for a scalar, or a vector that fits a register, and gives its value. */
 static inline vreg use(selector *s, const node *var)
 {
     const vreg known = s->mf->values_by_ref.at[ref_of(var)];
@@ -164,6 +166,7 @@ bool study_types(machine_job *job, heap *h);
 
 typedef struct {
     uint8_t class, size;
+    bool is_vector;
     uint32_t offset;       /* as C has it */
     uint32_t value_offset; /* as a literal has it */
 } scalar_place;

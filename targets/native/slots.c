@@ -24,6 +24,7 @@ uint32_t slot_for(allocator *al, vreg v)
         *shared = new_slot_number(mf);
     value->slot = value->shares_slot ? *shared : new_slot_number(mf);
     frame_slot *slot = &mf->slots.at[value->slot];
+    slot->is_for_vector |= value->size != 0;
     slot->first = value->birth < slot->first ? value->birth : slot->first;
     slot->last = value->end > slot->last ? value->end : slot->last;
     return value->slot;
@@ -90,8 +91,8 @@ static void settle_block(allocator *al, machine_block *b, const machine_move **n
     const machine_func *mf = al->mf;
     const machine_move *const end = al->moves.at + al->moves.count;
     b->first_move = mf->moves.count;
-    EACH_COPY(copy, mf, &mf->blocks.at[b->pred])
-    store_if_born(al, copy->phi, b->first);
+    EACH_COPY (copy, mf, &mf->blocks.at[b->pred])
+        store_if_born(al, copy->phi, b->first);
     for (uint32_t position = b->first; position < b->end; position++) {
         if (position > b->first)
             store_if_born(al, mf->code.at[position - 1].values[RESULT], position);
@@ -115,7 +116,8 @@ static void place_slots(allocator *al)
     mf->slots_size = al->work.count = 0;
     if (mf->slots.count == 1 || !vec_resize(mf->heap, &al->work, 2 * (size_t)mf->code.count))
         return;
-    uint32_t *const beginning = al->work.at, *const ending = beginning + mf->code.count, ended = 0;
+    uint32_t *const beginning = al->work.at, *const ending = beginning + mf->code.count;
+    uint32_t ended[2] = {0, 0}; /* those for scalars, and for vectors */
     for (uint32_t i = 1; i < mf->slots.count; i++) {
         slots[i].readers = beginning[slots[i].first];
         slots[i].writer = ending[slots[i].last];
@@ -123,14 +125,17 @@ static void place_slots(allocator *al)
     }
     for (uint32_t position = 0; position < mf->code.count; position++) {
         for (uint32_t i = beginning[position]; i; i = slots[i].readers) {
-            slots[i].offset = ended ? slots[ended].offset : mf->slots_size;
-            mf->slots_size += ended ? 0 : SLOT_SIZE;
-            ended = ended ? slots[ended].writer : 0;
+            uint32_t *free = &ended[slots[i].is_for_vector];
+            const uint32_t size = slots[i].is_for_vector ? mf->widest_value : SLOT_SIZE;
+            slots[i].offset = *free ? slots[*free].offset
+                                    : (uint32_t)round_up(mf->slots_size, size < 16 ? size : 16);
+            mf->slots_size = *free ? mf->slots_size : slots[i].offset + size;
+            *free = *free ? slots[*free].writer : 0;
         }
         for (uint32_t i = ending[position], next; i; i = next) {
             next = slots[i].writer;
-            slots[i].writer = ended;
-            ended = i;
+            slots[i].writer = ended[slots[i].is_for_vector];
+            ended[slots[i].is_for_vector] = i;
         }
     }
 }

@@ -14,9 +14,9 @@ static bool has_only(const machine_func *mf, const machine_block *b, unsigned op
 /* What a value of the block's successor is at the block's end. */
 static vreg before_jump(const machine_func *mf, const machine_block *b, vreg value)
 {
-    EACH_COPY(copy, mf, b)
-    if (copy->phi == value)
-        return copy->input;
+    EACH_COPY (copy, mf, b)
+        if (copy->phi == value)
+            return copy->input;
     return value;
 }
 

@@ -129,8 +129,7 @@ static void note_uses_in(allocator *al, const machine_block *b)
         if (in->op == M_CALL)
             vec_push(mf->heap, &al->calls, position);
     }
-    EACH_COPY(copy, mf, b)
-    {
+    EACH_COPY (copy, mf, b) {
         note_use(al, copy->input, b->end - 1);
         value_numbered(mf, copy->phi)->birth = mf->blocks.at[b->successors[0]].first;
     }
@@ -161,8 +160,7 @@ static bool are_live_together(const machine_func *mf, const machine_block *from,
 static void join_webs(allocator *al, const machine_block *from)
 {
     const machine_func *mf = al->mf;
-    EACH_COPY(copy, mf, from)
-    {
+    EACH_COPY (copy, mf, from) {
         machine_value *phi = value_numbered(mf, copy->phi),
                       *input = value_numbered(mf, copy->input);
         if (!phi->web) {

@@ -8,6 +8,36 @@ vreg new_constant(selector *s, unsigned class, uint64_t bits)
     return add_value(s, class, VALUE_CONSTANT, bits);
 }
 
+vreg new_vector(selector *s, unsigned size)
+{
+    const vreg v = new_value(s, FLOATING);
+    const uint8_t whole = (uint8_t)(size < 16 ? 16 : size);
+    if (v)
+        value_numbered(s->mf, v)->size = whole;
+    s->mf->widest_value = whole > s->mf->widest_value ? whole : s->mf->widest_value;
+    return v;
+}
+
+/* The copies of a loop's round would otherwise each keep their own in a register. */
+vreg vector_constant(selector *s, const void *bytes, unsigned size)
+{
+    enum { FARTHEST = 16 };
+    machine_func *mf = s->mf;
+    for (uint32_t back = 1; back <= mf->vectors.count && back <= FARTHEST; back++) {
+        const vector_bytes *known = &mf->vectors.at[mf->vectors.count - back];
+        if (value_numbered(mf, known->value)->size == size &&
+            memcmp(known->bytes, bytes, size) == 0)
+            return known->value;
+    }
+    vector_bytes own = {.value = new_vector(s, size)};
+    memcpy(own.bytes, bytes, size);
+    if (!own.value || !vec_push(mf->heap, &mf->vectors, own))
+        return 0;
+    value_numbered(mf, own.value)->kind = VALUE_CONSTANT;
+    value_numbered(mf, own.value)->bits = mf->vectors.count - 1;
+    return own.value;
+}
+
 vreg symbol_address(selector *s, uint32_t number)
 {
     return add_value(s, GENERAL, VALUE_SYMBOL, number);
@@ -64,6 +94,8 @@ vreg find_value(selector *s, const node *var)
     enum {
         MOST_STEPS = 4
     }; /* after which a real copy is made, so that no chain is followed twice */
+    if (var->type > STIL_TYPE_PTR && is_vector(type_of(s->f, var)))
+        return use_scalar(s, var, 0);
     if (!what_is_special(var))
         return s->mf->values_by_ref.at[ref_of(var)] = new_value(s, class_of_type(var->type));
     for (int step = 0; step < MOST_STEPS && what_is_special(var) == CHANGES_NOTHING; step++)

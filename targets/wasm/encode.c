@@ -48,12 +48,18 @@ unsigned form_of(const stil_type *type)
         return type->kind == wasm_TYPE_funcref  ? FORM_FUNCREF
                : type->kind == wasm_TYPE_exnref ? FORM_EXNREF
                                                 : FORM_EXTERNREF;
+    if (is_vector(type))
+        return FORM_V128;
     bool is_number = type->kind >= STIL_TYPE_I32 && type->kind <= STIL_TYPE_F64;
     return is_number ? FORM_I32 + STIL_TYPE_I32 - type->kind : FORM_I32;
 }
 
 void put_constant(buffer *out, const stil_type *type, const void *bytes)
 {
+    if (is_vector(type)) {
+        put_vector_constant(out, bytes, type->size);
+        return;
+    }
     stil_value value = {0};
     unsigned form = form_of(type);
     if (bytes)

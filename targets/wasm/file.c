@@ -2,6 +2,7 @@
 #include "il/module/bodies.h"
 #include "il/module/diagnostic.h"
 #include "il/verify/verify.h"
+#include "ops/wasm/vector_codes.h"
 #include "passes/lower/lower.h"
 #include "targets/wasm/writer.h"
 
@@ -25,7 +26,9 @@ static void survey_func(stil_func *f, void *with)
         fits &= ++num_locals <= MOST_UNSHARED_LOCALS && !is_func_type(type_of(f, local));
     for (ref r = next_in_memory(f, 0); fits && r; r = next_in_memory(f, r)) {
         const node *a = node_at(f, r);
-        fits = a->kind != NODE_OP || a->erased || can_encode(s->w, a->op);
+        fits =
+            a->kind != NODE_OP || a->erased ||
+            (works_on_lanes(a) ? target_has(&wasm_vector_target, f, a) : can_encode(s->w, a->op));
     }
     if (!fits)
         s->is_encodable = false;
@@ -35,12 +38,20 @@ static void survey_func(stil_func *f, void *with)
 static bool is_encodable(const writer *w, stil_module *m)
 {
     survey s = {w, m->il == wasm_il()};
-    for (uint32_t id = 1; id < m->num_types; id++)
-        if (stil_type_kind_of(type_by_id(m, id)) == STIL_TYPE_TUPLE)
+    for (uint32_t id = 1; id < m->num_types; id++) {
+        const stil_type *type = type_by_id(m, id);
+        if (stil_type_kind_of(type) == STIL_TYPE_TUPLE ||
+            (type && is_vector(type) && (is_mask(type) || !fits_register(type, V128_SIZE))))
             return false;
+    }
     if (s.is_encodable)
         for_each_body(m, survey_func, &s);
     return s.is_encodable;
+}
+
+static void fit_to_wasm(const stil_module *original, stil_module *m)
+{
+    finish_for_target(original, m, false, &wasm_vector_target);
 }
 
 static bool write_module(writer *w, FILE *file)
@@ -71,7 +82,9 @@ bool stil_print_wasm(FILE *file, stil_module *module, unsigned flags)
                                        .residue = &residue};
         w.m = is_encodable(&w, module)
                   ? module
-                  : lower_beyond_base(module, base_il(), goal, &lowering_to_wasm);
+                  : lower_beyond_base(module, base_il(), goal, &lowering_to_wasm,
+                                      module->has_vectors || module->awaits_target ? fit_to_wasm
+                                                                                   : NULL);
     }
     bool written = stil_ok(w.m) && write_module(&w, file);
     if (!w.m || heap_exhausted(&w.heap) || heap_exhausted(&w.m->heap))

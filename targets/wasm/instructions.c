@@ -1,5 +1,6 @@
 /* instructions.c - encoding steps, and the copies that phis need. */
 #include "il/handle.h"
+#include "il/literal.h"
 #include "il/module/diagnostic.h"
 #include "targets/wasm/writer.h"
 
@@ -31,6 +32,7 @@ void find_codes(writer *w)
 bool can_encode(const writer *w, int opcode)
 {
     return w->codes[opcode] || opcode == wasm_OP_bool_to_i32 || opcode == wasm_OP_callee ||
+           opcode == wasm_OP_load_lanes || opcode == wasm_OP_store_lanes ||
            opcode >= wasm_OP_tail_call;
 }
 
@@ -41,7 +43,7 @@ void put_push(writer *w, const node *var)
     if (var->kind == NODE_LITERAL) {
         if (is_reference(type_of(w->f, var)) && var->bits)
             report(blame_func(w->f), "the only literal of a reference is null");
-        put_constant(&w->code, type_of(w->f, var), &var->bits);
+        put_constant(&w->code, type_of(w->f, var), literal_bytes(type_of(w->f, var), var));
     } else if (last_is(w, CODE_LOCAL_SET) && w->last.slot == plan_of(w, var)->slot) {
         w->code.text.at[w->last.start] = CODE_LOCAL_TEE;
         if (plan_of(w, var)->uses == 1) {
@@ -67,8 +69,8 @@ void put_write(writer *w, unsigned code, uint32_t slot)
 
 static bool is_still_zero(const writer *w, const node *phi, const node *var)
 {
-    return var->kind == NODE_LITERAL && !var->bits && !w->loop_depth &&
-           !w->is_written.at[plan_of(w, phi)->slot];
+    return var->kind == NODE_LITERAL && var->type <= STIL_TYPE_F64 && !var->bits &&
+           !w->loop_depth && !w->is_written.at[plan_of(w, phi)->slot];
 }
 
 void put_early_writes(writer *w, const block *b)
@@ -142,15 +144,21 @@ static void check_elements(const writer *w, const node *a)
         report(blame_inner(a), "%s: expected elements of type %s", op->name, element->name);
 }
 
+void put_memory_argument(writer *w, const node *a, unsigned log_size)
+{
+    const uint64_t offset = (uint64_t)attrs_of(a)[0].integer;
+    if (!w->spaces[SPACE_MEMORY].count || offset > UINT32_MAX)
+        report(blame_inner(a), "%s needs a memory, and an offset from 0 to 2^32 - 1",
+               op_of(w->f, a)->name);
+    put_byte(&w->code, log_size);
+    put_unsigned(&w->code, offset);
+}
+
 static void put_immediates(writer *w, const node *a, const operator_code *code)
 {
     const stil_attr *attrs = attrs_of(a);
     if (code->is_access) {
-        if (!w->spaces[SPACE_MEMORY].count || (uint64_t)attrs[0].integer > UINT32_MAX)
-            report(blame_inner(a), "%s needs a memory, and an offset from 0 to 2^32 - 1",
-                   op_of(w->f, a)->name);
-        put_byte(&w->code, code->log_size);
-        put_unsigned(&w->code, (uint64_t)attrs[0].integer);
+        put_memory_argument(w, a, code->log_size);
         return;
     }
     for (unsigned i = 0; i < op_of(w->f, a)->num_attrs; i++) {
@@ -199,6 +207,10 @@ static void put_assign(writer *w, const node *a)
 {
     if (a->kind == NODE_CALL_INDIRECT || (a->kind == NODE_OP && a->op >= wasm_OP_tail_call)) {
         put_call_or_throw(w, a);
+    } else if (works_on_lanes(a)) {
+        put_vector_operation(w, a);
+    } else if (applies(a, wasm_OP_load_lanes) || applies(a, wasm_OP_store_lanes)) {
+        put_vector_access(w, a);
     } else if (a->kind == NODE_OP) {
         put_operator(w, a);
     } else if (a->kind == NODE_GET_LOCAL) {

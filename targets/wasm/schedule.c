@@ -100,7 +100,7 @@ static void find_sources(writer *w, ref list)
     EACH_NODE (a, w->f, list) {
         if (a->kind == NODE_COPY || (a->kind == NODE_PHI && num_operands(a) == 1) ||
             applies(a, wasm_OP_bool_to_i32) || applies(a, wasm_OP_callee) ||
-            applies(a, wasm_OP_catching_callee))
+            applies(a, wasm_OP_catching_callee) || keeps_bits(w->f, a))
             plan_of(w, a)->source = ref_of(source_of(w, operand(w->f, a, 0)));
         if (is_catching(a) && !is_called_next(assign_handle(a)))
             report(blame_inner(a), CATCHING_IS_APART);

@@ -11,6 +11,7 @@
 #include "il/tree.h"
 #include "ops/wasm/format.h"
 #include "ops/wasm/rules.h"
+#include "targets/vectors/fit.h"
 
 typedef enum { STEP_NONE, STEP_PUSH, STEP_RUN, STEP_SET, STEP_TEE, STEP_DROP } step_kind;
 
@@ -192,7 +193,8 @@ uint32_t index_in(const writer *w, index_space space, const symbol *s, stil_node
 
 static inline bool compares_with_zero(const stil_func *f, const node *a, int op)
 {
-    return applies(a, op) && operand(f, a, 1)->kind == NODE_LITERAL && !operand(f, a, 1)->bits;
+    return applies(a, op) && !a->is_lanewise && operand(f, a, 1)->kind == NODE_LITERAL &&
+           !operand(f, a, 1)->bits;
 }
 
 /* Whether the assignment compares its first operand with an integer 0 for equality. */
@@ -237,7 +239,26 @@ void apply_cuts(writer *w);
 /* A call of a function as a value, a tail call, or an operator on exceptions. */
 void put_call_or_throw(writer *w, const node *a);
 
+/* ---- vectors.c ---- */
+
+extern const vector_target wasm_vector_target;
+
+/* Of an operator that `base` has too. */
+static inline bool works_on_lanes(const node *a)
+{
+    return is_vector_operation(a) && a->op < wasm_OP_load_i32;
+}
+
+/* Whether its result lies in the v128 of its first operand as it is. */
+bool keeps_bits(const stil_func *f, const node *a);
+
+void put_vector_constant(buffer *out, const void *bytes, size_t size);
+void put_vector_access(writer *w, const node *a);
+void put_vector_operation(writer *w, const node *a);
+
 /* ---- instructions.c and control.c ---- */
+
+void put_memory_argument(writer *w, const node *a, unsigned log_size);
 
 void find_codes(writer *w);
 bool can_encode(const writer *w, int opcode);

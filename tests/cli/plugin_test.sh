@@ -72,4 +72,31 @@ with_table wrong "$twice
 STIL_REWRITE(square, twice(x), mul_i64(x, x), NONE)"
 check 'a rule that is false' fails 1 'wrong.def:2: error: the rule square: it is wrong with x = 1: .* gives 2, and .* gives 1' \
     "$stil" rules --load "$work/wrong.so"
+
+with_table own 'STIL_OP(nth, OUT(i32), IN((ptr, p), (i32, i)), ATTRS(), READS, C(((const int32_t *)p)[i]), "Reads.")
+STIL_OP(refuse, OUT(), IN((i32, n)), ATTRS(), MAY_TRAP, TRAP_IF(n == 7, 300), "Checks.")'
+own=(--load "$work/own.so")
+cat >"$work/loop.stil" <<'END'
+stil 1 own
+export func @f(%p: ptr, %n: i32) -> i32 {
+  local $i: i32; local $s: i32
+  while [vectorize] { %more = lt_i32 $i, %n } %more do { %x = nth %p, $i; $s = add_i32 $s, %x; $i = add_i32 $i, 1 }
+  return $s
+}
+END
+check 'a loop with an operator that must be lowered' fails 0 'loop.stil:4:3: note: this loop is decided after lowering' \
+    "$stil" opt "${own[@]}" -O --explain-loops "$work/loop.stil" -o "$work/loop.o"
+check 'is refused where it stays' fails 1 'loop.stil:4:3: error: this loop cannot be vectorised: nth' \
+    "$stil" opt "${own[@]}" -O --emit c "$work/loop.stil"
+with_table dot 'STIL_PRELUDE(static inline float dot_of(const float *p, int64_t n) {
+    float sum = 0; for (int64_t i = 0; i < n; i++) sum += p[i] * p[i]; return sum; })
+STIL_OP(dot, OUT(f32), IN((ptr, p), (i64, n)), ATTRS(), READS, C(dot_of(p, n)), "Adds squares.")'
+dot_with() {
+    printf 'stil 1 dot\nexport func @f(%%p: ptr, %%n: i64) -> f32 %s { %%x = dot %%p, %%n; return %%x }\n' "$1" |
+        "$stil" opt --load "$work/dot.so" -p lower,optimize --explain-loops -
+}
+check "the functions of a meaning have the operation's freedoms" fails 0 'is vectorised' dot_with '[reassociate]'
+check 'and no others' fails 0 'must be combined in order' dot_with ''
+printf 'stil 1 own\nfunc @f(%%v: simd<i32, 4>) {\n  refuse %%v\n}\n' >"$work/lanes.stil"
+check 'an operator with no result takes no vectors' fails 1 'needs a result' "$stil" check "${own[@]}" "$work/lanes.stil"
 finish

@@ -20,7 +20,7 @@ convert() {
 }
 
 text_seeds() {
-    cp --backup=numbered examples/*.stil tests/*/*.stil tests/run/wasm/*.stil tests/passes/{before,after}/* "$1"
+    cp --backup=numbered examples/*.stil tests/*/*.stil tests/run/wasm/*.stil tests/passes/{before,after}/* tests/promise/text/vectors.stil "$1"
     quoted_modules "$1"
     convert text "$1" tests/fuzz/sample.bril "$SUITES"/bril/interp/*/*.bril
     wat2wasm tests/fuzz/sample.wat --debug-names -o "$1/sample.wasm"
@@ -36,7 +36,7 @@ wasm_seeds() {
     local script
     wat2wasm tests/fuzz/sample.wat --debug-names -o "$1/sample.wasm"
     convert wasm "$1" examples/*.stil tests/passes/before/*.stil tests/run/wasm/*.stil
-    for script in "$SUITES"/wasm-spec/*.wast; do
+    for script in "$SUITES"/wasm-{spec,proposals/simd}/*.wast; do
         [ ! -f "$script" ] || wast2json "$script" -o "$1/$(basename "$script" .wast).json"
     done
     find "$1" -type f ! -name '*.wasm' -delete

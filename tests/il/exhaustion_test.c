@@ -13,7 +13,8 @@
 #include "il/support/chunks.h"
 
 #include "tests/support/programs.h"
-#include "tests/support/random_nests.h"
+#include "tests/support/random/nests.h"
+#include "tests/support/random/vectors.h"
 #include "tests/support/scripts.h"
 
 /* ---- Allocations that fail ---- */
@@ -264,7 +265,8 @@ static bool interpret(trial *t)
     for (stil_func *f = stil_first_func(t->module); f && has_memory; f = stil_next_func(f)) {
         if (stil_linkage_of(f) != STIL_EXPORTED)
             continue;
-        const stil_value args[NUM_PARAMS] = {{3}, {2}, {1}};
+        const stil_value args[16] = {{3}, {2}, {1}};
+        assert_true(stil_num_params(f) <= LENGTH(args));
         stil_value result = {0};
         const bool has_trapped =
             stil_run(context, f, args, stil_num_params(f), &result) == STIL_TRAPPED;
@@ -458,6 +460,21 @@ TEST(compiling_loop_nests)
     }
 }
 
+TEST(compiling_vectors)
+{
+    sweep_compilation(load("tests/promise/text/vectors.stil", ""), true);
+    for (uint64_t seed = 0; seed < 3; seed++) {
+        char *text = random_kernel(seed, "", (kernel_array[NUM_KERNEL_ARRAYS]){{0}});
+        stil_module *m = read_with(NULL, text);
+        stil_annotate(m, "vectors", "avx512");
+        input in = {"kernel", stil_to_string(m, 0), 0};
+        stil_module_release(m);
+        free(text);
+        in.length = strlen(in.bytes);
+        sweep_compilation(in, true);
+    }
+}
+
 TEST(each_pass)
 {
     const input programs = random_programs(NULL);
@@ -478,4 +495,4 @@ TEST(each_pass)
 
 RUN_TESTS(CASE(building), CASE(compiling_random_programs), CASE(compiling_every_construct),
           CASE(compiling_closures), CASE(compiling_bril), CASE(compiling_a_binary),
-          CASE(compiling_loop_nests), CASE(each_pass))
+          CASE(compiling_loop_nests), CASE(compiling_vectors), CASE(each_pass))

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 #include "tests/support/programs.h"
-#include "tests/support/random_tensors.h"
+#include "tests/support/random/tensors.h"
 #include "tests/support/scripts.h"
 
 static stil_view *watch(const stil_module *m)

@@ -38,9 +38,10 @@ knots() {
         } }'
 }
 
+# The public headers must all lie in one folder.
 crowded_folders() {
     find .ci cli doc examples include packaging tests "${library[@]}" -type f ! -name '*.md' ! -name '*.stil' -printf '%h\n' |
-        sort | uniq -c | awk '$1 > 27'
+        sort | uniq -c | awk '$1 > 27 && $2 != "include/stil"'
 }
 
 # none FILTER LIST...: the filter finds nothing in a list, which is not empty.

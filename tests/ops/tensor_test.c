@@ -2,7 +2,7 @@
 #include <stil/tensor.h>
 
 #include "tests/support/compiled.h"
-#include "tests/support/random_tensors.h"
+#include "tests/support/random/tensors.h"
 
 static stil_module *with_operands(const char *result, const char *rhs)
 {

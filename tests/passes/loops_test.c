@@ -117,6 +117,23 @@ TEST(it_takes_the_loops_of_arrays)
     assert_takes(FUSE, "[noalias]", COPY SUM_FROM("0"), 1);
 }
 
+TEST(it_believes_that_rounds_are_independent)
+{
+    stil_module *m = read_kernel("", TRANSPOSE);
+    stil_annotate(loop_in(m, 0), "independent", "");
+    assert_null(apply(INTERCHANGE, m, NULL));
+    stil_annotate(loop_in(m, 1), "independent", "");
+    assert_non_null(apply(INTERCHANGE, m, NULL));
+    stil_module_release(m);
+
+    m = read_kernel("[noalias]", COPY SUM_FROM("0"));
+    stil_annotate(loop_in(m, 0), "independent", "");
+    const stil_stmt *fused = apply(FUSE, m, NULL);
+    assert_non_null(fused);
+    assert_null(stil_annotation(fused, "independent"));
+    stil_module_release(m);
+}
+
 TEST(it_says_why_not)
 {
     assert_refuses(SPLIT, "", "while { %c = lt_i64 $sum, %n } %c do { $sum = load_i64 %in }",
@@ -244,7 +261,8 @@ TEST(a_constant_divides_as_the_processor_does)
     }
 }
 
-RUN_TESTS(CASE(it_takes_the_loops_of_arrays), CASE(it_says_why_not), CASE(it_checks_its_arguments),
+RUN_TESTS(CASE(it_takes_the_loops_of_arrays), CASE(it_believes_that_rounds_are_independent),
+          CASE(it_says_why_not), CASE(it_checks_its_arguments),
           CASE(later_code_gets_the_values_of_whichever_ran_last),
           CASE(a_cloned_break_keeps_its_target_and_feeds_its_phis),
           CASE(a_constant_divides_as_the_processor_does))

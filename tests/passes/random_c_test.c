@@ -9,7 +9,7 @@
 
 #include "passes/lower/lower.h"
 #include "tests/support/compiled.h"
-#include "tests/support/random_c.h"
+#include "tests/support/random/c_text.h"
 
 enum { BATCH = 250, TRIALS = 8, NUM_OPERANDS = 5 };
 

@@ -3,7 +3,7 @@
 
 #include "tests/support/compiled.h"
 #include "tests/support/native/engines.h"
-#include "tests/support/random_nests.h"
+#include "tests/support/random/nests.h"
 
 static const int64_t args[][3] = {
     {4, 3, 31}, {0, 0, 0}, {3, 1, 8}, {-2, 6, INT64_MAX - 3}, {INT32_MAX, 7, -9}};
@@ -37,21 +37,6 @@ static outcome observe(stil_module *m)
     stil_context_release(context);
     stil_program_release(program);
     return seen;
-}
-
-/* STIL_TEST_SEED moves the whole range. */
-static uint64_t first_seed(void)
-{
-    const char *text = getenv("STIL_TEST_SEED");
-    return text ? strtoull(text, NULL, 10) : 0;
-}
-
-static uint64_t last_seed;
-
-static int name_the_seed(void **state)
-{
-    (void)state;
-    return printf("# the last seed was %" PRIu64 "\n", last_seed) < 0;
 }
 
 typedef struct {
@@ -269,5 +254,5 @@ TEST(the_kit_keeps_the_meaning_or_says_why_not)
     }
 }
 
-RUN_TESTS(cmocka_unit_test_teardown(each_pass_alone_and_all_together, name_the_seed),
+RUN_TESTS(SEEDED_CASE(each_pass_alone_and_all_together),
           CASE(the_kit_keeps_the_meaning_or_says_why_not), CASE(compilers_agree))

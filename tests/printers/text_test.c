@@ -122,7 +122,7 @@ TEST(bad_text_is_refused_with_its_place)
         {"stil 2 base",
          "1:6: error: this stil reads version 1 of the text form, and the file is version 2"},
         {"\n# hi\nstil 1 nope", "3:8: error: there is no IL called 'nope' (known: base, tensor, "
-                                "image, closure, bril, wasm)"},
+                                "image, closure, bril, wasm, array)"},
         {"\xff\xfes\1t\1", "1:1: error: the file is in UTF-16"},
         {"stil 1 base\nfunk @f",
          "2:1: error: expected 'func', 'method', 'global', 'data' or 'item', found 'funk'"},

@@ -122,7 +122,8 @@ TEST(errors_show_both_of_their_places)
 
     FILE *file = capture();
     stil_print_error(file, stil_first_diagnostic(m)->position, "said", 0);
-    assert_captured(file, "two.txt:2:5: error: said\n");
+    stil_print_note(file, stil_first_diagnostic(m)->position, "also", 0);
+    assert_captured(file, "two.txt:2:5: error: said\nlet x\n    ^\ntwo.txt:2:5: note: also\n");
     stil_module_release(m);
 }
 

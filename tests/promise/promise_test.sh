@@ -8,6 +8,7 @@ here=tests/promise
 api_compiles() {
     {
         cat <<'END'
+#include <stil/array.h>
 #include <stil/base.h>
 #include <stil/bril.h>
 #include <stil/closure.h>
@@ -38,13 +39,13 @@ exported_functions() {
 
 # A test may call a function by its typed name, which has another prefix.
 untested_functions() {
-    cat tests/*/*.[ch] tests/*/*.cpp | grep -oE '\b(stil|base|closure|paint|tensor)_\w+|\b\w+_il\b' |
+    cat tests/*/*.[ch] tests/*/*.cpp | grep -oE '\b(stil|base|closure|higher|paint|tensor)_\w+|\b\w+_il\b' |
         sed -E '/^[a-z]+_il$/! s/^[a-z]+_/stil_/' | sort -u >"$work/named"
     listed_functions | comm -23 - "$work/named"
 }
 
 operators() {
-    for il in base tensor image closure bril wasm; do
+    for il in base tensor image closure bril wasm array; do
         # shellcheck disable=SC2016
         "$stil" ops "$il" | sed -n 's/^| `\([a-z_0-9]*[(<][^`]*\)` |.*/'"$il"' \1/p'
     done
@@ -85,7 +86,7 @@ check 'the samples, and the tables that stand for those of users, are unchanged'
     sha256sum --quiet -c "$here/frozen.sha256"
 
 # every.stil is in an IL of the tests; tests/printers/text_test.c reads it.
-for name in bril closure image tensor wasm; do
+for name in bril closure image tensor vectors wasm; do
     check "$name.stil opens whole" cmp "$here/text/$name.stil" <("$stil" opt "$here/text/$name.stil")
 done
 check 'positions.stil opens whole' cmp "$here/text/positions.stil" <("$stil" opt --positions "$here/text/positions.stil")

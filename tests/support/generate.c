@@ -1,4 +1,6 @@
 /* generate.c - making random programs. */
+#include <inttypes.h>
+
 #include "tests/support/programs.h"
 
 typedef struct {
@@ -115,4 +117,18 @@ uint64_t seeds_to_try(uint64_t usual)
 {
     const char *effort = getenv("STIL_TEST_EFFORT");
     return effort ? usual * strtoul(effort, NULL, 10) : usual;
+}
+
+uint64_t first_seed(void)
+{
+    const char *text = getenv("STIL_TEST_SEED");
+    return text ? strtoull(text, NULL, 10) : 0;
+}
+
+uint64_t last_seed;
+
+int name_the_seed(void **state)
+{
+    (void)state;
+    return printf("# the last seed was %" PRIu64 "\n", last_seed) < 0;
 }

@@ -146,4 +146,12 @@ void assert_behaves_as(stil_module *module, const random_program *p, uint64_t se
 /* How many seeds a property test tries: `usual`, times STIL_TEST_EFFORT if that is set. */
 uint64_t seeds_to_try(uint64_t usual);
 
+/* STIL_TEST_SEED moves the whole range. */
+uint64_t first_seed(void);
+
+/* Such a case notes each seed that it tries, and the last is printed when it ends. */
+extern uint64_t last_seed;
+int name_the_seed(void **state);
+#define SEEDED_CASE(name) cmocka_unit_test_teardown(name, name_the_seed)
+
 #endif

@@ -89,8 +89,8 @@ static void emit_result(FILE *file, stil_type_kind kind, unsigned i)
 
 static bool is_scalar_op(const stil_op_desc *op)
 {
-    bool is =
-        op->num_results && !op->num_attrs && !(stil_op_traits(op) & (STIL_READS | STIL_WRITES));
+    bool is = op->num_results && !op->num_attrs && !strstr(op->table, "simd") &&
+              !(stil_op_traits(op) & (STIL_READS | STIL_WRITES));
     return is && stil_scalar_type(op->results[0].kind) && !strstr(op->name, "_to_bits") &&
            !strstr(op->name, "copysign") && !strstr(op->name, "func_to_ptr");
 }
@@ -159,7 +159,7 @@ static void check_accesses(unsigned compilers)
     FILE *file = begin(&d, "base");
     for (size_t code = 0; code < base_il()->num_ops; code++) {
         const stil_op_desc *op = base_il()->ops[code];
-        if (!strstr(op->name, "load") && !strstr(op->name, "store"))
+        if ((!strstr(op->name, "load") && !strstr(op->name, "store")) || strstr(op->table, "simd"))
             continue;
         bool is_narrow = (compilers & NODE) && strstr(op->name, "ptr");
         fprintf(

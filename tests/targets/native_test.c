@@ -28,15 +28,6 @@ static void check_program(stil_module *m, uint64_t seed)
     stil_module_release(m);
 }
 
-static uint64_t last_seed;
-
-static int name_the_seed(void **state)
-{
-    (void)state;
-    printf("# the last seed was %" PRIu64 "\n", last_seed);
-    return 0;
-}
-
 TEST(random_programs_of_integers)
 {
     static random_program p;
@@ -402,8 +393,7 @@ TEST(threads_make_the_same_bytes)
 }
 
 RUN_TESTS_IF(can_run_native_code(), "this processor has no native code",
-             cmocka_unit_test_teardown(random_programs_of_integers, name_the_seed),
-             cmocka_unit_test_teardown(random_programs_of_all_scalars, name_the_seed),
+             SEEDED_CASE(random_programs_of_integers), SEEDED_CASE(random_programs_of_all_scalars),
              CASE(every_operator_with_operands_from_everywhere),
              CASE(the_checker_sees_a_wrong_register),
              CASE(a_listing_that_fails_says_why_and_spoils_nothing),

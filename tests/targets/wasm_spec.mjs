@@ -19,9 +19,11 @@ function compile(command) {
     return new WebAssembly.Module(stdout);
 }
 
-// JavaScript may change the bits of a NaN, so floats cross as integers, through a small module.
-const FORMS = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, funcref: 0x70, externref: 0x6f };
-const CARRIER = { f32: 'i32', f64: 'i64' };
+// JavaScript may change the bits of a NaN, so floats cross as integers, through a small module.  A
+// v128 crosses as two.
+const FORMS = { i32: 0x7f, i64: 0x7e, f32: 0x7d, f64: 0x7c, v128: 0x7b, funcref: 0x70, externref: 0x6f };
+const CARRIERS = { f32: ['i32'], f64: ['i64'], v128: ['i64', 'i64'] };
+const carriersOf = types => types.flatMap(type => CARRIERS[type] ?? [type]);
 const FROM_BITS = { f32: [0xbe], f64: [0xbf] }, TO_BITS = { f32: [0xbc], f64: [0xbd] };
 const number = n => n < 128 ? [n] : [n & 127 | 128, ...number(n >> 7)];
 const vector = items => [...number(items.length), ...items.flat()];
@@ -29,18 +31,24 @@ const section = (id, ...items) => [id, ...vector(vector(items))];
 const adapters = new Map();
 
 function adapterFor(params, results) {
-    const signature = form => [0x60, ...vector(params.map(form)), ...vector(results.map(form))];
-    const local = i => number(params.length + i);
+    const signature = (...lists) => [0x60, ...lists.flatMap(types => vector(types.map(type => FORMS[type])))];
+    const local = i => number(carriersOf(params).length + i);
+    const argument = (type, at) => type === 'v128'
+        ? [0x20, ...number(at), 0xfd, 18, 0x20, ...number(at + 1), 0xfd, 30, 1]
+        : [0x20, ...number(at), ...FROM_BITS[type] ?? []];
+    const result = (type, i) => type === 'v128'
+        ? [0, 1].flatMap(lane => [0x20, ...local(i), 0xfd, 29, lane])
+        : [0x20, ...local(i), ...TO_BITS[type] ?? []];
     const body = [
         ...vector(results.map(type => [1, FORMS[type]])),
-        ...params.flatMap((type, i) => [0x20, ...number(i), ...FROM_BITS[type] ?? []]),
+        ...params.flatMap((type, i) => argument(type, carriersOf(params.slice(0, i)).length)),
         0x10, 0,
         ...results.flatMap((_, i) => [0x21, ...local(results.length - 1 - i)]),
-        ...results.flatMap((type, i) => [0x20, ...local(i), ...TO_BITS[type] ?? []]),
+        ...results.flatMap(result),
         0x0b];
     return new WebAssembly.Module(Uint8Array.from([
         0, 0x61, 0x73, 0x6d, 1, 0, 0, 0,
-        ...section(1, signature(type => FORMS[type]), signature(type => FORMS[CARRIER[type] ?? type])),
+        ...section(1, signature(params, results), signature(carriersOf(params), carriersOf(results))),
         ...section(2, [0, 0, 0, 0]), ...section(3, [1]), ...section(7, [0, 0, 1]),
         ...section(10, vector(body))]));
 }
@@ -53,7 +61,28 @@ function toJs({ type, value }) {
     return type.endsWith('32') ? Number(value) | 0 : BigInt.asIntN(64, BigInt(value));
 }
 
+function toCarriers(argument) {
+    if (argument.type !== 'v128')
+        return [toJs(argument)];
+    const width = BigInt(128 / argument.value.length);
+    const bits = argument.value.reduceRight((high, lane) => high << width | BigInt(lane), 0n);
+    return [bits, bits >> 64n].map(half => BigInt.asIntN(64, half));
+}
+
+function expectLanes([low, high], { lane_type, value }) {
+    const width = 128 / value.length, bits = high << 64n | BigInt.asUintN(64, low);
+    value.forEach((expected, i) => {
+        const lane = BigInt.asUintN(width, bits >> BigInt(i * width));
+        if (expected.startsWith('nan'))
+            expectValue(lane, { type: lane_type, value: expected });
+        else
+            assert.equal(lane, BigInt(expected));
+    });
+}
+
 function expectValue(found, expected) {
+    if (expected.type === 'v128')
+        return expectLanes(found, expected);
     if (!expected.value.startsWith('nan'))
         return assert.equal(found, toJs(expected));
     const [width, quiet] = expected.type === 'f32' ? [31, 0x7fc00000n] : [63, 0x7ff8n << 48n];
@@ -83,8 +112,8 @@ function perform({ action, expected }) {
     if (!adapters.has(key))
         adapters.set(key, adapterFor(...types));
     const call = new WebAssembly.Instance(adapters.get(key), { '': { '': target } }).exports[''];
-    const results = call(...action.args.map(toJs));
-    return expected.length === 1 ? [results] : results ?? [];
+    const results = [call(...action.args.flatMap(toCarriers))].flat();
+    return expected.map(({ type }) => type === 'v128' ? results.splice(0, 2) : results.shift());
 }
 
 function expectFailure(command, error) {

@@ -126,7 +126,7 @@ check '-O inlines nothing that would grow' prints 2 grep -c 'call @0' < <("$stil
 refuses() {
     assemble new --enable-all <<<"(module $2)" && fails 1 "at byte 0x.*'$1'" "$stil" check "$work/new.wasm"
 }
-check SIMD refuses SIMD '(func (drop (v128.const i64x2 0 0)))'
+check 'relaxed SIMD' refuses 'relaxed SIMD' '(func (param v128) (drop (i8x16.relaxed_swizzle (local.get 0) (local.get 0))))'
 check threads refuses threads '(memory 1 1 shared)'
 check GC refuses GC '(type (struct))'
 check 'the older form of exceptions' refuses 'legacy exceptions' '(func (try (do) (catch_all)))'

@@ -1,5 +1,6 @@
 /* assignments.c - reading operands, assignments and phis. */
 #include "builders/readers/text/reader.h"
+#include "il/checks.h"
 #include "il/edit/assign.h"
 #include "il/handle.h"
 #include "il/notes.h"
@@ -9,17 +10,35 @@
 static node *look_up(reader *r, const map *names, span name, const char *trouble)
 {
     node *found = find_name(r, names, name);
+    for (const reader *outer = r->outer; !found && outer && names == &r->vars; outer = outer->outer)
+        if ((found = find_name(outer, &outer->vars, name)))
+            return check_var(r->f, (stil_var *)found, "a var");
     if (!found)
         fail_at(&r->in, name.at, "%.*s %s", SPAN_ARGS(name), trouble);
     return found;
 }
 
+/* The reader of the function that has the local.  If none has, that of the innermost. */
+static reader *owner_of_local(reader *r, span name)
+{
+    for (reader *owner = r; owner; owner = owner->outer)
+        if (find_name(owner, &owner->locals, name))
+            return owner;
+    return r;
+}
+
+static node *find_local(reader *r, span name)
+{
+    return look_up(r, &r->locals, name,
+                   owner_of_local(r, name) == r
+                       ? "is not declared by a 'local' before this"
+                       : "is outside this body, which can use it only as an operand");
+}
+
 static node *read_local_name(reader *r)
 {
     span name;
-    return read_name(r, '$', &name)
-               ? look_up(r, &r->locals, name, "is not declared by a 'local' before this")
-               : NULL;
+    return read_name(r, '$', &name) ? find_local(r, name) : NULL;
 }
 
 static node *append(reader *r, node *a)
@@ -41,10 +60,13 @@ node *read_operand(reader *r, const stil_type *expected)
                    : NULL;
     if (peek(r) != '$')
         return read_literal(r, expected);
-    node *local = read_local_name(r);
-    return local ? append(r, make_assign(r->f, &(stil_rhs){STIL_RHS_GET_LOCAL, .target = local},
-                                         NULL, 0))
-                 : NULL;
+    if (!read_name(r, '$', &name))
+        return NULL;
+    /* A body captures the value that an outer local has before the operation. */
+    reader *owner = owner_of_local(r, name);
+    const stil_rhs get = {STIL_RHS_GET_LOCAL, .target = find_local(owner, name)};
+    node *value = get.target ? append(owner, make_assign(owner->f, &get, NULL, 0)) : NULL;
+    return value && owner != r ? check_var(r->f, (stil_var *)value, "a var") : value;
 }
 
 bool read_local(reader *r)
@@ -67,7 +89,10 @@ static const stil_type *stated_type(const reader *r)
 
 static bool add_operand(reader *r, stil_rhs *rhs)
 {
-    node *var = read_operand(r, expected_operand(r->f, rhs, rhs->num_operands, stated_type(r)));
+    const node *last = rhs->num_operands ? (node *)vec_top(&r->operands) : NULL;
+    node *var =
+        read_operand(r, expected_operand(r->f, rhs, rhs->num_operands,
+                                         last ? type_of(r->f, last) : NULL, stated_type(r)));
     if (!var || !vec_push(r->heap, &r->operands, (stil_var *)var))
         return false;
     rhs->operands = r->operands.at;
@@ -89,8 +114,10 @@ static bool add_operands(reader *r, stil_rhs *rhs)
 static bool read_op(reader *r, stil_rhs *rhs, stil_attr *attrs, int opcode)
 {
     *rhs = (stil_rhs){STIL_RHS_OP, opcode, .attrs = attrs};
-    return read_attrs(r, op_attr_fields(r->in.module->il->ops[opcode]), attrs) &&
-           add_operands(r, rhs);
+    const stil_op_desc *op = r->in.module->il->ops[opcode];
+    const attr_fields plain = plain_attr_fields(op);
+    return read_attrs(r, plain, attrs) &&
+           ((plain.count < op->num_attrs && span_is(peek_word(r), "do")) || add_operands(r, rhs));
 }
 
 static bool read_call(reader *r, stil_rhs *rhs)
@@ -294,6 +321,83 @@ static bool define_results(reader *r, const node *a, const char *start)
     return true;
 }
 
+/* NOLINTBEGIN(misc-no-recursion): bodies nest at most MAX_BODY_DEPTH deep */
+
+/* A function of the module, and in parentheses what its last parameters are to be. */
+static stil_func *read_named_body(reader *r)
+{
+    const char *start = here(r);
+    stil_func *body = (stil_func *)read_symbol(r);
+    const uint32_t first = r->operands.count;
+    if (!body || (accept(r, '(') &&
+                  !(add_operands(r, &(stil_rhs){.kind = STIL_RHS_ELEMENT}) && expect(r, ')'))))
+        return NULL;
+    const uint32_t count = r->operands.count - first;
+    map_entry *earlier = map_insert(r->heap, r->captures, span_of(body->symbol.notes.name));
+    if (!earlier)
+        return NULL;
+    if (!has_tag(body, NODE_FUNC) || count > stil_num_params(body) ||
+        (earlier->pointer && count != body->num_captures)) {
+        fail_at(&r->in, start,
+                "a body must be a function, with as many captured vars wherever it is named");
+        return NULL;
+    }
+    earlier->pointer = body;
+    body->num_captures = count;
+    return body;
+}
+
+static stil_func *read_body_in_place(reader *r)
+{
+    const char *params = here(r);
+    const stil_pos position = locate(&r->in, params);
+    const stil_type *type = read_signature(r, STIL_TYPE_FUNC);
+    const char *rest = r->in.scan.at;
+    stil_func *body = type ? open_body(r->f, type) : NULL;
+    if (!body)
+        return NULL;
+    body->symbol.position = position;
+    reader inner = {r->in,    r->heap,     r->text,     r->bytes,  r->sources,
+                    r->words, r->homonyms, r->captures, .f = body, .outer = r};
+    inner.in.scan.at = params;
+    bool ok = read_params(&inner, NULL);
+    inner.in.scan.at = ok ? rest : inner.in.scan.at;
+    ok = ok && read_notes(&inner, body) && read_body(&inner);
+    r->in = inner.in;
+    r->text = inner.text;
+    r->bytes = inner.bytes;
+    r->sources = inner.sources;
+    free_names(&inner);
+    return ok && close_body(body) && take_captures(r->f, body, &r->operands) ? body : NULL;
+}
+
+static bool read_op_bodies(reader *r, stil_rhs *rhs, stil_attr *attrs)
+{
+    const stil_op_desc *op = r->in.module->il->ops[rhs->opcode];
+    for (size_t i = plain_attr_fields(op).count; i < op->num_attrs; i++)
+        if (!expect_word(r, "do") ||
+            !(attrs[i].symbol = peek(r) == '@' ? read_named_body(r) : read_body_in_place(r)))
+            return false;
+    rhs->operands = r->operands.at;
+    rhs->num_operands = r->operands.count;
+    return true;
+}
+
+/* Its notes come before its bodies, and are read again once there is an assignment to take them. */
+static bool read_op_with_bodies(reader *r, stil_rhs *rhs, stil_attr *attrs, const char *start)
+{
+    const char *notes_start = here(r);
+    if (!read_notes(r, NULL) || !read_op_bodies(r, rhs, attrs))
+        return false;
+    const char *end = r->in.scan.at;
+    node *a = append(r, make_stated(r, rhs));
+    r->in.scan.at = notes_start;
+    if (!a || !read_notes(r, assign_handle(a)))
+        return false;
+    r->in.scan.at = end;
+    return define_results(r, a, start);
+}
+
 bool read_assignment(reader *r)
 {
     const char *start = here(r);
@@ -309,6 +413,8 @@ bool read_assignment(reader *r)
         r->in.scan.at += peek_word(r).length;
     if (!(homonym >= 0 ? read_op(r, &rhs, attrs, homonym) : read_rhs(r, &rhs, attrs)))
         return false;
+    if (rhs.kind == STIL_RHS_OP && r->in.module->ops[rhs.opcode].num_bodies)
+        return read_op_with_bodies(r, &rhs, attrs, start);
     if (!at_end_of_operands(r))
         return fail_expecting(&r->in, "',' or the end of the line");
     if (rhs.kind == STIL_RHS_VAR && r->destinations.count == 1 && r->destinations.at[0].local) {
@@ -319,3 +425,5 @@ bool read_assignment(reader *r)
     node *a = append(r, make_stated(r, &rhs));
     return a && read_notes(r, assign_handle(a)) && define_results(r, a, start);
 }
+
+/* NOLINTEND(misc-no-recursion) */

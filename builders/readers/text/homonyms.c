@@ -122,7 +122,8 @@ static bool fits_literal(const reader *r, span word, outline o)
      * have a type of that name. */
     const stil_type *stated = r->destinations.at[0].type, *scalar = find_scalar_type(word);
     int declared = find_declared_type(r->in.module->il, word);
-    if (stated && declared >= 0 && stated->kind != STIL_TYPE_DECLARED + (unsigned)declared)
+    if (stated && (declared >= 0 ? stated->kind != STIL_TYPE_DECLARED + (unsigned)declared
+                                 : is_vector_word(word) && stated->kind != STIL_TYPE_SIMD))
         return false;
     if (!scalar)
         return *o.first == '"' || *o.first == '(' || strncmp(o.first, "bytes", 5) == 0;

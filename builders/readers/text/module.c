@@ -54,30 +54,6 @@ static bool skip_brackets(reader *r, char open, char close)
 
 /* ---- Functions ---- */
 
-/* Reads the parameters twice: first for their types, and then, once `r->f` is made, for the rest.
- */
-static bool read_params(reader *r, type_vec *types)
-{
-    if (!expect(r, '('))
-        return false;
-    scan_lines(&r->in.scan);
-    for (size_t i = 0; peek(r) != ')' && (i == 0 || accept_comma(r)); i++) {
-        span name = {0};
-        if (peek(r) == '%' && (!read_name(r, '%', &name) || !expect(r, ':')))
-            return false;
-        const stil_type *type = read_type(r);
-        if (!type || (types && !vec_push(r->heap, types, type)))
-            return false;
-        if (!types && name.at && !define_var(r, name, param_at(r->f, i)))
-            return false;
-        /* Poison takes notes quietly. */
-        if (!read_notes(r, types ? NULL : param_at(r->f, i)))
-            return false;
-        scan_lines(&r->in.scan);
-    }
-    return expect(r, ')');
-}
-
 static stil_traits read_traits(reader *r)
 {
     bool stated = accept_word(r, "pure");
@@ -95,18 +71,9 @@ static stil_traits read_traits(reader *r)
 
 static symbol *declare_func(reader *r, const char *name, stil_type_kind kind, bool imported)
 {
-    const char *start = here(r), *why = NULL;
-    type_vec params = {0}, results = {0};
-    const stil_type *type = NULL;
-    if (read_params(r, &params) && read_results(r, &results, 0))
-        type = func_type(r->in.module, kind, (stil_types){params.at, params.count},
-                         (stil_types){results.at, results.count}, &why);
-    vec_free(r->heap, &params);
-    vec_free(r->heap, &results);
-    if (!type) {
-        fail_at(&r->in, start, "%s", why ? why : "out of memory");
+    const stil_type *type = read_signature(r, kind);
+    if (!type)
         return NULL;
-    }
     return (symbol *)(imported ? stil_import_func(r->in.module, name, type, read_traits(r))
                                : stil_new_func(r->in.module, name, type));
 }
@@ -303,18 +270,13 @@ static const stil_il *read_header(reader *r, const stil_registry *registry, unsi
 
 static void free_reader(reader *r)
 {
-    map *const maps[] = {&r->sources, &r->words,  &r->homonyms, &r->vars,
-                         &r->locals,  &r->labels, &r->targets};
-    for (size_t i = 0; i < COUNT_OF(maps); i++)
-        map_free(r->heap, maps[i]);
+    map_free(r->heap, r->captures);
+    map_free(r->heap, &r->sources);
+    map_free(r->heap, &r->words);
+    map_free(r->heap, &r->homonyms);
     vec_free(r->heap, &r->text);
     vec_free(r->heap, &r->bytes);
-    vec_free(r->heap, &r->numbered);
-    vec_free(r->heap, &r->loops);
-    vec_free(r->heap, &r->phi_operands);
-    vec_free(r->heap, &r->operands);
-    vec_free(r->heap, &r->destinations);
-    vec_free(r->heap, &r->results);
+    free_names(r);
 }
 
 /* The text up to the end of the first line that is not blank or a comment. */
@@ -341,7 +303,7 @@ stil_module *stil_read_text(const stil_registry *registry, const char *name, con
         stil_module *m = stil_new_module(il, &chosen);
         if (!m)
             return NULL;
-        reader r = {.heap = &m->heap};
+        reader r = {.heap = &m->heap, .captures = &(map){0}};
         bool ok = stil_ok(m) && open_input(&r.in, m, name, whole ? all : header_of(all)) &&
                   (il = read_header(&r, registry, &chosen.pointer_bits)) != NULL;
         if (ok && whole && read_notes(&r, m) && expect_end_of_line(&r))

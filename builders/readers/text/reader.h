@@ -7,6 +7,7 @@
 #ifndef BUILDERS_READERS_TEXT_READER_H
 #define BUILDERS_READERS_TEXT_READER_H
 
+#include "builders/captures.h"
 #include "builders/readers/input.h"
 #include "il/layout.h"
 #include "il/types/descriptors.h"
@@ -18,16 +19,18 @@ typedef struct {
     node *literal; /* in place of a name */
 } phi_operand;
 
-typedef struct {
+typedef struct reader {
     input in;
     heap *heap;
     char_vec text, bytes; /* room for a string, and for a value */
     map sources;
-    map words;    /* a keyword, or NUM_WORDS plus an opcode */
-    map homonyms; /* the opcodes that `words` lacks, since their names mean something else too */
+    map words;     /* a keyword, or NUM_WORDS plus an opcode */
+    map homonyms;  /* the opcodes that `words` lacks, since their names mean something else too */
+    map *captures; /* by name: the functions that have been named as bodies */
 
     /* The function in hand.  The keys of the maps are names as they stand in the text. */
     stil_func *f;
+    struct reader *outer; /* if it is the body of an operation: that of the function around */
     map vars, locals, labels, targets;
     ref_vec numbered;    /* the vars whose names are numbers below `number_limit`, not in `vars` */
     size_t number_limit; /* the length of the body, so that `numbered` stays in proportion */
@@ -35,7 +38,7 @@ typedef struct {
     bool fresh; /* nothing has gone into the current block, not even a label */
     ref_vec loops;
     VEC(phi_operand) phi_operands;
-    VEC(stil_var *) operands;
+    handle_vec operands;
     VEC(struct destination) destinations;
     VEC(stil_var *) results;
 } reader;
@@ -145,6 +148,12 @@ bool read_attrs(reader *r, attr_fields fields, stil_attr *attrs);
 /* Annotations and a position, each if it is there. */
 bool read_notes(reader *r, stil_node *handle);
 
+/* The parameters of a function: for their `types`, or with none for their names and notes. */
+bool read_params(reader *r, type_vec *types);
+
+/* Those for their types, and the results. */
+const stil_type *read_signature(reader *r, stil_type_kind kind);
+
 /* ---- Bodies (assignments.c and statements.c) ---- */
 
 /* A var, a literal, or a local, which is read first. */
@@ -160,5 +169,8 @@ bool complete_phis(reader *r);
 
 /* Reads from just before the opening brace.  The parameters are defined. */
 bool read_body(reader *r);
+
+/* Frees what it has for the function in hand. */
+void free_names(reader *r);
 
 #endif

@@ -2,11 +2,13 @@
 #include <string.h>
 
 #include "builders/readers/text/reader.h"
+#include "il/func.h"
 #include "il/literal.h"
 #include "il/module/symbol.h"
 #include "il/syntax/keywords.h"
 #include "il/types/check_il.h"
 #include "il/types/intern.h"
+#include "il/types/lanes.h"
 
 bool read_integer(reader *r, int64_t *value)
 {
@@ -59,6 +61,22 @@ static const stil_type *read_composite(reader *r, stil_type_kind kind, unsigned 
     return type;
 }
 
+static const stil_type *read_vector(reader *r, const char **why)
+{
+    int64_t count = 0;
+    if (!expect(r, '<'))
+        return NULL;
+    const span word = peek_word(r);
+    const stil_type_kind lane = find_lane_kind(word);
+    r->in.scan.at += word.length;
+    if (lane && !(expect(r, ',') && read_integer(r, &count) && expect(r, '>')))
+        return NULL;
+    *why = why_no_vector(lane, (uint64_t)count);
+    const stil_type *type = *why ? NULL : simd_type(r->in.module, lane, (uint32_t)count);
+    *why = *why ? *why : "out of memory";
+    return type;
+}
+
 static const stil_type *read_declared(reader *r, size_t index, unsigned depth, const char **why)
 {
     VEC(stil_type_arg) args = {0};
@@ -86,6 +104,7 @@ static const stil_type *read_type_at(reader *r, unsigned depth)
     const stil_type *type = find_scalar_type(word);
     int index = type ? -1 : find_declared_type(r->in.module->il, word);
     stil_type_kind kind = type || index >= 0        ? STIL_TYPE_DECLARED
+                          : is_vector_word(word)    ? STIL_TYPE_SIMD
                           : span_is(word, "tuple")  ? STIL_TYPE_TUPLE
                           : span_is(word, "func")   ? STIL_TYPE_FUNC
                           : span_is(word, "method") ? STIL_TYPE_METHOD
@@ -97,8 +116,9 @@ static const stil_type *read_type_at(reader *r, unsigned depth)
     r->in.scan.at += word.length;
     const char *why = "types must nest at most 64 deep";
     if (!type && depth <= MAX_TYPE_DEPTH)
-        type = index >= 0 ? read_declared(r, (size_t)index, depth + 1, &why)
-                          : read_composite(r, kind, depth + 1, &why);
+        type = index >= 0               ? read_declared(r, (size_t)index, depth + 1, &why)
+               : kind == STIL_TYPE_SIMD ? read_vector(r, &why)
+                                        : read_composite(r, kind, depth + 1, &why);
     if (!type)
         fail_at(&r->in, word.at, "bad %.*s type: %s", SPAN_ARGS(word), why);
     return type;
@@ -288,4 +308,43 @@ bool read_notes(reader *r, stil_node *handle)
     }
     stil_set_position(handle, position);
     return true;
+}
+
+/* ---- Signatures ---- */
+
+bool read_params(reader *r, type_vec *types)
+{
+    if (!expect(r, '('))
+        return false;
+    scan_lines(&r->in.scan);
+    for (size_t i = 0; peek(r) != ')' && (i == 0 || accept_comma(r)); i++) {
+        span name = {0};
+        if (peek(r) == '%' && (!read_name(r, '%', &name) || !expect(r, ':')))
+            return false;
+        const stil_type *type = read_type(r);
+        if (!type || (types && !vec_push(r->heap, types, type)))
+            return false;
+        if (!types && name.at && !define_var(r, name, param_at(r->f, i)))
+            return false;
+        /* Poison takes notes quietly. */
+        if (!read_notes(r, types ? NULL : param_at(r->f, i)))
+            return false;
+        scan_lines(&r->in.scan);
+    }
+    return expect(r, ')');
+}
+
+const stil_type *read_signature(reader *r, stil_type_kind kind)
+{
+    const char *start = here(r), *why = NULL;
+    type_vec params = {0}, results = {0};
+    const stil_type *type = NULL;
+    if (read_params(r, &params) && read_results(r, &results, 0))
+        type = func_type(r->in.module, kind, (stil_types){params.at, params.count},
+                         (stil_types){results.at, results.count}, &why);
+    vec_free(r->heap, &params);
+    vec_free(r->heap, &results);
+    if (!type)
+        fail_at(&r->in, start, "%s", why ? why : "out of memory");
+    return type;
 }

@@ -129,3 +129,16 @@ bool define_var(reader *r, span name, node *var)
     r->numbered.at[number] = ref_of(var);
     return true;
 }
+
+void free_names(reader *r)
+{
+    map *const maps[] = {&r->vars, &r->locals, &r->labels, &r->targets};
+    for (size_t i = 0; i < COUNT_OF(maps); i++)
+        map_free(r->heap, maps[i]);
+    vec_free(r->heap, &r->numbered);
+    vec_free(r->heap, &r->loops);
+    vec_free(r->heap, &r->phi_operands);
+    vec_free(r->heap, &r->operands);
+    vec_free(r->heap, &r->destinations);
+    vec_free(r->heap, &r->results);
+}

@@ -137,7 +137,10 @@ static void build_value(body_builder *s, const instruction *in)
         push(s, apply(s, wasm_OP_eq_i64, var, stil_i64(b, 0)));
         break;
     default:
-        push_results(s, emit_operator(s, operator_codes[in->code].op, in));
+        if (in->code < VECTOR_CODES)
+            push_results(s, emit_operator(s, operator_codes[in->code].op, in));
+        else
+            build_vector_instruction(s, in);
     }
 }
 

@@ -45,6 +45,12 @@ typedef struct {
     bool is_dead; /* control cannot get here */
 } body_builder;
 
+/* ---- vectors.c ---- */
+
+/* The same v128. */
+stil_var *with_lanes(const body_builder *s, stil_var *v, stil_type_kind lane);
+void build_vector_instruction(body_builder *s, const instruction *in);
+
 /* ---- Values ---- */
 
 static inline void push(body_builder *s, stil_var *var)
@@ -62,13 +68,17 @@ static inline bool is_bool(const stil_var *var)
     return var && ((const node *)var)->type == STIL_TYPE_BOOL;
 }
 
-/* The top of the stack, with no bool among it. */
+/* The top of the stack, with no bool among it, and each v128 as lanes of i32. */
 static inline stil_var **top_values(const body_builder *s, size_t count)
 {
     stil_var **vars = s->stack.at + s->stack.count - count;
-    for (size_t i = 0; i < count; i++)
-        if (is_bool(vars[i]))
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t type = vars[i] ? ((const node *)vars[i])->type : STIL_TYPE_I32;
+        if (type == STIL_TYPE_BOOL)
             vars[i] = apply(s, wasm_OP_bool_to_i32, vars[i], NULL);
+        else if (type > STIL_TYPE_F64 && is_vector(stil_type_of(vars[i])))
+            vars[i] = with_lanes(s, vars[i], STIL_TYPE_I32);
+    }
     return vars;
 }
 

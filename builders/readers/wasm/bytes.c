@@ -91,7 +91,7 @@ const stil_type *read_value_type(reader *r)
     if (form == FORM_EXNREF)
         return exnref_type(r);
     if (form == FORM_V128)
-        return refuse_proposal(r, "SIMD");
+        return v128_type(r->m);
     if (form == 0x63 || form == 0x64)
         return refuse_proposal(r, "typed function references");
     if (form > FORM_EXNREF && form <= FORM_NO_EXCEPTION)

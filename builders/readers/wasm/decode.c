@@ -15,7 +15,6 @@ static void refuse_code(reader *r, unsigned code)
                  {0xd4, 0xd6, "typed function references"},
                  {0xe0, 0xe6, "stack switching"},
                  {0xfb, 0xfb, "GC"},
-                 {0xfd, 0xfd, "SIMD"},
                  {0xfe, 0xfe, "threads"}};
     for (size_t i = 0; i < COUNT_OF(known); i++)
         if (code >= known[i].first && code <= known[i].last)
@@ -129,6 +128,36 @@ static void decode_constant(reader *r, instruction *in)
     }
 }
 
+static void expect_lane(reader *r, unsigned index, unsigned count)
+{
+    if (index >= count)
+        refuse_input(r, "there is no lane %u", index);
+}
+
+static void decode_vector_instruction(reader *r, instruction *in)
+{
+    enum { LAST_RELAXED = 0x113 };
+    const uint32_t number = read_u32(r);
+    if (number >= NUM_VECTOR_CODES && number <= LAST_RELAXED)
+        refuse_proposal(r, "relaxed SIMD");
+    if (number >= NUM_VECTOR_CODES || !vector_codes[number].shape) {
+        refuse_input(r, "0xfd %u is not an instruction of WebAssembly 2.0", number);
+        return;
+    }
+    const vector_code *code = &vector_codes[number];
+    in->code = VECTOR_CODES + number;
+    in->type = v128_type(r->m);
+    if (code->shape >= SHAPE_LOAD)
+        decode_access(r, in, (unsigned)__builtin_ctz(size_of_vector_access(code)));
+    in->index = has_lane_index(code->shape) ? read_byte(r) : 0;
+    expect_lane(r, in->index, V128_SIZE / lane_size(code->from));
+    const span bytes =
+        read_span(r, code->shape == SHAPE_CONSTANT || code->shape == SHAPE_SHUFFLE ? V128_SIZE : 0);
+    for (size_t i = 0; code->shape == SHAPE_SHUFFLE && i < bytes.length; i++)
+        expect_lane(r, (uint8_t)bytes.at[i], 2 * V128_SIZE);
+    in->value.bytes = bytes.at;
+}
+
 bool decode(reader *r, instruction *in)
 {
     r->mark = r->at;
@@ -201,6 +230,9 @@ bool decode(reader *r, instruction *in)
         break;
     case CODE_REF_NULL:
         decode_null(r, in);
+        break;
+    case CODE_VECTOR_PREFIX:
+        decode_vector_instruction(r, in);
         break;
     case CODE_PREFIX:
         in->index = read_u32(r);

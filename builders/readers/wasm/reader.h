@@ -8,6 +8,7 @@
 
 #include "il/module/layout.h"
 #include "ops/wasm/format.h"
+#include "ops/wasm/vector_codes.h"
 
 typedef VEC(const stil_type *) type_list;
 
@@ -100,7 +101,7 @@ stil_node *symbol_at(reader *r, index_space space, uint32_t index);
 
 typedef struct {
     unsigned code;
-    uint32_t index;             /* of a local, a global or a function */
+    uint32_t index;             /* of a local, a global, a function or a lane */
     const stil_type *type;      /* of a constant, a select, a table's elements, or a callee */
     stil_types params, results; /* of a block, loop, if, try_table, call or throw */
     stil_value value;

@@ -81,7 +81,8 @@ static stil_node *read_constant(reader *r, const stil_type *type, stil_value *va
             !stil_annotation(in.attrs[0].symbol, "constant"))
             return refuse_input(r,
                                 "a constant can name only a global that is imported and immutable");
-    } else if (in.code != CODE_REF_NULL && (in.code < CODE_I32_CONST || in.code > CODE_F64_CONST)) {
+    } else if (in.code != CODE_REF_NULL && in.code != VECTOR_CODES + VECTOR_CONST &&
+               (in.code < CODE_I32_CONST || in.code > CODE_F64_CONST)) {
         return refuse_input(r, "expected a constant");
     }
     if (in.type != type)

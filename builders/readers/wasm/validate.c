@@ -202,6 +202,24 @@ static void check_operator(validator *v, const instruction *in)
         push(v, field_type(r, in, op->results[0]));
 }
 
+static void check_vector_instruction(validator *v, const instruction *in)
+{
+    const vector_code *code = &vector_codes[in->code - VECTOR_CODES];
+    const vector_shape shape = (vector_shape)code->shape;
+    if (shape == SHAPE_SHIFT || shape == SHAPE_SPLAT || shape == SHAPE_REPLACE)
+        pop(v, shape == SHAPE_SHIFT ? STIL_I32 : scalar_for_lane(code->from));
+    for (unsigned i = 0; i < num_vectors_taken(shape); i++)
+        pop(v, in->type);
+    if (shape >= SHAPE_LOAD)
+        pop(v, STIL_I32);
+    if (shape == SHAPE_EXTRACT || shape == SHAPE_EXTRACT_UNSIGNED)
+        push(v, scalar_for_lane(code->from));
+    else if (shape == SHAPE_SIGNS || shape == SHAPE_ANY_TRUE || shape == SHAPE_ALL_TRUE)
+        push(v, STIL_I32);
+    else if (shape < SHAPE_STORE_LANE)
+        push(v, in->type);
+}
+
 static void check(validator *v, const instruction *in)
 {
     if (in->code == CODE_IF || in->code == CODE_CALL_INDIRECT ||
@@ -287,7 +305,7 @@ static void check(validator *v, const instruction *in)
         push(v, STIL_I32);
         break;
     default:
-        check_operator(v, in);
+        (in->code < VECTOR_CODES ? check_operator : check_vector_instruction)(v, in);
     }
 }
 

@@ -45,6 +45,10 @@ static bool read_product(const stil_func *f, const node *a, const char *text, in
     const bool is_pointer = text && !is_digit && strcmp(text, "sizeof(void *)") == 0;
     *product = is_digit ? text[0] - '0' : is_pointer ? f->symbol.module->pointer_bits / 8 : 1;
     *var = NULL;
+    if (text && !is_digit && strcmp(text, "stil_size_of_vector") == 0) {
+        *product = type_of(f, a->type ? a : operand(f, a, 1))->size;
+        return true;
+    }
     if (!text || is_digit || is_pointer)
         return text;
     for (;; text++) {

@@ -17,6 +17,7 @@
 /* ---- The condition of a rewrite rule: its clauses, in order ---- */
 
 #define STIL_PP_TRY_SKIP(...)
+#define STIL_PP_TRY_MARK(...)
 #define STIL_PP_TRY_GIVEN(x, text, type, name) \
     STIL_PP_OWN(_TYPE_##type, _C_##type) name; \
     memcpy(&(name), *stil_constants++, sizeof(name));
@@ -39,6 +40,7 @@
 #define STIL_PP_LIST_VALUE(x, text, ...) {STIL_CLAUSE_C, 0, text, NULL, NULL},
 #define STIL_PP_LIST_GUARD(x, text, condition, code) {STIL_CLAUSE_TRAP_IF, code, text, NULL, NULL},
 #define STIL_PP_LIST_NUMBER(x, kind, number) {kind, number, NULL, NULL, NULL},
+#define STIL_PP_LIST_MARK(x, kind) {kind, 0, NULL, NULL, NULL},
 #define STIL_PP_LIST_WORD(x, kind, text) {kind, 0, text, NULL, NULL},
 #define STIL_PP_LIST_NAMED(x, kind, text, number) \
     {kind, STIL_PP_CONSTANT(number), text, NULL, NULL},
@@ -58,6 +60,7 @@
 #define STIL_PP_EXPECT_GUARD(...)
 #define STIL_PP_EXPECT_NUMBER(...)
 #define STIL_PP_EXPECT_WORD(...)
+#define STIL_PP_EXPECT_MARK(...)
 #define STIL_PP_EXPECT_NAMED(...)
 #define STIL_PP_EXPECT_GIVEN(...)
 #define STIL_PP_EXPECT_LET(...)

@@ -42,6 +42,14 @@
 #pragma pop_macro("UNSPECIALIZED")
 #undef OWN_PASSES
 #pragma pop_macro("OWN_PASSES")
+#undef INEXACT
+#pragma pop_macro("INEXACT")
+#undef BEFORE_LOWERING
+#pragma pop_macro("BEFORE_LOWERING")
+#undef DERIVATIVE
+#pragma pop_macro("DERIVATIVE")
+#undef ZEROS_LIKE
+#pragma pop_macro("ZEROS_LIKE")
 #undef GIVEN
 #pragma pop_macro("GIVEN")
 #undef LET

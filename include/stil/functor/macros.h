@@ -169,6 +169,7 @@ extern "C++" long stil_pp_one_byte_for_pointer(...);
 #define STIL_PP_ATTR_string const char *, string, STIL_ATTR_STRING
 #define STIL_PP_ATTR_type const stil_type *, type, STIL_ATTR_TYPE
 #define STIL_PP_ATTR_symbol stil_node *, symbol, STIL_ATTR_SYMBOL
+#define STIL_PP_ATTR_body stil_node *, symbol, STIL_ATTR_BODY
 #define STIL_PP_ATTR_ints stil_ints, ints, STIL_ATTR_INTS
 #define STIL_PP_ATTR_types stil_types, types, STIL_ATTR_TYPES
 #define STIL_PP_ATTR_symbols stil_symbols, symbols, STIL_ATTR_SYMBOLS

@@ -106,7 +106,7 @@
 #define STIL_PP_CHECK_KIND(who, word) \
     STIL_PP_UNLESS(STIL_PP_NOT(STIL_PP_IS_ONE(STIL_PP_CAT(STIL_PP_ATTR_, word))))( \
         who: word is no kind of attribute; \
-        those are int, double, bool, string, type, symbol, ints, types and symbols)
+        those are int, double, bool, string, type, symbol, ints, types, symbols and body)
 
 /* ---- Clauses.  Whatever is not one stands after the tuple of the clause before it. ---- */
 
@@ -155,6 +155,7 @@
 #define STIL_PP_RULE_TAKES_GIVEN ~, 1
 #define STIL_PP_RULE_TAKES_LET ~, 1
 #define STIL_PP_RULE_TAKES_WHEN ~, 1
+#define STIL_PP_RULE_TAKES_MARK ~, 1
 
 /* With several results, C(...) has an expression for each.  With fewer, commas are C's own. */
 #define STIL_PP_CHECK_VALUES(x, n, item) \
@@ -266,6 +267,7 @@
 #define STIL_PP_KNOW_OPERAND(who, n, type, name) STIL_PP_KNOW_RESULT(who, n, type)
 #define STIL_PP_KNOW_SKIP(...)
 #define STIL_PP_KNOW_WHEN(...)
+#define STIL_PP_KNOW_MARK(...)
 #define STIL_PP_KNOW_GIVEN(who, text, type, ...) STIL_PP_KNOW_RESULT(who, ~, type)
 #define STIL_PP_KNOW_LET(who, text, type, ...) STIL_PP_KNOW_RESULT(who, ~, type)
 

@@ -23,6 +23,7 @@
 #define STIL_PP_SIG_cases const STIL_PP_NAME(_switch_case) *, STIL_PP_RAW_CASES
 #define STIL_PP_SIG_name const char *, STIL_PP_OPEN
 #define STIL_PP_SIG_type const stil_type *, STIL_PP_OPEN
+#define STIL_PP_SIG_types const stil_type *const *, STIL_PP_OPEN
 #define STIL_PP_SIG_values const int64_t *, STIL_PP_OPEN
 #define STIL_PP_SIG_binding stil_binding *, STIL_PP_OPEN
 #define STIL_PP_SIG_lasting stil_binding_kind, STIL_PP_OPEN
@@ -226,6 +227,8 @@ STIL_PP_MAKES(stmt,    while,             builder)
 STIL_PP_MAKES(stmt,    switch,            builder, var)
 STIL_PP_MAKES(stmt,    scope,             builder)
 STIL_PP_MAKES(label,   new_label,         builder, name)
+STIL_PP_MAKES(builder, begin_body,        builder, types, size)
+STIL_PP_TELLS(stil_func *, end_body,      builder)
 STIL_PP_TELLS(bool,    finish,            builder)
 STIL_PP_DOES(cursor_at_end, builder, block)
 STIL_PP_DOES(cursor_before, builder, assign)

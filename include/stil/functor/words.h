@@ -38,6 +38,14 @@
 #undef UNSPECIALIZED
 #pragma push_macro("OWN_PASSES")
 #undef OWN_PASSES
+#pragma push_macro("INEXACT")
+#undef INEXACT
+#pragma push_macro("BEFORE_LOWERING")
+#undef BEFORE_LOWERING
+#pragma push_macro("DERIVATIVE")
+#undef DERIVATIVE
+#pragma push_macro("ZEROS_LIKE")
+#undef ZEROS_LIKE
 #pragma push_macro("GIVEN")
 #undef GIVEN
 #pragma push_macro("LET")
@@ -87,6 +95,10 @@
 #define FORM(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _OP_##name)
 #define UNSPECIALIZED(name) , (_NAMED, STIL_CLAUSE_FORM, #name, _TYPE_##name)
 #define OWN_PASSES(function) , (_HOOK, STIL_CLAUSE_PASSES, stil_pass_supplier, function)
+#define BEFORE_LOWERING(function) , (_HOOK, STIL_CLAUSE_PREPARE, stil_pass_supplier, function)
+#define DERIVATIVE(...) , (_WORD, STIL_CLAUSE_DERIVATIVE, #__VA_ARGS__)
+#define ZEROS_LIKE(function) , (_HOOK, STIL_CLAUSE_ZEROS, stil_zeros_maker, function)
+#define INEXACT , (_MARK, STIL_CLAUSE_INEXACT)
 #define GIVEN(type, name) , (_GIVEN, #name, type, name)
 #define LET(type, name, ...) , (_LET, #name, type, name, __VA_ARGS__)
 #define WHEN(...) , (_WHEN, #__VA_ARGS__, __VA_ARGS__)

@@ -14,7 +14,7 @@
 
 static bool is_access(const node *a)
 {
-    return a->kind == NODE_OP && a->op >= wasm_OP_load_i32 && a->op <= wasm_OP_store32_i64;
+    return a->kind == NODE_OP && a->op >= wasm_OP_load_i32 && a->op <= wasm_OP_store_lanes;
 }
 
 /* How far from its address an access ends. */
@@ -23,7 +23,10 @@ static uint64_t extent_of(const node *a)
     static const uint8_t sizes[] = {4, 8, 4, 8, 1, 1, 2, 2, 1, 1, 2, 2, 4, 4, /* loads */
                                     4, 8, 4, 8, 1, 2, 1, 2, 4};
     _Static_assert(sizeof sizes == wasm_OP_store32_i64 - wasm_OP_load_i32 + 1, "as in wasm.def");
-    return (uint32_t)attrs_of(a)[0].integer + (uint64_t)sizes[a->op - wasm_OP_load_i32];
+    const uint64_t size = a->op < wasm_OP_load_lanes
+                              ? sizes[a->op - wasm_OP_load_i32]
+                              : type_of(func_of(a), a->type ? a : operand(func_of(a), a, 1))->size;
+    return (uint32_t)attrs_of(a)[0].integer + size;
 }
 
 /* ---- The memory's address and size ---- */
@@ -171,8 +174,12 @@ void expand_access(instance *in)
     /* `base` has an operator of each of these names. */
     int *opcode = &in->base_opcodes[a->op];
     *opcode = *opcode ? *opcode : stil_find_op(base_il(), op_of(in->func, a)->name);
-    const stil_assign *made =
-        stil_emit(b.raw, *opcode, NULL, (stil_var *[]){place.raw, stil_input(x, 1)}, x->num_inputs);
+    const stil_type *type =
+        a->op == wasm_OP_load_lanes ? type_in_base(in, type_of(in->func, a)) : NULL;
+    const stil_rhs rhs = {STIL_RHS_OP,   *opcode,
+                          NULL,          (stil_var *[]){place.raw, stil_input(x, 1)},
+                          x->num_inputs, .result_types = type ? &type : NULL};
+    const stil_assign *made = stil_emit_rhs(b.raw, &rhs, NULL, 0);
     if (a->type)
         stil_yield(x, stil_result(made, 0));
 }

@@ -8,7 +8,7 @@
 
 base_var address_of_tag(const instance *in, base_builder b, const stil_node *tag)
 {
-    const uint64_t num_words = stil_type_params(tag_signature(tag)).count;
+    const uint64_t num_words = words_in_payload(tag, SIZE_MAX);
     stil_data **object = &facts_of(in, tag)->object;
     if (!*object)
         *object =
@@ -124,14 +124,26 @@ static base_var from_word(base_builder b, const stil_type *type, base_var word)
     }
 }
 
+static const stil_type *two_words(const instance *in)
+{
+    return stil_simd_type(in->m, STIL_TYPE_I64, 2);
+}
+
 static base_var make_exception(const instance *in, base_builder b, const stil_node *tag)
 {
     base_var *words = heap_zeroed(in->heap, in->payload_words + 1, sizeof *words);
     if (!words)
         return (base_var){NULL};
     words[0] = address_of_tag(in, b, tag);
-    for (uint32_t i = 0; i < in->payload_words; i++)
-        words[i + 1] = i < in->x->num_inputs ? to_word(b, input(in, i)) : base_i64(b, 0);
+    for (uint32_t i = 0, filled = 1; filled <= in->payload_words; i++) {
+        const base_var value = i < in->x->num_inputs ? input(in, i) : base_i64(b, 0);
+        const bool is_v128 = stil_type_kind_of(base_type_of(value)) == STIL_TYPE_SIMD;
+        const base_var word =
+            is_v128 ? base_op_reinterpret(b, two_words(in), value) : to_word(b, value);
+        words[filled++] = is_v128 ? base_op_lane(b, 0, word) : word;
+        if (is_v128)
+            words[filled++] = base_op_lane(b, 1, word);
+    }
     const base_var made = base_cons(b, in->exnref, words, in->payload_words + 1);
     heap_free(in->heap, words);
     return made;
@@ -162,9 +174,15 @@ static base_var unpack_exception(const instance *in, base_builder b, int opcode)
     const base_var has_tag = base_op_eq_ptr(b, tag, address_of_tag(in, b, attrs[0].symbol));
     if (opcode == wasm_OP_has_tag)
         return has_tag;
-    const base_var word = base_element(b, input(in, 0), (size_t)attrs[1].integer + 1);
-    return from_word(b, type_in_base(in, stil_type_of(stil_result(in->x->assign, 0))),
-                     base_op_select(b, has_tag, word, base_i64(b, 0)));
+    const stil_type *type = type_in_base(in, stil_type_of(stil_result(in->x->assign, 0)));
+    const bool is_v128 = stil_type_kind_of(type) == STIL_TYPE_SIMD;
+    const size_t first = words_in_payload(attrs[0].symbol, (size_t)attrs[1].integer) + 1;
+    base_var words[2];
+    for (size_t i = 0; i <= is_v128; i++)
+        words[i] =
+            base_op_select(b, has_tag, base_element(b, input(in, 0), first + i), base_i64(b, 0));
+    return is_v128 ? base_op_reinterpret(b, type, base_op_from_lanes(b, two_words(in), words, 2))
+                   : from_word(b, type, words[0]);
 }
 
 void expand_exception_operation(instance *in, int opcode)

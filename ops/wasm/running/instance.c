@@ -14,6 +14,15 @@ bool expect_item(const instance *in, const stil_node *s, const char *kind)
                   stil_name(s), kind);
 }
 
+uint32_t words_in_payload(const stil_node *tag, size_t end)
+{
+    const stil_types payload = stil_type_params(tag_signature(tag));
+    uint32_t count = 0;
+    for (size_t i = 0; i < payload.count && i < end; i++)
+        count += payload.items[i]->kind == STIL_TYPE_SIMD ? 2 : 1;
+    return count;
+}
+
 const stil_type *exnref_in_base(stil_expansion *x)
 {
     instance *in = x->state;
@@ -21,8 +30,8 @@ const stil_type *exnref_in_base(stil_expansion *x)
         return in->exnref;
     in->payload_words = 1;
     EACH_SYMBOL (s, x->source) {
-        const size_t count = stil_type_params(tag_signature(s)).count;
-        in->payload_words = count > in->payload_words ? (uint32_t)count : in->payload_words;
+        const uint32_t count = words_in_payload(s, SIZE_MAX);
+        in->payload_words = count > in->payload_words ? count : in->payload_words;
     }
     const stil_type **parts = heap_zeroed(&x->module->heap, in->payload_words + 1, sizeof *parts);
     for (uint32_t i = 0; parts && i <= in->payload_words; i++)
@@ -174,6 +183,8 @@ base_var load_value(base_builder b, const stil_type *type, base_var address)
         return base_op_load_f32(b, address);
     case STIL_TYPE_F64:
         return base_op_load_f64(b, address);
+    case STIL_TYPE_SIMD:
+        return base_op_load_lanes(b, type, address);
     case STIL_TYPE_TUPLE:
         break;
     default:
@@ -207,6 +218,9 @@ void store_value(base_builder b, base_var address, base_var value)
         break;
     case STIL_TYPE_F64:
         base_op_store_f64(b, address, value);
+        break;
+    case STIL_TYPE_SIMD:
+        base_op_store_lanes(b, address, value);
         break;
     case STIL_TYPE_TUPLE:
         for (uint32_t i = 0; i < type->num_elements; i++)

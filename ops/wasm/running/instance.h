@@ -154,6 +154,9 @@ base_builder begin_own_func(const instance *in, stil_func **made, const symbol *
 base_var load_value(base_builder b, const stil_type *type, base_var address);
 void store_value(base_builder b, base_var address, base_var value);
 
+/* How many the first values of a tag's payload take, up to `end`. */
+uint32_t words_in_payload(const stil_node *tag, size_t end);
+
 /* A return of each result's default. */
 void return_zeros(base_builder b);
 

@@ -19,7 +19,7 @@ static bool expand_type(stil_expansion *x)
 
 static bool expand_value(stil_expansion *x)
 {
-    static const uint64_t zeros[MOST_PARAMS + 1];
+    static const uint64_t zeros[2 * MOST_PARAMS + 1];
     const stil_type_kind kind = x->type->kind;
     if (is_reference(x->type) && *(const uint32_t *)x->value.bytes)
         report(blame_module(x->module), "the only literal of a reference is null");
@@ -48,7 +48,7 @@ static void expand_operation(instance *in, const node *a)
 {
     stil_expansion *x = in->x;
     const base_builder b = {x->builder};
-    if (a->op <= wasm_OP_store32_i64)
+    if (a->op <= wasm_OP_store_lanes)
         expand_access(in);
     else if (a->op == wasm_OP_ref_func)
         stil_yield(x, reference_to(in, b, attrs_of(a)[0].symbol).raw);

@@ -141,22 +141,33 @@ static void write_object(object *o, buffer *out)
 
 /* ---- The two calls ---- */
 
-/* No compiler comes after this one to tidy what a lowering leaves. */
-static bool open_object(object *o, stil_module *module, const stil_object_options *options)
+static bool take_options(machine_job *job, stil_module *module, const stil_object_options *options)
 {
     static const stil_object_options defaults;
-    o->b = (backend){module, .binds_own_calls = true};
     options = options ? options : &defaults;
     if (!stil_ok(module))
         return false;
     if (!LEAVES_RESERVED(options))
         return report(blame_module(module), RESERVED_IS_SET(stil_object_options));
-    if (!choose_processor(&o->job, module, options->target, options->cpu) ||
-        !open_backend(&o->b, module, machine_goal, 0) || !check_passing(&o->b, "native code") ||
-        !check_border_types(&o->b, "native code"))
+    return choose_processor(job, module, options->target, options->cpu);
+}
+
+bool stil_set_target(stil_module *module, const stil_object_options *options)
+{
+    machine_job job = {0};
+    if (take_options(&job, module, options))
+        stil_annotate(module, UNIT_ANNOTATION, job.vectors.unit->name);
+    return stil_ok(module);
+}
+
+static bool open_object(object *o, stil_module *module, const stil_object_options *options)
+{
+    o->b = (backend){module, .binds_own_calls = true, &o->job.vectors, .optimizes = true};
+    if (!take_options(&o->job, module, options) || !open_backend(&o->b, module, machine_goal, 0) ||
+        !check_passing(&o->b, "native code") || !check_border_types(&o->b, "native code"))
         return false;
     o->job.m = o->b.m;
-    return module->il == base_il() || stil_optimize(o->b.m, NULL);
+    return true;
 }
 
 static bool has_room_for_data(object *o)
@@ -189,6 +200,8 @@ bool stil_list_machine_code(stil_module *module, const stil_object_options *opti
     /* What goes wrong is a diagnostic of this copy. */
     stil_module *copy = ensure_sound(module) && is_plain_ssa(module) ? borrow_copy(module)
                                                                      : stil_translate(module, NULL);
+    if (copy)
+        copy->awaits_target = module->awaits_target;
     if (open_object(&o, copy, options))
         list_machine_module(&o.job, take, user);
     const bool is_listed = stil_ok(o.b.m);

@@ -36,8 +36,11 @@ static inline void put_modrm(assembler *as, uint8_t *at, unsigned opcode, unsign
         *at = (uint8_t)(0xc0 | reg | base);
         as->at = at + 1;
     } else if (rm.kind == IN_MEMORY) {
+        /* EVEX would multiply a displacement of one byte. */
+        const unsigned has_displacement = (rm.displacement != 0) | (base == NO_BASE);
         const unsigned mode =
-            (unsigned)((rm.displacement != 0) | (base == NO_BASE)) + !fits_a_byte(rm.displacement);
+            has_displacement +
+            (has_displacement & (!fits_a_byte(rm.displacement) | ((opcode & ONLY_EVEX) != 0)));
         const bool has_sib = (rm.index != NO_REG) | (base == HAS_SIB);
         at[0] = (uint8_t)(mode << 6 | reg | (has_sib ? HAS_SIB : base));
         at[1] = (uint8_t)((unsigned)rm.scale << 6 | (rm.index & 7U) << 3 | base);
@@ -55,8 +58,20 @@ static unsigned high_bits(unsigned reg, rm_operand rm)
     return (reg & 8) >> 1 | (rm.index & 8U) >> 2 | (rm.base & 8U) >> 3;
 }
 
+/* Where the upper halves of registers are in use, the older forms would have to wait for them. What
+ * only moves or compares has no first operand. */
+static void put_scalar_as_vex(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
+{
+    static const uint8_t moves[] = {0x10, 0x11, 0x28, 0x2c, 0x2e, 0x6e, 0x7e};
+    put_vex(as, opcode, reg, memchr(moves, (uint8_t)opcode, sizeof moves) ? 0 : reg, rm);
+}
+
 void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm)
 {
+    if ((reg | rm.base) >= XMM0 && as->mf && as->mf->widest_value > 16) {
+        put_scalar_as_vex(as, opcode, reg, rm);
+        return;
+    }
     static const uint8_t prefixes[] = {0, 0x66, 0xf3, 0xf2}, escapes[] = {0, 0, 0x38, 0x3a};
     const unsigned escape = opcode / ESCAPE % 4;
     unsigned rex = (opcode & WIDE ? 8 : 0) | high_bits(reg, rm);
@@ -79,11 +94,31 @@ void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm
 
 void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_operand rm)
 {
-    put_byte(as, 0xc4);
-    put_byte(as, (~high_bits(reg, rm) & 7) << 5 | opcode / ESCAPE % 4);
-    put_byte(as, (opcode & WIDE ? 0x80 : 0) | (~other & 15) << 3 | opcode / PREFIX_66 % 4);
+    const unsigned high = high_bits(reg, rm), escape = opcode / ESCAPE % 4;
+    const unsigned last =
+        (~other & 15) << 3 | (opcode & OF_32_BYTES ? 4 : 0) | opcode / PREFIX_66 % 4;
+    if (escape == 1 && !(high & 3) && !(opcode & WIDE))
+        put_bytes(as, 0xc5 | (high ? last : last | 0x80) << 8, 2);
+    else
+        put_bytes(as,
+                  0xc4 | ((~high & 7) << 5 | escape) << 8 |
+                      (opcode & WIDE ? last | 0x80 : last) << 16,
+                  3);
     put_byte(as, opcode);
     put_modrm(as, as->at, opcode, reg, rm);
+}
+
+void put_evex(assembler *as, unsigned opcode, unsigned size, unsigned reg, unsigned other,
+              rm_operand rm)
+{
+    put_byte(as, 0x62);
+    put_byte(as, (~high_bits(reg, rm) & 7) << 5 | 0x10 | opcode / ESCAPE % 4);
+    put_byte(as, (opcode & (WIDE | WIDE_IN_EVEX) ? 0x80 : 0) | (~other & 15) << 3 | 4 |
+                     opcode / PREFIX_66 % 4);
+    put_byte(as, (opcode & ZEROES_REST ? 0x80 : 0) | size / 32 << 5 | 8 |
+                     (opcode & UNDER_MASK ? 1 : 0));
+    put_byte(as, opcode);
+    put_modrm(as, as->at, opcode | ONLY_EVEX, reg, rm);
 }
 
 void put_arithmetic(assembler *as, unsigned extension, unsigned size, rm_operand rm,

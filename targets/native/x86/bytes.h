@@ -44,7 +44,12 @@ enum {
     THEN_1 = 1 << 14, /* an immediate of so many bytes follows, which a distance must allow for */
     THEN_2 = 2 << 14,
     THEN_4 = 4 << 14,
-    BY_THREAD = 1 << 17 /* for an operand IN_THREAD */
+    BY_THREAD = 1 << 17,   /* for an operand IN_THREAD */
+    OF_32_BYTES = 1 << 18, /* VEX.L */
+    ONLY_EVEX = 1 << 19,
+    WIDE_IN_EVEX = 1 << 20,
+    UNDER_MASK = 1 << 21, /* k1 says which lanes it writes, */
+    ZEROES_REST = 1 << 22 /* and the others do not stay */
 };
 
 static inline unsigned wide_if(unsigned size)
@@ -63,6 +68,10 @@ void put_instruction(assembler *as, unsigned opcode, unsigned reg, rm_operand rm
 
 /* The same in the VEX form, which has one register more. */
 void put_vex(assembler *as, unsigned opcode, unsigned reg, unsigned other, rm_operand rm);
+
+/* And in the EVEX form, which may work on 64 bytes. */
+void put_evex(assembler *as, unsigned opcode, unsigned size, unsigned reg, unsigned other,
+              rm_operand rm);
 
 /* add, or, and, sub, xor or cmp, by the extension of its opcode. */
 enum { AS_ADD, AS_OR, AS_AND = 4, AS_SUB, AS_XOR, AS_CMP };

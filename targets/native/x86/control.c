@@ -3,7 +3,7 @@
  * There is no frame pointer.  From the stack pointer up lie the arguments for calls, the slots and
  * the other areas, the saved registers, and the return address.
  */
-#include "targets/native/x86/bytes.h"
+#include "targets/native/x86/vectors/vectors.h"
 
 enum { PAGE = 4096, PUSH = 0x50, POP = 0x58, LEA = 0x8d | WIDE, INDIRECT_GROUP = 0xff };
 
@@ -33,6 +33,7 @@ static void put_call(assembler *as, uint32_t number)
 
 static void call_trap_routine(assembler *as, stil_trap_code trap)
 {
+    clear_upper_halves(as);
     put_number(as, RDI, trap, false);
     put_call(as, trap_symbol(as->mf->job));
     put_byte(as, 0xcc); /* so that the return address still lies in the function */
@@ -121,8 +122,7 @@ void encode_x86_entry(assembler *as)
         end_skip(as, fits);
     }
     uint32_t pushed = 8;
-    EACH_REG(reg, saved_regs(as))
-    {
+    EACH_REG (reg, saved_regs(as)) {
         put_push_or_pop(as, PUSH, reg);
         note_frame(as, RSP, pushed += 8);
         if (mf->job->wants_unwinding)
@@ -234,6 +234,7 @@ void encode_control(assembler *as, const instruction *in)
         place_label(as, back);
         break;
     case M_CALL:
+        clear_upper_halves(as);
         if (in->variant)
             put_number(as, RAX, in->variant - 1U, false);
         if (in->immediate < 0)
@@ -242,6 +243,7 @@ void encode_control(assembler *as, const instruction *in)
             put_call(as, (uint32_t)in->immediate);
         break;
     case M_RETURN:
+        clear_upper_halves(as);
         encode_return(as);
         break;
     case M_SWITCH:
@@ -280,19 +282,21 @@ static void put_routine_address(assembler *as, const void *routine, engine_routi
     put_number(as, RAX, address, false);
 }
 
-static void move_volatile_regs(assembler *as, bool are_saved)
+static void move_volatile_regs(assembler *as, bool are_saved, unsigned vector_size)
 {
     int32_t offset = 0;
-    EACH_REG(reg, (x86_64.usable[GENERAL] | x86_64.usable[FLOATING]) & ~x86_64.preserved)
-    {
-        const unsigned opcode = reg < XMM0 ? (are_saved ? 0x89 : 0x8b) | WIDE
-                                           : (are_saved ? 0x11 : 0x10) | ESCAPE | PREFIX_F2;
-        put_instruction(as, opcode, reg, in_memory(RBP, offset -= 8));
+    EACH_REG (reg, (x86_64.usable[GENERAL] | x86_64.usable[FLOATING]) & ~x86_64.preserved) {
+        if (reg < XMM0)
+            put_instruction(as, (are_saved ? 0x89 : 0x8b) | WIDE, reg, in_memory(RBP, offset -= 8));
+        else
+            move_vector(as, vector_size, reg, in_memory(RBP, offset -= (int32_t)vector_size),
+                        are_saved);
     }
 }
 
-size_t write_x86_routines(uint8_t *to, engine_routines routines)
+size_t write_x86_routines(uint8_t *to, engine_routines routines, unsigned features)
 {
+    const unsigned vector_size = x86_vector_target(features).bytes;
     assembler writer = {0}, *as = &writer;
     as->at = to;
     put_register_move(as, RSI, RDI);
@@ -303,14 +307,14 @@ size_t write_x86_routines(uint8_t *to, engine_routines routines)
     const size_t second = (size_t)(as->at - to);
     put_push_or_pop(as, PUSH, RBP);
     put_register_move(as, RBP, RSP);
-    put_arithmetic(as, AS_SUB, 8, in_register(RSP), 8 * MAX_REGS);
+    put_arithmetic(as, AS_SUB, 8, in_register(RSP), MAX_REGS / 2 * (8 + WIDEST_VECTOR));
     put_arithmetic(as, AS_AND, 8, in_register(RSP), -16);
-    move_volatile_regs(as, true);
+    move_volatile_regs(as, true, vector_size);
     put_register_move(as, RSI, R11);
     put_instruction(as, 0x8b | WIDE, RDX, in_memory(RBP, 8));
     put_routine_address(as, &routines.attend, routines);
     put_instruction(as, INDIRECT_GROUP, 2, in_register(RAX));
-    move_volatile_regs(as, false);
+    move_volatile_regs(as, false, vector_size);
     put_bytes(as, 0xc3c9, 2); /* leave; ret */
     return second;
 }

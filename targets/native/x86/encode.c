@@ -1,6 +1,6 @@
 /* encode.c - the bytes of moves, and of each instruction that stays within its block.  Sequences
  * may use r11 and xmm15, which hold nothing from one instruction to the next. */
-#include "targets/native/x86/bytes.h"
+#include "targets/native/x86/vectors/vectors.h"
 
 enum {
     MOV = 0x8b,
@@ -39,10 +39,24 @@ static rm_operand operand_b(assembler *as, const instruction *in)
 
 /* ---- Moves ---- */
 
+static void fetch_vector(assembler *as, unsigned reg, vreg v, unsigned from)
+{
+    static const vector_bytes zeros;
+    const machine_value *value = value_numbered(as->mf, v);
+    if (from == AT_HOME && value->kind == VALUE_CONSTANT &&
+        memcmp(&as->mf->vectors.at[value->bits], &zeros, sizeof zeros) == 0)
+        put_instruction(as, XORPS, reg, in_register(reg));
+    else if (from != reg)
+        move_vector(as, value->size, reg, from == AT_HOME ? memory_of(as, v) : in_register(from),
+                    false);
+}
+
 static void fetch(assembler *as, unsigned reg, vreg v, unsigned from, bool keeps_flags)
 {
     const machine_value *value = value_numbered(as->mf, v);
-    if (from != AT_HOME)
+    if (value->size)
+        fetch_vector(as, reg, v, from);
+    else if (from != AT_HOME)
         put_register_move(as, reg, from);
     else if (value->kind == VALUE_CONSTANT && reg < XMM0)
         put_number(as, reg, value->bits, keeps_flags);
@@ -69,6 +83,10 @@ static void store_immediate(assembler *as, unsigned size, rm_operand to, int32_t
 
 static void store_register(assembler *as, unsigned size, rm_operand to, unsigned reg)
 {
+    if (reg >= XMM0 && size != 4 && size != 8) {
+        move_vector(as, size, reg, to, true);
+        return;
+    }
     put_instruction(as,
                     reg >= XMM0 ? MOVS_TO_MEMORY | scalar_prefix(size)
                     : size == 1 ? 0x88 | BYTE_REGS
@@ -76,21 +94,36 @@ static void store_register(assembler *as, unsigned size, rm_operand to, unsigned
                     reg, to);
 }
 
-/* From memory to memory goes by xmm15, since r11 may hold a value that breaks a circle of moves. */
+static void copy_by_words(assembler *as, const machine_move *move)
+{
+    rm_operand from = memory_of(as, move->value), to = memory_of(as, move->owner);
+    for (int done = 0; done == 0 || done < value_numbered(as->mf, move->value)->size; done += 8) {
+        put_instruction(as, MOV | WIDE, R11, from);
+        put_instruction(as, MOV_TO_MEMORY | WIDE, R11, to);
+        from.displacement += 8;
+        to.displacement += 8;
+    }
+}
+
+/* From memory to memory goes by xmm15 or by r11.  One of them may hold a value that breaks a circle
+ * of moves. */
 void encode_x86_move(assembler *as, const machine_move *move, bool keeps_flags)
 {
     const machine_value *value = value_numbered(as->mf, move->value);
+    as->holds_vector = move->to == XMM15 || (as->holds_vector && move->from != XMM15);
     if (move->to != AT_HOME) {
         fetch(as, move->to, move->value, move->from, keeps_flags);
-    } else if (move->from == AT_HOME && value->kind == VALUE_CONSTANT &&
+    } else if (move->from == AT_HOME && as->holds_vector && value->kind <= VALUE_CONSTANT) {
+        copy_by_words(as, move);
+    } else if (move->from == AT_HOME && value->kind == VALUE_CONSTANT && !value->size &&
                (int64_t)value->bits == (int32_t)value->bits) {
         store_immediate(as, 8, memory_of(as, move->owner), (int32_t)value->bits);
     } else {
-        const unsigned reg = move->from != AT_HOME           ? move->from
-                             : value->kind <= VALUE_ARGUMENT ? XMM15
-                                                             : R11;
+        const unsigned reg = move->from != AT_HOME                          ? move->from
+                             : value->kind <= VALUE_ARGUMENT || value->size ? XMM15
+                                                                            : R11;
         fetch(as, reg, move->value, move->from, keeps_flags);
-        store_register(as, 8, memory_of(as, move->owner), reg);
+        store_register(as, value->size ? value->size : 8, memory_of(as, move->owner), reg);
     }
 }
 
@@ -108,6 +141,10 @@ static void encode_load(assembler *as, const instruction *in)
     const unsigned reg = in->regs[RESULT], wide = in->variant == SIGNED_TO_64 ? WIDE : 0;
     const rm_operand from = operand_b(as, in);
     unsigned opcode = MOV | wide_if(in->size);
+    if (reg >= XMM0 && in->size != 4 && in->size != 8) {
+        move_vector(as, in->size, reg, from, false);
+        return;
+    }
     if (reg >= XMM0)
         opcode = MOVS | scalar_prefix(in->size);
     else if (in->size < 4)
@@ -345,6 +382,12 @@ void encode_x86(assembler *as, const instruction *in)
         else
             store_immediate(as, in->size, operand_b(as, in), in->immediate);
         break;
+    case X_ADD_TO:
+        if (in->values[A])
+            put_instruction(as, 0x01 | wide, in->regs[A], operand_b(as, in));
+        else
+            put_arithmetic(as, extensions[0], in->size, operand_b(as, in), in->immediate);
+        break;
     case M_ADDRESS:
         put_instruction(as, LEA | wide, reg, operand_b(as, in));
         break;
@@ -390,6 +433,15 @@ void encode_x86(assembler *as, const instruction *in)
     case X_LZCNT:
     case X_POPCNT:
         put_instruction(as, counts[in->op - X_BSF] | ESCAPE | wide, reg, operand_b(as, in));
+        break;
+    case X_VECTOR_INTO_A:
+    case X_VECTOR_IN_PLACE:
+    case X_VECTOR_COMMUTING:
+        begin_with_a(as, in);
+        /* fall through */
+    case X_VECTOR:
+    case X_VECTOR_OF_REGS:
+        encode_vector(as, in, operand_b(as, in));
         break;
     case X_SET:
         put_instruction(as, (0x90U | in->variant) | ESCAPE | BYTE_REGS, 0, in_register(reg));

@@ -167,23 +167,38 @@ static void select_load(selector *s, const node *a, pattern p)
     put(s, WITH(X_SET, IF_NOT_EQUAL), 4, result_of(s, a), 0, (x86_operand){0});
 }
 
-static void store_number(selector *s, unsigned size, int64_t number, x86_operand to)
+static void store_number(selector *s, unsigned op, unsigned size, int64_t number, x86_operand to)
 {
     const x86_operand value = number_operand(s, size < 8 ? 4 : 8, number);
-    put(s, M_STORE, size, 0, value.base, to);
+    put(s, op, size, 0, value.base, to);
     if (value.form == FORM_IMMEDIATE)
         last_emitted(s)->immediate = value.number;
 }
 
+/* What a store adds to the integer that has been there, or NULL. */
+static const node *term_added_by(const selector *s, const node *store)
+{
+    const node *sum = second_of(s, store);
+    if (!(is_op(store, STOCK_store_i32) || is_op(store, STOCK_store_i64)) ||
+        role_of(s->f, sum) != STIL_ROLE_ADD || sum->uses > 1)
+        return NULL;
+    for (size_t i = 0; i < 2; i++)
+        if (is_foldable_load(s, operand(s->f, sum, i)) &&
+            first_of(s, operand(s->f, sum, i)) == first_of(s, store))
+            return operand(s->f, sum, 1 - i);
+    return NULL;
+}
+
 static void select_store(selector *s, const node *a, pattern p)
 {
-    const node *value = second_of(s, a);
-    const unsigned size = p.size ? p.size : size_of_type(value->type);
+    const node *term = term_added_by(s, a), *value = term ? term : second_of(s, a);
+    const unsigned size = p.size ? p.size : size_of_type(value->type),
+                   op = term ? X_ADD_TO : M_STORE;
     const x86_operand to = address_operand(s, first_of(s, a));
     if (value->kind == NODE_LITERAL)
-        store_number(s, size, (int64_t)value->bits, to);
+        store_number(s, op, size, (int64_t)value->bits, to);
     else
-        put(s, M_STORE, size, 0, use(s, value), to);
+        put(s, op, size, 0, use(s, value), to);
 }
 
 enum { MOST_PIECES = 8 };
@@ -234,7 +249,7 @@ static void select_fill(selector *s, const node *a, pattern p)
     }
     const x86_operand to = address_operand(s, first_of(s, a));
     for (unsigned i = 0; i * size < total; i++)
-        store_number(s, size, (int64_t)((byte->bits & 0xff) * (UINT64_MAX / 0xff)),
+        store_number(s, M_STORE, size, (int64_t)((byte->bits & 0xff) * (UINT64_MAX / 0xff)),
                      piece_at(to, total, size, i));
 }
 

@@ -4,7 +4,7 @@
 #include <sys/platform/x86.h>
 #endif
 
-#include "targets/native/x86/bytes.h"
+#include "targets/native/x86/vectors/vectors.h"
 
 enum {
     READS_B = B_MAY_BE_AT_HOME,
@@ -71,7 +71,13 @@ static const machine_op ops[NUM_X86_OPS] = {
     [X_FEQUAL] = {"fequal", .traits = READS_B},
     [X_TO_FLOAT] = {"tofloat", .traits = READS_B},
     [X_TRUNCATE] = {"truncate", .traits = READS_B},
-    [X_MOVE_BITS] = {"bits", .traits = READS_B}};
+    [X_MOVE_BITS] = {"bits", .traits = READS_B},
+    [X_ADD_TO] = {.name = "addto"},
+    [X_VECTOR] = {"v", .traits = READS_B},
+    [X_VECTOR_OF_REGS] = {.name = "v"},
+    [X_VECTOR_INTO_A] = {"v", .traits = BINARY},
+    [X_VECTOR_IN_PLACE] = {"v", .traits = OVERWRITES_A},
+    [X_VECTOR_COMMUTING] = {"v", .traits = OVERWRITES_A | COMMUTES}};
 
 static const char *const reg_names[] = {
     "rax",  "rcx",  "rdx",  "rbx",  "rsp",   "rbp",   "rsi",   "rdi",   "r8",    "r9",   "r10",
@@ -84,6 +90,8 @@ static const char *describe_variant(const instruction *in)
                                              "s", "ns", "p", "np", "l", "ge", "le", "g"};
     static const char *const shifts[] = {"rol", "ror", "", "", "shl", "shr", "", "sar"};
     static const char *const extensions[] = {"", "sx32", "sx64"};
+    if (in->op >= X_VECTOR)
+        return vector_encodings[in->variant].name;
     if (ops[in->op].traits & READS_FLAGS)
         return conditions[in->variant];
     if (in->op >= X_SHIFT && in->op <= X_SHIFTX)
@@ -102,7 +110,14 @@ static bool find_own_features(unsigned *features)
     *features =
         (CPU_FEATURE_ACTIVE(BMI1) ? HAS_BMI1 : 0U) | (CPU_FEATURE_ACTIVE(BMI2) ? HAS_BMI2 : 0U) |
         (CPU_FEATURE_ACTIVE(LZCNT) ? HAS_LZCNT : 0U) | (CPU_FEATURE_ACTIVE(FMA) ? HAS_FMA : 0U);
-    return CPU_FEATURE_ACTIVE(SSE4_1) && CPU_FEATURE_ACTIVE(POPCNT);
+    if (CPU_FEATURE_ACTIVE(AVX2) && CPU_FEATURE_ACTIVE(FMA))
+        *features |= HAS_AVX2;
+    /* The processors that lack VBMI slow down for vectors of 64 bytes. */
+    /* Every processor with these has AVX512VL too.  glibc's test for that overflows an int. */
+    if ((*features & HAS_AVX2) && CPU_FEATURE_ACTIVE(AVX512BW) && CPU_FEATURE_ACTIVE(AVX512DQ) &&
+        CPU_FEATURE_ACTIVE(AVX512_VBMI))
+        *features |= HAS_AVX512;
+    return CPU_FEATURE_ACTIVE(SSE4_2) && CPU_FEATURE_ACTIVE(POPCNT);
 #else
     *features = 0;
     return false;
@@ -113,8 +128,11 @@ static bool find_features(const char *cpu, unsigned *features)
 {
     if (strcmp(cpu, "native") == 0)
         return find_own_features(features);
-    const bool is_newer = strcmp(cpu, "x86-64-v3") == 0 || strcmp(cpu, "x86-64-v4") == 0;
-    *features = is_newer ? HAS_BMI1 | HAS_BMI2 | HAS_LZCNT | HAS_FMA : 0;
+    const bool is_newest = strcmp(cpu, "icelake") == 0;
+    const bool is_newer =
+        is_newest || strcmp(cpu, "x86-64-v3") == 0 || strcmp(cpu, "x86-64-v4") == 0;
+    *features = (is_newer ? HAS_BMI1 | HAS_BMI2 | HAS_LZCNT | HAS_FMA | HAS_AVX2 : 0U) |
+                (is_newest ? HAS_AVX512 : 0U);
     return is_newer || strcmp(cpu, "x86-64-v2") == 0;
 }
 
@@ -127,6 +145,7 @@ const processor x86_64 = {
     .usable = {0xffff & ~(1 << RSP | 1 << R11), 0x7fffU << XMM0},
     .preserved = 1 << RBX | 1 << RBP | 1 << R12 | 1 << R13 | 1 << R14 | 1 << R15,
     .scratch = R11,
+    .vector_scratch = XMM15,
     .argument_regs = {(const uint8_t[]){RDI, RSI, RDX, RCX, R8, R9},
                       (const uint8_t[]){XMM0, XMM0 + 1, XMM0 + 2, XMM0 + 3, XMM0 + 4, XMM0 + 5,
                                         XMM0 + 6, XMM0 + 7}},
@@ -135,9 +154,11 @@ const processor x86_64 = {
 
     .find_features = find_features,
     .oldest_model = "x86-64-v2",
-    .known_models = "x86-64-v2, x86-64-v3, x86-64-v4 and native",
+    .known_models = "x86-64-v2, x86-64-v3, x86-64-v4, icelake and native",
 
     .select_operation = select_x86_operation,
+    .vectors_for = x86_vector_target,
+    .select_vector_operation = select_x86_vector_operation,
     .select_test = select_x86_test,
     .select_test_for_zero = select_x86_test_for_zero,
     .is_cheap = is_cheap_on_x86,

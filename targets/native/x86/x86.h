@@ -45,7 +45,8 @@ enum {
 };
 
 /* Beyond x86-64-v2. */
-enum { HAS_BMI1 = 1, HAS_BMI2 = 2, HAS_LZCNT = 4, HAS_FMA = 8 };
+enum { HAS_BMI1 = 1, HAS_BMI2 = 2, HAS_LZCNT = 4, HAS_FMA = 8, HAS_AVX2 = 16 };
+enum { HAS_AVX512 = 32 }; /* with its parts BW, DQ, VL and VBMI */
 
 /* Unless it says otherwise, each is "result = A op B" or "result = op B". */
 enum {
@@ -93,6 +94,12 @@ enum {
     X_TO_FLOAT, /* for these two, the variant is the size of the integer */
     X_TRUNCATE,
     X_MOVE_BITS, /* from one class of registers to the other */
+    X_ADD_TO,    /* as M_STORE, but it adds */
+    X_VECTOR,    /* see vectors/vectors.h; the rest differ only in what the allocator must know */
+    X_VECTOR_OF_REGS,
+    X_VECTOR_INTO_A,
+    X_VECTOR_IN_PLACE,
+    X_VECTOR_COMMUTING,
     NUM_X86_OPS
 };
 
@@ -174,6 +181,6 @@ void encode_x86_move(assembler *as, const machine_move *move, bool keeps_flags);
 void encode_x86_entry(assembler *as);
 void encode_control(assembler *as, const instruction *in);
 void encode_x86_stubs(assembler *as);
-size_t write_x86_routines(uint8_t *to, engine_routines routines);
+size_t write_x86_routines(uint8_t *to, engine_routines routines, unsigned features);
 
 #endif

@@ -134,3 +134,28 @@
 
 (assert_return (invoke $even "even" (i64.const 1000001) (f64.const 0)) (i32.const 0) (f64.const 500000))
 (assert_trap (invoke "wrong_type") "indirect call type mismatch")
+
+;; ---- A v128 wherever a value can be ----
+
+(module
+  (global $g (export "g") (mut v128) (v128.const i32x4 1 2 3 4))
+  (tag $t (param i32 v128 f32))
+  (type $binary (func (param v128 v128) (result v128)))
+  (table funcref (elem $add))
+  (func $add (type $binary) (i16x8.add (local.get 0) (local.get 1)))
+  (func $throw (param v128) (throw $t (i32.const 5) (local.get 0) (f32.const 2)))
+  (func (export "caught") (param v128) (result i32 v128 f32)
+    (block $h (result i32 v128 f32) (try_table (catch $t $h) (call $throw (local.get 0))) (unreachable)))
+  (func (export "tail") (param v128) (result v128)
+    (return_call_indirect (type $binary) (local.get 0) (global.get $g) (i32.const 0)))
+  (func (export "doubled") (param $n i32) (result v128) (local $zeros v128)
+    (global.get $g)
+    (loop $again (param v128) (result v128)
+      (i64x2.shl (i32.const 1))
+      (br_if $again (local.tee $n (i32.sub (local.get $n) (i32.const 1)))))
+    (global.set $g)
+    (select (global.get $g) (local.get $zeros) (i32.eqz (local.get $n)))))
+
+(assert_return (invoke "caught" (v128.const i64x2 -7 9)) (i32.const 5) (v128.const i64x2 -7 9) (f32.const 2))
+(assert_return (invoke "tail" (v128.const i32x4 0xffff 0 0 10)) (v128.const i32x4 0 2 3 14))
+(assert_return (invoke "doubled" (i32.const 3)) (v128.const i32x4 8 16 24 32))

@@ -120,11 +120,13 @@ static base_var word_of(base_builder b, base_var value)
 static int op_for(const char *stem, const stil_type *type)
 {
     char name[32];
-    snprintf(name, sizeof name, "%s_%s", stem, stil_type_name(type));
+    snprintf(name, sizeof name, "%s_%s", stem,
+             stil_type_num_lanes(type) ? "lanes" : stil_type_name(type));
     return stil_find_op(base_il(), name);
 }
 
-/* It takes the arguments from an array of words, and leaves the results there. */
+/* It takes the arguments from an array that has two words for each, and leaves the results there.
+ */
 static void add_caller(stil_module *m, stil_func *f)
 {
     const stil_type *pointer = STIL_PTR;
@@ -135,15 +137,16 @@ static void add_caller(stil_module *m, stil_func *f)
     base_var args[MOST_VALUES];
     for (size_t i = 0; i < stil_num_params(f); i++) {
         const stil_type *type = stil_type_of(stil_param(f, i));
-        base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 8 * (int64_t)i));
-        args[i].raw =
-            op_for("load", type) < 0
-                ? stil_default_value(caller.raw, type)
-                : stil_result(stil_emit(b.raw, op_for("load", type), NULL, &at.raw, 1), 0);
+        base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 16 * (int64_t)i));
+        const stil_rhs load = {STIL_RHS_OP, op_for("load", type), NULL, &at.raw,
+                               1,           .result_types = &type};
+        args[i].raw = op_for("load", type) < 0
+                          ? stil_default_value(caller.raw, type)
+                          : stil_result(stil_emit_rhs(b.raw, &load, NULL, 0), 0);
     }
     const base_assign call = base_call(b, (base_func){f}, args, stil_num_params(f));
     for (size_t i = 0; i < stil_num_results(call.raw); i++) {
-        const base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 8 * (int64_t)i));
+        const base_var at = base_op_add_ptr(b, base_param(caller, 0), base_i64(b, 16 * (int64_t)i));
         const base_var word = word_of(b, base_result(call, i));
         stil_emit(b.raw, op_for("store", base_type_of(word)), NULL,
                   (stil_var *[]){at.raw, word.raw}, 2);
@@ -299,37 +302,71 @@ static instance *instance_for(const char *name)
 }
 
 /* A reference of the host's is its number and 1. */
-static uint64_t word_for(const json_t *value)
+static uint64_t word_for(const char *type, const char *text)
 {
-    const char *text = text_in(value, "value");
-    return is_same(text, "null")
-               ? 0
-               : strtoull(text, NULL, 10) + is_same(text_in(value, "type"), "externref");
+    return is_same(text, "null") ? 0 : strtoull(text, NULL, 10) + is_same(type, "externref");
 }
 
-static bool is_expected(const json_t *value, uint64_t word)
+/* Any value but a v128 is one lane. */
+typedef struct {
+    const char *type, *texts[16];
+    size_t count, size;
+} lanes;
+
+static lanes lanes_of(const json_t *value)
 {
-    const char *text = text_in(value, "value"), *type = text_in(value, "type");
+    const json_t *texts = json_object_get(value, "value");
+    const char *type = text_in(value, json_is_array(texts) ? "lane_type" : "type");
+    lanes all = {type, {json_string_value(texts)}, 1, strstr(type, "32") ? 4 : 8};
+    if (json_is_array(texts)) {
+        all.count = json_array_size(texts);
+        all.size = 16 / all.count;
+    }
+    for (size_t i = 0; i < json_array_size(texts); i++)
+        all.texts[i] = json_string_value(json_array_get(texts, i));
+    return all;
+}
+
+static bool is_expected_lane(const char *type, const char *text, uint64_t word)
+{
     const bool is_narrow = strstr(type, "32");
-    word = is_narrow ? (uint32_t)word : word;
     if (!text || (is_same(type, "funcref") && !is_same(text, "null")))
         return word != 0;
     const uint64_t quiet = is_narrow ? 0x7fc00000 : UINT64_C(0x7ff8) << 48;
     const uint64_t magnitude = word & (is_narrow ? INT32_MAX : INT64_MAX);
     return is_same(text, "nan:canonical")    ? magnitude == quiet
            : is_same(text, "nan:arithmetic") ? (magnitude & quiet) == quiet
-                                             : word == word_for(value);
+                                             : word == word_for(type, text);
+}
+
+static bool is_expected(const json_t *value, const char *bytes)
+{
+    const lanes all = lanes_of(value);
+    for (size_t i = 0; i < all.count; i++) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + i * all.size, all.size);
+        if (!is_expected_lane(all.type, all.texts[i], word))
+            return false;
+    }
+    return true;
+}
+
+static void write_value(const json_t *value, char *bytes)
+{
+    const lanes all = lanes_of(value);
+    for (size_t i = 0; i < all.count; i++)
+        memcpy(bytes + i * all.size, &(uint64_t){word_for(all.type, all.texts[i])}, all.size);
 }
 
 typedef struct {
     stil_c_func caller;
-    uint64_t words[MOST_VALUES];
+    char values[MOST_VALUES][16];
 } invocation;
 
 static void invoke(void *user)
 {
     invocation *call = user;
-    ((void (*)(uint64_t *))call->caller)(call->words);
+    ((void (*)(void *))call->caller)(call->values);
 }
 
 /* A zero byte in a name is two others in the IL. */
@@ -354,17 +391,18 @@ static stil_trap_code perform(const json_t *command, bool checks_results)
     const instance *in = instance_for(text_in(action, "module"));
     const char *name = field_of(action);
     invocation call = {stil_code_func(in->code, caller_name(lowered_export(in, "wasm_", name))),
-                       {0}};
+                       {{0}}};
     if (!source_export(in, name) || !call.caller)
         return STIL_TRAP_USER;
     for (size_t i = 0; i < json_array_size(args); i++)
-        call.words[i] = word_for(json_array_get(args, i));
+        write_value(json_array_get(args, i), call.values[i]);
     const stil_trap_code trap = stil_guard(invoke, &call, NULL);
     if (is_same(text_in(action, "type"), "get"))
-        memcpy(call.words, address_of_export(in, "wasm_", name),
-               strstr(text_in(json_array_get(expected, 0), "type"), "32") ? 4 : 8);
+        memcpy(call.values, address_of_export(in, "wasm_", name),
+               lanes_of(json_array_get(expected, 0)).count *
+                   lanes_of(json_array_get(expected, 0)).size);
     for (size_t i = 0; !trap && checks_results && i < json_array_size(expected); i++)
-        if (!is_expected(json_array_get(expected, i), call.words[i]))
+        if (!is_expected(json_array_get(expected, i), call.values[i]))
             return STIL_TRAP_USER;
     return trap;
 }

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs WebAssembly's test suites, and scripts of our own, on the engines.  What stil writes of those
-# with tail calls and exceptions also runs on Node.
+# with tail calls, exceptions and SIMD also runs on Node.
 . tests/support/tap.sh
 
 suite=$BUILD/tests/run/wasm/suite
@@ -30,8 +30,9 @@ with_proposals() {
         "$suite" "$script" native -O again leave-ssa again
 }
 
-random_script() {
-    node tests/run/wasm/random.mjs "$1" >"$work/random.wast" &&
+# answered_by_node GENERATOR SEED
+answered_by_node() {
+    node "tests/run/wasm/$1" "$2" >"$work/random.wast" &&
         "$newer/wat2wasm" "${proposals[@]}" "$work/random.wast" -o "$work/random.wasm" &&
         "$newer/node" tests/run/wasm/answers.mjs "$work/random.wasm" >>"$work/random.wast" &&
         with_proposals "$work/random.wast"
@@ -42,7 +43,7 @@ if [ -d "$SUITES/wasm-spec" ]; then
         wast2json "$file" -o "$work/script.json"
         check "${file##*/}" on_engines "$work/script.json"
     done
-    for file in "$SUITES"/wasm-proposals/{tail-call,exceptions}/*.wast; do
+    for file in "$SUITES"/wasm-proposals/{tail-call,exceptions,simd}/*.wast; do
         check "${file##*/}" with_proposals "$file"
     done
     awk '{ run += $1; left += $2 } END { print "# " run " assertions hold, and " left " are about the text format" }' "$work/counts"
@@ -61,6 +62,9 @@ check 'compact imports of several kinds' compact_imports '(import "m" "a" (func)
 check 'and of one' compact_imports '(import "m" "a" (global i32)) (import "m" "b" (global i32)) (import "n" "c" (func))'
 
 for ((seed = 0; seed < 30 * ${STIL_TEST_EFFORT:-1}; seed++)); do
-    check "random module $seed" random_script "$seed"
+    check "random module $seed" answered_by_node random.mjs "$seed"
+done
+for ((seed = 0; seed < ${STIL_TEST_EFFORT:-1}; seed++)); do
+    check "every instruction of SIMD, with seed $seed" answered_by_node simd.mjs "$seed"
 done
 finish

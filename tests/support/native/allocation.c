@@ -61,8 +61,8 @@ static void forget(const checker *c, vreg v)
 
 static void fill_registers(const checker *c, reg_set set, vreg with)
 {
-    EACH_REG(reg, set)
-    c->now[reg] = with;
+    EACH_REG (reg, set)
+        c->now[reg] = with;
 }
 
 static void run_instruction(const checker *c, const instruction *in)
@@ -84,7 +84,9 @@ static void run_instruction(const checker *c, const instruction *in)
     if (in->op == M_RECEIVE)
         require(c, in->regs[RESULT] == in->variant && c->now[in->variant] == HANDED_OVER,
                 "is lost before it is received", made);
-    fill_registers(c, op->clobbers | only(c->processor->scratch), NOTHING);
+    fill_registers(c,
+                   op->clobbers | only(c->processor->scratch) | only(c->processor->vector_scratch),
+                   NOTHING);
     if (in->op == M_CALL)
         fill_registers(c, ~c->processor->preserved, HANDED_OVER);
     if (made) {
@@ -99,8 +101,7 @@ static void run_instruction(const checker *c, const instruction *in)
 static void become_phis(const checker *c, const machine_block *b)
 {
     for (int round = 0; round < 3; round++) {
-        EACH_COPY(copy, c->mf, b)
-        {
+        EACH_COPY (copy, c->mf, b) {
             const machine_value *phi = value_numbered(c->mf, copy->phi);
             if (round == 0 && phi->end)
                 require(c, *place_of(c, copy->phi, phi->first_reg) == copy->input,

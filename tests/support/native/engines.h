@@ -13,4 +13,7 @@ stil_code *compile_checked(stil_module *module, const stil_engine_options *optio
 void assert_engine_agrees(stil_module *module, const int64_t (*args)[3], size_t count,
                           stil_engine_options options, unsigned most_regs);
 
+/* The models that this processor can run, one for each width of vector, and then NULL. */
+const char *const *usable_cpus(void);
+
 #endif
