@@ -374,6 +374,7 @@ rewrite *parse_rewrite(stil_module *m, const stil_rewrite_desc *desc)
     r.num_variables = p.num_variables;
     r.has_bodies = p.has_bodies;
     r.is_inexact = stil_find_clause(desc->clauses, STIL_CLAUSE_INEXACT);
+    r.expands = stil_find_clause(desc->clauses, STIL_CLAUSE_EXPANDS);
     r.variables = (void *)module_copy(m, p.variables, p.num_variables * sizeof *p.variables);
     return r.replacement && r.variables ? (rewrite *)module_copy(m, &r, sizeof r) : NULL;
 }

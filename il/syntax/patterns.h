@@ -40,7 +40,7 @@ typedef struct rewrite {
     const term *pattern, *replacement;
     const rule_variable *variables;
     uint8_t num_variables, num_constants;
-    bool has_bodies, is_inexact;
+    bool has_bodies, is_inexact, expands;
     const struct rewrite *next; /* for the same operator */
 } rewrite;
 

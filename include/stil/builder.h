@@ -70,6 +70,18 @@ stil_assign *stil_emit(stil_builder *builder, int opcode, const stil_attr *attrs
 stil_assign *stil_emit_rhs(stil_builder *builder, const stil_rhs *rhs, stil_var *const *more,
                            size_t num_more);
 
+/* An operator with no attributes, by name: NAME_T if the IL has that for the type T of the first
+ * operand, or of its lanes, and else NAME.  So "add" serves for add_i32, add_f64 and add_tensor.
+ * Returns its first result, if it has one. */
+stil_var *stil_apply(stil_builder *builder, const char *name, stil_var *const *operands,
+                     size_t count);
+
+/* A read and a write of a whole value, `offset` bytes past `address`: a scalar, a vector, or a
+ * tuple or tensor of those, whose elements lie as in a C struct.  The IL must have memory.def. */
+stil_var *stil_emit_load(stil_builder *builder, const stil_type *type, stil_var *address,
+                         size_t offset);
+void stil_emit_store(stil_builder *builder, stil_var *address, size_t offset, stil_var *value);
+
 /* A new var with the same value. */
 stil_var *stil_copy(stil_builder *builder, stil_var *var);
 

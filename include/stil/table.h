@@ -201,6 +201,7 @@ typedef enum {
     STIL_CLAUSE_DERIVATIVE, /* text: in C, that by each operand that is a float, with commas between
                              */
     STIL_CLAUSE_ZEROS,      /* function: a stil_zeros_maker */
+    STIL_CLAUSE_EXPANDS,    /* the rule is one case of a definition, and sure to lead to an end */
 } stil_clause_kind;
 
 /* An optional part of a descriptor.  A list of them is NULL, or ends in STIL_CLAUSE_END. */

@@ -1,6 +1,5 @@
 /* runtime.c - code for an expander that needs memory or threads.  It is plain IL that any target
  * can run, with annotations by which an engine or the C back end knows to do better. */
-#include <stdio.h>
 #include <stil/lower.h>
 
 #include "builders/builder.h"
@@ -121,16 +120,6 @@ static stil_func *sharer_of(stil_module *m)
     return f;
 }
 
-/* A load, or a store of `value`. */
-static stil_var *access_field(stil_builder *b, stil_var *record, size_t index,
-                              const stil_type *type, stil_var *value)
-{
-    char name[16];
-    snprintf(name, sizeof name, "%s_%.4s", value ? "store" : "load", type->name);
-    return apply(b, name, NULL,
-                 apply(b, "add_ptr", NULL, record, stil_i64(b, (int64_t)(index * FIELD))), value);
-}
-
 static stil_func *build_task(stil_func *body)
 {
     stil_module *m = body->symbol.module;
@@ -140,8 +129,9 @@ static stil_func *build_task(stil_func *body)
         return NULL;
     stil_at(b, body->symbol.position);
     for (size_t i = 0; i < body->num_captures; i++)
-        vec_push(&m->heap, &args,
-                 access_field(b, stil_param(b->f, 0), i, body->symbol.type->parts[i + 1], NULL));
+        vec_push(
+            &m->heap, &args,
+            stil_emit_load(b, body->symbol.type->parts[i + 1], stil_param(b->f, 0), i * FIELD));
     stil_call(b, body, args.at, args.count);
     vec_free(&m->heap, &args);
     stil_finish(b);
@@ -170,7 +160,7 @@ void stil_emit_parallel(stil_builder *b, stil_func *body, stil_var *count)
     const stil_attr attrs[] = {{.integer = (int64_t)captured.count * FIELD}, {.integer = FIELD}};
     stil_var *record = apply(b, "stack_slot", attrs, NULL, NULL);
     for (uint32_t i = 0; i < captured.count; i++)
-        access_field(b, record, i, stil_type_of(captured.at[i]), captured.at[i]);
+        stil_emit_store(b, record, (size_t)i * FIELD, captured.at[i]);
     vec_free(heap_of(b->f), &captured);
     stil_var *args[] = {stil_func_value(b, build_task(body)), record, count};
     stil_call(b, sharer_of(b->f->symbol.module), args, 3);

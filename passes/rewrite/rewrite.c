@@ -16,12 +16,20 @@
 #include "il/rhs.h"
 #include "il/tree.h"
 #include "il/types/lanes.h"
+#include "passes/rewrite/expansions.h"
 #include "passes/rewrite/lanes.h"
 #include "passes/rewrite/match.h"
 #include "passes/stock.h"
 
 /* Rewrites that each assignment may begin; and those, for each node, that all may draw on. */
 enum { OWN_FUEL = 32, SHARED_FUEL = 4 };
+
+typedef struct {
+    stil_func *f;
+    size_t own_fuel, shared_fuel;
+    bool has_reduced; /* some value has turned out to be a literal, or one that was there already */
+    expansions expansions;
+} rewriter;
 
 /* ---- Replacing ---- */
 
@@ -74,16 +82,16 @@ static node *build_replacement(matcher *m)
     return check_replacement_of(m, var) ? var : NULL;
 }
 
-/* Sets `reduced` if the value turns out to be a literal, or one that was there already. */
-static void replace(stil_func *f, node *a, node *var, bool *reduced)
+static void replace(rewriter *w, node *a, node *var)
 {
-    *reduced |= var->kind != NODE_OP || var->uses;
-    replace_result(f, a, 0, var);
-    erase_assign(f, a);
+    w->has_reduced |= var->kind != NODE_OP || var->uses;
+    replace_result(w->f, a, 0, var);
+    erase_assign(w->f, a);
 }
 
-static bool apply(stil_func *f, const rewrite *rule, node *a, bool *reduced)
+static bool apply(rewriter *w, const rewrite *rule, node *a)
 {
+    stil_func *f = w->f;
     matcher m; /* large, and set as it is needed */
     m.f = f;
     m.rule = rule;
@@ -94,18 +102,27 @@ static bool apply(stil_func *f, const rewrite *rule, node *a, bool *reduced)
     node *var = build_replacement(&m);
     if (!var)
         return false;
-    replace(f, a, var, reduced);
+    if (rule->expands) {
+        note_expansion(&w->expansions, f, rule, a, var);
+        return w->has_reduced = true;
+    }
+    replace(w, a, var);
     for (unsigned i = 1; i < m.num_matched; i++) {
         node *part = m.matched[i];
         if (!part->erased && !part->uses && !(traits_of(f, part) & STIL_MAY_TRAP))
             erase_assign(f, part);
     }
+    size_t *fuel = w->own_fuel ? &w->own_fuel : &w->shared_fuel;
+    *fuel -= *fuel > 0;
     return true;
 }
 
 bool apply_rewrite(stil_func *f, const rewrite *rule, node *a)
 {
-    return apply(f, rule, a, &(bool){false});
+    rewriter w = {.f = f};
+    const bool has_applied = apply(&w, rule, a);
+    end_expansions(&w.expansions, f);
+    return has_applied;
 }
 
 /* ---- The pass ---- */
@@ -117,36 +134,38 @@ static inline unsigned class_of(const node *var)
     return var->kind == NODE_OP ? op_class(var->op) : CLASS_OTHER;
 }
 
-static bool apply_first(stil_func *f, const rewrite *r, uint32_t candidates, node *a, bool *reduced)
+static bool apply_first(rewriter *w, const rewrite *r, uint32_t candidates, node *a)
 {
+    const bool has_fuel = w->own_fuel || w->shared_fuel;
     for (uint32_t bit = 1; r; r = r->next, bit = next_rule_bit(bit))
-        if ((candidates & bit) && apply(f, r, a, reduced))
+        if ((candidates & bit) && (has_fuel || r->expands) && apply(w, r, a))
             return true;
     return false;
 }
 
 /* Folding needs no fuel, and lets the rules that follow see a literal. */
-static inline bool improve(stil_func *f, node *a, bool may_rewrite, bool *reduced)
+static inline bool improve(rewriter *w, node *a)
 {
+    stil_func *f = w->f;
     if (a->kind != NODE_OP || !a->type || a->retired)
         return false;
     if (a->is_lanewise)
-        *reduced |= use_scalar_literals(f, a);
+        w->has_reduced |= use_scalar_literals(f, a);
     uint32_t count = num_operands(a);
     const node *x = count ? var_in(f, operands_of(a)) : a;
     const node *y = count > 1 ? var_in(f, operands_of(a) + 1) : x;
     unsigned first = class_of(x), second = class_of(y);
     node *value =
         !count || (first > second ? first : second) <= CLASS_LITERAL ? folded(f, a) : NULL;
-    if (value) {
-        replace(f, a, value, reduced);
+    if (value || (w->expansions.expanded.count && (value = known_value(&w->expansions, f, a)))) {
+        replace(w, a, value);
         return true;
     }
     const rewrite_set *set = rewrites_for(f->symbol.module, a->op);
     uint32_t candidates = set->accepting[0][first] & set->accepting[1][second];
     uint32_t swapped = set->accepting[0][second] & set->accepting[1][first];
     candidates |= op_facts_of(f, a).traits & STIL_COMMUTATIVE ? swapped : 0;
-    return candidates && may_rewrite && apply_first(f, set->first, candidates, a, reduced);
+    return candidates && apply_first(w, set->first, candidates, a);
 }
 
 /* The first of the assignments from `first_new` on that stand directly before `next`, or last in
@@ -162,25 +181,26 @@ static node *start_of_replacement(const stil_func *f, const block *b, node *next
 static bool run(stil_func *f, void *second_round)
 {
     const ref first_new = f->next_ref;
-    size_t shared = (size_t)first_new * SHARED_FUEL + 1000, own = 0;
-    bool changed = false, reduced = false;
+    rewriter w = {f, .shared_fuel = (size_t)first_new * SHARED_FUEL + 1000};
+    bool changed = false;
     EACH_BLOCK (b, f) {
         for (node *a = node_or_null(f, b->node.first); a && is_func_ok(f);) {
-            own = ref_of(a) < first_new ? OWN_FUEL : own;
+            w.own_fuel = ref_of(a) < first_new ? OWN_FUEL : w.own_fuel;
             node *next = next_of(f, a);
             ref mark = f->next_ref;
-            if (improve(f, a, own || shared, &reduced)) {
-                size_t *fuel = own ? &own : &shared;
-                *fuel -= *fuel > 0;
-                next = start_of_replacement(f, b, next, mark);
+            if (improve(&w, a)) {
+                next = start_of_replacement(f, b, a->erased ? next : a, mark);
                 changed = true;
+            } else if (w.expansions.expanded.count) {
+                note_finished(&w.expansions, f, a);
             }
             a = next;
         }
     }
-    if (reduced && is_func_ok(f))
+    end_expansions(&w.expansions, f);
+    if (w.has_reduced && is_func_ok(f))
         remove_all_redundant_phis(f);
-    ask_for_second_round(second_round, reduced);
+    ask_for_second_round(second_round, w.has_reduced);
     return changed;
 }
 

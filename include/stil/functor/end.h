@@ -44,6 +44,8 @@
 #pragma pop_macro("OWN_PASSES")
 #undef INEXACT
 #pragma pop_macro("INEXACT")
+#undef EXPANDS
+#pragma pop_macro("EXPANDS")
 #undef BEFORE_LOWERING
 #pragma pop_macro("BEFORE_LOWERING")
 #undef DERIVATIVE

@@ -40,6 +40,8 @@
 #undef OWN_PASSES
 #pragma push_macro("INEXACT")
 #undef INEXACT
+#pragma push_macro("EXPANDS")
+#undef EXPANDS
 #pragma push_macro("BEFORE_LOWERING")
 #undef BEFORE_LOWERING
 #pragma push_macro("DERIVATIVE")
@@ -99,6 +101,7 @@
 #define DERIVATIVE(...) , (_WORD, STIL_CLAUSE_DERIVATIVE, #__VA_ARGS__)
 #define ZEROS_LIKE(function) , (_HOOK, STIL_CLAUSE_ZEROS, stil_zeros_maker, function)
 #define INEXACT , (_MARK, STIL_CLAUSE_INEXACT)
+#define EXPANDS , (_MARK, STIL_CLAUSE_EXPANDS)
 #define GIVEN(type, name) , (_GIVEN, #name, type, name)
 #define LET(type, name, ...) , (_LET, #name, type, name, __VA_ARGS__)
 #define WHEN(...) , (_WHEN, #__VA_ARGS__, __VA_ARGS__)
