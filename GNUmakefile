@@ -48,14 +48,14 @@ FUZZ_TARGETS := $(patsubst tests/fuzz/%_fuzzer.c,%,$(wildcard tests/fuzz/*_fuzze
 fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c)) $(BUILD)/examples/query/query
 
-.PHONY: all programs demo test test-compiled test-html test-wasm test-wasm-programs test-install \
+.PHONY: all programs diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install \
 	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
 	sanitized-programs race-programs test-programs \
 	lint format docs library-sources api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
-	@echo 'goals:    all demo test test-compiled test-html test-wasm test-wasm-programs test-install'
+	@echo 'goals:    all diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install'
 	@echo '          test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage'
 	@echo '          bench lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
@@ -72,12 +72,12 @@ SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverag
 WASI_PACKAGES := clang lld wasi-libc libclang-rt-14-dev-wasm32
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
-		lld llvm-19 valgrind $(WASI_PACKAGES)) \
-	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake libpng-dev) \
+		lld llvm-19 teem-apps valgrind $(WASI_PACKAGES)) \
+	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
-	$(if $(filter test-html,$(GOALS)),chromium firefox-esr nodejs $(NPM) fonts-dejavu-core libpng-dev) \
-	$(if $(filter demo $(SUITE_GOALS) bench lint,$(GOALS)),libpng-dev) \
+	$(if $(filter test-html,$(GOALS)),chromium firefox-esr nodejs $(NPM) fonts-dejavu-core) \
+	$(if $(filter diderot demo $(SUITE_GOALS) test-install test-html bench lint,$(GOALS)),libteem-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt libjansson-dev csmith libcsmith-dev $(WASI_PACKAGES)) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM) $(WASI_PACKAGES)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
@@ -134,28 +134,25 @@ $(BUILD)/examples/%: $(BUILD)/obj/examples/%.o $(BUILD)/libstil.a
 $(BUILD)/examples/query/query: $(call objects,$(wildcard examples/query/*.c)) $(BUILD)/libstil.a
 	$(LINK)
 
-# The example compiler, and programs in its language.  Those need OpenMP, so gcc builds them.
-STRANDS := $(BUILD)/strands
-STRANDS_CC ?= gcc
-STRANDS_RUNTIME := $(wildcard examples/strands/runtime/*.c)
-$(STRANDS)/strandc: $(call objects,$(wildcard examples/strands/*.c) $(STRANDS_RUNTIME)) $(BUILD)/libstil.a
-	$(LINK) -lpng
+# The example compiler.  Its runtime is also an archive, for the programs that it writes as C.
+DIDEROT := $(BUILD)/diderot
+DIDEROT_RUNTIME := $(call objects,$(wildcard examples/diderot/runtime/*.c))
+$(BUILD)/obj/examples/diderot/%.o: LOCAL_FLAGS = -iquote examples/diderot/il
+$(DIDEROT)/diderotc: $(call objects,$(wildcard examples/diderot/*.c examples/diderot/*/*.c)) $(BUILD)/libstil.a
+	$(LINK) -lteem
 
-$(STRANDS)/runtime.o: $(wildcard examples/strands/runtime/*) | $(AFTER_SETUP)
-	@mkdir -p $(@D) && echo CC $@ && $(STRANDS_CC) -O2 -fopenmp -fPIC -r $(STRANDS_RUNTIME) -o $@
+$(DIDEROT)/runtime.a: $(DIDEROT_RUNTIME)
+	@mkdir -p $(@D) && echo AR $@ && rm -f $@ && $(AR) rcs $@ $^
 
-$(STRANDS)/%.c: examples/strands/programs/%.strands $(STRANDS)/strandc
-	$(STRANDS)/strandc $< -o $@ --html $(@:.c=.html)
+diderot: $(DIDEROT)/diderotc $(DIDEROT)/runtime.a
 
-$(addprefix $(STRANDS)/,heron contour knot render): %: %.c $(STRANDS)/runtime.o
-	$(STRANDS_CC) -O2 -fopenmp $^ -lpng -lm -o $@
-
-demo: $(BUILD)/examples/fade $(BUILD)/examples/query/query $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render
+demo: $(BUILD)/examples/fade $(BUILD)/examples/query/query $(BUILD)/stil diderot
 	@$<
 	echo 'sum price * quantity where day < 100' | $(BUILD)/examples/query/query
-	$(STRANDS)/knot --density $(STRANDS)/knot.nrrd
-	$(STRANDS)/render --volume $(STRANDS)/knot.nrrd --color $(STRANDS)/knot.png
-	@echo 'The picture is $(STRANDS)/knot.png, and the view of its compilation $(STRANDS)/render.html'
+	$(DIDEROT)/diderotc --run examples/diderot/programs/knot.diderot -- -o $(DIDEROT)/knot.nrrd
+	$(DIDEROT)/diderotc --run examples/diderot/programs/render.diderot --html $(DIDEROT)/render.html -- \
+		-volume $(DIDEROT)/knot.nrrd -o $(DIDEROT)/knot.png
+	@echo 'The picture is $(DIDEROT)/knot.png, and the view of its compilation $(DIDEROT)/render.html'
 
 # ---- Checks ----
 
@@ -176,7 +173,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 		$(LIB_OBJECTS)
 	$(LINK)
 
-programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) $(STRANDS)/strandc $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed vectors/speed)
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) diderot $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed vectors/speed)
 
 # These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
 # see nothing in them that it does not see in the others.
@@ -186,7 +183,7 @@ TESTS ?= $(C_TESTS) $(filter-out $(if $(findstring -fsanitize,$(CFLAGS)),$(NOT_S
 TEST_JOBS ?= 2
 SETTINGS = BUILD='$(abspath $(BUILD))' SUITES='$(abspath $(SUITES))' GC='$(GC)' CC='$(CC)' CXX='$(CXX)' \
 	CFLAGS='$(CFLAGS)' LIBS='$(LIBS)'
-test-programs: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) $(STRANDS)/strandc $(STRANDS)/runtime.o \
+test-programs: all $(filter $(BUILD)/%,$(TESTS)) $(EXAMPLES) diderot \
 	$(if $(filter tests/fuzz/%,$(TESTS)),$(call fuzzers,$(BUILD),$(FUZZ_TARGETS)))
 test: test-programs
 	@$(SETTINGS) MAKEFLAGS= $(TEST_ENVIRONMENT) prove -j$(TEST_JOBS) --exec '' $(TESTS)
@@ -229,7 +226,7 @@ $(BUILD)/driver/installed: | $(AFTER_SETUP)
 	npm install --prefix $(@D) --ignore-scripts --no-audit --no-fund puppeteer-core@24.43.1
 	@touch $@
 
-test-html: $(BUILD)/stil $(STRANDS)/strandc $(BUILD)/driver/installed
+test-html: $(BUILD)/stil diderot $(BUILD)/driver/installed
 	@$(SETTINGS) node tests/printers/html.mjs chromium
 	@$(SETTINGS) node tests/printers/html.mjs firefox
 
@@ -295,7 +292,7 @@ $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.
 $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed vectors/speed arrays/speed) $(BUILD)/stil $(STRANDS)/knot $(STRANDS)/render $(BUILD)/examples/query/query \
+bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed vectors/speed arrays/speed) $(BUILD)/stil diderot $(BUILD)/bench/render/on_gage $(BUILD)/examples/query/query \
 		$(BUILD)/npm/installed $(BUILD)/driver/installed $(SQLITE)/sql.wasm
 	@$(SETTINGS) bash tests/bench/native/run.sh
 	@$(SETTINGS) bash tests/bench/vectors/run.sh
