@@ -36,7 +36,7 @@ COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) -ffp-contract=off $(CPPFLAGS) $(CFLAGS)
 LIBS := $(strip $(if $(filter boehm,$(GC)),-lgc) -lm -pthread)
 
 LIB_FOLDERS := ops il builders passes printers targets run
-LIB_SOURCES := $(filter-out $(addprefix il/support/,$(if $(filter boehm,$(GC)),chunks_malloc.c,chunks.c reserve.c boehm.c)), \
+LIB_SOURCES := $(filter-out $(addprefix il/support/,$(if $(filter boehm,$(GC)),chunks_malloc.c,chunks.c reserve.c starter.c boehm.c)), \
 	$(wildcard $(foreach d,$(LIB_FOLDERS),$d/*.c $d/*/*.c $d/*/*/*.c $d/*/*/*/*.c)))
 objects = $(patsubst %.c,$(BUILD)/obj/%.o,$1)
 LIB_OBJECTS := $(call objects,$(LIB_SOURCES))
@@ -82,7 +82,7 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM) $(WASI_PACKAGES)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium $(WASI_PACKAGES)) \
+	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium teem-apps $(WASI_PACKAGES)) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev libhalide14-0-dev libjansson-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -139,7 +139,7 @@ DIDEROT := $(BUILD)/diderot
 DIDEROT_RUNTIME := $(call objects,$(wildcard examples/diderot/runtime/*.c))
 $(BUILD)/obj/examples/diderot/%.o: LOCAL_FLAGS = -iquote examples/diderot/il
 $(DIDEROT)/diderotc: $(call objects,$(wildcard examples/diderot/*.c examples/diderot/*/*.c)) $(BUILD)/libstil.a
-	$(LINK) -lteem
+	$(LINK) $(PACKING) -lteem
 
 $(DIDEROT)/runtime.a: $(DIDEROT_RUNTIME)
 	@mkdir -p $(@D) && echo AR $@ && rm -f $@ && $(AR) rcs $@ $^
@@ -173,7 +173,7 @@ $(BUILD)/tests/fuzz/%_fuzzer: $(BUILD)/obj/tests/fuzz/%_fuzzer.o \
 		$(LIB_OBJECTS)
 	$(LINK)
 
-programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) diderot $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed vectors/speed)
+programs: all $(call fuzzers,$(BUILD),$(FUZZ_TARGETS)) diderot $(C_TESTS) $(EXAMPLES) $(BUILD)/obj/examples/complex/complex.o $(addprefix $(BUILD)/bench/,stil_driver small growth native/code_speed vectors/speed render/on_gage)
 
 # These tests are about the compiler, the documents, the layout or installing, so a sanitizer would
 # see nothing in them that it does not see in the others.
@@ -286,6 +286,8 @@ $(BUILD)/bench/%: $(BUILD)/obj/tests/bench/%.o $(BUILD)/libstil.a
 $(BUILD)/bench/stil_driver: $(call objects,$(addprefix tests/bench/,stil_driver.c build_with_stil.c collector_time.c)) $(BUILD)/libstil.a
 	$(LINK) -Wl,--wrap=GC_malloc_atomic_uncollectable,--wrap=GC_free
 
+$(BUILD)/bench/render/on_gage: private LIBS += -lteem
+
 $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.c) $(BUILD)/libstil.a
 	$(LINK)
 
@@ -302,7 +304,7 @@ bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/c
 	@$(BUILD)/bench/growth
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh
-	@$(SETTINGS) bash tests/bench/render.sh
+	@$(SETTINGS) bash tests/bench/render/run.sh
 	@$(SETTINGS) bash tests/bench/wasm.sh
 	@$(SETTINGS) bash tests/bench/sqlite.sh
 	@$(SETTINGS) node tests/bench/page.mjs chromium
@@ -327,7 +329,7 @@ $(BUILD)/tidy/%.ok: % .clang-tidy $(filter %.h,$(CODE)) | $(AFTER_SETUP)
 
 lint: $(TIDIED)
 	clang-format --dry-run -Werror $$(echo $(CODE))
-	shellcheck -x .ci/run .ci/packages $(wildcard ops/*.sh tests/*/*.sh tests/run/wasm/*.sh)
+	shellcheck -x .ci/run .ci/packages $(wildcard ops/*.sh tests/*/*.sh tests/*/*/*.sh)
 
 format: | $(AFTER_SETUP)
 	@clang-format -i $(CODE)

@@ -1,15 +1,17 @@
 /* shorthand.c - emitting operators that are chosen by a name and a type. */
+#include "builders/shorthand.h"
+
 #include <stdio.h>
 #include <string.h>
 
 #include "builders/builder.h"
 #include "il/module/diagnostic.h"
-#include "il/types/descriptors.h"
+#include "il/types/op_names.h"
 
 enum { MOST_IN_NAME = 128 };
 
 /* The operator STEM_TYPE, or -1.  The type of a vector counts as that of its lanes. */
-static int find_overload(const stil_il *il, const char *stem, const stil_type *type)
+static int find_overload(stil_module *m, const char *stem, const stil_type *type)
 {
     const stil_type *lane = stil_scalar_type(stil_type_lane(type));
     const char *suffix = stil_type_name(lane ? lane : type);
@@ -20,7 +22,7 @@ static int find_overload(const stil_il *il, const char *stem, const stil_type *t
     memcpy(name, stem, before + 1);
     name[before] = '_';
     memcpy(name + before + 1, suffix, after);
-    return find_op(il, (span){name, before + 1 + after});
+    return op_named(m, (span){name, before + 1 + after});
 }
 
 stil_var *stil_apply(stil_builder *b, const char *name, stil_var *const *operands, size_t count)
@@ -32,36 +34,31 @@ stil_var *stil_apply(stil_builder *b, const char *name, stil_var *const *operand
     const stil_type *type = count ? stil_type_of(operands[0]) : NULL;
     if (count && !type)
         return report_poison(blame_func(b->f), "the first operand");
-    int opcode = type ? find_overload(b->il, name, type) : -1;
-    if (opcode < 0 && (opcode = stil_find_op(b->il, name)) < 0)
+    int opcode = type ? find_overload(b->f->symbol.module, name, type) : -1;
+    if (opcode < 0 && (opcode = op_named(b->f->symbol.module, span_of(name))) < 0)
         return report(blame_func(b->f), "the IL %s has no operator %s%s%s", b->il->name, name,
                       type ? " for " : "", type ? stil_type_name(type) : "");
     const stil_assign *made = stil_emit(b, opcode, NULL, operands, count);
     return stil_num_results(made) ? stil_result(made, 0) : NULL;
 }
 
-/* ---- Whole values in memory ---- */
-
-static stil_assign *emit_stock(stil_builder *b, const char *name, const stil_type *result,
-                               stil_var *x, stil_var *y)
+stil_assign *emit_stock_op(stil_builder *b, const char *name, stil_rhs rhs)
 {
-    const stil_rhs rhs = {STIL_RHS_OP,
-                          find_stock_op(b->il, span_of(name)),
-                          NULL,
-                          (stil_var *[]){x, y},
-                          .num_operands = 1 + !result,
-                          .result_types = result ? &result : NULL};
-    if (rhs.opcode < 0)
+    rhs.kind = STIL_RHS_OP;
+    if ((rhs.opcode = stock_op_named(b->f->symbol.module, span_of(name))) < 0)
         return report(blame_func(b->f), "this needs the operator %s, which the IL %s lacks", name,
                       b->il->name);
     return stil_emit_rhs(b, &rhs, NULL, 0);
 }
 
+/* ---- Whole values in memory ---- */
+
 static stil_var *offset_by(stil_builder *b, stil_var *address, size_t offset)
 {
     if (!offset)
         return address;
-    return stil_result(emit_stock(b, "add_ptr", NULL, address, stil_i64(b, (int64_t)offset)), 0);
+    stil_var *operands[] = {address, stil_i64(b, (int64_t)offset)};
+    return stil_result(emit_stock_op(b, "add_ptr", (stil_rhs){.operands = operands, 2}), 0);
 }
 
 static bool is_aggregate(const stil_type *type)
@@ -80,7 +77,10 @@ static stil_assign *emit_access(stil_builder *b, const stil_type *type, stil_var
     char name[16];
     snprintf(name, sizeof name, "%s_%.5s", value ? "store" : "load",
              type->kind == STIL_TYPE_SIMD ? "lanes" : type->name);
-    return emit_stock(b, name, value ? NULL : type, offset_by(b, address, offset), value);
+    stil_var *operands[] = {offset_by(b, address, offset), value};
+    return emit_stock_op(
+        b, name,
+        (stil_rhs){.operands = operands, value ? 2 : 1, .result_types = value ? NULL : &type});
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): types nest at most 64 deep */

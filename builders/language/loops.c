@@ -3,7 +3,7 @@
 
 #include "builders/language/language.h"
 #include "il/checks.h"
-#include "il/types/descriptors.h"
+#include "il/types/op_names.h"
 
 static stil_stmt *begin_loop(stil_builder *b, stage first)
 {
@@ -79,7 +79,7 @@ static stil_var *integer_op(stil_builder *b, const char *stem, stil_var *x, stil
 {
     char name[16];
     snprintf(name, sizeof name, "%s_%s", stem, stil_type_of(x) == STIL_I32 ? "i32" : "i64");
-    int opcode = find_stock_op(b->il, span_of(name));
+    int opcode = stock_op_named(b->f->symbol.module, span_of(name));
     if (opcode < 0)
         return report(blame_func(b->f), "a range needs the operator %s, which the IL %s lacks",
                       name, b->il->name);

@@ -7,6 +7,7 @@
 #include "outputs.h"
 #include "runtime/files.h"
 
+double seconds_now(void);
 static const char usage[] =
     "usage: diderotc [OPTION...] NAME.diderot\n"
     "  --exec               leave the program NAME in this folder\n"
@@ -19,6 +20,7 @@ static const char usage[] =
     "  --long-int           give ints 64 bits, not 32\n"
     "  -CNAME=VALUE         set a constant of the program\n"
     "  --target sequential  let the program use one thread by default, not all\n"
+    "  --verbose            say how long --run takes to compile it\n"
     "  --snapshot           does nothing, since every program can take snapshots\n"
     "With none of the first five, it only checks the program.\n";
 
@@ -26,7 +28,8 @@ enum { MOST_BYTES = 4 << 20 };
 
 typedef struct {
     compile_job job;
-    bool makes_program, runs, is_single_thread;
+    bool makes_program, runs, is_single_thread, is_verbose;
+    double start;
     const char *emitted, *html, *output;
     char **arguments; /* for the program, after its name */
     int num_arguments;
@@ -46,14 +49,21 @@ static bool is_one_of(const char *word, const char *words)
 
 static request read_request(int argc, char **argv)
 {
-    static const struct option known[] = {
-        {"exec", no_argument, NULL, 'x'},         {"run", no_argument, NULL, 'r'},
-        {"emit", required_argument, NULL, 'e'},   {"html", required_argument, NULL, 'p'},
-        {"output", required_argument, NULL, 'o'}, {"double", no_argument, NULL, 'd'},
-        {"long-int", no_argument, NULL, 'l'},     {"target", required_argument, NULL, 't'},
-        {"snapshot", no_argument, NULL, 's'},     {"help", no_argument, NULL, 'h'},
-        {"version", no_argument, NULL, 'v'},      {0}};
-    request r = {.job.constants = allocated(calloc((size_t)argc + 1, sizeof(char *)))};
+    static const struct option known[] = {{"exec", no_argument, NULL, 'x'},
+                                          {"run", no_argument, NULL, 'r'},
+                                          {"emit", required_argument, NULL, 'e'},
+                                          {"html", required_argument, NULL, 'p'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"double", no_argument, NULL, 'd'},
+                                          {"long-int", no_argument, NULL, 'l'},
+                                          {"target", required_argument, NULL, 't'},
+                                          {"snapshot", no_argument, NULL, 's'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"version", no_argument, NULL, 'v'},
+                                          {"verbose", no_argument, NULL, 'V'},
+                                          {0}};
+    request r = {.start = seconds_now(),
+                 .job.constants = allocated(calloc((size_t)argc + 1, sizeof(char *)))};
     /* With the leading "-", an argument that is no option comes in its turn, as the code 1. */
     for (int code; (code = getopt_long(argc, argv, "-o:C:h", known, NULL)) != -1;) {
         if (code == 'h' || code == 'v') {
@@ -75,6 +85,7 @@ static request read_request(int argc, char **argv)
         r.is_single_thread = code == 't' ? strcmp(optarg, "sequential") == 0 : r.is_single_thread;
         r.makes_program |= code == 'x';
         r.runs |= code == 'r';
+        r.is_verbose |= code == 'V';
         r.job.has_doubles |= code == 'd';
         r.job.has_long_ints |= code == 'l';
     }
@@ -124,9 +135,11 @@ static void run_guarded(void *code)
 #undef FUNC
 }
 
-static bool run(stil_module *m, size_t threads)
+static bool run(stil_module *m, const request *r, size_t threads)
 {
     stil_code *code = compile_with_services(m, threads);
+    if (r->is_verbose)
+        fprintf(stderr, "compiled in %.6f seconds\n", seconds_now() - r->start);
     stil_trap_info trap;
     const bool has_trapped = code && stil_guard(run_guarded, code, &trap);
     if (has_trapped) {
@@ -189,7 +202,7 @@ static bool fulfil(const request *r, char **command, size_t num_words)
         is_good = write_program(spare_source(r, r->output ? r->output : program_name(&s, r)),
                                 command, num_words, r->job.text);
     if (is_good && r->runs)
-        is_good = run(s.module, (size_t)threads);
+        is_good = run(s.module, r, (size_t)threads);
     stil_print_diagnostics(stderr, s.module, 0);
     stil_module_release(s.module);
     release_source(&s);

@@ -153,6 +153,7 @@ struct stil_module {
     const stil_il *il;
     const op_facts *ops; /* by opcode */
     const role_table *roles;
+    const struct op_index *_Atomic op_index; /* see op_names.h */
     notes notes;
     atomic_bool effects_known;
     bool effects_are_in_use;   /* by concurrent passes, and so stay known until those have ended */
@@ -187,6 +188,7 @@ struct stil_module {
 
     pthread_mutex_t rewrites_lock;
     const struct rewrite_set *_Atomic *rewrites; /* by opcode: see patterns.h */
+    const uint16_t *rule_heads; /* the opcode that each rule's pattern begins with */
 };
 
 #define EACH_SYMBOL(s, m) for (symbol *s = (m)->first_symbol; s; s = s->next)

@@ -87,6 +87,8 @@ void replace_contents(stil_module *m, stil_module *fresh)
     EXCHANGE(const stil_il *, m->il, fresh->il);
     EXCHANGE(const op_facts *, m->ops, fresh->ops);
     EXCHANGE(const struct rewrite_set *_Atomic *, m->rewrites, fresh->rewrites);
+    EXCHANGE(const uint16_t *, m->rule_heads, fresh->rule_heads);
+    EXCHANGE(const struct op_index *, m->op_index, fresh->op_index);
     EXCHANGE(const role_table *, m->roles, fresh->roles);
     EXCHANGE(uint8_t, m->pointer_bits, fresh->pointer_bits);
     EXCHANGE(bool, m->has_body_ops, fresh->has_body_ops);

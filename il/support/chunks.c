@@ -2,18 +2,12 @@
  *
  * The collector has such blocks of its own, but only a collection finds that one has become empty.
  * These count their chunks, and so are freed with the last of them.
- *
- * Starting the collector and touching a block for each size would take longer than a small module's
- * whole compilation.  So the first chunks lie side by side in the *starter*, and have no block.
  */
 #include "il/support/chunks.h"
 
-#include <stdatomic.h>
-#include <string.h>
-#include <sys/mman.h>
-
 #include "il/support/boehm.h"
 #include "il/support/reserve.h"
+#include "il/support/starter.h"
 
 enum { LARGEST_SMALL_LOG = 14, NUM_CLASSES = 4 * (LARGEST_SMALL_LOG - SMALLEST_CLASS_LOG) };
 enum { BLOCK_BYTES = 8 << LARGEST_SMALL_LOG };
@@ -35,29 +29,6 @@ typedef struct block {
 } block;
 
 static block *with_room[NUM_CLASSES];
-
-enum { STARTER_BYTES = 192 << 10 };
-
-static struct {
-    char *bytes;
-    size_t used, num_live;
-    prefix *first_free[NUM_CLASSES];
-    atomic_bool is_outgrown;
-} starter;
-
-static prefix *take_from_starter(size_t class, size_t size)
-{
-    prefix *p = starter.first_free[class];
-    if (p) {
-        starter.first_free[class] = p->next_free;
-    } else if (starter.used + size <= STARTER_BYTES &&
-               (starter.bytes || (starter.bytes = map_chunk(STARTER_BYTES)))) {
-        p = (prefix *)(starter.bytes + starter.used);
-        starter.used += size;
-    }
-    starter.num_live += p != NULL;
-    return p;
-}
 
 static void add_to(block **list, block *b)
 {
@@ -98,10 +69,6 @@ static void *alloc_small(size_t size)
     const size_t class = size_class(&size);
     block **list = &with_room[class];
     if (!*list) {
-        prefix *first = take_from_starter(class, size);
-        if (first)
-            return first + 1;
-        starter.is_outgrown = true;
         block *fresh = reserve_alloc(BLOCK_BYTES);
         if (!fresh)
             return NULL;
@@ -116,13 +83,8 @@ static void free_small(void *bytes, size_t size)
     size += sizeof(prefix);
     prefix *p = (prefix *)bytes - 1;
     block *b = p->block;
-    prefix **first_free = b ? &b->first_free : &starter.first_free[size_class(&size)];
-    p->next_free = *first_free;
-    *first_free = p;
-    if (!b) {
-        starter.num_live--;
-        return;
-    }
+    p->next_free = b->first_free;
+    b->first_free = p;
     if (!b->link)
         add_to(&with_room[size_class(&size)], b);
     if (--b->num_live == 0) {
@@ -133,9 +95,15 @@ static void free_small(void *bytes, size_t size)
 
 void *chunk_alloc(size_t size)
 {
-    prepare_memory(size > LARGEST_SMALL || starter.is_outgrown);
+    prepare_memory(false);
     lock_memory();
-    void *bytes = size > LARGEST_SMALL ? reserve_alloc(size) : alloc_small(size);
+    void *bytes = starter_alloc(size);
+    unlock_memory();
+    if (bytes)
+        return bytes;
+    prepare_memory(true);
+    lock_memory();
+    bytes = size > LARGEST_SMALL ? reserve_alloc(size) : alloc_small(size);
     unlock_memory();
     return bytes;
 }
@@ -143,7 +111,8 @@ void *chunk_alloc(size_t size)
 void chunk_free(void *bytes, size_t size)
 {
     lock_memory();
-    (size > LARGEST_SMALL ? reserve_free : free_small)(bytes, size);
+    if (!starter_free(bytes, size))
+        (size > LARGEST_SMALL ? reserve_free : free_small)(bytes, size);
     unlock_memory();
 }
 
@@ -152,9 +121,6 @@ __attribute__((destructor)) static void leave_nothing(void)
 {
     lock_memory();
     empty_reserve();
-    if (starter.bytes && !starter.num_live) {
-        munmap(starter.bytes, STARTER_BYTES);
-        memset(&starter, 0, sizeof starter);
-    }
+    release_starter();
     unlock_memory();
 }

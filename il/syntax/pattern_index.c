@@ -3,26 +3,31 @@
 
 #include "il/syntax/patterns.h"
 
-/* Whether the first word of the pattern is this name, with or without a qualifier.  That spares
- * parsing the rules of other operators. */
-static bool begins_with(const stil_rewrite_desc *desc, const char *name)
+/* Looks only at the first word of each pattern, which spares parsing the rules of operators that
+ * the module never uses. */
+static const uint16_t *find_heads(stil_module *m)
 {
-    const char *text = desc && desc->pattern ? skip_spaces(desc->pattern) : "";
-    if ((text[0] != name[0] || (name[0] && name[1] && text[1] != name[1])) && !strchr(text, '.'))
-        return false;
-    const size_t end = strcspn(text, "( \t\n"), length = strlen(name);
-    return (end == length || (end > length && text[end - length - 1] == '.')) &&
-           memcmp(text + end - length, name, length) == 0;
+    const size_t count = m->il->num_rewrites + (m->il->parent ? m->il->parent->num_rewrites : 0);
+    uint16_t *heads = heap_zeroed(&m->heap, count + 1, sizeof *heads), *next = heads;
+    for (const stil_il *il = m->il; heads && il; il = il->parent) {
+        for (size_t i = il->num_rewrites; i-- > 0;) {
+            const stil_rewrite_desc *desc = il->rewrites[i];
+            const char *text = desc && desc->pattern ? skip_spaces(desc->pattern) : NULL;
+            const int opcode =
+                text ? op_in_rule(m, desc, (span){text, strcspn(text, "( \t\n")}) : -1;
+            *next++ = (uint16_t)opcode;
+        }
+    }
+    return heads;
 }
 
 static const rewrite *gather(stil_module *m, uint16_t opcode)
 {
-    const char *name = m->il->ops[opcode]->name;
+    const uint16_t *head = m->rule_heads ? m->rule_heads : (m->rule_heads = find_heads(m));
     const rewrite *first = NULL;
-    for (const stil_il *il = m->il; il; il = il->parent) {
+    for (const stil_il *il = m->il; head && il; il = il->parent) {
         for (size_t i = il->num_rewrites; i-- > 0;) {
-            rewrite *r =
-                begins_with(il->rewrites[i], name) ? parse_rewrite(m, il->rewrites[i]) : NULL;
+            rewrite *r = *head++ == opcode ? parse_rewrite(m, il->rewrites[i]) : NULL;
             if (r && r->pattern->index == opcode) {
                 r->next = first;
                 first = r;
@@ -47,22 +52,35 @@ static const term *past_term(const stil_il *il, const term *t)
     return t;
 }
 
-static bool accepts(const rewrite *r, const term *t, unsigned class)
+/* Sets the rule's bit for each class that the term can match, or in `always` for all of them. */
+static void note_classes(const rewrite *r, const term *t, uint32_t bit, uint32_t *by_class,
+                         uint32_t *always)
 {
-    if (t->form == TERM_OP)
-        return class == op_class(t->index);
-    if (t->form == TERM_LITERAL && stil_scalar_type(t->kind))
-        return class == literal_class((uint64_t)t->value.integer);
-    return class <= CLASS_LITERAL || (t->form == TERM_VARIABLE && !r->variables[t->index].constant);
+    if (!t || (t->form == TERM_VARIABLE && !r->variables[t->index].constant))
+        *always |= bit;
+    else if (t->form == TERM_OP)
+        by_class[op_class(t->index)] |= bit;
+    else if (t->form == TERM_LITERAL && stil_scalar_type(t->kind))
+        by_class[literal_class((uint64_t)t->value.integer)] |= bit;
+    else
+        for (unsigned class = 0; class <= CLASS_LITERAL; class ++)
+            by_class[class] |= bit;
 }
 
-static void add_rule(const stil_il *il, rewrite_set *set, const rewrite *r, uint32_t bit)
+static void classify_rules(const stil_il *il, rewrite_set *set)
 {
-    unsigned count = r->pattern->num_operands;
-    const term *x = past_attrs(il, r->pattern), *y = count > 1 ? past_term(il, x) : NULL;
-    for (unsigned class = 0; class < NUM_CLASSES; class ++) {
-        set->accepting[0][class] |= !count || accepts(r, x, class) ? bit : 0;
-        set->accepting[1][class] |= !y || accepts(r, y, class) ? bit : 0;
+    uint32_t bit = 1, always[2] = {0};
+    for (const rewrite *r = set->first; r; r = r->next, bit = next_rule_bit(bit)) {
+        if (r->has_bodies)
+            continue;
+        const unsigned count = r->pattern->num_operands;
+        const term *x = count ? past_attrs(il, r->pattern) : NULL;
+        note_classes(r, x, bit, set->accepting[0], &always[0]);
+        note_classes(r, count > 1 ? past_term(il, x) : NULL, bit, set->accepting[1], &always[1]);
+    }
+    for (unsigned class = 0; set->first && class < NUM_CLASSES; class ++) {
+        set->accepting[0][class] |= always[0];
+        set->accepting[1][class] |= always[1];
     }
 }
 
@@ -73,10 +91,7 @@ const rewrite_set *gather_rewrites(stil_module *m, uint16_t opcode)
     pthread_mutex_lock(&m->rewrites_lock);
     if (!m->rewrites[opcode]) {
         rewrite_set set = {.first = gather(m, opcode)};
-        uint32_t bit = 1;
-        for (const rewrite *r = set.first; r; r = r->next, bit = next_rule_bit(bit))
-            if (!r->has_bodies)
-                add_rule(m->il, &set, r, bit);
+        classify_rules(m->il, &set);
         const rewrite_set *kept = set.first ? (void *)module_copy(m, &set, sizeof set) : NULL;
         m->rewrites[opcode] = kept ? kept : &none;
     }

@@ -212,7 +212,7 @@ static bool read_term_at(parser *p, bool is_attr, unsigned kind);
 static bool read_op(parser *p, term *t, span name)
 {
     const stil_il *il = p->m->il;
-    int opcode = stock_il_of(p->desc->clauses) ? find_stock_op(il, name) : find_op(il, name);
+    int opcode = op_in_rule(p->m, p->desc, name);
     if (opcode < 0)
         return fail(p, "the IL %s has no operator '%.*s'", il->name, SPAN_ARGS(name));
     t->index = (uint16_t)opcode;

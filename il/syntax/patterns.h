@@ -3,6 +3,8 @@
 #define IL_SYNTAX_PATTERNS_H
 
 #include "il/links.h"
+#include "il/types/descriptors.h"
+#include "il/types/op_names.h"
 
 enum { MAX_TERMS = 64, MAX_VARIABLES = 16, MAX_COMMUTING = 8, MAX_CONSTANT_SIZE = 256 };
 
@@ -49,6 +51,12 @@ static inline const char *skip_spaces(const char *at)
     while (*at == ' ' || *at == '\t' || *at == '\n')
         at++;
     return at;
+}
+
+/* What the name of an operator means in a rule, or -1. */
+static inline int op_in_rule(stil_module *m, const stil_rewrite_desc *desc, span name)
+{
+    return stock_il_of(desc->clauses) ? stock_op_named(m, name) : op_named(m, name);
 }
 
 /* The place where the rule is written, and a diagnostic there. */

@@ -46,7 +46,6 @@ void close_lowerer(lowerer *l)
     heap_free(l->heap, l->symbols);
     heap_free(l->heap, l->outer_twins);
     vec_free(l->heap, &l->crossing);
-    map_free(l->heap, &l->ops);
     map_free(l->heap, &l->sources);
     vec_free(l->heap, &l->types);
     vec_free(l->heap, &l->symbol_parts);

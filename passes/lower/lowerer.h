@@ -77,7 +77,7 @@ typedef struct {
     stil_pos position; /* of what is being lowered, in the target's sources */
 
     VEC(type_parts) types; /* by id */
-    map ops, sources;      /* the target's, by name and by the address of the original */
+    map sources;           /* the target's, by the address of the original */
     int32_t *opcodes; /* by the source's: 0 if unknown, -1 if the target has none, or else + 1 */
     slice *symbols;   /* by id */
     VEC(symbol *) symbol_parts;

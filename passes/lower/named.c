@@ -5,6 +5,7 @@
 
 #include "il/links.h"
 #include "il/module/symbol.h"
+#include "il/types/op_names.h"
 #include "passes/lower/lowerer.h"
 
 /* ---- Operators ---- */
@@ -32,24 +33,10 @@ const char *label_of(const lowerer *l, const node *a)
     }
 }
 
-/* As find_stock_op, but from a map, since a lowering asks for every operation that it makes. */
-static int opcode_named(lowerer *l, span name)
-{
-    const map_entry *known = map_find(&l->ops, name);
-    if (known)
-        return (int)known->number;
-    int opcode = find_stock_op(l->to->il, name);
-    map_entry *entry =
-        opcode < 0 ? NULL : map_insert(l->heap, &l->ops, span_of(l->to->il->ops[opcode]->name));
-    if (entry)
-        entry->number = (size_t)opcode;
-    return opcode;
-}
-
 stil_assign *emit_by_name(lowerer *l, const char *name, const stil_attr *attrs,
                           stil_var *const *operands, size_t count)
 {
-    const int opcode = opcode_named(l, span_of(name));
+    const int opcode = stock_op_named(l->to, span_of(name));
     if (opcode < 0 && is_going(l))
         refuse(l, "lowering %s needs the operator %s, which the IL %s lacks",
                l->assign ? label_of(l, l->assign) : "a stored array", name, l->to->il->name);

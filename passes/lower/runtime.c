@@ -4,21 +4,18 @@
 
 #include "builders/builder.h"
 #include "builders/captures.h"
+#include "builders/shorthand.h"
 #include "il/handle.h"
 #include "il/module/diagnostic.h"
 #include "il/module/symbol.h"
-#include "il/types/descriptors.h"
 #include "passes/lower/lower.h"
 #include "passes/lower/named.h"
 
 static stil_var *apply(stil_builder *b, const char *name, const stil_attr *attrs, stil_var *x,
                        stil_var *y)
 {
-    const int opcode = find_stock_op(b->il, span_of(name));
-    if (opcode < 0)
-        return report(blame_func(b->f), "this needs the operator %s, which the IL %s lacks", name,
-                      b->il->name);
-    return stil_result(stil_emit(b, opcode, attrs, (stil_var *[]){x, y}, attrs ? 0 : y ? 2 : 1), 0);
+    const stil_rhs rhs = {.attrs = attrs, (stil_var *[]){x, y}, attrs ? 0 : y ? 2 : 1};
+    return stil_result(emit_stock_op(b, name, rhs), 0);
 }
 
 /* ---- Memory ---- */
