@@ -22,7 +22,7 @@ static int find_overload(stil_module *m, const char *stem, const stil_type *type
     memcpy(name, stem, before + 1);
     name[before] = '_';
     memcpy(name + before + 1, suffix, after);
-    return op_named(m, (span){name, before + 1 + after});
+    return look_up_op(m, (span){name, before + 1 + after});
 }
 
 stil_var *stil_apply(stil_builder *b, const char *name, stil_var *const *operands, size_t count)
@@ -35,7 +35,7 @@ stil_var *stil_apply(stil_builder *b, const char *name, stil_var *const *operand
     if (count && !type)
         return report_poison(blame_func(b->f), "the first operand");
     int opcode = type ? find_overload(b->f->symbol.module, name, type) : -1;
-    if (opcode < 0 && (opcode = op_named(b->f->symbol.module, span_of(name))) < 0)
+    if (opcode < 0 && (opcode = look_up_op(b->f->symbol.module, span_of(name))) < 0)
         return report(blame_func(b->f), "the IL %s has no operator %s%s%s", b->il->name, name,
                       type ? " for " : "", type ? stil_type_name(type) : "");
     const stil_assign *made = stil_emit(b, opcode, NULL, operands, count);
@@ -45,7 +45,7 @@ stil_var *stil_apply(stil_builder *b, const char *name, stil_var *const *operand
 stil_assign *emit_stock_op(stil_builder *b, const char *name, stil_rhs rhs)
 {
     rhs.kind = STIL_RHS_OP;
-    if ((rhs.opcode = stock_op_named(b->f->symbol.module, span_of(name))) < 0)
+    if ((rhs.opcode = look_up_stock_op(b->f->symbol.module, span_of(name))) < 0)
         return report(blame_func(b->f), "this needs the operator %s, which the IL %s lacks", name,
                       b->il->name);
     return stil_emit_rhs(b, &rhs, NULL, 0);

@@ -79,7 +79,7 @@ static stil_var *integer_op(stil_builder *b, const char *stem, stil_var *x, stil
 {
     char name[16];
     snprintf(name, sizeof name, "%s_%s", stem, stil_type_of(x) == STIL_I32 ? "i32" : "i64");
-    int opcode = stock_op_named(b->f->symbol.module, span_of(name));
+    int opcode = look_up_stock_op(b->f->symbol.module, span_of(name));
     if (opcode < 0)
         return report(blame_func(b->f), "a range needs the operator %s, which the IL %s lacks",
                       name, b->il->name);

@@ -56,7 +56,7 @@ static inline const char *skip_spaces(const char *at)
 /* What the name of an operator means in a rule, or -1. */
 static inline int op_in_rule(stil_module *m, const stil_rewrite_desc *desc, span name)
 {
-    return stock_il_of(desc->clauses) ? stock_op_named(m, name) : op_named(m, name);
+    return stock_il_of(desc->clauses) ? look_up_stock_op(m, name) : look_up_op(m, name);
 }
 
 /* The place where the rule is written, and a diagnostic there. */

@@ -49,12 +49,12 @@ static int choose(stil_module *m, span name, bool wants_stock)
     return second;
 }
 
-int op_named(stil_module *m, span name)
+int look_up_op(stil_module *m, span name)
 {
     return choose(m, name, false);
 }
 
-int stock_op_named(stil_module *m, span name)
+int look_up_stock_op(stil_module *m, span name)
 {
     return choose(m, name, true);
 }

@@ -5,7 +5,7 @@
 #include "il/module/module.h"
 
 /* These answer as find_op and find_stock_op do.  The first call makes the module's index. */
-int op_named(stil_module *m, span name);
-int stock_op_named(stil_module *m, span name);
+int look_up_op(stil_module *m, span name);
+int look_up_stock_op(stil_module *m, span name);
 
 #endif

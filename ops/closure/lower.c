@@ -39,7 +39,7 @@ static stil_var *next_field(record *r, const stil_type *type)
 
 static stil_var *with_attr(stil_expansion *x, const char *name, stil_attr attr, stil_var *operand)
 {
-    int opcode = stock_op_named(x->module, span_of(name));
+    int opcode = look_up_stock_op(x->module, span_of(name));
     if (opcode < 0)
         return emit_named(x, name, NULL, NULL, 0); /* which says so */
     return stil_result(stil_emit(x->builder, opcode, &attr, &operand, operand != NULL), 0);
@@ -47,7 +47,7 @@ static stil_var *with_attr(stil_expansion *x, const char *name, stil_attr attr, 
 
 static stil_var *load_vector(record *r, const stil_type *type)
 {
-    const int opcode = stock_op_named(r->x->module, span_of("load_lanes"));
+    const int opcode = look_up_stock_op(r->x->module, span_of("load_lanes"));
     if (opcode < 0)
         return emit_named(r->x, "load_lanes", NULL, NULL, 0); /* which says so */
     stil_var *address = next_field(r, type);

@@ -36,7 +36,7 @@ const char *label_of(const lowerer *l, const node *a)
 stil_assign *emit_by_name(lowerer *l, const char *name, const stil_attr *attrs,
                           stil_var *const *operands, size_t count)
 {
-    const int opcode = stock_op_named(l->to, span_of(name));
+    const int opcode = look_up_stock_op(l->to, span_of(name));
     if (opcode < 0 && is_going(l))
         refuse(l, "lowering %s needs the operator %s, which the IL %s lacks",
                l->assign ? label_of(l, l->assign) : "a stored array", name, l->to->il->name);

@@ -101,7 +101,7 @@ behaves() {
 printf 'stil 1 base\nfunc @f() {}\nfunc @g() {}\n' >"$work/two.stil"
 behaves opt "$stil" opt "$PWD/examples/gcd.stil"
 behaves reduce "$stil" reduce "$work/two.stil" --test '! grep -q @g'
-behaves strandc "$BUILD/strands/strandc" "$PWD/examples/strands/programs/heron.strands"
+behaves diderotc "$BUILD/diderot/diderotc" --emit c "$PWD/examples/diderot/programs/knot.diderot"
 
 spares_standard_input() {
     echo precious >file && fails 1 'Bad file' "$stil" ops -o /dev/stdin <file && prints precious cat file

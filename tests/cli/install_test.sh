@@ -33,8 +33,8 @@ fade_links() {
     build_example "$1" -iquote examples examples/fade.c -o fade && fades "$work/fade" "$2"
 }
 compiler_links() {
-    build_example shared -iquote examples/strands "$work"/examples/strands/{,runtime/}*.c -lpng -o strandc &&
-        "$work/strandc" examples/strands/programs/heron.strands -o "$work/heron.c" && grep -q 'main(' "$work/heron.c"
+    build_example shared -O0 -iquote examples/diderot/il "$work"/examples/diderot/{,*/}*.c -lteem -lm -o diderotc &&
+        "$work/diderotc" --run examples/diderot/programs/knot.diderot -- -side 5 -o - | grep -aq '^sizes: 5 5 5$'
 }
 
 # exports_only_the_api LIBRARY NM-OPTION: its global names are the functions that the headers declare.

@@ -50,7 +50,7 @@ check 'graphs' runs doc/debugging.md 'emit dot'
 check 'passes' runs doc/passes.md 'stil opt'
 check 'a plug-in' runs doc/plugins.md complex.so
 check 'a spec file' runs doc/plugins.md 'stil gen'
-check 'the example compiler' runs doc/strands.md strandc
+check 'the example compiler' runs doc/diderot.md diderotc
 check 'writing WebAssembly' runs doc/wasm.md gcd.stil
 check 'reading WebAssembly' runs doc/wasm.md 'stil check'
 

@@ -96,7 +96,7 @@ test('a value that ends says which pass ended it, and what took its place', asyn
 });
 
 test("in the renderer, a value is lit where it was inlined, and a load's twin lights only the first", async () => {
-  execFileSync(`${build}/strands/strandc`, ['examples/strands/programs/render.strands', '-o', `${work}/render.c`, '--html', `${work}/render.html`]);
+  execFileSync(`${build}/diderot/diderotc`, ['examples/diderot/programs/render.diderot', '--html', `${work}/render.html`]);
   await open(`file://${work}/render.html`);
   await find('%opacity');
   await press('Escape');
