@@ -38,9 +38,12 @@ void solve_eigensystem(double *matrix, int64_t size)
 {
     double m[3][3] = {{0}}, vectors[3][3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     bool has_nan = false;
+    double scale = 1; /* so that no sum of entries overflows */
+    for (int i = 0; i < size * size; i++)
+        scale = fabs(matrix[i]) > 0x1p1000 ? 16 : scale;
     for (int i = 0; i < size; i++)
         for (int j = i; j < size; j++)
-            has_nan |= isnan(m[i][j] = m[j][i] = matrix[i * size + j]);
+            has_nan |= isnan(m[i][j] = m[j][i] = matrix[i * size + j] / scale);
     for (int sweep = 0, rotations = 1; rotations && sweep < MOST_SWEEPS; sweep++) {
         rotations = rotate(m, vectors, 0, 1);
         rotations += rotate(m, vectors, 0, 2);
@@ -58,7 +61,7 @@ void solve_eigensystem(double *matrix, int64_t size)
             for (int k = 0; k < 3; k++)
                 rotate_pair(&vectors[i][k], &vectors[j][k], 0, -1);
         }
-        matrix[i] = has_nan ? NAN : values[i];
+        matrix[i] = has_nan ? NAN : values[i] * scale;
         memcpy(matrix + (i + 1) * size, vectors[i], (size_t)size * sizeof(double));
     }
 }
