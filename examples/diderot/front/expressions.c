@@ -7,12 +7,13 @@ void expect_place(compiler *c, unsigned places, const char *what)
 {
     if (!(c->place & places))
         FAIL(c, c->position, "%s is allowed only in %s", what,
-             places == IN_SET_UP        ? "the first values of globals"
-             : places == IN_GLOBAL_STEP ? "a global `start` or update"
-             : places == IN_FUNCTION    ? "a function"
-             : places & IN_STABILIZE    ? "a strand's methods"
-             : places & IN_GLOBAL_STEP  ? "`start` and `update`, of a strand or global"
-                                        : "a strand's `start` and `update`");
+             places == IN_SET_UP          ? "the first values of globals"
+             : places == IN_GLOBAL_STEP   ? "a global `start` or update"
+             : places == IN_FUNCTION      ? "a function"
+             : places == IN_UPDATE        ? "a strand's `start` and `update`"
+             : !(places & IN_GLOBAL_STEP) ? "a strand's methods"
+             : places & IN_STABILIZE      ? "a strand's methods, and a global `start` or update"
+                                          : "`start` and `update`, of a strand or global");
 }
 
 static value *values_of_parts(compiler *c, const node *e, int first)

@@ -174,8 +174,11 @@ bool statement(compiler *c, const node *s)
         stil_return(c->b, expression_as(c, s->parts[0], c->function->result).var);
         return false;
     case STMT_CONTINUE:
-        expect_place(c, IN_UPDATE | IN_STABILIZE, "`continue`");
-        stil_continue(c->b, c->steps);
+        expect_place(c, IN_UPDATE | IN_STABILIZE | IN_GLOBAL_STEP, "`continue`");
+        if (c->place == IN_GLOBAL_STEP)
+            stil_return_values(c->b, NULL, 0);
+        else
+            stil_continue(c->b, c->steps);
         return false;
     case STMT_STABILIZE:
     case STMT_DIE:
