@@ -59,6 +59,16 @@ static value call_function(compiler *c, const name *n, const value *args, int co
     return make_value(c, f->result, stil_result(stil_call(c->b, f->func, vars, (size_t)count), 0));
 }
 
+/* An exponent such as n + 1 becomes a literal, which a field needs. */
+static value operation(compiler *c, const node *e)
+{
+    value *operands = values_of_parts(c, e, 0);
+    int64_t exponent;
+    if (strcmp(e->name->text, "^") == 0 && find_constant(e->parts[1], &exponent))
+        operands[1].var = int_value(c, exponent).var;
+    return apply_builtin(c, operators, e->name, operands, e->count);
+}
+
 /* Variables and functions have names apart, so only a field hides a function. */
 static value call(compiler *c, const node *e)
 {
@@ -198,7 +208,7 @@ static value translate(compiler *c, const node *e)
     case EXPR_KERNEL:
         return less_smooth_kernel(c, e);
     case EXPR_OPERATOR:
-        return apply_builtin(c, operators, e->name, values_of_parts(c, e, 0), e->count);
+        return operation(c, e);
     case EXPR_AND:
     case EXPR_OR:
         return logical(c, e);
