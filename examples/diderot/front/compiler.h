@@ -46,7 +46,7 @@ typedef struct variable {
     stil_global *global;
     stil_var *var;
 
-    int scope;
+    int scope, num_branches;
     stil_pos position;
     struct variable *hidden, *older; /* with the same name, and with any */
 } variable;

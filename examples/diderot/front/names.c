@@ -53,6 +53,7 @@ variable *declare(compiler *c, const node *declaration, value initial, const cha
                     role,
                     c->scope == 0,
                     .scope = c->scope,
+                    .num_branches = c->num_branches,
                     .position = declaration->position,
                     .hidden = n->variable,
                     .older = c->newest};
@@ -108,8 +109,11 @@ void assign(compiler *c, const node *assignment, value given)
     if (v->is_global && !(c->place & (IN_SET_UP | IN_GLOBAL_STEP)))
         FAIL(c, assignment->position, "`%s` is a global, which only a global block can assign to",
              text);
+    if (!v->is_global && exists_only_while_compiling(v->type) && c->num_branches > v->num_branches)
+        FAIL(c, assignment->position, "`%s` has the type %s, so no if or loop can change it", text,
+             type_name(c, v->type));
     const bool is_fixed =
-        exists_only_while_compiling(v->type) || (v->is_global && v->type.kind == IMAGE);
+        v->is_global && (exists_only_while_compiling(v->type) || v->type.kind == IMAGE);
     if (is_fixed && !(v->lacks_value && c->place == IN_SET_UP && !c->num_branches))
         FAIL(c, assignment->position,
              "`%s` has the type %s, so it gets just one value, and not in an if or a loop", text,
