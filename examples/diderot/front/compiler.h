@@ -56,6 +56,7 @@ typedef struct function {
     type result, *params;
     int num_params;
     bool is_finished;
+    bool waits; /* for a field or an image that gets its value in `initialize` */
 } function;
 
 /* A parameter or a state variable of the strand. */

@@ -48,6 +48,10 @@ static value apply_builtin(compiler *c, const builtin *list, const name *n, valu
 static value call_function(compiler *c, const name *n, const value *args, int count)
 {
     const function *f = n->function;
+    if (f->waits)
+        FAIL(c, c->position,
+             "`%s` cannot be called until `initialize` has given its globals their values",
+             n->text);
     if (!f->is_finished)
         FAIL(c, c->position, "a function cannot call itself");
     if (count != f->num_params)

@@ -98,12 +98,10 @@ static void translate_field_function(compiler *c, const node *d)
 
 static void translate_function(compiler *c, const node *d)
 {
-    if (d->name->function)
-        FAIL(c, d->position, "there is a function `%s` already", d->name->text);
     node *const *params = d->parts + 2;
-    function *f = d->name->function = NEW(c, function, 1);
+    function *f = d->name->function;
     *f = (function){
-        .result = type_of_node(c, d->parts[0]), NEW(c, type, d->count - 2), d->count - 2, false};
+        .result = type_of_node(c, d->parts[0]), NEW(c, type, d->count - 2), d->count - 2};
     const stil_type **types = NEW(c, const stil_type *, f->num_params),
                     *result = il_type(c, f->result);
     bool has_fields = f->result.kind == FIELD || f->result.kind == KERNEL;
@@ -125,6 +123,38 @@ static void translate_function(compiler *c, const node *d)
         FAIL(c, d->position, "`%s` can come to its end without a `return`", d->name->text);
     end_function(c);
     f->is_finished = true;
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): the parser limits the depth */
+static bool needs_later_value(const node *e)
+{
+    if (e && (e->kind == EXPR_NAME || e->kind == EXPR_KERNEL))
+        return (e->name->variable && e->name->variable->lacks_value) ||
+               (e->name->function && e->name->function->waits);
+    for (int i = 0; e && i < e->count; i++)
+        if (needs_later_value(e->parts[i]))
+            return true;
+    return false;
+}
+
+/* Functions stand before `initialize`, but may use the fields and images that it makes. */
+static void declare_function(compiler *c, const node *d)
+{
+    if (d->name->function)
+        FAIL(c, d->position, "there is a function `%s` already", d->name->text);
+    d->name->function = NEW(c, function, 1);
+    d->name->function->waits = needs_later_value(d);
+    if (!d->name->function->waits)
+        translate_function(c, d);
+}
+
+static void translate_waiting_functions(compiler *c)
+{
+    for (int i = 0; i < c->tree->globals->count; i++) {
+        const node *d = c->tree->globals->parts[i];
+        if (d->kind == DECL_FUNCTION && d->name->function->waits)
+            translate_function(c, d);
+    }
 }
 
 static void translate_global_block(compiler *c, const char *title, const node *body)
@@ -163,11 +193,12 @@ static void translate_tree(compiler *c)
         const node *d = tree->globals->parts[i];
         (d->kind == DECL_INPUT            ? translate_input
          : d->kind == DECL_CONST          ? translate_constant
-         : d->kind == DECL_FUNCTION       ? translate_function
+         : d->kind == DECL_FUNCTION       ? declare_function
          : d->kind == DECL_FIELD_FUNCTION ? translate_field_function
                                           : translate_variable)(c, d);
     }
     statement(c, tree->global_initialize);
+    translate_waiting_functions(c);
     translate_strand(c);
     translate_global_block(c, "global_start", tree->global_start);
     translate_global_block(c, "global_update", tree->global_update);
