@@ -176,7 +176,7 @@ static value length(compiler *c, const application *a)
 
 static value count_of_strands(compiler *c, const application *a)
 {
-    expect_place(c, IN_GLOBAL_STEP, "counting the strands");
+    c->description->keeps_step = true;
     stil_var *set = stil_i64(c->b, strand_set_named(a->name));
     return make_value(c, int_type, cast(c->b, CALL(c->b, "count_strands", set), c->integer));
 }

@@ -66,6 +66,8 @@ void *new_strand(void);
 typedef enum { ALL_STRANDS, ACTIVE_STRANDS, STABLE_STRANDS } strand_set;
 buffer *find_neighbours(const void *self, double x, double y, double z, double radius);
 buffer *list_strands(int64_t set);
+
+/* While strands run, it gives the count from when the step began. */
 int64_t count_strands(int64_t set);
 
 void end_active_strands(int64_t status);

@@ -9,7 +9,7 @@ world_state world;
 
 static const program_code *code;
 static size_t num_started; /* the strands after these have yet to run `start` */
-static int64_t steps_taken;
+static int64_t steps_taken, census[STABLE_STRANDS + 1];
 static double seconds_running;
 
 /* Images may be made in `set_up` that last for good, so its buffers are never released. */
@@ -37,12 +37,21 @@ static bool is_in_set(size_t index, int64_t set)
                               : status == (set == ACTIVE_STRANDS ? ACTIVE : STABLE);
 }
 
+static void take_census(void)
+{
+    int64_t active = 0, stable = 0;
+    for (size_t i = 0; i < count_all(); i++) {
+        active += world.statuses.bytes[i] == ACTIVE;
+        stable += world.statuses.bytes[i] == STABLE;
+    }
+    census[ACTIVE_STRANDS] = active;
+    census[STABLE_STRANDS] = stable;
+    census[ALL_STRANDS] = active + stable;
+}
+
 int64_t count_strands(int64_t set)
 {
-    int64_t count = 0;
-    for (size_t i = 0; i < count_all(); i++)
-        count += is_in_set(i, set);
-    return count;
+    return census[set];
 }
 
 buffer *list_strands(int64_t set)
@@ -62,6 +71,7 @@ void end_active_strands(int64_t status)
     for (size_t i = 0; i < count_all(); i++)
         if (world.statuses.bytes[i] == ACTIVE)
             world.statuses.bytes[i] = (char)status;
+    take_census();
 }
 
 /* ---- Steps ---- */
@@ -95,6 +105,7 @@ static void admit_newborn(void)
         memcpy(add_to_pile(&world.strands, newborn->size), newborn->bytes, newborn->size);
         newborn->size = 0;
     }
+    take_census();
     run_phase(code, INITIALIZE, first, 1);
 }
 
