@@ -182,7 +182,12 @@ value collect(compiler *c, const node *e)
 {
     const node *iterator = e->kind == EXPR_COMPREHENSION ? e->parts[1] : NULL;
     const iteration plan = plan_iteration(c, iterator ? iterator->parts[0] : e);
-    stil_local *so_far = stil_declare(c->b, "items", sequence_of(c, NULL, 0).var);
+    stil_var *empty = sequence_of(c, NULL, 0).var, *room;
+    /* The runtime refuses this many at once, where the loop would first fill the memory. */
+    stil_if(c->b, APPLY(c->b, "gt", plan.count, stil_i64(c->b, INT32_MAX)));
+    extend(c, empty, int_type, plan.count, &room);
+    stil_end(c->b);
+    stil_local *so_far = stil_declare(c->b, "items", empty);
     value item = begin_iteration(c, &plan);
     if (iterator) {
         declare(c, iterator, item, "the variable of a loop");

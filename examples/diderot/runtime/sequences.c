@@ -26,10 +26,10 @@ buffer *new_buffer(int64_t length, int64_t item_size)
 
 buffer *extend_sequence(buffer *from, int64_t length, int64_t extra, int64_t item_size)
 {
+    if (extra > INT32_MAX - length)
+        give_up("a sequence has more than %d items", INT32_MAX);
     const int64_t total = length + extra;
     int64_t expected = length;
-    if (total > INT32_MAX)
-        give_up("a sequence has more than %d items", INT32_MAX);
     if (from && total <= from->capacity &&
         atomic_compare_exchange_strong(&from->length, &expected, total))
         return from;

@@ -19,6 +19,11 @@ static pile lasting;
 
 void add_grid_axis(int64_t size)
 {
+    static double total = 1;
+    if (!size)
+        give_up("the program creates no strands");
+    if ((total *= (double)size) > INT32_MAX)
+        give_up("there are more than %d strands", INT32_MAX);
     *(size_t *)add_to_pile(&world.grid, sizeof(size_t)) = (size_t)size;
 }
 
@@ -26,7 +31,7 @@ void *new_strand(void)
 {
     pile *newborn = &current_task()->newborn;
     if (newborn->size / options.program->strand_size >= INT32_MAX)
-        give_up("there are too many strands");
+        give_up("there are more than %d strands", INT32_MAX);
     return add_to_pile(newborn, options.program->strand_size);
 }
 
