@@ -56,6 +56,11 @@ void write_to_console(const char *bytes, size_t size)
     fwrite(bytes, 1, size, console);
 }
 
+bool is_long_since(double time)
+{
+    return has_terminal && seconds_now() - time > FIRST_SHOWN;
+}
+
 void show_progress(int64_t step, size_t done, size_t total)
 {
     if (!has_terminal || is_within_line || seconds_now() < next_shown)

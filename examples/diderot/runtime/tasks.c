@@ -11,7 +11,7 @@
 enum { FEWEST_TASKS = 64, MOST_IN_TASK = 256 };
 
 /* A long-lived strand returns now and then, so that its temporary buffers can be freed. */
-enum { MOST_STEPS_AT_ONCE = 1024 };
+enum { MOST_STEPS_AT_ONCE = 1024, STEPS_BETWEEN_REPORTS = 4 * MOST_STEPS_AT_ONCE };
 
 /* A phase that is done sooner than this is not worth starting a thread for. */
 static const double SHORT_PHASE = 200e-6;
@@ -19,7 +19,7 @@ static const double SHORT_PHASE = 200e-6;
 static struct {
     method *run, *stabilize;
     int64_t steps;
-    bool shows_progress;
+    double began;
     task *tasks;
     size_t count;
     pthread_mutex_t lock; /* guards the console, and what follows */
@@ -68,6 +68,13 @@ void print_real(double number)
     print_text(isnan(number) ? "nan" : text);
 }
 
+/* Only for a phase that is long by itself, since the world shows the steps.  The lock is held. */
+static void show_phase_progress(void)
+{
+    if (phase.front < phase.count && is_long_since(phase.began))
+        show_progress(0, phase.tasks[phase.front].first, count_all());
+}
+
 static void finish_task(task *t)
 {
     pthread_mutex_lock(&phase.lock);
@@ -75,9 +82,7 @@ static void finish_task(task *t)
     while (phase.front < phase.count && phase.tasks[phase.front].is_done)
         if (++phase.front < phase.count)
             pass_on_printed(&phase.tasks[phase.front]);
-    if (phase.shows_progress)
-        show_progress(0, phase.front < phase.count ? phase.tasks[phase.front].first : t->end,
-                      count_all());
+    show_phase_progress();
     pthread_mutex_unlock(&phase.lock);
 }
 
@@ -96,6 +101,11 @@ static void run_strand(task *t, size_t index)
         release_buffers(&t->temporary);
         if (!options.program->pos_axes)
             release_buffers(&t->replaced);
+        if (taken % STEPS_BETWEEN_REPORTS == 0) {
+            pthread_mutex_lock(&phase.lock);
+            show_phase_progress();
+            pthread_mutex_unlock(&phase.lock);
+        }
     }
     t->most_steps = taken > t->most_steps ? taken : t->most_steps;
 }
@@ -148,17 +158,16 @@ int64_t run_phase(const program_code *code, phase_kind kind, size_t first, int64
     phase.run = (method *[]){code->initialize, code->start, code->update, code->stabilize}[kind];
     phase.stabilize = code->stabilize;
     phase.steps = steps;
-    phase.shows_progress = steps > 1;
     if (options.program->pos_axes && kind != INITIALIZE)
         survey_strands();
     plan_tasks(first);
 
-    const double start = seconds_now();
+    phase.began = seconds_now();
     if (was_short[kind])
         for (size_t i = 0; i < phase.count; i++)
             run_task((int64_t)i);
     else
         code->share_tasks((int64_t)phase.count);
-    was_short[kind] = seconds_now() - start < SHORT_PHASE;
+    was_short[kind] = seconds_now() - phase.began < SHORT_PHASE;
     return gather_tasks();
 }
