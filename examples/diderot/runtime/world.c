@@ -12,9 +12,6 @@ static size_t num_started; /* the strands after these have yet to run `start` */
 static int64_t steps_taken, census[STABLE_STRANDS + 1];
 static double seconds_running;
 
-/* Images may be made in `set_up` that last for good, so its buffers are never released. */
-static pile lasting;
-
 /* ---- What compiled code calls ---- */
 
 void add_grid_axis(int64_t size)
@@ -146,7 +143,7 @@ void run_program(const program_code *compiled)
     code = compiled;
     open_console();
     code->set_up();
-    lasting = current_task()->temporary;
+    world.lasting = current_task()->temporary;
     current_task()->temporary = (pile){0};
     admit_newborn();
     if (!count_all())

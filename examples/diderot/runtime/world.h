@@ -38,6 +38,7 @@ extern run_options options;
 typedef struct {
     pile strands, statuses; /* a status is a byte */
     pile grid;              /* the size_t of each axis, the slowest first; empty for a collection */
+    pile lasting;           /* the buffers of `set_up`, whose images may be needed to the end */
 } world_state;
 
 extern world_state world;
