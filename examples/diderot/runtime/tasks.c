@@ -20,6 +20,7 @@ static struct {
     method *run, *stabilize;
     int64_t steps;
     double began;
+    bool has_onlookers; /* neighbours or a global block, which may hold a strand's old sequences */
     task *tasks;
     size_t count;
     pthread_mutex_t lock; /* guards the console, and what follows */
@@ -99,7 +100,7 @@ static void run_strand(task *t, size_t index)
         if (*status == STABLE)
             phase.stabilize(strand_at(index), status, 1);
         release_buffers(&t->temporary);
-        if (!options.program->pos_axes)
+        if (!phase.has_onlookers)
             release_buffers(&t->replaced);
         if (taken % STEPS_BETWEEN_REPORTS == 0) {
             pthread_mutex_lock(&phase.lock);
@@ -133,17 +134,20 @@ static void plan_tasks(size_t first)
     }
 }
 
+static void move_pile(pile *to, pile *from)
+{
+    if (from->size)
+        memcpy(add_to_pile(to, from->size), from->bytes, from->size);
+    free_pile(from);
+}
+
 static int64_t gather_tasks(void)
 {
     int64_t most_steps = 0;
     for (task *t = phase.tasks; t < phase.tasks + phase.count; t++) {
-        if (t->newborn.size)
-            memcpy(add_to_pile(&main_task.newborn, t->newborn.size), t->newborn.bytes,
-                   t->newborn.size);
+        move_pile(&main_task.newborn, &t->newborn);
+        move_pile(&main_task.replaced, &t->replaced);
         most_steps = t->most_steps > most_steps ? t->most_steps : most_steps;
-        release_buffers(&t->replaced);
-        free_pile(&t->replaced);
-        free_pile(&t->newborn);
     }
     free(phase.tasks);
     phase.tasks = NULL;
@@ -158,6 +162,7 @@ int64_t run_phase(const program_code *code, phase_kind kind, size_t first, int64
     phase.run = (method *[]){code->initialize, code->start, code->update, code->stabilize}[kind];
     phase.stabilize = code->stabilize;
     phase.steps = steps;
+    phase.has_onlookers = options.program->pos_axes || kind == STABILIZE;
     if (options.program->pos_axes && kind != INITIALIZE)
         survey_strands();
     plan_tasks(first);

@@ -66,6 +66,7 @@ buffer *list_strands(int64_t set)
     return list;
 }
 
+/* No step follows this, so the dead stay where they are. */
 void end_active_strands(int64_t status)
 {
     if (status == STABLE)
@@ -116,7 +117,6 @@ static void run_global(void (*block)(void))
     block();
     release_buffers(&current_task()->temporary);
     release_buffers(&current_task()->replaced);
-    remove_dead();
 }
 
 /* Where no strand can notice, each takes all its steps at once, with its state in registers. */
@@ -155,7 +155,7 @@ void run_program(const program_code *compiled)
     const int64_t limit = options.step_limit ? options.step_limit : INT64_MAX;
     const int64_t period = options.snapshot_period ? options.snapshot_period : INT64_MAX;
     for (;;) {
-        if (options.snapshot_period && count_all())
+        if (options.snapshot_period && count_strands(ALL_STRANDS))
             write_outputs(steps_taken);
         if (steps_taken == limit || !count_strands(ACTIVE_STRANDS))
             break;
@@ -164,8 +164,10 @@ void run_program(const program_code *compiled)
     close_console();
     if (options.is_verbose)
         fprintf(stderr,
-                "done: %" PRId64 " steps in %g seconds; %" PRId64 " of %zu strands are stable\n",
-                steps_taken, seconds_running, count_strands(STABLE_STRANDS), count_all());
+                "done: %" PRId64 " steps in %g seconds; %" PRId64 " of %" PRId64
+                " strands are stable\n",
+                steps_taken, seconds_running, count_strands(STABLE_STRANDS),
+                count_strands(ALL_STRANDS));
     if (options.shows_time)
         printf("usr=%g\n", seconds_running);
     write_outputs(-1);

@@ -60,7 +60,7 @@ static inline char *strand_at(size_t index)
 typedef struct {
     size_t first, end;
     pile printed, newborn;
-    pile temporary, replaced; /* buffers to let go of: after this method, and after this phase */
+    pile temporary, replaced; /* buffers to let go of: after this method, and after this step */
     int64_t most_steps;
     bool is_done;
 } task;

@@ -102,7 +102,8 @@ static void write_named(raster *r, const char *stem, const char *part, int64_t s
 /* In the end, a collection gives only the strands that have stabilized. */
 static bool is_written(size_t index, int64_t snapshot)
 {
-    return snapshot >= 0 || world.grid.size || world.statuses.bytes[index] == STABLE;
+    const strand_status status = (strand_status)world.statuses.bytes[index];
+    return snapshot >= 0 || world.grid.size ? status != DEAD : status == STABLE;
 }
 
 static void write_values(const output_desc *output, const char *given, int64_t snapshot)
