@@ -51,12 +51,15 @@ buffer *load_sequence(const char *path, int64_t item_scalar, int64_t item_count)
     buffer *items = new_buffer((int64_t)(total / count), (int64_t)(count * size_of_scalar(wanted)));
     for (size_t i = 0; i < total; i++) {
         const double number = nrrdDLookup[file->type](file->data, i);
+        const bool is_int = wanted == SCALAR_I32 || wanted == SCALAR_I64;
         const double limit = wanted == SCALAR_I32 ? 0x1p31 : 0x1p63;
         if (file->type == nrrdTypeLLong && wanted == SCALAR_I64)
             memcpy(&items->items[i], (const int64_t *)file->data + i, sizeof(int64_t));
-        else if ((wanted == SCALAR_I32 || wanted == SCALAR_I64) &&
-                 (number != floor(number) || number < -limit || number >= limit))
+        else if (is_int && (number != floor(number) || number < -limit || number >= limit))
             give_up("%s has the number %g, which is no int", path, number);
+        else if (is_int && file->type == nrrdTypeFloat && fabs(number) >= 0x1p24)
+            give_up("%s is read as floats, which round an int near %.0f; make it an NRRD of ints",
+                    path, number);
         else
             nrrdDInsert[teem_type(wanted)](items->items, i,
                                            wanted == SCALAR_BOOL ? number != 0 : number);

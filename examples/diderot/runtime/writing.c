@@ -54,6 +54,16 @@ static Nrrd *as_picture(Nrrd *values, const char *path)
     return bytes;
 }
 
+/* Teem's own text would round every number to a float. */
+static void write_text(FILE *file, const Nrrd *values)
+{
+    const size_t across = values->dim > 1 ? values->axis[0].size : 1;
+    for (size_t i = 0; i < nrrdElementNumber(values); i++) {
+        nrrdFprint[values->type](file, (const char *)values->data + i * nrrdElementSize(values));
+        fputc((i + 1) % across ? ' ' : '\n', file);
+    }
+}
+
 /* The ending of the path chooses the format, as everywhere in Teem. */
 static void write_raster(raster *r, const char *path)
 {
@@ -76,7 +86,9 @@ static void write_raster(raster *r, const char *path)
             give_up_on("write", path);
     } else {
         new_file file = begin_file(strcmp(path, "-") == 0 ? NULL : path);
-        if (nrrdWrite(file.stream, picture ? picture : values, how))
+        if (how->format == nrrdFormatText)
+            write_text(file.stream, values);
+        else if (nrrdWrite(file.stream, picture ? picture : values, how))
             give_up_on("write", path);
         if (!end_file(&file, true))
             exit(1);
