@@ -84,7 +84,7 @@ typedef struct {
     const program_tree *tree;
     program_desc *description;
     const stil_type *real, *integer;
-    int num_symbols;
+    int num_symbols, num_scalar_steps;
 
     variable *newest;
     int scope;

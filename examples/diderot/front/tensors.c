@@ -19,6 +19,15 @@ value expect_tensor(compiler *c, value v)
     return expect_numeric(c, v);
 }
 
+/* Each component gets code of its own, so a short program can ask for a great deal. */
+static void count_steps(compiler *c, int count)
+{
+    enum { MAX_SCALAR_STEPS = 2000000 };
+    if ((c->num_scalar_steps += count) > MAX_SCALAR_STEPS)
+        FAIL(c, c->position, "the program's tensors take more than %d operations on components",
+             MAX_SCALAR_STEPS);
+}
+
 static stil_var *as_field(compiler *c, stil_var *x)
 {
     return stil_type_of(x) == c->real ? APPLY(c->b, "uniform", x) : x;
@@ -26,6 +35,7 @@ static stil_var *as_field(compiler *c, stil_var *x)
 
 stil_var *combine(compiler *c, const char *op, stil_var *x, stil_var *y)
 {
+    count_steps(c, 1);
     if (stil_type_of(x) != stil_type_of(y)) {
         x = as_field(c, x);
         y = as_field(c, y);
@@ -61,6 +71,7 @@ stil_var **unpack(compiler *c, value v)
     const bool is_scalar = v.type.kind != SEQUENCE && !v.type.shape.rank;
     const stil_assign *definition = stil_def(v.var);
     const bool is_packed_here = definition && stil_rhs_kind_of(definition) == STIL_RHS_CONS;
+    count_steps(c, is_scalar ? 0 : count_parts(v.type));
     stil_var **parts = NEW(c, stil_var *, count_parts(v.type));
     for (size_t i = 0; i < (size_t)count_parts(v.type); i++)
         parts[i] = is_scalar        ? v.var
