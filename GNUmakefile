@@ -137,7 +137,7 @@ $(BUILD)/examples/query/query: $(call objects,$(wildcard examples/query/*.c)) $(
 # The example compiler.  Its runtime is also an archive, for the programs that it writes as C.
 DIDEROT := $(BUILD)/diderot
 DIDEROT_RUNTIME := $(call objects,$(wildcard examples/diderot/runtime/*.c))
-$(BUILD)/obj/examples/diderot/%.o: LOCAL_FLAGS = -iquote examples/diderot/il
+$(BUILD)/obj/examples/diderot/%.o: LOCAL_FLAGS = -iquote examples/diderot/high
 $(DIDEROT)/diderotc: $(call objects,$(wildcard examples/diderot/*.c examples/diderot/*/*.c)) $(BUILD)/libstil.a
 	$(LINK) $(PACKING) -lteem
 

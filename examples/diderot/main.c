@@ -3,11 +3,10 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "il/services.h"
+#include "high/services.h"
 #include "outputs.h"
 #include "runtime/files.h"
 
-double seconds_now(void);
 static const char usage[] =
     "usage: diderotc [OPTION...] NAME.diderot\n"
     "  --exec               leave the program NAME in this folder\n"
@@ -145,9 +144,7 @@ static bool run(stil_module *m, const request *r, size_t threads)
     if (has_trapped) {
         abandon_run();
         stil_print_error(stderr, trap.position,
-                         trap.code == TRAP_BAD_INDEX ? "the sequence has no item at this index"
-                                                     : trap.message,
-                         0);
+                         trap.code == TRAP_BAD_INDEX ? BAD_INDEX_MESSAGE : trap.message, 0);
     }
     stil_code_release(code);
     return code && !has_trapped;

@@ -20,10 +20,18 @@ static void write_string(FILE *file, const char *text)
 }
 
 static const char c_main[] =
+    "\nstatic void end_after_trap(uint32_t code)\n{\n"
+    "    abandon_run();\n"
+    "    fprintf(stderr, \"error: %s\\n\",\n"
+    "            code == TRAP_BAD_INDEX ? BAD_INDEX_MESSAGE : \"an int is divided by zero, or "
+    "overflows\");\n"
+    "    _Exit(1);\n"
+    "}\n"
     "\nint main(int argc, char **argv)\n{\n"
     "    const int threads = read_options(&description, argc, argv);\n"
     "    if (threads)\n"
     "        omp_set_num_threads(threads);\n"
+    "    stil_set_trap_hook(end_after_trap);\n"
     "    run_program(&(program_code){set_up, global_start, global_update, initialize_strand,\n"
     "                                start_strand, update_strand, stabilize_strand, "
     "share_tasks});\n"
@@ -33,7 +41,9 @@ bool write_c(FILE *file, stil_module *module, const program_desc *d)
 {
     if (!stil_print_c(file, module, 0))
         return false;
-    fputs("\n#include <omp.h>\n\n#include \"program.h\"\n\nstatic input_desc inputs[] = {\n", file);
+    fputs("\n#include <omp.h>\n#include <stdio.h>\n#include <stdlib.h>\n\n#include "
+          "\"program.h\"\n\nstatic input_desc inputs[] = {\n",
+          file);
     for (const input_desc *in = d->inputs; in < d->inputs + d->num_inputs; in++) {
         fputs("    {", file);
         write_string(file, in->name);

@@ -33,7 +33,7 @@ fade_links() {
     build_example "$1" -iquote examples examples/fade.c -o fade && fades "$work/fade" "$2"
 }
 compiler_links() {
-    build_example shared -O0 -iquote examples/diderot/il "$work"/examples/diderot/{,*/}*.c -lteem -lm -o diderotc &&
+    build_example shared -O0 -iquote examples/diderot/high "$work"/examples/diderot/{,*/}*.c -lteem -lm -o diderotc &&
         "$work/diderotc" --run examples/diderot/programs/knot.diderot -- -side 5 -o - | grep -aq '^sizes: 5 5 5$'
 }
 

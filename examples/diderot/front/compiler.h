@@ -6,7 +6,7 @@
 #ifndef COMPILER_H
 #define COMPILER_H
 
-#include "../il/services.h"
+#include "../high/services.h"
 #include "../syntax/tree.h"
 #include "front.h"
 

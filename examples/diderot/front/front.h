@@ -17,7 +17,4 @@ typedef struct {
  * description lasts as long as the source. */
 bool translate_program(source *s, const compile_job *job, program_desc *description);
 
-/* The trap for an index that a sequence lacks. */
-enum { TRAP_BAD_INDEX = STIL_TRAP_USER };
-
 #endif

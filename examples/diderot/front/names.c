@@ -1,7 +1,7 @@
 /* names.c - variables and the scopes and functions that hold them, and constant ints. */
 #include <inttypes.h>
 
-#include "../il/kernels.h"
+#include "../high/kernels.h"
 #include "compiler.h"
 
 void open_scope(compiler *c)

@@ -65,4 +65,10 @@ void run_program(const program_code *code);
 /* Call this after a trap, to show what was printed before it. */
 void abandon_run(void);
 
+/* The trap for an index that a sequence lacks.  It is the first that stil leaves to its users. */
+enum { TRAP_BAD_INDEX = 256 };
+#define BAD_INDEX_MESSAGE "the sequence has no item at this index"
+
+double seconds_now(void);
+
 #endif

@@ -76,7 +76,6 @@ int64_t run_phase(const program_code *code, phase_kind kind, size_t first, int64
 
 /* ---- console.c ---- */
 
-double seconds_now(void);
 void open_console(void);
 void close_console(void);
 void write_to_console(const char *bytes, size_t size);

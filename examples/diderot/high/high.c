@@ -77,9 +77,10 @@ static bool lower_op(stil_expansion *x)
         return false;
     /* This is a probe that no rule could expand. */
     if (stil_ok(x->module))
-        stil_error(x->builder, (stil_pos){0},
-                   "which field and kernel this probes must be known while compiling, so neither "
-                   "may depend on a test or a loop");
+        stil_error(
+            x->builder, (stil_pos){0},
+            "which field and kernel this probes must be known while compiling, so neither "
+            "may depend on a test or a loop, or come through more calls than can be inlined");
     return true;
 }
 
