@@ -218,6 +218,24 @@ race-programs: | $(AFTER_SETUP)
 test-races: | $(AFTER_SETUP)
 	@$(MAKE) $(RACES) test
 
+# The cross tools come first on the path.  TESTS may name any of the tests, without their folder of
+# the build.
+CROSS_TOOLS := $(addprefix $(BUILD)/aarch64/tools/,cc gcc g++ clang clang-19 clang++ ld ar objcopy objdump)
+$(CROSS_TOOLS): | $(AFTER_SETUP)
+	@mkdir -p $(@D) && ln -sf '$(CURDIR)/tests/targets/aarch64/cross.sh' $@
+
+AARCH64_TESTS ?= $(addprefix tests/targets/,native_test signatures_test vectors_test aarch64/reach_test.sh aarch64/suites.sh) \
+	tests/run/engines_test
+EMULATED = $(filter %.sh,$(AARCH64_TESTS)) $(addprefix $(BUILD)/aarch64/,$(filter-out %.sh,$(AARCH64_TESTS)))
+WITH_CROSS_TOOLS = PATH='$(abspath $(BUILD))/aarch64/tools':"$$PATH"
+aarch64-programs: $(CROSS_TOOLS)
+	@$(WITH_CROSS_TOOLS) $(MAKE) BUILD=$(BUILD)/aarch64 CC=gcc CFLAGS=-O1 all \
+		$(BUILD)/aarch64/tests/run/wasm/suite $(filter-out %.sh,$(EMULATED))
+
+test-aarch64: aarch64-programs $(BUILD)/stil $(BUILD)/conda/installed
+	@$(WITH_CROSS_TOOLS) $(SETTINGS) HOST_BUILD='$(abspath $(BUILD))' BUILD='$(abspath $(BUILD))/aarch64' MAKEFLAGS= \
+		prove -j$(TEST_JOBS) --exec '' $(EMULATED)
+
 test-compiled: $(BUILD)/stil
 	@$(SETTINGS) prove -j2 --exec '' $(wildcard tests/targets/bril_*.sh)
 

@@ -125,6 +125,11 @@ bool emits_wasm(const options *o)
     return form_of(o) == FORM_WASM;
 }
 
+bool emits_llvm(const options *o)
+{
+    return form_of(o) == FORM_LLVM;
+}
+
 static bool write_form(FILE *file, stil_module *module, const input_file *in, const stil_view *view,
                        const options *o)
 {

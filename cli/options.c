@@ -42,7 +42,7 @@ static const known_option known_options[] = {
     {"--emit", "FORM", COMMAND_OPT, offsetof(options, emit),
      "text, object, c, c-header, c-helpers, llvm, wasm, dot or html; or as OUT ends"},
     {"--target", "NAME", COMMAND_OPT, offsetof(options, target),
-     "the processor of an object: x86_64"},
+     "the processor of an object or of LLVM IR: x86_64 or aarch64"},
     {"--cpu", "NAME|native", COMMAND_OPT | COMMAND_RUN, offsetof(options, cpu),
      "the model that machine code is for, such as x86-64-v3"},
     {"--positions", NULL, COMMAND_OPT | COMMAND_REDUCE, offsetof(options, positions),

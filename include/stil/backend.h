@@ -23,9 +23,12 @@ bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 
 /* Zero is the default of every field. */
 typedef struct {
-    const char *target; /* "x86_64", the default */
-    const char
-        *cpu; /* "x86-64-v2", the default; "x86-64-v3", "icelake", or "native" for the host's */
+    /* "x86_64" or "aarch64".  The default is what stil_set_target has named, or else the host's. */
+    const char *target;
+
+    /* "x86-64-v2" or "armv8-a", the defaults; "x86-64-v3", "icelake", or "native" for the host's.
+     */
+    const char *cpu;
     uint64_t reserved[6];
 } stil_object_options;
 
@@ -33,7 +36,8 @@ typedef struct {
 bool stil_print_object(FILE *file, stil_module *module, const stil_object_options *options);
 
 /* Tells the passes which processor the module is for, so that -O vectorises its loops at once.  It
- * sets the annotation [vectors].  Otherwise an engine or a writer does so for its own target. */
+ * sets the annotation [vectors].  Otherwise an engine or a writer does so for its own target.  If
+ * the options name a `target`, it sets [target] too, which objects and LLVM IR then follow. */
 bool stil_set_target(stil_module *module, const stil_object_options *options);
 
 typedef void (*stil_line_taker)(const stil_listed_line *line, void *user);

@@ -7,11 +7,13 @@
 #include "ops/simd/families.h"
 
 const vector_unit sse4_unit = {"sse4", .bytes = 16}, avx2_unit = {"avx2", 32, 4, true, true},
-                  avx512_unit = {"avx512", 64, 1, true, true}, wasm_unit = {"wasm", .bytes = 16};
+                  avx512_unit = {"avx512", 64, 1, true, true},
+                  neon_unit = {"neon", 16, 0, true, true}, wasm_unit = {"wasm", .bytes = 16};
 
 const vector_unit *unit_named_by(const stil_module *m)
 {
-    static const vector_unit *const units[] = {&sse4_unit, &avx2_unit, &avx512_unit, &wasm_unit};
+    static const vector_unit *const units[] = {&sse4_unit, &avx2_unit, &avx512_unit, &neon_unit,
+                                               &wasm_unit};
     const char *name = stil_annotation(m, UNIT_ANNOTATION);
     for (size_t i = 0; name && i < COUNT_OF(units); i++)
         if (strcmp(name, units[i]->name) == 0)

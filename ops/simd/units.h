@@ -14,7 +14,7 @@ typedef struct {
     bool shifts_each_lane; /* by a count of its own */
 } vector_unit;
 
-extern const vector_unit sse4_unit, avx2_unit, avx512_unit, wasm_unit;
+extern const vector_unit sse4_unit, avx2_unit, avx512_unit, neon_unit, wasm_unit;
 
 /* The module's annotation that names its unit, or says "none". */
 #define UNIT_ANNOTATION "vectors"

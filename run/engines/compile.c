@@ -93,7 +93,7 @@ static bool lower_copy(engine_job *job)
     if (!stil_ok(b->m = lowered))
         return false;
     b->heap = &b->m->heap;
-    b->layouts = (layouts){b->m, .heap = b->heap};
+    b->layouts = (layouts){b->m, b->heap, .convention = host_convention()};
     const bool passes_as_c = job->options->engine == STIL_ENGINE_CC || !can_run_native_code() ||
                              check_passing(b, "an engine");
     if (!passes_as_c || !check_border_types(b, "an engine") ||
@@ -219,7 +219,8 @@ stil_code *compile_on_trial(stil_module *module, const stil_engine_options *opti
     heap scratch;
     heap_init(&scratch, module->heap.max_bytes);
     engine_job job = {new_code(module, options), options,
-                      .b = {module, module, &scratch, .layouts = {module, .heap = &scratch},
+                      .b = {module, module, &scratch,
+                            .layouts = {module, &scratch, .convention = host_convention()},
                             .exports_all = !exports_a_function(module)},
                       .trial = trial};
     const bool is_done = job.code && run_engine(&job);

@@ -119,7 +119,7 @@ static void link_func(loader *l, const compiled_func *f, uintptr_t *known, size_
         const uint32_t at = f->offset + note->at, number = note->target;
         if (note->kind == NOTE_LINE)
             add_site(l->engine, at, position_at(f->f, number));
-        if (note->kind != NOTE_NEAR && note->kind != NOTE_FAR)
+        if (!names_symbol(note))
             continue;
         if (number >= count && !known[number - count])
             known[number - count] = library_address((stock_id)(number - count));
@@ -128,9 +128,7 @@ static void link_func(loader *l, const compiled_func *f, uintptr_t *known, size_
             target = (uintptr_t)memcpy(pages + *next_entry, &target, sizeof target);
             *next_entry += sizeof target;
         }
-        const uint32_t distance =
-            (uint32_t)(target - (uintptr_t)(pages + at)) + (uint32_t)note->amount;
-        memcpy(pages + at, &distance, sizeof distance);
+        l->job.processor->fill_in(pages + at, note, (uintptr_t)(pages + at), target);
     }
 }
 

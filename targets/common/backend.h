@@ -24,8 +24,9 @@ typedef struct {
 
     /* The target's calls reach the module's own exports whatever a linker does.  It sets this. */
     bool binds_own_calls;
-    const vector_target *vectors; /* and these two */
-    bool optimizes;               /* no compiler comes after it, to tidy what a lowering leaves */
+    const vector_target *vectors; /* and these three */
+    const struct calling_convention *convention;
+    bool optimizes; /* no compiler comes after it, to tidy what a lowering leaves */
 
     heap words_heap;
     map table_words;    /* of each IL that the module may be lowered through: see add_table_words */

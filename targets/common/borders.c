@@ -111,12 +111,12 @@ bool check_passing(backend *b, const char *target)
         const stil_type *type =
             is_visible(s) && s->type ? find_unknown(&b->layouts, s->type) : NULL;
         if (type && must_be_visible(b, s))
-            report(
-                blame_node(s), "%s cannot pass the %s of @%s as C does, since %s", target,
-                type->name, s->notes.name,
-                c_layout_of(&b->layouts, type).is_opaque
-                    ? "no prelude declares its C type in plain words; use a pointer, or emit C"
-                    : "it knows how structs are passed only on x86-64; use a pointer, or emit C");
+            report(blame_node(s), "%s cannot pass the %s of @%s as C does, since %s", target,
+                   type->name, s->notes.name,
+                   c_layout_of(&b->layouts, type).is_opaque
+                       ? "no prelude declares its C type in plain words; use a pointer, or emit C"
+                       : "it knows how structs are passed only on " KNOWN_TARGETS
+                         "; use a pointer, or emit C");
     }
     return stil_ok(b->m);
 }

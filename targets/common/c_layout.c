@@ -9,7 +9,8 @@
 
 static c_layout scalar_layout(unsigned size, byte_kind kind, bool is_signed)
 {
-    c_layout layout = {size, size, .is_scalar = true, .is_signed = is_signed};
+    c_layout layout = {size, size, .is_scalar = true, .is_signed = is_signed,
+                       .kinds = (uint8_t)(1 << kind)};
     memset(layout.bytes, (int)kind, size);
     return layout;
 }
@@ -35,6 +36,7 @@ static void place_members(c_layout *whole, const c_layout *member, uint64_t offs
     if (member->alignment > whole->alignment)
         whole->alignment = member->alignment;
     whole->is_opaque |= member->is_opaque;
+    whole->kinds |= member->kinds;
 }
 
 /* NOLINTBEGIN(misc-no-recursion): types nest at most MAX_TYPE_DEPTH deep */
@@ -86,7 +88,7 @@ static c_layout find_layout(layouts *known, const stil_type *type)
         return whole;
     }
     if (!type->num_elements)
-        return (c_layout){1, 1, .bytes = {BYTE_INTEGER}};
+        return (c_layout){1, 1, .kinds = 1 << BYTE_INTEGER, .bytes = {BYTE_INTEGER}};
     for (size_t i = 0; i < (type->element ? 1 : type->num_elements); i++) {
         c_layout member = c_layout_of(known, stil_type_element(type, i));
         place_members(&whole, &member, round_up(whole.size, member.alignment),

@@ -19,13 +19,15 @@ typedef struct {
     uint32_t alignment;
     bool is_opaque; /* it has a C type whose members could not be read, so `bytes` are incomplete */
     bool is_scalar, is_signed;
+    uint8_t kinds; /* a bit for the byte_kind of each member among the first bytes */
     uint8_t bytes[DESCRIBED_BYTES]; /* the byte_kind of the first ones */
 } c_layout;
 
-/* The layouts that have been asked for so far.  Only the first two need be set. */
+/* The layouts that have been asked for so far.  Only the first three need be set. */
 typedef struct {
     const stil_module *m;
-    heap *heap; /* which frees the rest */
+    heap *heap;                                  /* which frees the rest */
+    const struct calling_convention *convention; /* of the target, if that is known */
     VEC(c_layout) by_id;
     struct c_reader *reader; /* of the preludes */
 } layouts;

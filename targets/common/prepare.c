@@ -77,7 +77,7 @@ bool open_backend(backend *b, stil_module *module, translation_goal goal, unsign
         !finish_for_target(module, b->m, b->optimizes && module->il != base_il(), b->vectors))
         return false;
     b->heap = &b->m->heap;
-    b->layouts = (layouts){b->m, .heap = b->heap};
+    b->layouts = (layouts){b->m, b->heap, .convention = b->convention};
     add_main(b);
     if (!tidy(b))
         return false;

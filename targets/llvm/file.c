@@ -5,18 +5,10 @@
 #include "il/syntax/read_value.h"
 #include "targets/common/borders.h"
 #include "targets/common/c_words.h"
+#include "targets/common/convention.h"
 #include "targets/common/linking.h"
 #include "targets/common/prepare.h"
 #include "targets/llvm/writer.h"
-
-/* Clang warns when a file's is not its own, and takes the file all the same. */
-#if defined __x86_64__ && defined __linux__
-#define TRIPLE "target triple = \"x86_64-pc-linux-gnu\"\n"
-#elif defined __aarch64__ && defined __linux__
-#define TRIPLE "target triple = \"aarch64-unknown-linux-gnu\"\n"
-#else
-#define TRIPLE ""
-#endif
 
 enum { NAME_SIZE = 16 };
 
@@ -177,7 +169,11 @@ static void write_module(llvm_writer *w, buffer *out)
         say_text(&w->code, width_check);
     if (w->b.usage)
         define_usage(w);
-    say(out, "; Made by stil.\n%s\n", w->b.m->pointer_bits == 64 ? TRIPLE : "");
+    say_text(out, "; Made by stil.\n");
+    /* Clang warns when a file's is not its own, and takes the file all the same. */
+    if (w->b.convention && w->b.m->pointer_bits == 64)
+        say(out, "target triple = \"%s\"\n", w->b.convention->triple);
+    say_text(out, "\n");
     say_buffer(out, &w->types);
     say_buffer(out, &w->variables);
     say_buffer(out, &w->declarations);
@@ -188,7 +184,7 @@ static void write_module(llvm_writer *w, buffer *out)
 bool stil_print_llvm(FILE *file, stil_module *module, unsigned flags)
 {
     const vector_target vectors = llvm_vector_target(module);
-    llvm_writer w = {.b.vectors = &vectors};
+    llvm_writer w = {.b = {.vectors = &vectors, .convention = convention_for(module)}};
     buffer out = {0};
     if (open_backend(&w.b, module, machine_goal, flags) && check_passing(&w.b, "LLVM IR") &&
         check_border_types(&w.b, "LLVM IR")) {

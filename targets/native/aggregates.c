@@ -30,7 +30,7 @@ static bool study_tuple(machine_job *job, heap *h, const stil_type *type, type_s
 bool study_types(machine_job *job, heap *h)
 {
     stil_module *m = job->m;
-    job->layouts = (layouts){m, .heap = h};
+    job->layouts = (layouts){m, h, .convention = job->processor->convention};
     job->shapes = heap_zeroed(h, m->num_types, sizeof *job->shapes);
     for (uint32_t id = 0; job->shapes && id < m->num_types; id++) {
         const stil_type *type = type_by_id(m, id);
@@ -203,7 +203,7 @@ static void copy_scalars(selector *s, const node *to, uint32_t first_to, const n
 
 static void select_scalars(selector *s, const node *a, uint32_t count)
 {
-    const uint8_t holds = s->processor->select_test(s, operand(s->f, a, 0));
+    const uint8_t holds = select_test(s, operand(s->f, a, 0));
     for (uint32_t i = 0; i < count; i++) {
         if (!wanted_scalar(s, a, i))
             continue;

@@ -123,8 +123,8 @@ static uint8_t choose_result_reg(allocator *al, instruction *in, reg_set busy)
         (traits & OVERWRITES_A ? reg_bit(in->regs[A]) | (can_exchange ? reg_bit(in->regs[B]) : 0)
                                : busy);
     const uint8_t wish = value->web ? al->webs.at[value->web].reg : value->hint;
-    if (outlasts_a_call(al, value) && (spare & al->processor->preserved))
-        inherited &= al->processor->preserved;
+    if (outlasts_a_call(al, value) && (spare & havens_for(al, value)))
+        inherited &= havens_for(al, value);
     uint8_t reg;
     if (inherited && !(spare & reg_bit(wish)))
         reg = inherited & reg_bit(in->regs[A]) ? in->regs[A] : lowest(inherited);
@@ -178,8 +178,8 @@ static void allocate_call(allocator *al)
             continue;
         }
         al->next_uses[reg] = mf->uses.at[value->next_use];
-        if (!(al->processor->preserved & only(reg)))
-            step_aside(al, reg, al->processor->preserved & ~busy);
+        if (!(havens_for(al, value) & only(reg)))
+            step_aside(al, reg, havens_for(al, value) & ~busy);
     }
     order_pending_moves(al);
     al->position = end;
@@ -225,8 +225,8 @@ void allocate_registers(allocator *al)
     for (unsigned class = 0; class < NUM_REG_CLASSES; class ++)
         al->usable[class] =
             most ? first_few(al->processor->usable[class], most) : al->processor->usable[class];
-    al->now.taken = al->now.dirty = al->next_call = al->moves.count = mf->slots.count =
-        mf->used_regs = 0;
+    al->now.taken = al->now.dirty = al->next_call = al->moves.count = mf->slots.count = 0;
+    mf->used_regs = 0;
     find_uses(al);
     if (!vec_reserve(mf->heap, &al->at_ends, mf->blocks.count) ||
         !vec_reserve(mf->heap, &al->at_heads, mf->loops.count) ||

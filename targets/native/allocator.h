@@ -99,6 +99,12 @@ static inline bool is_used_in_loop(const allocator *al, const machine_value *val
            (*next < al->loop.end || (next[-1] != NEVER && next[-1] >= al->loop.first));
 }
 
+/* The registers in which a call keeps it. */
+static inline reg_set havens_for(const allocator *al, const machine_value *value)
+{
+    return value->size ? 0 : al->processor->preserved;
+}
+
 static inline bool outlasts_a_call(const allocator *al, const machine_value *value)
 {
     return al->calls.at[al->next_call] < value->end;

@@ -3,7 +3,7 @@
 
 #include "il/links.h"
 
-enum { FUNCTION_ALIGNMENT = 16, LOOP_ALIGNMENT = 32 };
+enum { FUNCTION_ALIGNMENT = 16 };
 
 void widen_draft(assembler *as)
 {
@@ -24,17 +24,6 @@ uint32_t label_of_constant(assembler *as, vreg v)
     if (!value->slot && vec_push(as->mf->heap, &as->constants, v))
         value->slot = new_label(as);
     return value->slot;
-}
-
-uint32_t label_of_table(assembler *as, const machine_case *cases, uint32_t count,
-                        uint32_t otherwise)
-{
-    for (uint32_t i = as->tables.count; as->is_repeat && i-- > 0;)
-        if (as->tables.at[i].cases == cases)
-            return as->tables.at[i].label;
-    const jump_table table = {new_label(as), otherwise, cases, count};
-    vec_push(as->mf->heap, &as->tables, table);
-    return table.label;
 }
 
 static bool is_same_place(stil_pos a, stil_pos b)
@@ -114,7 +103,7 @@ static uint32_t end_block(assembler *as, const machine_block *b, const instructi
             EXCHANGE(uint32_t, taken, other);
             condition ^= 1;
         }
-        add_jump_to(as, condition, taken);
+        as->processor->encode_branch(as, last, condition, taken);
         taken = other;
     }
     const bool goes_back = last->op == M_JUMP && &as->mf->blocks.at[taken] < b;
@@ -141,21 +130,32 @@ static uint32_t draft_block(assembler *as, const machine_block *b)
         make_room_in_draft(as);
         if (in->op == M_JUMP || in->op == M_BRANCH)
             return end_block(as, b, in);
-        p->encode(as, in);
+        if (in->op == M_SWITCH) {
+            draft_switch(as, in);
+        } else if (in->op == M_TRAP) {
+            note_origin(as, in->origin, true);
+            p->call_trap_routine(as, (stil_trap_code)in->immediate);
+        } else {
+            p->encode(as, in);
+        }
     }
     return 0;
 }
 
-static void draft_table(assembler *as, const jump_table *table)
+/* The only stub that has no origin is the check of the stack. */
+static void draft_stubs(assembler *as)
 {
-    const machine_case *next = table->cases;
-    place_label(as, table->label);
-    for (int32_t entry = 0; next < table->cases + table->count; entry++) {
-        const bool is_case = next->value - table->cases->value == entry;
+    for (const code_stub *stub = as->stubs.at; stub && stub < as->stubs.at + as->stubs.count;
+         stub++) {
         make_room_in_draft(as);
-        add_mark(as, MARK_DISTANCE, 0,
-                 is_case ? label_of_block(as, next++->block) : table->otherwise, 4 * entry);
-        put_bytes(as, 0, 4);
+        place_label(as, stub->label);
+        note_origin(as, stub->origin, true);
+        if (stub->trap) {
+            as->processor->call_trap_routine(as, stub->trap);
+        } else {
+            as->processor->call_attend_routine(as, !stub->origin);
+            add_jump_to(as, ALWAYS, stub->back);
+        }
     }
 }
 
@@ -188,7 +188,7 @@ static void draft_func(assembler *as)
         const uint32_t number = as->order.at[i] & ~(uint32_t)ALIGNS_LOOP;
         as->next_block = i + 1 < as->order.count ? as->order.at[i + 1] & ~(uint32_t)ALIGNS_LOOP : 0;
         if (as->order.at[i] & ALIGNS_LOOP)
-            add_mark(as, MARK_ALIGN, as->alignment = LOOP_ALIGNMENT, 0, 0);
+            add_mark(as, MARK_ALIGN, as->alignment = as->processor->loop_alignment, 0, 0);
         place_label(as, number);
         if (number == as->first_in_frame) {
             make_room_in_draft(as);
@@ -199,7 +199,7 @@ static void draft_func(assembler *as)
         for (uint32_t next = number; (next = draft_block(as, &mf->blocks.at[next]));)
             as->is_repeat = true;
     }
-    as->processor->encode_stubs(as);
+    draft_stubs(as);
     place_label(as, 0); /* no block has that number */
     if (as->constants.count || as->tables.count)
         add_mark(as, MARK_ALIGN, mf->widest_value ? mf->widest_value : sizeof(uint64_t), 0, 0);
@@ -225,9 +225,6 @@ static uint32_t place_marks(assembler *as, bool is_final, uint32_t *num_notes)
         else if (mark->kind == MARK_ALIGN)
             mark->size =
                 (uint8_t)((is_final ? 0 - (mark->at + added) : UINT32_MAX) & (mark->detail - 1U));
-        else if (mark->kind == MARK_JUMP && !is_final)
-            mark->size =
-                mark->detail == ALWAYS ? as->processor->long_jump : as->processor->long_branch;
         *num_notes += mark->kind >= NOTE_NEAR;
         added += mark->size;
     }
@@ -268,7 +265,7 @@ static void copy_out(const assembler *as, uint8_t *bytes, code_mark *kept)
         to = bytes + here + mark->size;
         copied = mark->at;
         if (mark->kind == MARK_JUMP)
-            as->processor->write_jump(bytes + here, mark->detail, mark->size,
+            as->processor->write_jump(bytes + here, mark,
                                       (int32_t)(as->label_offsets.at[mark->target] - here));
         else
             as->processor->write_padding(bytes + here, mark->size);

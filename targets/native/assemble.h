@@ -11,25 +11,31 @@
 
 typedef enum {
     MARK_LABEL,
-    MARK_JUMP,     /* to a label, if the condition in `detail` holds */
+    MARK_JUMP,     /* to a label, if the condition in `detail` holds; see also add_reaching */
     MARK_ALIGN,    /* to `detail` bytes */
     MARK_DISTANCE, /* 4 bytes here get the distance from here to a label, plus `amount` */
 
     /* The rest are handed on as notes. */
-    NOTE_NEAR,  /* likewise to a symbol */
-    NOTE_FAR,   /* likewise to where the table of addresses has that of a symbol */
+    NOTE_NEAR,  /* the code here reaches a symbol, plus `amount` */
+    NOTE_FAR,   /* or where the table of addresses has that of a symbol */
+    NOTE_CALL,  /* or calls a function */
     NOTE_LINE,  /* the code from here on comes from a node */
     NOTE_FRAME, /* from here on, the frame begins `amount` bytes above register `detail` */
     NOTE_SAVED  /* register `detail` has been saved `amount` bytes below that */
 } mark_kind;
 
-typedef struct {
+struct code_mark {
     uint32_t at;
     uint8_t kind, detail;
     uint8_t size;    /* that it adds */
     uint32_t target; /* a label, the number of a symbol, or the ref of a node */
     int32_t amount;
-} code_mark;
+};
+
+static inline bool names_symbol(const code_mark *note)
+{
+    return note->kind >= NOTE_NEAR && note->kind <= NOTE_CALL;
+}
 
 /* Code that is seldom run, and stands after the function. */
 typedef struct {
@@ -39,11 +45,12 @@ typedef struct {
     ref origin;
 } code_stub;
 
-typedef struct {
+/* Each entry is the distance from the table to a block.  It stands after all the code. */
+struct jump_table {
     uint32_t label, otherwise;
     const machine_case *cases;
     uint32_t count;
-} jump_table;
+};
 
 enum { FEWEST_IN_TABLE = 4, ENTRIES_FOR_EACH_CASE = 8 };
 
@@ -137,12 +144,16 @@ static inline void put_bytes(assembler *as, uint64_t bits, size_t count)
     as->at += count;
 }
 
+static inline uint32_t length_of_draft(const assembler *as)
+{
+    return (uint32_t)((uintptr_t)as->at - (uintptr_t)as->draft.at);
+}
+
 static inline void add_mark(assembler *as, mark_kind kind, unsigned detail, uint32_t target,
                             int32_t amount)
 {
-    const uint32_t at = (uint32_t)((uintptr_t)as->at - (uintptr_t)as->draft.at);
     vec_push(as->mf->heap, &as->marks,
-             (code_mark){at, (uint8_t)kind, (uint8_t)detail, 0, target, amount});
+             (code_mark){length_of_draft(as), (uint8_t)kind, (uint8_t)detail, 0, target, amount});
 }
 
 static inline uint32_t new_label(assembler *as)
@@ -155,9 +166,27 @@ static inline void place_label(assembler *as, uint32_t label)
     add_mark(as, MARK_LABEL, 0, label, 0);
 }
 
+/* Anything that takes the room of a short jump if the label is near, and else `long_size`.
+ * `detail` and `amount` tell the processor's `write_jump` what it is. */
+static inline void add_reaching(assembler *as, unsigned detail, int32_t amount, uint32_t label,
+                                uint8_t long_size)
+{
+    vec_push(
+        as->mf->heap, &as->marks,
+        (code_mark){length_of_draft(as), MARK_JUMP, (uint8_t)detail, long_size, label, amount});
+}
+
 static inline void add_jump_to(assembler *as, unsigned condition, uint32_t label)
 {
-    add_mark(as, MARK_JUMP, condition, label, 0);
+    add_reaching(as, condition, 0, label,
+                 condition == ALWAYS ? as->processor->long_jump : as->processor->long_branch);
+}
+
+/* A NOTE_FRAME or a NOTE_SAVED, if anything wants to know. */
+static inline void note_unwinding(assembler *as, mark_kind kind, unsigned reg, uint32_t amount)
+{
+    if (as->mf->job->wants_unwinding)
+        add_mark(as, kind, reg, 0, (int32_t)amount);
 }
 
 /* The label to go to for a block, which may be that of the block that it leads straight to. */
@@ -167,8 +196,6 @@ static inline uint32_t label_of_block(const assembler *as, uint32_t number)
 }
 
 uint32_t label_of_constant(assembler *as, vreg v);
-uint32_t label_of_table(assembler *as, const machine_case *cases, uint32_t count,
-                        uint32_t otherwise);
 
 /* Adds a stub for the current instruction, and gives its label. */
 uint32_t add_stub(assembler *as, stil_trap_code trap, uint32_t back);
@@ -182,6 +209,11 @@ uint32_t lay_out_frame(assembler *as);
 
 /* Where a value that lies in the frame, or that is an address there, is from the stack pointer. */
 int32_t offset_in_frame(const assembler *as, const machine_value *value);
+
+/* ---- switches.c ---- */
+
+void draft_switch(assembler *as, const instruction *in);
+void draft_table(assembler *as, const jump_table *table);
 
 /* ---- layout.c ---- */
 

@@ -19,7 +19,7 @@ bool is_flattened(const selector *s, const node *stmt)
             return false;
         EACH_NODE (a, f, b->node.first)
             if (++ops > MOST_FLATTENED_OPS || a->kind != NODE_OP || a->is_lanewise ||
-                !s->processor->is_cheap(a))
+                !is_cheap_operation(s, a))
                 return false;
     }
     const block *join = block_at(f, stmt->next);

@@ -11,22 +11,21 @@
 #include "targets/common/convention.h"
 #include "targets/native/select.h"
 
-enum { PIECE = 8, MOST_PASSED = 16 };
+enum { WORD = 8, MOST_PASSED = 18 };
 
-/* Where the values of one call or return have got to. */
+/* Where the arguments of one call have got to. */
 typedef struct {
-    const uint8_t *const *regs; /* by class */
-    unsigned taken[NUM_REG_CLASSES];
-    registers left;
+    registers taken;
     uint64_t stack_size;
 } positioner;
 
 typedef struct {
     unsigned num_pieces; /* 0 if it is in memory */
-    uint8_t regs[2], classes[2];
+    uint8_t piece_size, regs[MOST_PASSED_PIECES], classes[MOST_PASSED_PIECES];
     uint64_t offset;   /* on the stack */
     uint8_t own_bytes; /* of a narrow integer, which C extends; else 0 */
     bool is_signed;
+    bool is_reference; /* all the rest is of the address of a copy */
 } location;
 
 static layouts *layouts_of(const selector *s)
@@ -34,7 +33,7 @@ static layouts *layouts_of(const selector *s)
     return (layouts *)&s->mf->job->layouts; /* which are only read by now */
 }
 
-static location take_registers(const selector *s, positioner *p, const stil_type *type,
+static location take_registers(const selector *s, const uint8_t *const *regs, const stil_type *type,
                                const passing *how)
 {
     if (how->kind == PASS_UNKNOWN && is_func_ok(s->f))
@@ -43,57 +42,60 @@ static location take_registers(const selector *s, positioner *p, const stil_type
                "plain words; use a pointer",
                type->name);
     location at = {
-        .num_pieces = how->kind == PASS_REGISTERS ? how->num_pieces : 0,
+        how->is_on_stack ? 0 : how->num_pieces, (uint8_t)how->piece_size,
         .own_bytes = how->layout.is_scalar && how->layout.size < 4 ? (uint8_t)how->layout.size : 0,
-        .is_signed = how->layout.is_signed};
+        .is_signed = how->layout.is_signed, .is_reference = how->kind == PASS_REFERENCE};
     for (unsigned i = 0; i < at.num_pieces; i++) {
         at.classes[i] = how->is_float[i] ? FLOATING : GENERAL;
-        at.regs[i] = p->regs[at.classes[i]][p->taken[at.classes[i]]++];
+        at.regs[i] = regs[at.classes[i]][how->positions[i]];
     }
     return at;
 }
 
-static location scalar_in_register(positioner *p, const stil_type *type)
+static location scalar_in_register(const uint8_t *const *regs, unsigned position,
+                                   const stil_type *type)
 {
     const uint8_t class = (uint8_t)class_of_type(type->id);
-    return (location){
-        1, {p->regs[class][p->taken[class]++]}, {class}, .own_bytes = type == STIL_BOOL};
+    return (location){1, WORD, {regs[class][position]}, {class}, .own_bytes = type == STIL_BOOL};
 }
 
 static location place_argument(const selector *s, positioner *p, const stil_type *type)
 {
-    uint64_t size = PIECE, alignment = PIECE;
+    uint64_t size = WORD, alignment = WORD;
+    location at = {0};
     if (!is_boxed(type)) {
-        unsigned *left = class_of_type(type->id) == GENERAL ? &p->left.integers : &p->left.floats;
-        if (*left)
-            return --*left, scalar_in_register(p, type);
+        const registers all = s->processor->convention->for_arguments;
+        const bool is_float = class_of_type(type->id) == FLOATING;
+        unsigned *taken = is_float ? &p->taken.floats : &p->taken.integers;
+        if (*taken < (is_float ? all.floats : all.integers))
+            return scalar_in_register(s->processor->argument_regs, (*taken)++, type);
     } else {
-        const registers before = p->left;
-        const passing how = pass_param(layouts_of(s), type, &p->left);
-        if (how.kind == PASS_UNKNOWN || before.integers != p->left.integers ||
-            before.floats != p->left.floats)
-            return take_registers(s, p, type, &how);
-        size = round_up(how.layout.size, PIECE);
-        alignment = how.layout.alignment > PIECE ? how.layout.alignment : PIECE;
+        const passing how = pass_param(layouts_of(s), type, &p->taken);
+        at = take_registers(s, s->processor->argument_regs, type, &how);
+        if (at.num_pieces)
+            return at;
+        size = at.is_reference ? WORD : round_up(how.layout.size, WORD);
+        alignment = how.layout.alignment > WORD && !at.is_reference ? how.layout.alignment : WORD;
     }
-    const location at = {.offset = round_up(p->stack_size, alignment)};
+    at.offset = round_up(p->stack_size, alignment);
     p->stack_size = at.offset + size;
     return at;
 }
 
-/* Begins the arguments.  Where the result is in memory, its address has taken the first register.
- */
+/* It begins the arguments too. */
 static location place_result(const selector *s, const stil_type *type, positioner *arguments)
 {
-    positioner results = {.regs = s->processor->result_regs};
-    *arguments = (positioner){.regs = s->processor->argument_regs};
-    if (!type || !is_boxed(type)) {
-        arguments->left = all_registers;
-        return type ? scalar_in_register(&results, type) : (location){0};
-    }
-    const passing how = pass_result(layouts_of(s), type, &arguments->left);
-    arguments->taken[GENERAL] = how.kind == PASS_MEMORY;
-    return take_registers(s, &results, type, &how);
+    *arguments = (positioner){.stack_size = 0};
+    if (!type || !is_boxed(type))
+        return type ? scalar_in_register(s->processor->result_regs, 0, type) : (location){0};
+    const passing how = pass_result(layouts_of(s), type, &arguments->taken);
+    return take_registers(s, s->processor->result_regs, type, &how);
+}
+
+static vreg room_for(selector *s, const stil_type *type)
+{
+    const uint64_t size = is_boxed(type) ? c_layout_of(layouts_of(s), type).size : WORD;
+    return reserve_room(s, VALUE_TEMPORARY, round_up(size, 2 * WORD), 2 * WORD);
 }
 
 static bool has_pieces_for_scalars(const selector *s, const stil_type *type, const location *at)
@@ -101,8 +103,8 @@ static bool has_pieces_for_scalars(const selector *s, const stil_type *type, con
     bool has = !is_boxed(type) || num_scalars_of(s, type) == at->num_pieces;
     for (unsigned i = 0; has && is_boxed(type) && i < at->num_pieces; i++) {
         const scalar_place place = scalar_place_at(s->mf->job, type, i);
-        has = place.offset == PIECE * i && place.class == at->classes[i] &&
-              (place.size >= 4 || at->own_bytes);
+        has = place.offset == at->piece_size * i && place.class == at->classes[i] &&
+              ((place.size >= 4 && place.size <= at->piece_size) || at->own_bytes);
     }
     return has;
 }
@@ -126,7 +128,7 @@ static void pass_now(selector *s, const passed_values *list)
 {
     for (unsigned i = 0; i < list->count; i++) {
         value_numbered(s->mf, list->values[i])->hint = list->regs[i];
-        emit(s, M_PASS, PIECE, 0, list->values[i])->variant = list->regs[i];
+        emit(s, M_PASS, WORD, 0, list->values[i])->variant = list->regs[i];
     }
 }
 
@@ -137,14 +139,26 @@ static vreg extend(selector *s, vreg result, vreg value, unsigned size, bool is_
     return result;
 }
 
+static void give_word(selector *s, vreg value, const location *at, passed_values *list)
+{
+    const vreg base = at->num_pieces ? 0 : address_in(s, VALUE_OUTGOING, at->offset);
+    if (at->num_pieces)
+        pass_later(list, value, at->regs[0]);
+    else
+        with_memory(s, emit(s, M_STORE, WORD, 0, value), base, 0);
+}
+
 static void give_var(selector *s, const node *var, const location *at, passed_values *list)
 {
     const stil_type *type = type_of(s->f, var);
-    if (!at->num_pieces && is_boxed(type)) {
-        store_var(s, var, address_in(s, VALUE_OUTGOING, at->offset), 0);
+    if (!is_boxed(type)) {
+        give_word(s, use(s, var), at, list);
+    } else if (at->is_reference) {
+        const vreg room = room_for(s, type);
+        store_var(s, var, room, 0);
+        give_word(s, room, at, list);
     } else if (!at->num_pieces) {
-        const vreg value = use(s, var), base = address_in(s, VALUE_OUTGOING, at->offset);
-        with_memory(s, emit(s, M_STORE, PIECE, 0, value), base, 0);
+        store_var(s, var, address_in(s, VALUE_OUTGOING, at->offset), 0);
     } else if (has_pieces_for_scalars(s, type, at)) {
         for (unsigned i = 0; i < at->num_pieces; i++) {
             const vreg value = use_scalar(s, var, i);
@@ -155,11 +169,12 @@ static void give_var(selector *s, const node *var, const location *at, passed_va
                        at->regs[i]);
         }
     } else {
-        const vreg room = reserve_room(s, VALUE_TEMPORARY, 2 * PIECE, 2 * PIECE);
+        const vreg room = room_for(s, type);
         store_var(s, var, room, 0);
         for (unsigned i = 0; i < at->num_pieces; i++) {
             const vreg piece = new_value(s, at->classes[i]);
-            with_memory(s, emit(s, M_LOAD, PIECE, piece, 0), room, (int32_t)(PIECE * i));
+            with_memory(s, emit(s, M_LOAD, at->piece_size, piece, 0), room,
+                        (int32_t)(at->piece_size * i));
             pass_later(list, piece, at->regs[i]);
         }
     }
@@ -171,18 +186,19 @@ static void give_var(selector *s, const node *var, const location *at, passed_va
 typedef struct {
     const node *var;
     location at;
-    vreg pieces[2];
+    vreg pieces[MOST_PASSED_PIECES];
 } arrival;
 
 static vreg receive(selector *s, vreg value, uint8_t reg)
 {
-    emit(s, M_RECEIVE, PIECE, value, 0)->variant = reg;
+    emit(s, M_RECEIVE, WORD, value, 0)->variant = reg;
     return value;
 }
 
 static bool arrives_ready(const selector *s, const arrival *in)
 {
-    return !in->at.own_bytes && has_pieces_for_scalars(s, type_of(s->f, in->var), &in->at);
+    return !in->at.own_bytes && !in->at.is_reference &&
+           has_pieces_for_scalars(s, type_of(s->f, in->var), &in->at);
 }
 
 static void take_pieces(selector *s, arrival *in)
@@ -204,9 +220,10 @@ static void make_var_of_pieces(selector *s, const arrival *in)
         extend(s, wanted_scalar(s, in->var, 0), in->pieces[0], in->at.own_bytes, false);
         return;
     }
-    const vreg room = reserve_room(s, VALUE_TEMPORARY, 2 * PIECE, 2 * PIECE);
-    for (unsigned i = 0; i < in->at.num_pieces; i++)
-        with_memory(s, emit(s, M_STORE, PIECE, 0, in->pieces[i]), room, (int32_t)(PIECE * i));
+    const unsigned size = in->at.piece_size;
+    const vreg room = in->at.is_reference ? in->pieces[0] : room_for(s, type_of(s->f, in->var));
+    for (unsigned i = 0; i < in->at.num_pieces && !in->at.is_reference; i++)
+        with_memory(s, emit(s, M_STORE, size, 0, in->pieces[i]), room, (int32_t)(size * i));
     load_var(s, in->var, room, 0);
 }
 
@@ -228,7 +245,7 @@ void select_parameters(selector *s)
     positioner p;
     place_result(s, returned_type(type), &p);
     if (s->result_address)
-        receive(s, s->result_address, p.regs[GENERAL][0]);
+        receive(s, s->result_address, s->processor->result_address);
     positioner again = p;
     bool has_loads = false;
     for (uint32_t i = 0; i < num_c_params(type); i++) {
@@ -251,8 +268,13 @@ void select_parameters(selector *s)
         make_var_of_pieces(s, &in_registers[i]);
     for (uint32_t i = 0; has_loads && i < type->num_params; i++) {
         const location at = place_argument(s, &again, type->parts[i]);
-        if (!at.num_pieces && (is_boxed(type->parts[i]) || type->parts[i] == STIL_BOOL))
-            load_var(s, param_at(s->f, i), address_in(s, VALUE_INCOMING, at.offset), 0);
+        if (at.num_pieces || (!is_boxed(type->parts[i]) && type->parts[i] != STIL_BOOL))
+            continue;
+        const vreg place = address_in(s, VALUE_INCOMING, at.offset),
+                   copy = at.is_reference ? new_value(s, GENERAL) : place;
+        if (at.is_reference)
+            with_memory(s, emit(s, M_LOAD, WORD, copy, 0), place, 0);
+        load_var(s, param_at(s->f, i), copy, 0);
     }
 }
 
@@ -310,21 +332,6 @@ static instruction *emit_call(selector *s, const passed_values *list, const posi
     return in;
 }
 
-static void give_address(selector *s, positioner *p, vreg address, passed_values *list)
-{
-    const location at = place_argument(s, p, STIL_PTR);
-    const vreg base = at.num_pieces ? 0 : address_in(s, VALUE_OUTGOING, at.offset);
-    if (at.num_pieces)
-        pass_later(list, address, at.regs[0]);
-    else
-        with_memory(s, emit(s, M_STORE, PIECE, 0, address), base, 0);
-}
-
-static uint64_t room_for(const selector *s, const stil_type *type)
-{
-    return round_up(is_boxed(type) ? c_layout_of(layouts_of(s), type).size : PIECE, 2 * PIECE);
-}
-
 /* After the dots, C passes a float as a double. */
 static void give_argument(selector *s, const node *var, bool is_after_dots, positioner *p,
                           passed_values *list)
@@ -334,13 +341,9 @@ static void give_argument(selector *s, const node *var, bool is_after_dots, posi
         give_var(s, var, &at, list);
         return;
     }
-    const vreg narrow = use(s, var), wide = new_value(s, FLOATING),
-               base = address_in(s, VALUE_OUTGOING, at.offset);
+    const vreg narrow = use(s, var), wide = new_value(s, FLOATING);
     with_value(emit(s, M_WIDEN, 4, wide, 0), narrow);
-    if (at.num_pieces)
-        pass_later(list, wide, at.regs[0]);
-    else
-        with_memory(s, emit(s, M_STORE, PIECE, 0, wide), base, 0);
+    give_word(s, wide, &at, list);
 }
 
 void select_call(selector *s, const node *a)
@@ -355,25 +358,26 @@ void select_call(selector *s, const node *a)
                     .at = place_result(s, returned, &p)};
     if (is_indirect) {
         pass_later(&list, use_operand(s, a, 0), s->processor->callee);
-        const uint8_t is_null = s->processor->select_test_for_zero(s, list.values[0]);
+        const uint8_t is_null = select_test_for_zero(s, list.values[0]);
         emit_trap_if(s, is_null, STIL_TRAP_BAD_CALL);
     }
-    const vreg own_room =
-        p.taken[GENERAL] ? reserve_room(s, VALUE_TEMPORARY, room_for(s, returned), 2 * PIECE) : 0;
+    const vreg own_room = returned && !last.at.num_pieces ? room_for(s, returned) : 0;
     if (own_room)
-        pass_later(&list, own_room, p.regs[GENERAL][0]);
+        pass_later(&list, own_room, s->processor->result_address);
     for (uint32_t i = is_indirect; i < num_operands(a); i++)
         give_argument(s, operand(f, a, i), num_fixed && i >= num_fixed, &p, &list);
     const uint32_t num_outs = has_out_params(type) ? type->num_results : 0;
     const vreg first_room = s->mf->values.count;
     for (uint32_t i = 0; i < num_outs; i++)
-        reserve_room(s, VALUE_TEMPORARY, room_for(s, type->parts[type->num_params + i]), 2 * PIECE);
-    for (uint32_t i = 0; i < num_outs && !heap_exhausted(s->mf->heap); i++)
-        give_address(s, &p, first_room + i, &list);
+        room_for(s, type->parts[type->num_params + i]);
+    for (uint32_t i = 0; i < num_outs && !heap_exhausted(s->mf->heap); i++) {
+        const location at = place_argument(s, &p, STIL_PTR);
+        give_word(s, first_room + i, &at, &list);
+    }
 
     /* A function that is called through a pointer may be variadic too. */
     emit_call(s, &list, &p, is_indirect ? -1 : (int32_t)a->spill->symbol->id)->variant =
-        num_fixed || is_indirect ? (uint8_t)(1 + p.taken[FLOATING]) : 0;
+        num_fixed || is_indirect ? (uint8_t)(1 + p.taken.floats) : 0;
     if (last.at.num_pieces) {
         take_pieces(s, &last);
         make_var_of_pieces(s, &last);

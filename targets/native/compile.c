@@ -6,36 +6,42 @@
 
 #include "il/module/diagnostic.h"
 #include "il/support/workers.h"
-#include "targets/common/convention.h"
 #include "targets/native/allocator.h"
 #include "targets/native/select.h"
 
+static const processor *processor_with(const calling_convention *convention)
+{
+    return convention == &system_v ? &x86_64 : convention == &aapcs64 ? &aarch64 : NULL;
+}
+
 const processor *host_processor(void)
 {
-#if defined __x86_64__ && defined __linux__
-    return x86_64.find_features("native", &(unsigned){0}) ? &x86_64 : NULL;
-#else
-    return NULL;
-#endif
+    const processor *own = processor_with(host_convention());
+    return own && own->find_features("native", &(unsigned){0}) ? own : NULL;
 }
 
 bool choose_processor(machine_job *job, stil_module *log, const char *target, const char *cpu)
 {
-    job->processor = &x86_64;
-    if (!knows_convention)
-        return report(blame_module(log), "stil makes native code only on Linux for x86-64; use the "
-                                         "C compiler or the interpreter");
-    if (target && strcmp(target, job->processor->name) != 0)
+    const bool is_for_host = job->is_for_engine || (cpu && strcmp(cpu, "native") == 0);
+    job->processor = processor_with(target        ? convention_named(target)
+                                    : is_for_host ? host_convention()
+                                                  : convention_for(log));
+    if (target && !job->processor)
         return report(blame_module(log),
-                      "stil makes no native code for '%s'; the only target is %s", target,
-                      job->processor->name);
+                      "stil makes no native code for '%s'; the targets are " KNOWN_TARGETS, target);
+    if (!job->processor)
+        return report(blame_module(log),
+                      "stil makes native code only for Linux on " KNOWN_TARGETS
+                      "; name one as the target, or use the C compiler or the interpreter");
+    if (is_for_host && job->processor->convention != host_convention())
+        return report(blame_module(log), "this processor is no %s; name a model, such as %s",
+                      job->processor->convention->target, job->processor->oldest_model);
     if (log->pointer_bits != 64)
         return report(blame_module(log),
                       "native code has pointers of 64 bits, and the module has %u",
                       log->pointer_bits);
     unsigned own = 0;
     const bool can_run = job->processor->find_features("native", &own);
-    const bool is_for_host = job->is_for_engine || (cpu && strcmp(cpu, "native") == 0);
     if (is_for_host && !can_run)
         return report(blame_module(log),
                       "this processor is older than %s, which native code needs; use the C "
@@ -115,7 +121,7 @@ static bool has_room_for_frame(const machine_func *mf)
     uint64_t size = mf->slots_size;
     for (unsigned area = 0; area < NUM_AREAS; area++)
         size += mf->area_sizes[area];
-    return size <= MOST_CODE_BYTES ||
+    return size <= 1 << 30 ||
            report(blame_func(mf->f), "the frame of @%s would take more than 1 GiB",
                   mf->f->symbol.notes.name);
 }
@@ -155,13 +161,15 @@ static void open_workshop(workshop *shop, const machine_job *job, heap *h)
         job->processor;
 }
 
-static bool place_funcs(stil_module *m, machine_code *code)
+static bool place_funcs(const machine_job *job, machine_code *code)
 {
+    const uint32_t most = job->processor->most_code_bytes;
     uint64_t size = 0;
     for (compiled_func *f = code->funcs; f < code->funcs + code->num_funcs; f++) {
         f->offset = (uint32_t)round_up(size, f->alignment);
-        if ((size = (uint64_t)f->offset + f->size) > MOST_CODE_BYTES)
-            return report(blame_module(m), "the module's code would take more than 1 GiB");
+        if ((size = (uint64_t)f->offset + f->size) > most)
+            return report(blame_module(job->m), "the module's code would take more than %u MiB",
+                          most >> 20);
     }
     code->size = (uint32_t)size;
     return true;
@@ -193,7 +201,7 @@ bool compile_module(machine_job *job, machine_code *code)
     if (heap_exhausted(&scratch) || heap_exhausted(&code->heap))
         m->heap.exhausted = true;
     heap_release(&scratch);
-    return stil_ok(m) && place_funcs(m, code);
+    return stil_ok(m) && place_funcs(job, code);
 }
 
 void release_machine_code(machine_code *code)

@@ -5,8 +5,6 @@
 
 #include "targets/native/assemble.h"
 
-enum { MOST_CODE_BYTES = 1 << 30 }; /* as with data, so that 32 bits reach from any to any */
-
 typedef struct {
     heap heap;
     pool pool;
@@ -19,7 +17,8 @@ typedef struct {
 const processor *host_processor(void);
 
 /* Sets the job's `processor` and `features`.  `target` and `cpu` may be NULL for the defaults,
- * which are the host's for an engine.  What cannot be done is a diagnostic of `log`. */
+ * which are the host's for an engine.  Otherwise the module may name a target.  What cannot be done
+ * is a diagnostic of `log`. */
 bool choose_processor(machine_job *job, stil_module *log, const char *target, const char *cpu);
 
 /* Whether the back end takes a module that verifies as it is, with no lowering. */

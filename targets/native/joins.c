@@ -220,7 +220,7 @@ static reg_set choices_at_head(const allocator *al, const machine_value *value,
 {
     const machine_loop *loop = &al->mf->loops.at[al->loop.number];
     const reg_set spare = al->usable[value->class] & ~start->taken,
-                  kept = spare & al->processor->preserved;
+                  kept = spare & havens_for(al, value);
     const bool meets_call =
         loop->has_call && (value->birth < al->loop.first || outlasts_a_call(al, value));
     return meets_call && (kept || loop->always_calls) ? kept : spare;
@@ -302,7 +302,7 @@ static void fill_inner_loop(allocator *al, arrangement *start)
     EACH_REG (reg, al->now.taken & ~start->taken) {
         const machine_value *value = value_numbered(al->mf, al->now.holds[reg]);
         const bool is_safe =
-            !al->mf->loops.at[al->loop.number].has_call || (al->processor->preserved & only(reg));
+            !al->mf->loops.at[al->loop.number].has_call || (havens_for(al, value) & only(reg));
         if (is_safe && value->kind <= VALUE_ARGUMENT && !is_used_in_loop(al, value) &&
             spare[value->class]-- > 1)
             put(start, reg, al->now.holds[reg], al->now.dirty & only(reg));

@@ -9,12 +9,13 @@
 #define TARGETS_NATIVE_MACHINE_H
 
 #include "il/links.h"
+#include "targets/native/operations.h"
 
 typedef uint32_t vreg;    /* the number of a value; 0 is none */
-typedef uint32_t reg_set; /* a bit for each register */
+typedef uint64_t reg_set; /* a bit for each register */
 
 enum { GENERAL, FLOATING, NUM_REG_CLASSES };
-enum { MAX_REGS = 32, AT_HOME = MAX_REGS }; /* where a value is when it is in no register */
+enum { MAX_REGS = 64, AT_HOME = MAX_REGS - 1 }; /* where a value is when it is in no register */
 
 static inline reg_set only(unsigned reg)
 {
@@ -24,17 +25,23 @@ static inline reg_set only(unsigned reg)
 /* No register for AT_HOME. */
 static inline reg_set reg_bit(uint8_t reg)
 {
-    return (reg_set)(UINT64_C(1) << reg);
+    return only(reg) & ~only(AT_HOME);
 }
 
 static inline uint8_t lowest(reg_set set)
 {
-    return (uint8_t)__builtin_ctz(set);
+    return (uint8_t)__builtin_ctzll(set);
+}
+
+/* Of a size that is a power of two. */
+static inline unsigned log_of(uint32_t size)
+{
+    return (unsigned)__builtin_ctz(size);
 }
 
 static inline int count_of(reg_set set)
 {
-    return __builtin_popcount(set);
+    return __builtin_popcountll(set);
 }
 
 #define EACH_REG(reg, set)                                                                \
@@ -89,32 +96,6 @@ typedef struct {
 } machine_value;
 
 /* ---- Instructions ---- */
-
-/* What every processor has.  Its own operations follow. */
-enum {
-    M_COPY,    /* result = B */
-    M_LOAD,    /* result = `size` bytes of B, extended as the variant says */
-    M_STORE,   /* B = A, or `immediate` if there is no A */
-    M_ADDRESS, /* result = the address of B */
-    M_WIDEN,   /* result = the f32 B, as an f64 */
-    M_SELECT,  /* result = the variant's condition holds ? B : A */
-    M_TRAP_IF, /* with the code `immediate` */
-    M_POLL,    /* lets the host stop a loop */
-    M_RECEIVE, /* result = the register that the variant names, from a call or from the caller */
-    M_PASS,    /* that register = A, for the call or the return that ends the row of these */
-    M_CALL,    /* of symbol `immediate`, or if that is -1, of what has been passed in `callee` */
-    M_RETURN,  /* the rest end a block */
-    M_TRAP,
-    M_JUMP,
-    M_BRANCH,
-    M_SWITCH, /* on A, by `displacement` cases from number `immediate`; the result is scratch */
-    FIRST_OWN_OP
-};
-
-enum { ZERO_EXTENDED, SIGNED_TO_32, SIGNED_TO_64 };
-
-/* The variant of a call: 0, or for a variadic one, 1 more than the float registers that it fills.
- */
 
 /* What the operand B is. */
 typedef enum {

@@ -4,12 +4,15 @@
 
 #include "il/support/buffer.h"
 #include "ops/stock_ids.h"
-#include "targets/common/c_layout.h"
+#include "targets/common/convention.h"
 #include "targets/native/machine.h"
 #include "targets/vectors/fit.h"
 
 typedef struct selector selector;   /* see select.h */
-typedef struct assembler assembler; /* see assemble.h */
+typedef struct pattern pattern;     /* see patterns/patterns.h */
+typedef struct assembler assembler; /* see assemble.h, as for the next two */
+typedef struct code_mark code_mark;
+typedef struct jump_table jump_table;
 
 /* What the allocator must know of an operation. */
 enum {
@@ -36,53 +39,66 @@ typedef struct {
 } engine_routines;
 
 typedef struct {
-    const char *name;
+    const calling_convention *convention; /* which has the processor's name too */
     const machine_op *ops;
     const char *const *reg_names;
     const char *(*describe_variant)(const instruction *in);
 
-    /* Registers that the allocator may use, those that a call keeps, and two that it never uses. */
+    /* Registers that the allocator may use, those in which a call keeps a scalar, and two that it
+     * never uses. */
     reg_set usable[NUM_REG_CLASSES], preserved;
     uint8_t scratch, vector_scratch;
     const uint8_t *argument_regs[NUM_REG_CLASSES], *result_regs[NUM_REG_CLASSES];
-    uint8_t callee; /* where an indirect call has the address */
+    uint8_t callee;         /* where an indirect call has the address */
+    uint8_t result_address; /* where any call has that of a result in memory */
 
     /* The features of a named model, or of the host's for "native".  False if it is unknown. */
     bool (*find_features)(const char *cpu, unsigned *features);
     const char *oldest_model, *known_models;
 
     /* Selection. */
-    void (*select_operation)(selector *s, const node *a);
+    const pattern *patterns;  /* by stock_id: those that are not the common ones */
+    bool has_memory_operands; /* in arithmetic, at a symbol, and with both index and displacement */
+    bool (*takes_number)(unsigned op, unsigned size, int32_t number); /* as an immediate */
     vector_target (*vectors_for)(unsigned features);
     void (*select_vector_operation)(selector *s, const node *a);
-    uint8_t (*select_test)(selector *s, const node *cond); /* gives the condition that says true */
-    uint8_t (*select_test_for_zero)(selector *s, vreg value);
-    bool (*is_cheap)(const node *a); /* and so may run where it is not wanted, to spare a branch */
 
     /* Encoding. */
     void (*encode_entry)(assembler *as); /* makes the frame */
     void (*encode_move)(assembler *as, const machine_move *move, bool keeps_flags);
     void (*encode)(assembler *as, const instruction *in);
-    void (*encode_stubs)(assembler *as);
+    void (*encode_branch)(assembler *as, const instruction *in, unsigned condition, uint32_t label);
+    void (*compare_with_case)(assembler *as, const instruction *in, int64_t value);
+    void (*jump_by_table)(assembler *as, const instruction *in, const jump_table *table);
+    void (*call_trap_routine)(assembler *as, stil_trap_code trap);
+    void (*call_attend_routine)(assembler *as, uint32_t frame_size);
     uint8_t short_jump, long_jump, long_branch; /* their sizes */
-    uint32_t short_reach;
-    void (*write_jump)(uint8_t *to, unsigned condition, unsigned size, int32_t distance);
+    uint8_t loop_alignment;
+    uint32_t short_reach, most_code_bytes;
+    void (*write_jump)(uint8_t *to, const code_mark *jump, int32_t distance);
     void (*write_padding)(uint8_t *to, size_t size);
+
+    /* Completes the code of a note that names a symbol, given the addresses of both. */
+    void (*fill_in)(uint8_t *to, const code_mark *note, uint64_t here, uint64_t target);
 
     /* Writes the routines, at most ROUTINES_SIZE bytes, and gives the offset of the second. */
     size_t (*write_routines)(uint8_t *to, engine_routines routines, unsigned features);
 
     /* For ELF and DWARF. */
     uint16_t elf_machine;
-    uint8_t near_relocation, call_relocation, table_relocation, address_relocation,
-        offset_relocation;
+    uint16_t note_relocations[3][2]; /* from NOTE_NEAR on; a second is for 4 bytes further on */
+    uint16_t distance_relocation, address_relocation, offset_relocation;
     const uint8_t *dwarf_regs;
     uint8_t stack_pointer, dwarf_return_address;
+    uint8_t pushed_by_call; /* the size of the return address, if that goes on the stack */
 } processor;
 
-enum { ROUTINES_SIZE = 576, ALWAYS = 255 /* a condition */ };
+enum { ROUTINES_SIZE = 576 };
 
-extern const processor x86_64;
+extern const processor x86_64, aarch64;
+
+/* For a `describe_variant`: that of an operation which every processor has, but no condition. */
+const char *describe_common_variant(unsigned op, unsigned variant);
 
 /* How a value of some type lies in memory, as a row of scalars.  See aggregates.c. */
 typedef struct {

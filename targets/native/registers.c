@@ -37,7 +37,7 @@ uint8_t best_of(const allocator *al, const machine_value *value, reg_set choices
     const reg_set preserved = al->processor->preserved;
     const bool outlasts = outlasts_a_call(al, value);
     if (outlasts)
-        choices = narrowed(choices, preserved);
+        choices = narrowed(choices, havens_for(al, value));
     const uint8_t hints[] = {al->webs.at[value->web].reg, value->hint};
     for (size_t i = 0; i < COUNT_OF(hints); i++)
         if (hints[i] != AT_HOME && (choices & only(hints[i])))

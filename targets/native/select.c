@@ -63,7 +63,7 @@ static void select_operation(selector *s, const node *a)
     else if (a->op == STOCK_select && is_boxed(type_of(s->f, a)))
         select_rearrangement(s, a);
     else
-        s->processor->select_operation(s, a);
+        select_scalar_operation(s, a);
 }
 
 static void select_assignment(selector *s, const node *a)
@@ -180,7 +180,7 @@ static void select_flattened(selector *s, const node *stmt)
         if (!value)
             continue;
         if (holds < 0)
-            holds = s->processor->select_test(s, cond_of(f, stmt));
+            holds = select_test(s, cond_of(f, stmt));
         const vreg a = use_operand(s, phi, otherwise->slot), b = use_operand(s, phi, then->slot);
         with_value(emit(s, M_SELECT, size_of_type(phi->type), value, a), b)->variant =
             (uint8_t)holds;
@@ -224,7 +224,7 @@ static const node *select_end(selector *s, machine_block *b)
     if (stmt && stmt->kind == NODE_SWITCH) {
         select_switch(s, stmt);
     } else if (stmt && b->successors[1]) {
-        const uint8_t holds = s->processor->select_test(s, cond_of(s->f, stmt));
+        const uint8_t holds = select_test(s, cond_of(s->f, stmt));
         emit(s, M_BRANCH, 0, 0, 0)->variant = holds;
     } else if (stmt && stmt->kind == NODE_IF) {
         select_flattened(s, stmt);

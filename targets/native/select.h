@@ -192,6 +192,17 @@ void store_bytes(selector *s, const stil_type *type, const void *bytes, vreg bas
 /* A copy, a CONS, an ELEMENT, or a `select` of aggregates. */
 void select_rearrangement(selector *s, const node *a);
 
+/* ---- patterns/ ---- */
+
+void select_scalar_operation(selector *s, const node *a);
+
+/* Whether it may run where it is not wanted, to spare a branch. */
+bool is_cheap_operation(const selector *s, const node *a);
+
+/* These set the flags, and give the condition that says true. */
+uint8_t select_test(selector *s, const node *cond);
+uint8_t select_test_for_zero(selector *s, vreg value);
+
 /* ---- calls.c ---- */
 
 void select_parameters(selector *s);

@@ -108,7 +108,8 @@ instruction *with_memory(const selector *s, instruction *in, vreg base, int32_t 
 {
     const machine_value *address = value_numbered(s->mf, base);
     const bool is_known = address->kind == VALUE_SYMBOL
-                              ? !in->values[INDEX] && is_near(s->mf->job, (uint32_t)address->bits)
+                              ? s->processor->has_memory_operands && !in->values[INDEX] &&
+                                    is_near(s->mf->job, (uint32_t)address->bits)
                               : address->kind > VALUE_SYMBOL;
     in->form = is_known ? FORM_KNOWN : FORM_MEMORY;
     in->values[B] = is_known ? 0 : base;

@@ -7,7 +7,11 @@
 #include "tests/support/native/engines.h"
 #include "tests/support/native/mixed.h"
 
-static const char *const cpus[] = {"x86-64-v2", "native"};
+/* The oldest model and the host's, by turns. */
+static const char *cpu_for(uint64_t turn)
+{
+    return turn % 2 ? "native" : usable_cpus()[0];
+}
 
 /* ---- Random programs ---- */
 
@@ -20,7 +24,7 @@ static void check_program(stil_module *m, uint64_t seed)
         for (unsigned most_regs = 0; most_regs <= 4; most_regs += 4)
             assert_engine_agrees(m, args, LENGTH(args),
                                  (stil_engine_options){.flags = seed % 5 ? 0 : STIL_STOPPABLE,
-                                                       .cpu = cpus[seed / 2 % 2]},
+                                                       .cpu = cpu_for(seed / 2)},
                                  most_regs);
         if (!is_optimized)
             assert_true(stil_optimize(m, NULL));
@@ -287,12 +291,12 @@ static void try_sources(trial *t, uint64_t *seed)
         const bool is_thorough = num_constants == 1 && (mix == CONSTANT || mix == CONSTANT << 2);
         const uint64_t rounds = is_thorough     ? NUM_EDGES + seeds_to_try(6)
                                 : num_constants ? seeds_to_try(2)
-                                                : LENGTH(cpus);
+                                                : 2;
         for (uint32_t round = 0; round < rounds; round++) {
             for (size_t i = 0; i < count; i++)
                 t->values[i] = some_value(t->op->operands[i].kind,
                                           is_thorough ? round : roll(seed, NUM_EDGES), seed);
-            try_values(t, cpus[round % 2], seed);
+            try_values(t, cpu_for(round), seed);
         }
     }
 }

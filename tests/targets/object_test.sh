@@ -72,7 +72,7 @@ check 'and unwinds before the frame is made' prints 'inner steps.stil:8 outer st
     backtrace steps.stil:8 ./host -1
 
 check 'an object does not depend on the threads' cmp steps.o <("$stil" opt -j 3 steps.stil --emit object)
-check 'an unknown target' fails 1 "no native code for 'vax'; the only target is x86_64" "$stil" opt steps.stil --target vax -o none.o
+check 'an unknown target' fails 1 "no native code for 'vax'; the targets are x86_64 and aarch64" "$stil" opt steps.stil --target vax -o none.o
 check 'an unknown model' fails 1 'there are x86-64-v2' "$stil" opt steps.stil --cpu pentium -o none.o
 check 'leave no file' test ! -e none.o
 

@@ -215,7 +215,8 @@ static bool check_unit(stil_module *m, void *user)
     const char *named = stil_annotation(m, UNIT_ANNOTATION);
     if (named && !unit_named_by(m) && strcmp(named, "none") != 0)
         report(blame_module(m),
-               "there is no vector unit called '%s'; there are sse4, avx2, avx512, wasm and none",
+               "there is no vector unit called '%s'; there are sse4, avx2, avx512, neon, wasm and "
+               "none",
                named);
     return false;
 }

@@ -46,14 +46,12 @@ static void refer(elf_file *e, section_id from, unsigned type, section_id to, ui
 
 /* ---- Unwinding ---- */
 
-enum { ADVANCE_4 = 0x04, DEFINE_FRAME = 0x0c, ADVANCE = 0x40, SAVED_AT = 0x80, WORD = 8 };
+enum { ADVANCE_4 = 0x04, SAVED_AT = 0x05, DEFINE_FRAME = 0x0c, ADVANCE = 0x40, WORD = 8 };
 
-static void say_frame_note(const processor *p, buffer *out, unsigned kind, unsigned reg,
-                           uint32_t amount)
+static void say_frame_note(buffer *out, unsigned kind, unsigned dwarf_reg, uint32_t amount)
 {
-    if (kind == NOTE_FRAME)
-        say_bits(out, DEFINE_FRAME, 1);
-    say_bits(out, (kind == NOTE_FRAME ? 0U : SAVED_AT) | p->dwarf_regs[reg], 1);
+    say_bits(out, kind == NOTE_FRAME ? DEFINE_FRAME : SAVED_AT, 1);
+    say_unsigned(out, dwarf_reg);
     say_unsigned(out, kind == NOTE_FRAME ? amount : amount / WORD);
 }
 
@@ -70,9 +68,9 @@ static void say_common_entry(const processor *p, buffer *out)
     say_bits(out, p->dwarf_return_address, 1);
     say_unsigned(out, 1);
     say_bits(out, RELATIVE_32_BITS, 1);
-    say_frame_note(p, out, NOTE_FRAME, p->stack_pointer, WORD);
-    say_bits(out, SAVED_AT | p->dwarf_return_address, 1);
-    say_unsigned(out, 1);
+    say_frame_note(out, NOTE_FRAME, p->dwarf_regs[p->stack_pointer], p->pushed_by_call);
+    if (p->pushed_by_call)
+        say_frame_note(out, NOTE_SAVED, p->dwarf_return_address, p->pushed_by_call);
     end_part(out, start, WORD);
 }
 
@@ -84,7 +82,7 @@ void add_unwinding(elf_file *e, const machine_code *code)
     for (const compiled_func *f = code->funcs; f < code->funcs + code->num_funcs; f++) {
         const uint32_t start = begin_part(out);
         say_bits(out, start, 4); /* how far back the common entry is */
-        refer(e, IN_UNWINDING, e->processor->near_relocation, IN_TEXT, f->offset);
+        refer(e, IN_UNWINDING, e->processor->distance_relocation, IN_TEXT, f->offset);
         say_bits(out, f->code_size, 4);
         say_unsigned(out, 0);
         uint32_t at = 0;
@@ -95,7 +93,8 @@ void add_unwinding(elf_file *e, const machine_code *code)
             if (distance)
                 say_bits(out, distance < ADVANCE ? ADVANCE | distance : ADVANCE_4 | distance << 8,
                          distance < ADVANCE ? 1 : 5);
-            say_frame_note(e->processor, out, note->kind, note->detail, (uint32_t)note->amount);
+            say_frame_note(out, note->kind, e->processor->dwarf_regs[note->detail],
+                           (uint32_t)note->amount);
             at = note->at;
         }
         end_part(out, start, WORD);

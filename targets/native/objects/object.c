@@ -81,18 +81,16 @@ static void link_note(object *o, uint32_t at, const code_mark *note)
     const processor *p = o->job.processor;
     const uint32_t number =
         note->target == trap_symbol(&o->job) ? o->stop->symbol.id : note->target;
-    const bool is_local = is_near(&o->job, number);
-    if (note->kind == NOTE_NEAR && o->funcs[number] &&
-        (is_local || !is_weak(o->job.symbols[number]))) {
-        const uint32_t distance = o->funcs[number]->offset + (uint32_t)note->amount - at;
-        memcpy(o->elf.sections[IN_TEXT].bytes.text.at + at, &distance, sizeof distance);
+    if (note->kind == NOTE_CALL && o->funcs[number] &&
+        (is_near(&o->job, number) || !is_weak(o->job.symbols[number]))) {
+        p->fill_in((uint8_t *)o->elf.sections[IN_TEXT].bytes.text.at + at, note, at,
+                   o->funcs[number]->offset);
         return;
     }
-    add_relocation(&o->elf, IN_TEXT, at,
-                   note->kind == NOTE_FAR ? p->table_relocation
-                   : is_local             ? p->near_relocation
-                                          : p->call_relocation,
-                   elf_number_of(o, number), note->amount);
+    const uint16_t *types = p->note_relocations[note->kind - NOTE_NEAR];
+    for (uint32_t i = 0; i < 2 && types[i]; i++)
+        add_relocation(&o->elf, IN_TEXT, at + 4 * i, types[i], elf_number_of(o, number),
+                       note->amount);
 }
 
 static void add_code(object *o)
@@ -104,7 +102,7 @@ static void add_code(object *o)
     for (const compiled_func *f = o->code.funcs; f < o->code.funcs + o->code.num_funcs; f++) {
         text->alignment = f->alignment > text->alignment ? f->alignment : text->alignment;
         for (const code_mark *note = f->notes; note < f->notes + f->num_notes; note++)
-            if (note->kind == NOTE_NEAR || note->kind == NOTE_FAR)
+            if (names_symbol(note))
                 link_note(o, f->offset + note->at, note);
     }
 }
@@ -155,16 +153,22 @@ static bool take_options(machine_job *job, stil_module *module, const stil_objec
 bool stil_set_target(stil_module *module, const stil_object_options *options)
 {
     machine_job job = {0};
-    if (take_options(&job, module, options))
-        stil_annotate(module, UNIT_ANNOTATION, job.vectors.unit->name);
+    if (!take_options(&job, module, options))
+        return false;
+    stil_annotate(module, UNIT_ANNOTATION, job.vectors.unit->name);
+    if (options && options->target)
+        stil_annotate(module, TARGET_ANNOTATION, options->target);
     return stil_ok(module);
 }
 
 static bool open_object(object *o, stil_module *module, const stil_object_options *options)
 {
     o->b = (backend){module, .binds_own_calls = true, &o->job.vectors, .optimizes = true};
-    if (!take_options(&o->job, module, options) || !open_backend(&o->b, module, machine_goal, 0) ||
-        !check_passing(&o->b, "native code") || !check_border_types(&o->b, "native code"))
+    if (!take_options(&o->job, module, options))
+        return false;
+    o->b.convention = o->job.processor->convention;
+    if (!open_backend(&o->b, module, machine_goal, 0) || !check_passing(&o->b, "native code") ||
+        !check_border_types(&o->b, "native code"))
         return false;
     o->job.m = o->b.m;
     return true;

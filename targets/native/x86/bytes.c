@@ -162,13 +162,13 @@ void put_register_move(assembler *as, unsigned to, unsigned from)
 
 void put_far_branch(assembler *as, unsigned condition, uint32_t label)
 {
-    put_bytes(as, 0x0f | (0x80 | condition) << 8, 2);
+    put_bytes(as, 0x0f | (0x80 | x86_condition(condition)) << 8, 2);
     put_distance(as, 0, beside_code(AT_LABEL, label, 0));
 }
 
 uint8_t *begin_skip(assembler *as, unsigned condition)
 {
-    put_bytes(as, condition == ALWAYS ? 0xeb : 0x70 | condition, 2);
+    put_bytes(as, condition == ALWAYS ? 0xeb : 0x70 | x86_condition(condition), 2);
     return as->at;
 }
 
@@ -177,16 +177,23 @@ void end_skip(const assembler *as, uint8_t *after_jump)
     after_jump[-1] = (uint8_t)(as->at - after_jump);
 }
 
-void write_x86_jump(uint8_t *to, unsigned condition, unsigned size, int32_t distance)
+void fill_in_x86_note(uint8_t *to, const code_mark *note, uint64_t here, uint64_t target)
 {
+    const uint32_t distance = (uint32_t)(target - here) + (uint32_t)note->amount;
+    memcpy(to, &distance, sizeof distance);
+}
+
+void write_x86_jump(uint8_t *to, const code_mark *jump, int32_t distance)
+{
+    const unsigned condition = jump->detail, size = jump->size;
     distance -= (int32_t)size;
     if (size == 2) {
-        to[0] = (uint8_t)(condition == ALWAYS ? 0xeb : 0x70 | condition);
+        to[0] = (uint8_t)(condition == ALWAYS ? 0xeb : 0x70 | x86_condition(condition));
         to[1] = (uint8_t)distance;
         return;
     }
     to[0] = condition == ALWAYS ? 0xe9 : 0x0f;
-    to[1] = (uint8_t)(0x80 | condition);
+    to[1] = (uint8_t)(0x80 | x86_condition(condition));
     memcpy(to + size - sizeof distance, &distance, sizeof distance);
 }
 

@@ -90,7 +90,8 @@ void put_far_branch(assembler *as, unsigned condition, uint32_t label);
 uint8_t *begin_skip(assembler *as, unsigned condition);
 void end_skip(const assembler *as, uint8_t *after_jump);
 
-void write_x86_jump(uint8_t *to, unsigned condition, unsigned size, int32_t distance);
+void fill_in_x86_note(uint8_t *to, const code_mark *note, uint64_t here, uint64_t target);
+void write_x86_jump(uint8_t *to, const code_mark *jump, int32_t distance);
 void write_x86_padding(uint8_t *to, size_t size);
 
 #endif

@@ -1,4 +1,4 @@
-/* control.c - the bytes of what comes and goes: entry, calls, returns, switches, traps and stubs.
+/* control.c - the bytes of what comes and goes: entry, calls, returns, switches and traps.
  *
  * There is no frame pointer.  From the stack pointer up lie the arguments for calls, the slots and
  * the other areas, the saved registers, and the return address.
@@ -27,11 +27,11 @@ static void put_call(assembler *as, uint32_t number)
         return;
     }
     put_byte(as, 0xe8);
-    add_mark(as, NOTE_NEAR, 0, number, -4);
+    add_mark(as, NOTE_CALL, 0, number, -4);
     put_bytes(as, 0, 4);
 }
 
-static void call_trap_routine(assembler *as, stil_trap_code trap)
+void call_x86_trap_routine(assembler *as, stil_trap_code trap)
 {
     clear_upper_halves(as);
     put_number(as, RDI, trap, false);
@@ -40,7 +40,7 @@ static void call_trap_routine(assembler *as, stil_trap_code trap)
 }
 
 /* It keeps all registers, and takes in r11 how much stack is needed, or 0 if it is fuel that is. */
-static void call_attend_routine(assembler *as, uint32_t frame_size)
+void call_x86_attend_routine(assembler *as, uint32_t frame_size)
 {
     put_number(as, R11, frame_size, false);
     put_call(as, attend_symbol(as->mf->job));
@@ -53,20 +53,13 @@ static reg_set saved_regs(const assembler *as)
     return as->mf->used_regs & x86_64.preserved;
 }
 
-/* The frame begins just above the return address. */
-static void note_frame(assembler *as, unsigned reg, uint32_t distance)
-{
-    if (as->mf->job->wants_unwinding)
-        add_mark(as, NOTE_FRAME, reg, 0, (int32_t)distance);
-}
-
 /* Each page is touched in turn, so that a guard page cannot be passed over. */
 static void lower_stack_pointer(assembler *as, uint32_t above)
 {
     const uint32_t whole_pages = as->frame_size / PAGE * PAGE;
     if (whole_pages) {
         put_instruction(as, LEA, R11, in_memory(RSP, -(int32_t)whole_pages));
-        note_frame(as, R11, above + whole_pages);
+        note_unwinding(as, NOTE_FRAME, R11, above + whole_pages);
         const uint32_t again = new_label(as);
         place_label(as, again);
         put_arithmetic(as, AS_SUB, 8, in_register(RSP), PAGE);
@@ -77,7 +70,7 @@ static void lower_stack_pointer(assembler *as, uint32_t above)
     if (as->frame_size > whole_pages)
         put_arithmetic(as, AS_SUB, 8, in_register(RSP), (int32_t)(as->frame_size - whole_pages));
     if (as->frame_size)
-        note_frame(as, RSP, above + as->frame_size);
+        note_unwinding(as, NOTE_FRAME, RSP, above + as->frame_size);
 }
 
 static void zero_slots(assembler *as)
@@ -118,15 +111,14 @@ void encode_x86_entry(assembler *as)
         put_instruction(as, LEA, R11, in_memory(RSP, -(int32_t)as->frame_size));
         put_instruction(as, 0x3b | WIDE | BY_THREAD, R11, limit);
         uint8_t *const fits = begin_skip(as, IF_NOT_BELOW);
-        call_attend_routine(as, as->frame_size);
+        call_x86_attend_routine(as, as->frame_size);
         end_skip(as, fits);
     }
     uint32_t pushed = 8;
     EACH_REG (reg, saved_regs(as)) {
         put_push_or_pop(as, PUSH, reg);
-        note_frame(as, RSP, pushed += 8);
-        if (mf->job->wants_unwinding)
-            add_mark(as, NOTE_SAVED, reg, 0, (int32_t)pushed);
+        note_unwinding(as, NOTE_FRAME, RSP, pushed += 8);
+        note_unwinding(as, NOTE_SAVED, reg, pushed);
     }
     lower_stack_pointer(as, above);
     if (mf->job->is_for_engine && !is_large && mf->calls) {
@@ -148,16 +140,16 @@ static void encode_return(assembler *as)
     }
     if (as->frame_size) {
         put_arithmetic(as, AS_ADD, 8, in_register(RSP), (int32_t)as->frame_size);
-        note_frame(as, RSP, left);
+        note_unwinding(as, NOTE_FRAME, RSP, left);
     }
     for (unsigned reg = R15; reg >= RBX; reg--) {
         if (saved_regs(as) & only(reg)) {
             put_push_or_pop(as, POP, reg);
-            note_frame(as, RSP, left -= 8);
+            note_unwinding(as, NOTE_FRAME, RSP, left -= 8);
         }
     }
     put_byte(as, 0xc3);
-    note_frame(as, RSP, above + as->frame_size);
+    note_unwinding(as, NOTE_FRAME, RSP, above + as->frame_size);
 }
 
 /* ---- Switches ---- */
@@ -173,45 +165,25 @@ static void apply_number(assembler *as, unsigned extension, unsigned size, unsig
     put_instruction(as, (extension << 3 | 3) | WIDE, reg, in_register(R11));
 }
 
-/* Each entry is the distance from the table to a block.  The table stands after all the code. */
-static void jump_by_table(assembler *as, const instruction *in, const machine_case *first,
-                          uint32_t count, uint32_t otherwise)
+void compare_x86_case(assembler *as, const instruction *in, int64_t value)
+{
+    apply_number(as, AS_CMP, in->size, in->regs[A], value);
+}
+
+void jump_by_x86_table(assembler *as, const instruction *in, const jump_table *table)
 {
     const unsigned index = in->regs[RESULT];
-    const uint32_t table = label_of_table(as, first, count, otherwise);
+    const machine_case *first = table->cases;
     put_instruction(as, 0x8b | wide_if(in->size), index, in_register(in->regs[A]));
     if (first->value)
         apply_number(as, AS_SUB, in->size, index, first->value);
-    apply_number(as, AS_CMP, in->size, index, first[count - 1].value - first->value);
-    add_jump_to(as, IF_ABOVE, otherwise);
-    put_instruction(as, LEA, R11, beside_code(AT_LABEL, table, 0));
+    apply_number(as, AS_CMP, in->size, index, first[table->count - 1].value - first->value);
+    add_jump_to(as, IF_ABOVE, table->otherwise);
+    put_instruction(as, LEA, R11, beside_code(AT_LABEL, table->label, 0));
     put_instruction(as, 0x63 | WIDE, index,
                     (rm_operand){IN_MEMORY, R11, (uint8_t)index, .scale = 2});
     put_instruction(as, 0x03 | WIDE, index, in_register(R11));
     put_instruction(as, INDIRECT_GROUP, 4, in_register(index));
-}
-
-/* NOLINTNEXTLINE(misc-no-recursion): each call has half of the cases */
-static void jump_among(assembler *as, const instruction *in, const machine_case *first,
-                       uint32_t count, uint32_t otherwise)
-{
-    make_room_in_draft(as);
-    if (count < FEWEST_IN_TABLE) {
-        for (uint32_t i = 0; i < count; i++) {
-            apply_number(as, AS_CMP, in->size, in->regs[A], first[i].value);
-            add_jump_to(as, IF_EQUAL, label_of_block(as, first[i].block));
-        }
-        add_jump_to(as, ALWAYS, otherwise);
-    } else if (fit_one_table(first, count)) {
-        jump_by_table(as, in, first, count, otherwise);
-    } else {
-        const uint32_t half = count / 2, upper = new_label(as);
-        apply_number(as, AS_CMP, in->size, in->regs[A], first[half].value);
-        add_jump_to(as, IF_NOT_LESS, upper);
-        jump_among(as, in, first, half, otherwise);
-        place_label(as, upper);
-        jump_among(as, in, first + half, count - half, otherwise);
-    }
 }
 
 /* ---- Instructions ---- */
@@ -223,10 +195,6 @@ void encode_control(assembler *as, const instruction *in)
     switch (in->op) {
     case M_TRAP_IF:
         put_far_branch(as, in->variant, add_stub(as, (stil_trap_code)in->immediate, 0));
-        break;
-    case M_TRAP:
-        note_origin(as, in->origin, true);
-        call_trap_routine(as, (stil_trap_code)in->immediate);
         break;
     case M_POLL:
         put_arithmetic(as, AS_SUB, 8, in_thread(mf->job->fuel_offset), 1);
@@ -246,29 +214,8 @@ void encode_control(assembler *as, const instruction *in)
         clear_upper_halves(as);
         encode_return(as);
         break;
-    case M_SWITCH:
-        jump_among(as, in, mf->cases.at + in->immediate, (uint32_t)in->displacement,
-                   label_of_block(as, as->block->successors[0]));
-        break;
     default: /* what is passed or received is in its register */
         break;
-    }
-}
-
-/* The only stub that has no origin is the check of the stack. */
-void encode_x86_stubs(assembler *as)
-{
-    for (const code_stub *stub = as->stubs.at; stub && stub < as->stubs.at + as->stubs.count;
-         stub++) {
-        make_room_in_draft(as);
-        place_label(as, stub->label);
-        note_origin(as, stub->origin, true);
-        if (stub->trap) {
-            call_trap_routine(as, stub->trap);
-        } else {
-            call_attend_routine(as, !stub->origin);
-            add_jump_to(as, ALWAYS, stub->back);
-        }
     }
 }
 
@@ -307,7 +254,7 @@ size_t write_x86_routines(uint8_t *to, engine_routines routines, unsigned featur
     const size_t second = (size_t)(as->at - to);
     put_push_or_pop(as, PUSH, RBP);
     put_register_move(as, RBP, RSP);
-    put_arithmetic(as, AS_SUB, 8, in_register(RSP), MAX_REGS / 2 * (8 + WIDEST_VECTOR));
+    put_arithmetic(as, AS_SUB, 8, in_register(RSP), XMM0 * (8 + WIDEST_VECTOR));
     put_arithmetic(as, AS_AND, 8, in_register(RSP), -16);
     move_volatile_regs(as, true, vector_size);
     put_register_move(as, RSI, R11);

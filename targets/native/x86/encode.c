@@ -160,11 +160,11 @@ static void encode_arithmetic(assembler *as, const instruction *in, unsigned ext
     const bool is_immediate = in->form == FORM_IMMEDIATE;
     /* lea adds without first copying A. */
     const bool is_sum =
-        in->op == X_ADD || (in->op == X_SUB && is_immediate && in->immediate != INT32_MIN);
+        in->op == M_ADD || (in->op == M_SUB && is_immediate && in->immediate != INT32_MIN);
     if (is_sum && !in->variant && in->regs[A] != in->regs[RESULT] && in->regs[A] != AT_HOME &&
         (is_immediate || (in->form == FORM_VALUE && in->regs[B] != AT_HOME))) {
         rm_operand sum = in_memory(in->regs[A], !is_immediate     ? 0
-                                                : in->op == X_ADD ? in->immediate
+                                                : in->op == M_ADD ? in->immediate
                                                                   : -in->immediate);
         sum.index = is_immediate ? NO_REG : in->regs[B];
         put_instruction(as, LEA | wide_if(in->size), in->regs[RESULT], sum);
@@ -195,8 +195,8 @@ static void encode_comparison(assembler *as, const instruction *in)
     const bool has_immediate = in->form == FORM_IMMEDIATE || !in->values[A];
     const rm_operand rm = in->form == FORM_IMMEDIATE ? in_register(in->regs[A]) : operand_b(as, in);
     if (!has_immediate) {
-        put_instruction(as, (in->op == X_CMP ? 0x3b : 0x85) | wide_if(in->size), in->regs[A], rm);
-    } else if (in->op == X_CMP) {
+        put_instruction(as, (in->op == M_CMP ? 0x3b : 0x85) | wide_if(in->size), in->regs[A], rm);
+    } else if (in->op == M_CMP) {
         put_arithmetic(as, AS_CMP, in->size, rm, in->immediate);
     } else {
         put_instruction(as, UNARY_GROUP | wide_if(in->size), 0, rm);
@@ -207,10 +207,10 @@ static void encode_comparison(assembler *as, const instruction *in)
 static void encode_shift(assembler *as, const instruction *in)
 {
     const unsigned wide = wide_if(in->size), reg = in->regs[RESULT];
-    if (in->op == X_SHIFT) {
+    if (in->op == M_SHIFT) {
         put_instruction(as, 0xc1 | wide, in->variant, in_register(begin_with_a(as, in)));
         put_byte(as, (unsigned)in->immediate);
-    } else if (in->op == X_SHIFTX) {
+    } else if (in->op == M_SHIFT_BY) {
         const unsigned prefix = in->variant == SHIFT_LEFT    ? PREFIX_66
                                 : in->variant == SHIFT_RIGHT ? PREFIX_F2
                                                              : PREFIX_F3;
@@ -249,7 +249,7 @@ static void encode_division(assembler *as, const instruction *in)
     }
     put_arithmetic(as, AS_CMP, in->size, divisor, -1);
     uint8_t *const usual = begin_skip(as, IF_NOT_EQUAL);
-    if (in->op == X_DIV) {
+    if (in->op == M_DIV) {
         put_instruction(as, UNARY_GROUP | wide, 3, in_register(RAX));
         put_far_branch(as, IF_OVERFLOW, add_stub(as, STIL_TRAP_OVERFLOW, 0));
     } else {
@@ -266,7 +266,7 @@ static void encode_selection(assembler *as, const instruction *in)
 {
     const unsigned reg = begin_with_a(as, in);
     if (reg < XMM0) {
-        put_instruction(as, (0x40U | in->variant) | ESCAPE | wide_if(in->size), reg,
+        put_instruction(as, (0x40U | x86_condition(in->variant)) | ESCAPE | wide_if(in->size), reg,
                         operand_b(as, in));
         return;
     }
@@ -299,13 +299,13 @@ static void encode_extreme(assembler *as, const instruction *in)
     put_float_comparison(as, in->size, reg, other);
     uint8_t *const differ = begin_skip(as, IF_NOT_EQUAL), *const has_nan =
                                                               begin_skip(as, IF_UNORDERED);
-    put_instruction(as, (in->op == X_FMIN ? 0x56 : 0x54) | ESCAPE, reg, other);
+    put_instruction(as, (in->op == M_FMIN ? 0x56 : 0x54) | ESCAPE, reg, other);
     uint8_t *const were_equal = begin_skip(as, ALWAYS);
     end_skip(as, has_nan);
     put_instruction(as, 0x58 | scalar, reg, other);
     uint8_t *const was_nan = begin_skip(as, ALWAYS);
     end_skip(as, differ);
-    put_instruction(as, (in->op == X_FMIN ? 0x5d : 0x5f) | scalar, reg, other);
+    put_instruction(as, (in->op == M_FMIN ? 0x5d : 0x5f) | scalar, reg, other);
     end_skip(as, were_equal);
     end_skip(as, was_nan);
 }
@@ -313,40 +313,40 @@ static void encode_extreme(assembler *as, const instruction *in)
 static void encode_float(assembler *as, const instruction *in)
 {
     static const uint8_t opcodes[] = {
-        [X_FADD] = 0x58,    [X_FSUB] = 0x5c, [X_FMUL] = 0x59, [X_FDIV] = 0x5e, [X_LESSER] = 0x5d,
+        [M_FADD] = 0x58,    [M_FSUB] = 0x5c, [M_FMUL] = 0x59, [M_FDIV] = 0x5e, [X_LESSER] = 0x5d,
         [X_GREATER] = 0x5f, [X_FAND] = 0x54, [X_FOR] = 0x56,  [X_FXOR] = 0x57};
     const unsigned scalar = ESCAPE | scalar_prefix(in->size), reg = in->regs[RESULT];
     switch (in->op) {
-    case X_FMIN:
-    case X_FMAX:
+    case M_FMIN:
+    case M_FMAX:
         encode_extreme(as, in);
         break;
-    case X_FMA:
+    case M_FMA:
         begin_with_a(as, in);
         put_vex(as, 0xa9 | ESCAPE_38 | PREFIX_66 | wide_if(in->size), reg, in->regs[INDEX],
                 operand_b(as, in));
         break;
-    case X_SQRT:
+    case M_SQRT:
         encode_fresh(as, in, 0x51 | scalar);
         break;
-    case X_ROUND:
+    case M_ROUND:
         encode_fresh(as, in, (in->size == 8 ? 0x0b : 0x0a) | ESCAPE_3A | PREFIX_66 | THEN_1);
-        put_byte(as, (unsigned)in->immediate);
+        put_byte(as, in->variant | 8U); /* and raise no exception */
         break;
     case M_WIDEN:
-    case X_NARROW:
+    case M_NARROW:
         encode_fresh(as, in, 0x5a | scalar);
         break;
-    case X_TO_FLOAT:
+    case M_TO_FLOAT:
         encode_fresh(as, in, 0x2a | scalar | wide_if(in->variant));
         break;
-    case X_TRUNCATE:
+    case M_TRUNCATE:
         put_instruction(as, 0x2c | scalar | wide_if(in->variant), reg, operand_b(as, in));
         break;
-    case X_FCMP:
+    case M_FCMP:
         put_float_comparison(as, in->size, in->regs[A], operand_b(as, in));
         break;
-    case X_FEQUAL:
+    case M_FEQUAL:
         put_register_move(as, XMM15, in->regs[A]);
         put_instruction(as, 0xc2 | scalar | THEN_1, XMM15, operand_b(as, in));
         put_byte(as, 0); /* cmpeq */
@@ -365,12 +365,15 @@ static void encode_float(assembler *as, const instruction *in)
 void encode_x86(assembler *as, const instruction *in)
 {
     static const uint8_t extensions[] = {AS_ADD, AS_SUB, AS_AND, AS_OR, AS_XOR};
-    static const uint16_t counts[] = {0xbc, 0xbd, 0xbc | PREFIX_F3, 0xbd | PREFIX_F3,
-                                      0xb8 | PREFIX_F3};
+    static const uint16_t counts[] = {[X_BSF] = 0xbc,
+                                      [X_BSR] = 0xbd,
+                                      [M_CTZ] = 0xbc | PREFIX_F3,
+                                      [M_CLZ] = 0xbd | PREFIX_F3,
+                                      [M_POPCNT] = 0xb8 | PREFIX_F3};
     const unsigned reg = in->regs[RESULT], wide = wide_if(in->size);
     switch (in->op) {
     case M_COPY:
-    case X_MOVE_BITS:
+    case M_MOVE_BITS:
         fetch(as, reg, in->values[B], in->regs[B], false);
         break;
     case M_LOAD:
@@ -394,45 +397,45 @@ void encode_x86(assembler *as, const instruction *in)
     case M_SELECT:
         encode_selection(as, in);
         break;
-    case X_ADD:
-    case X_SUB:
-    case X_AND:
-    case X_OR:
-    case X_XOR:
-        encode_arithmetic(as, in, extensions[in->op - X_ADD]);
+    case M_ADD:
+    case M_SUB:
+    case M_AND:
+    case M_OR:
+    case M_XOR:
+        encode_arithmetic(as, in, extensions[in->op - M_ADD]);
         break;
-    case X_IMUL:
+    case M_MUL:
         encode_product(as, in);
         break;
-    case X_CMP:
-    case X_TEST:
+    case M_CMP:
+    case M_TEST:
         encode_comparison(as, in);
         break;
-    case X_NEG:
-    case X_NOT:
-        put_instruction(as, UNARY_GROUP | wide, in->op == X_NEG ? 3 : 2,
+    case M_NEG:
+    case M_NOT:
+        put_instruction(as, UNARY_GROUP | wide, in->op == M_NEG ? 3 : 2,
                         in_register(begin_with_a(as, in)));
         break;
-    case X_SHIFT:
+    case M_SHIFT:
     case X_SHIFT_CL:
-    case X_SHIFTX:
+    case M_SHIFT_BY:
         encode_shift(as, in);
         break;
-    case X_MUL_LOW:
-    case X_MUL_HIGH:
-        put_instruction(as, UNARY_GROUP | wide, in->op == X_MUL_HIGH && in->variant ? 5 : 4,
+    case M_MUL_LOW:
+    case M_MUL_HIGH:
+        put_instruction(as, UNARY_GROUP | wide, in->op == M_MUL_HIGH && in->variant ? 5 : 4,
                         begin_with_rax(as, in));
         break;
-    case X_DIV:
-    case X_REM:
+    case M_DIV:
+    case M_REM:
         encode_division(as, in);
         break;
     case X_BSF:
     case X_BSR:
-    case X_TZCNT:
-    case X_LZCNT:
-    case X_POPCNT:
-        put_instruction(as, counts[in->op - X_BSF] | ESCAPE | wide, reg, operand_b(as, in));
+    case M_CTZ:
+    case M_CLZ:
+    case M_POPCNT:
+        put_instruction(as, counts[in->op] | ESCAPE | wide, reg, operand_b(as, in));
         break;
     case X_VECTOR_INTO_A:
     case X_VECTOR_IN_PLACE:
@@ -443,11 +446,12 @@ void encode_x86(assembler *as, const instruction *in)
     case X_VECTOR_OF_REGS:
         encode_vector(as, in, operand_b(as, in));
         break;
-    case X_SET:
-        put_instruction(as, (0x90U | in->variant) | ESCAPE | BYTE_REGS, 0, in_register(reg));
+    case M_SET:
+        put_instruction(as, (0x90U | x86_condition(in->variant)) | ESCAPE | BYTE_REGS, 0,
+                        in_register(reg));
         put_instruction(as, 0xb6 | ESCAPE | BYTE_REGS, reg, in_register(reg));
         break;
     default:
-        (in->op >= X_FADD || in->op == M_WIDEN ? encode_float : encode_control)(as, in);
+        (in->op >= M_FADD ? encode_float : encode_control)(as, in);
     }
 }

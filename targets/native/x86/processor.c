@@ -29,49 +29,49 @@ static const machine_op ops[NUM_X86_OPS] = {
     [M_JUMP] = {.name = "jump"},
     [M_BRANCH] = {"branch", .traits = READS_FLAGS},
     [M_SWITCH] = {"switch", .traits = RESULT_STANDS_APART | NEEDS_FRAME},
-    [X_ADD] = {"add", .traits = BINARY | COMMUTES},
-    [X_SUB] = {"sub", .traits = BINARY},
-    [X_AND] = {"and", .traits = BINARY | COMMUTES},
-    [X_OR] = {"or", .traits = BINARY | COMMUTES},
-    [X_XOR] = {"xor", .traits = BINARY | COMMUTES},
-    [X_IMUL] = {"imul", .traits = BINARY | COMMUTES},
-    [X_CMP] = {"cmp", .traits = READS_B},
-    [X_TEST] = {"test", .traits = READS_B},
-    [X_NEG] = {"neg", .traits = OVERWRITES_A},
-    [X_NOT] = {"not", .traits = OVERWRITES_A},
-    [X_SHIFT] = {"shift", .traits = OVERWRITES_A},
+    [M_ADD] = {"add", .traits = BINARY | COMMUTES},
+    [M_SUB] = {"sub", .traits = BINARY},
+    [M_AND] = {"and", .traits = BINARY | COMMUTES},
+    [M_OR] = {"or", .traits = BINARY | COMMUTES},
+    [M_XOR] = {"xor", .traits = BINARY | COMMUTES},
+    [M_MUL] = {"imul", .traits = BINARY | COMMUTES},
+    [M_CMP] = {"cmp", .traits = READS_B},
+    [M_TEST] = {"test", .traits = READS_B},
+    [M_NEG] = {"neg", .traits = OVERWRITES_A},
+    [M_NOT] = {"not", .traits = OVERWRITES_A},
+    [M_SHIFT] = {"shift", .traits = OVERWRITES_A},
     [X_SHIFT_CL] = {"shift", .clobbers = 1 << RCX},
-    [X_SHIFTX] = {.name = "shiftx"},
-    [X_MUL_LOW] = {"mul", BINARY, RAX + 1, RAX_AND_RDX},
-    [X_MUL_HIGH] = {"mulhigh", BINARY, RDX + 1, RAX_AND_RDX},
-    [X_DIV] = {"div", BINARY | NEEDS_FRAME, RAX + 1, RAX_AND_RDX},
-    [X_REM] = {"rem", BINARY | NEEDS_FRAME, RDX + 1, RAX_AND_RDX},
+    [M_SHIFT_BY] = {.name = "shiftx"},
+    [M_MUL_LOW] = {"mul", BINARY, RAX + 1, RAX_AND_RDX},
+    [M_MUL_HIGH] = {"mulhigh", BINARY, RDX + 1, RAX_AND_RDX},
+    [M_DIV] = {"div", BINARY | NEEDS_FRAME, RAX + 1, RAX_AND_RDX},
+    [M_REM] = {"rem", BINARY | NEEDS_FRAME, RDX + 1, RAX_AND_RDX},
     [X_BSF] = {"bsf", .traits = READS_B},
     [X_BSR] = {"bsr", .traits = READS_B},
-    [X_TZCNT] = {"tzcnt", .traits = READS_B},
-    [X_LZCNT] = {"lzcnt", .traits = READS_B},
-    [X_POPCNT] = {"popcnt", .traits = READS_B},
-    [X_SET] = {"set", .traits = READS_FLAGS},
-    [X_FADD] = {"fadd", .traits = BINARY | COMMUTES},
-    [X_FSUB] = {"fsub", .traits = BINARY},
-    [X_FMUL] = {"fmul", .traits = BINARY | COMMUTES},
-    [X_FDIV] = {"fdiv", .traits = BINARY},
+    [M_CTZ] = {"tzcnt", .traits = READS_B},
+    [M_CLZ] = {"lzcnt", .traits = READS_B},
+    [M_POPCNT] = {"popcnt", .traits = READS_B},
+    [M_SET] = {"set", .traits = READS_FLAGS},
+    [M_FADD] = {"fadd", .traits = BINARY | COMMUTES},
+    [M_FSUB] = {"fsub", .traits = BINARY},
+    [M_FMUL] = {"fmul", .traits = BINARY | COMMUTES},
+    [M_FDIV] = {"fdiv", .traits = BINARY},
     [X_LESSER] = {"lesser", .traits = BINARY},
     [X_GREATER] = {"greater", .traits = BINARY},
     [X_FAND] = {"fand", .traits = OVERWRITES_A | COMMUTES},
     [X_FOR] = {"for", .traits = OVERWRITES_A | COMMUTES},
     [X_FXOR] = {"fxor", .traits = OVERWRITES_A | COMMUTES},
-    [X_FMIN] = {"fmin", .traits = OVERWRITES_A | COMMUTES},
-    [X_FMAX] = {"fmax", .traits = OVERWRITES_A | COMMUTES},
-    [X_FMA] = {"fma", .traits = BINARY},
-    [X_SQRT] = {"sqrt", .traits = READS_B},
-    [X_ROUND] = {"round", .traits = READS_B},
-    [X_NARROW] = {"narrow", .traits = READS_B},
-    [X_FCMP] = {"fcmp", .traits = READS_B},
-    [X_FEQUAL] = {"fequal", .traits = READS_B},
-    [X_TO_FLOAT] = {"tofloat", .traits = READS_B},
-    [X_TRUNCATE] = {"truncate", .traits = READS_B},
-    [X_MOVE_BITS] = {"bits", .traits = READS_B},
+    [M_FMIN] = {"fmin", .traits = OVERWRITES_A | COMMUTES},
+    [M_FMAX] = {"fmax", .traits = OVERWRITES_A | COMMUTES},
+    [M_FMA] = {"fma", .traits = BINARY},
+    [M_SQRT] = {"sqrt", .traits = READS_B},
+    [M_ROUND] = {"round", .traits = READS_B},
+    [M_NARROW] = {"narrow", .traits = READS_B},
+    [M_FCMP] = {"fcmp", .traits = READS_B},
+    [M_FEQUAL] = {"fequal", .traits = READS_B},
+    [M_TO_FLOAT] = {"tofloat", .traits = READS_B},
+    [M_TRUNCATE] = {"truncate", .traits = READS_B},
+    [M_MOVE_BITS] = {"bits", .traits = READS_B},
     [X_ADD_TO] = {.name = "addto"},
     [X_VECTOR] = {"v", .traits = READS_B},
     [X_VECTOR_OF_REGS] = {.name = "v"},
@@ -88,19 +88,23 @@ static const char *describe_variant(const instruction *in)
 {
     static const char *const conditions[] = {"o", "no", "b", "ae", "e", "ne", "be", "a",
                                              "s", "ns", "p", "np", "l", "ge", "le", "g"};
-    static const char *const shifts[] = {"rol", "ror", "", "", "shl", "shr", "", "sar"};
-    static const char *const extensions[] = {"", "sx32", "sx64"};
     if (in->op >= X_VECTOR)
         return vector_encodings[in->variant].name;
     if (ops[in->op].traits & READS_FLAGS)
-        return conditions[in->variant];
-    if (in->op >= X_SHIFT && in->op <= X_SHIFTX)
-        return shifts[in->variant];
-    if (in->op >= X_MUL_HIGH && in->op <= X_REM)
-        return in->variant ? "signed" : "unsigned";
-    if (in->op == X_TO_FLOAT || in->op == X_TRUNCATE)
-        return in->variant == 4 ? "i32" : "i64";
-    return in->op == M_LOAD ? extensions[in->variant] : "";
+        return conditions[x86_condition(in->variant)];
+    return describe_common_variant(in->op == X_SHIFT_CL ? M_SHIFT_BY : in->op, in->variant);
+}
+
+static bool takes_number(unsigned op, unsigned size, int32_t number)
+{
+    (void)op, (void)size, (void)number;
+    return true;
+}
+
+static void encode_branch(assembler *as, const instruction *in, unsigned condition, uint32_t label)
+{
+    (void)in;
+    add_jump_to(as, condition, label);
 }
 
 /* The C library has asked the processor already, and knows what the kernel allows too. */
@@ -137,7 +141,7 @@ static bool find_features(const char *cpu, unsigned *features)
 }
 
 const processor x86_64 = {
-    .name = "x86_64",
+    .convention = &system_v,
     .ops = ops,
     .reg_names = reg_names,
     .describe_variant = describe_variant,
@@ -151,22 +155,29 @@ const processor x86_64 = {
                                         XMM0 + 6, XMM0 + 7}},
     .result_regs = {(const uint8_t[]){RAX, RDX}, (const uint8_t[]){XMM0, XMM0 + 1}},
     .callee = R10,
+    .result_address = RDI,
 
     .find_features = find_features,
     .oldest_model = "x86-64-v2",
     .known_models = "x86-64-v2, x86-64-v3, x86-64-v4, icelake and native",
 
-    .select_operation = select_x86_operation,
+    .patterns = x86_patterns,
+    .has_memory_operands = true,
+    .takes_number = takes_number,
     .vectors_for = x86_vector_target,
     .select_vector_operation = select_x86_vector_operation,
-    .select_test = select_x86_test,
-    .select_test_for_zero = select_x86_test_for_zero,
-    .is_cheap = is_cheap_on_x86,
 
     .encode_entry = encode_x86_entry,
     .encode_move = encode_x86_move,
     .encode = encode_x86,
-    .encode_stubs = encode_x86_stubs,
+    .encode_branch = encode_branch,
+    .compare_with_case = compare_x86_case,
+    .jump_by_table = jump_by_x86_table,
+    .call_trap_routine = call_x86_trap_routine,
+    .call_attend_routine = call_x86_attend_routine,
+    .loop_alignment = 32,
+    .most_code_bytes = 1 << 30, /* as with data, so that 32 bits reach from any to any */
+    .fill_in = fill_in_x86_note,
     .short_jump = 2,
     .long_jump = 5,
     .long_branch = 6,
@@ -176,11 +187,11 @@ const processor x86_64 = {
     .write_routines = write_x86_routines,
 
     .elf_machine = EM_X86_64,
-    .near_relocation = R_X86_64_PC32,
-    .call_relocation = R_X86_64_PLT32,
-    .table_relocation = R_X86_64_GOTPCREL,
+    .note_relocations = {{R_X86_64_PC32}, {R_X86_64_GOTPCREL}, {R_X86_64_PLT32}},
+    .distance_relocation = R_X86_64_PC32,
     .address_relocation = R_X86_64_64,
     .offset_relocation = R_X86_64_32,
     .dwarf_regs = (const uint8_t[]){0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15},
     .stack_pointer = RSP,
-    .dwarf_return_address = 16};
+    .dwarf_return_address = 16,
+    .pushed_by_call = 8};

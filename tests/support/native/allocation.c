@@ -65,6 +65,14 @@ static void fill_registers(const checker *c, reg_set set, vreg with)
         c->now[reg] = with;
 }
 
+/* A call keeps only a scalar's worth of any register. */
+static void forget_vectors_in(const checker *c, reg_set set)
+{
+    EACH_REG (reg, set)
+        if (c->now[reg] < c->mf->values.count && value_numbered(c->mf, c->now[reg])->size)
+            c->now[reg] = NOTHING;
+}
+
 static void run_instruction(const checker *c, const instruction *in)
 {
     const machine_op *op = &c->processor->ops[in->op];
@@ -87,8 +95,10 @@ static void run_instruction(const checker *c, const instruction *in)
     fill_registers(c,
                    op->clobbers | only(c->processor->scratch) | only(c->processor->vector_scratch),
                    NOTHING);
-    if (in->op == M_CALL)
+    if (in->op == M_CALL) {
         fill_registers(c, ~c->processor->preserved, HANDED_OVER);
+        forget_vectors_in(c, c->processor->preserved);
+    }
     if (made) {
         require(c, !op->result || in->regs[RESULT] == op->result - 1,
                 "is not made where it must be", made);

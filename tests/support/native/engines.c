@@ -75,12 +75,13 @@ void assert_engine_agrees(stil_module *module, const int64_t (*args)[3], size_t 
 
 const char *const *usable_cpus(void)
 {
-    static const char *const all[] = {"x86-64-v2", "x86-64-v3", "icelake"};
+    static const char *const all[] = {"x86-64-v2", "x86-64-v3", "icelake", "armv8-a"};
     static const char *usable[LENGTH(all) + 1];
-    for (size_t i = *usable ? LENGTH(all) : 0; i < LENGTH(all); i++) {
+    for (size_t i = *usable ? LENGTH(all) : 0, count = 0; i < LENGTH(all); i++) {
         stil_module *m = read_base("");
         stil_code *code = stil_compile(m, &(stil_engine_options){.cpu = all[i]});
-        usable[i] = code ? all[i] : NULL;
+        if (code)
+            usable[count++] = all[i];
         stil_code_release(code);
         stil_module_release(m);
     }

@@ -16,7 +16,7 @@ static vector_step step_for_test(selector *s, const node *a, bool may_fold)
     const bool is_turned = op.family == STOCK_gt_f32 || op.family == STOCK_ge_f32;
     static const uint8_t predicates[] = {0, 4, 1, 2, 1, 2}; /* from eq to ge, the last two turned */
     const vreg first = use_operand(s, a, is_turned);
-    const x86_operand second =
+    const last_operand second =
         vector_operand(s, operand(s->f, a, !is_turned), may_fold && size >= 16 ? size : 0);
     if (is_float_test(op.family))
         return (vector_step){
@@ -143,7 +143,7 @@ void select_sign_bits(selector *s, const node *a, vector_operation op)
                                          size < 16 ? new_value(s, GENERAL) : result_of(s, a),
                                          .b = value_operand(x)});
     if (size < 16)
-        put(s, X_AND, 4, result_of(s, a), bits,
+        put(s, M_AND, 4, result_of(s, a), bits,
             number_operand(s, 4, (1 << op.from->num_lanes) - 1));
 }
 
@@ -162,8 +162,8 @@ void select_masked_access(selector *s, const node *a, vector_operation op)
         made.a = use_operand(s, a, 1);
         /* The mask takes the place of an index. */
         if (!has_k1)
-            made.b =
-                (x86_operand){FORM_MEMORY, step(s, M_ADDRESS, 8, 0, made.b), .index = use(s, mask)};
+            made.b = (last_operand){FORM_MEMORY, step(s, M_ADDRESS, 8, 0, made.b),
+                                    .index = use(s, mask)};
     }
     if (has_k1)
         set_k1(s, mask);

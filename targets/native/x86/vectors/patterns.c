@@ -32,7 +32,7 @@ static unsigned whole_size(const stil_type *type)
     {                            \
         V_##stem##b, V_##stem##w \
     }
-#define FLOATS(stem)                     \
+#define REALS(stem)                      \
     {                                    \
         0, 0, V_##stem##ps, V_##stem##pd \
     }
@@ -60,15 +60,15 @@ static const uint8_t instructions[NUM_STOCK_OPS][4] = {
     [STOCK_dot_pairs] = {0, V_pmaddwd},
     [STOCK_pack_sat] = {0, V_packsswb, V_packssdw},
     [STOCK_upack_sat] = {0, V_packuswb, V_packusdw},
-    [STOCK_add_f32] = FLOATS(add),
-    [STOCK_sub_f32] = FLOATS(sub),
-    [STOCK_mul_f32] = FLOATS(mul),
-    [STOCK_div_f32] = FLOATS(div),
-    [STOCK_sqrt_f32] = FLOATS(sqrt),
-    [STOCK_nearest_f32] = FLOATS(round),
-    [STOCK_floor_f32] = FLOATS(round),
-    [STOCK_ceil_f32] = FLOATS(round),
-    [STOCK_trunc_f32] = FLOATS(round),
+    [STOCK_add_f32] = REALS(add),
+    [STOCK_sub_f32] = REALS(sub),
+    [STOCK_mul_f32] = REALS(mul),
+    [STOCK_div_f32] = REALS(div),
+    [STOCK_sqrt_f32] = REALS(sqrt),
+    [STOCK_nearest_f32] = REALS(round),
+    [STOCK_floor_f32] = REALS(round),
+    [STOCK_ceil_f32] = REALS(round),
+    [STOCK_trunc_f32] = REALS(round),
     [STOCK_i32_to_f32] = {[2] = V_cvtdq2ps},
     [STOCK_i32_to_f64] = {[2] = V_cvtdq2pd},
     [STOCK_i64_to_f64] = {[3] = V_cvtqq2pd},
@@ -139,8 +139,8 @@ static void select_shift_of_lanes(selector *s, const node *a, vector_operation o
     } else if (by->kind == NODE_LITERAL) {
         shift_lanes(s, which - V_psllw + V_pslliw, size, result_of(s, a), x, by->bits & most);
     } else {
-        const vreg count = step(s, X_AND, 4, use(s, by), number_operand(s, 4, most));
-        finish_with(s, a, which, x, step(s, X_MOVE_BITS, 8, 0, value_operand(count)));
+        const vreg count = step(s, M_AND, 4, use(s, by), number_operand(s, 4, most));
+        finish_with(s, a, which, x, float_step(s, M_MOVE_BITS, 8, 0, value_operand(count)));
     }
 }
 
@@ -255,7 +255,7 @@ static void select_q15(selector *s, const node *a, vector_operation op)
     const unsigned size = op.to->size;
     const vreg x = use_operand(s, a, 0),
                product = step_on_vectors(s, V_pmulhrsw, size, x, use_operand(s, a, 1));
-    const x86_operand least = value_operand(constant_lanes(s, size, 2, 0x8000));
+    const last_operand least = value_operand(constant_lanes(s, size, 2, 0x8000));
     finish_with(s, a, V_pxor,
                 test_vectors(s, (vector_step){V_pcmpeqw, size, 0, product, .b = least}, 2),
                 product);
@@ -268,17 +268,6 @@ static void select_lookup(selector *s, const node *a, vector_operation op)
     const vreg indices = use_operand(s, a, 1);
     const vreg marked = step_on_vectors(s, V_paddusb, 16, indices, constant_lanes(s, 16, 1, 0x70));
     finish_with(s, a, V_pshufb, use_operand(s, a, 0), marked);
-}
-
-static void select_vector_move(selector *s, const node *a, vector_operation op)
-{
-    const x86_operand from = op.family == STOCK_reinterpret ? value_operand(use_operand(s, a, 0))
-                                                            : address_operand(s, input(s, a, 0));
-    if (a->type)
-        put(s, op.family == STOCK_reinterpret ? M_COPY : M_LOAD, op.to->size, result_of(s, a), 0,
-            from);
-    else
-        put(s, M_STORE, op.to->size, 0, use_operand(s, a, 1), from);
 }
 
 /* ---- The table ---- */

@@ -15,7 +15,7 @@ static vreg with_immediate(selector *s, unsigned which, unsigned size, vreg a, v
 /* ---- Scalars ---- */
 
 /* An instruction may read it from memory, if it is loaded with that size. */
-static x86_operand scalar_operand(selector *s, const node *var, unsigned size)
+static last_operand scalar_operand(selector *s, const node *var, unsigned size)
 {
     const bool is_narrow = is_op(var, size == 1 ? STOCK_uload8_i32 : STOCK_uload16_i32) && size < 4;
     const bool can_fold = size < 4 ? is_narrow && can_sink(s, var) : is_foldable_load(s, var);
@@ -29,7 +29,7 @@ void select_splat(selector *s, const node *a, vector_operation op)
     vector_step made = {V_pbroadcastb + log_of(lane), op.to->size, result_of(s, a),
                         .b = scalar_operand(s, operand(s->f, a, 0), lane)};
     if (made.b.form == FORM_VALUE && !is_float_lane(op.to->lane))
-        made.b = value_operand(step(s, X_MOVE_BITS, 8, 0, made.b));
+        made.b = value_operand(step(s, M_MOVE_BITS, 8, 0, made.b));
     if (!has_feature(s, HAS_AVX2)) {
         made.which = lane < 4 ? V_pshufb : V_pshufd;
         made.immediate = lane == 8 ? 0x44 : 0;
@@ -43,7 +43,7 @@ void select_splat(selector *s, const node *a, vector_operation op)
 void select_lane(selector *s, const node *a, vector_operation op)
 {
     const unsigned lane = lane_size(op.from->lane), index = (unsigned)attrs_of(a)[0].integer;
-    const x86_operand v = value_operand(use_operand(s, a, 0));
+    const last_operand v = value_operand(use_operand(s, a, 0));
     if (is_float_lane(op.from->lane) && !index) {
         put(s, M_COPY, lane, result_of(s, a), 0, v);
     } else if (is_float_lane(op.from->lane)) {

@@ -19,7 +19,7 @@ void add_step_without_result(selector *s, vector_step made)
     const vector_form form = vector_encodings[made.which].form;
     if (!has_feature(s, HAS_AVX2) && form >= SHIFTING_RIGHT && form <= SHIFTING_LEFT) {
         made.a = made.b.base;
-        made.b = (x86_operand){FORM_NONE, .base = 0};
+        made.b = (last_operand){FORM_NONE, .base = 0};
     }
     made.size = made.size < 16 ? 16 : made.size;
     s->mf->widest_value =
@@ -40,15 +40,7 @@ vreg step_on_vectors(selector *s, unsigned which, unsigned size, vreg a, vreg b)
     return add_vector_step(s, (vector_step){which, size, .a = a, .b = value_operand(b)});
 }
 
-vreg constant_lanes(selector *s, unsigned size, unsigned lane_size, uint64_t bits)
-{
-    uint8_t bytes[WIDEST_VECTOR];
-    for (unsigned i = 0; i < sizeof bytes; i += lane_size)
-        memcpy(bytes + i, &bits, lane_size);
-    return vector_constant(s, bytes, size < 16 ? 16 : size);
-}
-
-x86_operand vector_operand(selector *s, const node *var, unsigned bytes_read)
+last_operand vector_operand(selector *s, const node *var, unsigned bytes_read)
 {
     return has_feature(s, HAS_AVX2) && is_op(var, STOCK_load_lanes) &&
                    type_of(s->f, var)->size == bytes_read && can_sink(s, var)

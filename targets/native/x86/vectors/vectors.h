@@ -42,24 +42,13 @@ typedef struct {
 
 extern const vector_encoding vector_encodings[NUM_VECTOR_INSTRUCTIONS];
 
-static inline bool has_feature(const selector *s, unsigned feature)
-{
-    return s->mf->job->features & feature;
-}
-
-/* Of a size that is a power of two. */
-static inline unsigned log_of(uint32_t size)
-{
-    return (unsigned)__builtin_ctz(size);
-}
-
 /* ---- steps.c ---- */
 
 /* An instruction that is to be added.  Without a `result`, that is a new vector. */
 typedef struct {
     unsigned which, size;
     vreg result, a;
-    x86_operand b;
+    last_operand b;
     unsigned immediate;
 } vector_step;
 
@@ -70,11 +59,8 @@ void add_step_without_result(selector *s, vector_step made);
 /* result = A op B, or op B if there is no A. */
 vreg step_on_vectors(selector *s, unsigned which, unsigned size, vreg a, vreg b);
 
-/* A constant with these bits in each lane. */
-vreg constant_lanes(selector *s, unsigned size, unsigned lane_size, uint64_t bits);
-
 /* A vector, or the memory that it is loaded from if that has just the bytes that will be read. */
-x86_operand vector_operand(selector *s, const node *var, unsigned bytes_read);
+last_operand vector_operand(selector *s, const node *var, unsigned bytes_read);
 
 /* ---- patterns.c ---- */
 

@@ -1,17 +1,17 @@
 /* division.c - quotients and remainders.  Division by a constant is a multiplication by its
  * inverse, scaled up and rounded up, as Granlund and Montgomery have shown (1994). */
-#include "targets/native/x86/x86.h"
+#include "targets/native/patterns/patterns.h"
 
 __extension__ typedef unsigned __int128 uint128;
 
 static vreg shift(selector *s, unsigned kind, unsigned size, vreg value, unsigned count)
 {
-    return count ? step(s, WITH(X_SHIFT, kind), size, value, number_operand(s, 4, count)) : value;
+    return count ? step(s, WITH(M_SHIFT, kind), size, value, number_operand(s, 4, count)) : value;
 }
 
 static vreg high_product(selector *s, bool is_signed, vreg value, uint64_t factor)
 {
-    return step(s, WITH(X_MUL_HIGH, is_signed), 8, new_constant(s, GENERAL, factor),
+    return step(s, WITH(M_MUL_HIGH, is_signed), 8, new_constant(s, GENERAL, factor),
                 value_operand(value));
 }
 
@@ -36,8 +36,8 @@ static vreg unsigned_quotient(selector *s, unsigned size, vreg x, uint64_t divis
     /* The inverse needs 65 bits, so its top one is added apart. */
     const uint64_t low_bits = (uint64_t)(((((uint128)1 << log) - divisor) << 64) / divisor) + 1;
     const vreg part = high_product(s, false, x, low_bits);
-    const vreg half = shift(s, SHIFT_RIGHT, 8, step(s, X_SUB, 8, x, value_operand(part)), 1);
-    return shift(s, SHIFT_RIGHT, 8, step(s, X_ADD, 8, half, value_operand(part)), log - 1);
+    const vreg half = shift(s, SHIFT_RIGHT, 8, step(s, M_SUB, 8, x, value_operand(part)), 1);
+    return shift(s, SHIFT_RIGHT, 8, step(s, M_ADD, 8, half, value_operand(part)), log - 1);
 }
 
 /* The divisor is positive.  Shifts round down, so a negative dividend gets a correction. */
@@ -49,7 +49,7 @@ static vreg signed_quotient(selector *s, unsigned size, vreg x, uint64_t divisor
     const vreg sign = log == 1 && divisor == 2 ? x : shift(s, SHIFT_SIGNED, size, x, bits - 1);
     if (!(divisor & (divisor - 1))) {
         const vreg bias = shift(s, SHIFT_RIGHT, size, sign, bits - log);
-        return shift(s, SHIFT_SIGNED, size, step(s, X_ADD, size, bias, value_operand(x)), log);
+        return shift(s, SHIFT_SIGNED, size, step(s, M_ADD, size, bias, value_operand(x)), log);
     }
     const uint64_t inverse = (uint64_t)(((uint128)1 << (bits - 1 + log)) / divisor) + 1;
     vreg rounded_down;
@@ -57,13 +57,13 @@ static vreg signed_quotient(selector *s, unsigned size, vreg x, uint64_t divisor
         const vreg wide = step(s, WITH(M_LOAD, SIGNED_TO_64), 4, 0, value_operand(x));
         rounded_down =
             shift(s, SHIFT_SIGNED, 8,
-                  step(s, X_IMUL, 8, wide, number_operand(s, 8, (int64_t)inverse)), 31 + log);
+                  step(s, M_MUL, 8, wide, number_operand(s, 8, (int64_t)inverse)), 31 + log);
     } else {
         const vreg part = high_product(s, true, x, inverse);
         rounded_down =
-            shift(s, SHIFT_SIGNED, 8, step(s, X_ADD, 8, part, value_operand(x)), log - 1);
+            shift(s, SHIFT_SIGNED, 8, step(s, M_ADD, 8, part, value_operand(x)), log - 1);
     }
-    return step(s, X_SUB, size, rounded_down, value_operand(sign));
+    return step(s, M_SUB, size, rounded_down, value_operand(sign));
 }
 
 void select_division(selector *s, const node *a, pattern p)
@@ -79,20 +79,20 @@ void select_division(selector *s, const node *a, pattern p)
     }
     const bool is_negative = is_signed && literal_value(by) < 0;
     const uint64_t divisor = is_negative ? 0 - (uint64_t)literal_value(by) : by->bits;
-    if (p.op == X_REM && !is_signed && !(divisor & (divisor - 1))) {
-        put(s, X_AND, size, made, x, number_operand(s, size, (int64_t)(divisor - 1)));
+    if (p.op == M_REM && !is_signed && !(divisor & (divisor - 1))) {
+        put(s, M_AND, size, made, x, number_operand(s, size, (int64_t)(divisor - 1)));
         return;
     }
     const vreg quotient = (is_signed ? signed_quotient : unsigned_quotient)(s, size, x, divisor);
-    if (p.op == X_DIV && is_negative) {
-        put(s, X_NEG, size, made, quotient, (x86_operand){0});
-    } else if (p.op == X_DIV) {
+    if (p.op == M_DIV && is_negative) {
+        put(s, M_NEG, size, made, quotient, (last_operand){0});
+    } else if (p.op == M_DIV) {
         put(s, M_COPY, size, made, 0, value_operand(quotient));
     } else {
         const vreg product =
             divisor & (divisor - 1)
-                ? step(s, X_IMUL, size, quotient, number_operand(s, size, (int64_t)divisor))
+                ? step(s, M_MUL, size, quotient, number_operand(s, size, (int64_t)divisor))
                 : shift(s, SHIFT_LEFT, size, quotient, log2_up(divisor));
-        put(s, X_SUB, size, made, x, value_operand(product));
+        put(s, M_SUB, size, made, x, value_operand(product));
     }
 }

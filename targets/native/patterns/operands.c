@@ -1,5 +1,5 @@
 /* operands.c - what an instruction's last operand can take in: a number, an address, or a load. */
-#include "targets/native/x86/x86.h"
+#include "targets/native/patterns/patterns.h"
 
 static bool fits_32_bits(int64_t number)
 {
@@ -61,37 +61,41 @@ static void take_index(const selector *s, address *to, const node *index)
     to->index = index;
 }
 
-static x86_operand operand_at(selector *s, address at)
+static last_operand operand_at(selector *s, address at)
 {
     const vreg base = use(s, at.base);
-    return (x86_operand){FORM_MEMORY, base, at.index ? use(s, at.index) : 0, at.scale,
-                         (int32_t)at.displacement};
+    return (last_operand){FORM_MEMORY, base, at.index ? use(s, at.index) : 0, at.scale,
+                          (int32_t)at.displacement};
 }
 
-x86_operand address_operand(selector *s, const node *pointer)
+last_operand address_operand(selector *s, const node *pointer)
 {
     address at = {.base = pointer};
     address fields = at; /* of which only the displacement counts, since it has no scale */
+    address without_index = at;
     for (int step = 0; step < 4 && is_op(at.base, STOCK_add_ptr); step++) {
         const node *offset = operand(s->f, at.base, 1);
         if (!add_displacement(&fields, offset)) {
             if (at.index || !is_close(s, at.base))
                 break;
+            without_index = (address){at.base, .displacement = fields.displacement};
             take_index(s, &at, offset);
         }
         at.base = operand(s->f, at.base, 0);
     }
     at.displacement += fields.displacement;
+    if (at.index && at.displacement && !s->processor->has_memory_operands)
+        at = without_index;
     return operand_at(s, at);
 }
 
-x86_operand sum_operand(selector *s, const node *a, const node *b)
+last_operand sum_operand(selector *s, const node *a, const node *b)
 {
     if (a->type != STIL_TYPE_PTR && a->uses == 1 && scale_in(s, a))
         EXCHANGE(const node *, a, b);
     address at = {.base = a};
     if (b->uses != 1 || !scale_in(s, b))
-        return (x86_operand){.form = FORM_NONE};
+        return (last_operand){.form = FORM_NONE};
     take_index(s, &at, b);
     return operand_at(s, at);
 }
@@ -100,35 +104,63 @@ x86_operand sum_operand(selector *s, const node *a, const node *b)
 
 bool is_foldable_load(const selector *s, const node *var)
 {
-    return (is_op(var, STOCK_load_i32) || is_op(var, STOCK_load_i64) ||
+    return s->processor->has_memory_operands &&
+           (is_op(var, STOCK_load_i32) || is_op(var, STOCK_load_i64) ||
             is_op(var, STOCK_load_ptr) || is_op(var, STOCK_load_f32) ||
             is_op(var, STOCK_load_f64)) &&
            can_sink(s, var);
 }
 
-x86_operand value_or_memory(selector *s, const node *var)
+last_operand value_or_memory(selector *s, const node *var)
 {
     return is_foldable_load(s, var) ? address_operand(s, var_in(s->f, operands_of(var)))
                                     : value_operand(use(s, var));
 }
 
-x86_operand any_operand(selector *s, const node *var)
+last_operand any_operand(selector *s, const node *var)
 {
-    return is_immediate(var) ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)literal_value(var)}
+    return is_immediate(var) ? (last_operand){FORM_IMMEDIATE, .number = (int32_t)literal_value(var)}
                              : value_or_memory(s, var);
 }
 
-x86_operand number_operand(selector *s, unsigned size, int64_t number)
+last_operand number_operand(selector *s, unsigned size, int64_t number)
 {
     return size == 4 || fits_32_bits(number)
-               ? (x86_operand){FORM_IMMEDIATE, .number = (int32_t)number}
+               ? (last_operand){FORM_IMMEDIATE, .number = (int32_t)number}
                : value_operand(new_constant(s, GENERAL, (uint64_t)number));
+}
+
+last_operand real_operand(selector *s, unsigned size, double real)
+{
+    stil_value value = {0};
+    if (size == 4)
+        value.f32 = (float)real;
+    else
+        value.f64 = real;
+    return value_operand(new_constant(s, FLOATING, value.address));
+}
+
+vreg constant_lanes(selector *s, unsigned size, unsigned lane_size, uint64_t bits)
+{
+    uint8_t bytes[WIDEST_VECTOR];
+    for (unsigned i = 0; i < sizeof bytes; i += lane_size)
+        memcpy(bytes + i, &bits, lane_size);
+    return vector_constant(s, bytes, size < 16 ? 16 : size);
+}
+
+last_operand operand_for(selector *s, unsigned op, unsigned size, last_operand b)
+{
+    if (b.form != FORM_IMMEDIATE || s->processor->takes_number(op, size, b.number))
+        return b;
+    return value_operand(
+        new_constant(s, GENERAL, size == 4 ? (uint32_t)b.number : (uint64_t)b.number));
 }
 
 /* ---- Instructions ---- */
 
-vreg put(selector *s, unsigned op, unsigned size, vreg result, vreg a, x86_operand b)
+vreg put(selector *s, unsigned op, unsigned size, vreg result, vreg a, last_operand b)
 {
+    b = operand_for(s, op & 0xff, size, b);
     instruction *in = emit(s, op & 0xff, size, result, a);
     in->variant = (uint8_t)(op >> 8);
     in->form = b.form & 15;
@@ -146,10 +178,12 @@ vreg put(selector *s, unsigned op, unsigned size, vreg result, vreg a, x86_opera
     return result;
 }
 
-vreg step(selector *s, unsigned op, unsigned size, vreg a, x86_operand b)
+vreg step(selector *s, unsigned op, unsigned size, vreg a, last_operand b)
 {
-    const unsigned own = op & 0xff;
-    const bool gives_float = own == X_MOVE_BITS ? value_numbered(s->mf, b.base)->class == GENERAL
-                                                : own >= X_FADD && own != X_TRUNCATE;
-    return put(s, op, size, new_value(s, gives_float ? FLOATING : GENERAL), a, b);
+    return put(s, op, size, new_value(s, GENERAL), a, b);
+}
+
+vreg float_step(selector *s, unsigned op, unsigned size, vreg a, last_operand b)
+{
+    return put(s, op, size, new_value(s, FLOATING), a, b);
 }

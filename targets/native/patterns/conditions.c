@@ -1,5 +1,7 @@
 /* conditions.c - setting the flags, and what is chosen by them. */
-#include "targets/native/x86/x86.h"
+#include <math.h>
+
+#include "targets/native/patterns/patterns.h"
 
 /* The condition that says the same when the operands have changed places. */
 static uint8_t mirrored(uint8_t condition)
@@ -20,11 +22,12 @@ static bool test_bits(selector *s, const node *var, unsigned size)
         return false;
     const node *mask = operand(s->f, var, 1);
     const int64_t number = is_immediate(mask) ? literal_value(mask) : 0;
-    const bool is_remainder = pattern_of(var).op == X_REM && number > 0 && !(number & (number - 1));
-    if (!is_remainder && pattern_of(var).op != X_AND)
+    const bool is_remainder =
+        pattern_of(s, var).op == M_REM && number > 0 && !(number & (number - 1));
+    if (!is_remainder && pattern_of(s, var).op != M_AND)
         return false;
     const vreg value = use_operand(s, var, 0);
-    put(s, X_TEST, size, 0, value,
+    put(s, M_TEST, size, 0, value,
         is_remainder         ? number_operand(s, size, number - 1)
         : is_immediate(mask) ? any_operand(s, mask)
                              : value_operand(use(s, mask)));
@@ -42,12 +45,12 @@ static uint8_t compare_integers(selector *s, const node *a, const node *b, uint8
     if (is_with_zero && (condition | 1) == IF_NOT_EQUAL && test_bits(s, a, size))
         return condition;
     if (is_immediate(b) && is_foldable_load(s, a)) {
-        put(s, X_CMP, size, 0, 0, value_or_memory(s, a));
+        put(s, M_CMP, size, 0, 0, value_or_memory(s, a));
         last_emitted(s)->immediate = (int32_t)literal_value(b);
         return condition;
     }
     const vreg first = use(s, a);
-    put(s, is_with_zero ? X_TEST : X_CMP, size, 0, first,
+    put(s, is_with_zero ? M_TEST : M_CMP, size, 0, first,
         is_with_zero ? value_operand(first) : any_operand(s, b));
     return condition;
 }
@@ -56,12 +59,12 @@ static uint8_t compare_integers(selector *s, const node *a, const node *b, uint8
 static uint8_t compare(selector *s, const node *test, pattern p)
 {
     const node *a = operand(s->f, test, 0), *b = operand(s->f, test, 1);
-    if (p.op == X_CMP)
+    if (p.op == M_CMP)
         return compare_integers(s, a, b, p.variant);
     const bool is_less = p.variant == IF_BELOW || p.variant == IF_NOT_ABOVE;
     const vreg first = use(s, is_less ? b : a);
     put(s, p.op, size_of_type(a->type), 0, first, value_or_memory(s, is_less ? a : b));
-    return is_less ? mirrored(p.variant) : p.op == X_FEQUAL ? p.variant ^ 1 : p.variant;
+    return OF_REALS | (is_less ? mirrored(p.variant) : p.variant);
 }
 
 static uint8_t compute_with_flags(selector *s, const node *a, pattern p)
@@ -69,7 +72,7 @@ static uint8_t compute_with_flags(selector *s, const node *a, pattern p)
     const node *sum = result(s->f, a, 0), *b = operand(s->f, a, 1);
     const vreg first = use_operand(s, a, 0);
     put(s, WITH(p.op, SETS_FLAGS), size_of_type(b->type), result_of(s, sum), first,
-        p.op == X_MUL_LOW ? value_operand(use(s, b))
+        p.op == M_MUL_LOW ? value_operand(use(s, b))
         : is_immediate(b) ? any_operand(s, b)
                           : value_operand(use(s, b)));
     return p.variant;
@@ -84,7 +87,7 @@ static bool is_fresh_overflow(const selector *s, const node *cond)
            s->block->successors[1] && a->parent == ref_of(s->block->source);
 }
 
-uint8_t select_x86_test(selector *s, const node *cond)
+uint8_t select_test(selector *s, const node *cond)
 {
     const node *const asked = cond;
     uint8_t flip = 0;
@@ -92,33 +95,33 @@ uint8_t select_x86_test(selector *s, const node *cond)
         cond = operand(s->f, cond, 0);
     if (cond == asked && is_fresh_overflow(s, cond)) {
         s->done = def_of(s->f, cond);
-        return compute_with_flags(s, s->done, pattern_of(s->done));
+        return compute_with_flags(s, s->done, pattern_of(s, s->done));
     }
     const bool is_here =
         cond->kind == NODE_OP && s->block->source && cond->parent == ref_of(s->block->source);
-    if (is_here && pattern_of(cond).select == select_comparison) {
+    if (is_here && pattern_of(s, cond).select == select_comparison) {
         s->keeps_loads = cond->uses != 1 || asked->uses != 1;
-        flip ^= compare(s, cond, pattern_of(cond));
+        flip ^= compare(s, cond, pattern_of(s, cond));
         s->keeps_loads = false;
         return flip;
     }
     if (!(is_here && test_bits(s, cond, 4))) {
         const vreg value = use(s, cond);
-        put(s, X_TEST, 4, 0, value, value_operand(value));
+        put(s, M_TEST, 4, 0, value, value_operand(value));
     }
     return IF_NOT_EQUAL ^ flip;
 }
 
-uint8_t select_x86_test_for_zero(selector *s, vreg value)
+uint8_t select_test_for_zero(selector *s, vreg value)
 {
-    put(s, X_TEST, 8, 0, value, value_operand(value));
+    put(s, M_TEST, 8, 0, value, value_operand(value));
     return IF_EQUAL;
 }
 
 void select_comparison(selector *s, const node *a, pattern p)
 {
     const uint8_t holds = compare(s, a, p);
-    put(s, WITH(X_SET, holds), 4, result_of(s, a), 0, (x86_operand){0});
+    put(s, WITH(M_SET, holds), 4, result_of(s, a), 0, (last_operand){0});
 }
 
 void select_check(selector *s, const node *a, pattern p)
@@ -131,46 +134,27 @@ void select_overflow(selector *s, const node *a, pattern p)
     const vreg wrapped = wanted_scalar(s, result(s->f, a, 1), 0);
     const uint8_t holds = compute_with_flags(s, a, p);
     if (wrapped)
-        put(s, WITH(X_SET, holds), 4, wrapped, 0, (x86_operand){0});
+        put(s, WITH(M_SET, holds), 4, wrapped, 0, (last_operand){0});
 }
 
-/* a < b ? a : b and its mirror image are one instruction each. */
-static bool select_extreme(selector *s, const node *a, unsigned size)
-{
-    const node *cond = operand(s->f, a, 0), *then = operand(s->f, a, 1),
-               *otherwise = operand(s->f, a, 2);
-    const pattern test = cond->kind == NODE_OP ? pattern_of(cond) : (pattern){0};
-    if (test.op != X_FCMP || (test.variant != IF_BELOW && test.variant != IF_ABOVE))
-        return false;
-    const node *left = operand(s->f, cond, 0), *right = operand(s->f, cond, 1);
-    if (!(left == then && right == otherwise) && !(left == otherwise && right == then))
-        return false;
-    const vreg first = use(s, then);
-    put(s, (test.variant == IF_BELOW) == (left == then) ? X_LESSER : X_GREATER, size,
-        result_of(s, a), first, value_operand(use(s, otherwise)));
-    return true;
-}
-
-/* Floats are chosen as integers, since a branch could be guessed wrongly. */
 void select_choice(selector *s, const node *a, pattern p)
 {
-    (void)p;
-    const unsigned size = size_of_type(a->type);
-    const bool is_float = class_of_type(a->type) == FLOATING;
-    if (is_float && select_extreme(s, a, size))
-        return;
-    vreg sides[2];
-    for (size_t i = 0; i < 2; i++) {
-        const node *side = operand(s->f, a, 1 + i);
-        sides[i] = !is_float ? use(s, side)
-                   : side->kind == NODE_LITERAL
-                       ? new_constant(s, GENERAL, side->bits)
-                       : step(s, X_MOVE_BITS, size, 0, value_operand(use(s, side)));
-    }
-    const uint8_t holds = select_x86_test(s, operand(s->f, a, 0));
-    const vreg chosen =
-        put(s, WITH(M_SELECT, holds), size, is_float ? new_value(s, GENERAL) : result_of(s, a),
-            sides[1], value_operand(sides[0]));
-    if (is_float)
-        put(s, X_MOVE_BITS, size, result_of(s, a), 0, value_operand(chosen));
+    const vreg then = use_operand(s, a, 1), otherwise = use_operand(s, a, 2);
+    const uint8_t holds = select_test(s, first_of(s, a));
+    put(s, WITH(p.op, holds), size_of_type(a->type), result_of(s, a), otherwise,
+        value_operand(then));
+}
+
+void check_truncation(selector *s, const node *a, bool is_signed)
+{
+    const unsigned from = size_of_type(first_of(s, a)->type), to = size_of_type(a->type);
+    const double high = ldexp(1, 8 * (int)to - is_signed);
+    const vreg x = use_operand(s, a, 0);
+    /* Numbers between the least integer and the one below it fit too, where there are any. */
+    const bool has_between = !is_signed || from > to;
+    put(s, M_FCMP, from, 0, x, real_operand(s, from, high));
+    emit_trap_if(s, IF_UNORDERED, STIL_TRAP_BAD_CONVERSION);
+    emit_trap_if(s, OF_REALS | IF_NOT_BELOW, STIL_TRAP_OVERFLOW);
+    put(s, M_FCMP, from, 0, x, real_operand(s, from, (is_signed ? -high : 0) - has_between));
+    emit_trap_if(s, OF_REALS | (has_between ? IF_NOT_ABOVE : IF_BELOW), STIL_TRAP_OVERFLOW);
 }
