@@ -214,7 +214,7 @@ value read_member(compiler *c, const node *selection)
     const node *whole = selection->parts[0];
     const char *text = selection->name->text;
     const name *n = whole->kind == EXPR_NAME ? whole->name : NULL;
-    if (n == c->tree->strand && (!n->variable || n->variable->type.kind != STRAND)) {
+    if (n && n == c->tree->strand && (!n->variable || n->variable->type.kind != STRAND)) {
         expect_place(c, IN_GLOBAL_STEP, "a set of strands");
         if (strand_set_named(text) < 0)
             FAIL(c, selection->position,

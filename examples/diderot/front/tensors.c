@@ -206,7 +206,7 @@ static value cofactors(compiler *c, value x)
 
 value determinant(compiler *c, value x)
 {
-    static const int first_row[] = {0, -1};
+    static const int first_row[MAX_RANK] = {0, -1};
     const value row = slice(c, cofactors(c, x), first_row);
     return contract(c, slice(c, x, first_row), row, 1);
 }
@@ -249,8 +249,10 @@ value slice(compiler *c, value x, const int *indices)
     stil_var **at = unpack(c, x);
     for (int i = 0, count = 0; i < count_components(whole); i++) {
         bool is_taken = true;
-        for (int axis = whole.rank - 1, rest = i; axis >= 0; rest /= whole.sizes[axis--])
-            is_taken &= indices[axis] < 0 || indices[axis] == rest % whole.sizes[axis];
+        for (int axis = 0, stride = count_components(whole); axis < whole.rank; axis++) {
+            stride /= whole.sizes[axis];
+            is_taken &= indices[axis] < 0 || indices[axis] == i / stride % whole.sizes[axis];
+        }
         if (is_taken)
             at[count++] = at[i];
     }

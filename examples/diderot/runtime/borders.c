@@ -35,7 +35,7 @@ void copy_voxels(char *block, const image_desc *from, int64_t component, int64_t
     const double point[] = {x, y, z};
     const size_t size = (size_t)from->strides[0];
     int64_t counts[] = {1, 1, 1}, indices[3][MAX_TAPS] = {{0}};
-    for (int axis = 0; axis < from->axes; axis++) {
+    for (int axis = 0; axis < 3 && axis < from->axes; axis++) {
         const int64_t below = fabs(point[axis]) < 0x1p62 ? (int64_t)floor(point[axis])
                               : point[axis] > 0          ? INT64_C(1) << 62
                                                          : -(INT64_C(1) << 62);
