@@ -98,21 +98,24 @@ test('a value that ends says which pass ended it, and what took its place', asyn
 test("in the renderer, a value is lit where it was inlined, and a load's twin lights only the first", async () => {
   execFileSync(`${build}/diderot/diderotc`, ['examples/diderot/programs/render.diderot', '--html', `${work}/render.html`]);
   await open(`file://${work}/render.html`);
-  await find('%opacity');
+  await find('%shine');
   await press('Escape');
-  await click('high', '%opacity.*=', '.name');
-  for (const title of ['mid', 'low']) assert.ok((await stems(title, '.row:not(.removed) .lit.defined')).includes('%opacity'));
+  await click('high', '%shine.*=', '.name');
+  assert.match(await status(), /it lives on as %shine in @update_strand\. Machine code has it in xmm/);
+  assert.deepEqual(await stems('low', '.row:not(.removed) .lit.defined'), ['%shine']);
   await screenshot('render');
 
-  await click('mid', '%opacity.*=', '.gutter');
+  await page.select('#function', '@update_strand');
+  await click('inline', '%at', '.gutter');
   await press('Home');
   await find('= voxels');
   await press('Enter', 'Escape', 'Enter');
-  const [second] = await texts('mid', '.row.cursor .defined');
+  const [second] = await texts('inline', '.row.cursor .defined');
   const [, first] = /gvn put (%\d+) in its place/.exec(await inPage(() => document.getElementById('status').textContent));
-  assert.deepEqual(await texts('mid', '.row:not(.removed) .lit.defined'), [second]);
-  assert.deepEqual(await texts('gvn#4', '.row:not(.removed) .lit.defined'), [first]);
-  assert.match((await texts('gvn#4', '.row.cursor .text'))[0], new RegExp(`^${first}: .* = voxels`));
+  assert.notEqual(first, second);
+  assert.deepEqual(await texts('inline', '.row:not(.removed) .lit.defined'), [second]);
+  assert.deepEqual(await texts('gvn#1', '.row:not(.removed) .lit.defined'), [first]);
+  assert.match((await texts('gvn#1', '.row.cursor .text'))[0], new RegExp(`^${first}: .* = voxels`));
 });
 
 test('a click on the source lights what came from it', async () => {
