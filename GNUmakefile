@@ -72,7 +72,7 @@ SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverag
 WASI_PACKAGES := clang lld wasi-libc libclang-rt-14-dev-wasm32
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
-		lld llvm-19 teem-apps valgrind $(WASI_PACKAGES)) \
+		lld llvm-19 teem-apps bsdutils valgrind $(WASI_PACKAGES)) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
