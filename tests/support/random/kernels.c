@@ -1,5 +1,6 @@
 /* kernels.c - writes random loops over three arrays, which may overlap.  A round has two
  * locals of each type, which it first sets from the arrays. */
+#include "tests/support/random/lines.h"
 #include "tests/support/random/vectors.h"
 
 enum { I32, I64, F32, F64, NUM_TYPES };
@@ -15,10 +16,6 @@ static const struct {
                 {"load_f64", "store_f64", 8, F64}};
 
 typedef struct {
-    char text[32];
-} word;
-
-typedef struct {
     FILE *out;
     uint64_t dice;
     const kernel_array *arrays;
@@ -28,11 +25,6 @@ typedef struct {
     const char *steps[NUM_TYPES]; /* of the reductions */
     bool is_in_loop;
 } writer;
-
-#define ROLL(bound) roll(&w->dice, bound)
-#define PICK(...) \
-    ((const char *const[]){__VA_ARGS__})[ROLL(LENGTH(((const char *const[]){__VA_ARGS__})))]
-#define LINE(...) (fprintf(w->out, __VA_ARGS__), fputc('\n', w->out))
 
 static word define(writer *w, const char *format, ...) STIL_PRINTF(2, 3);
 static word define(writer *w, const char *format, ...)

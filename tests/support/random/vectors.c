@@ -3,35 +3,17 @@
 
 #include <inttypes.h>
 
+#include "tests/support/random/lines.h"
+
 enum { BOOL, I8, I16, I32, I64, F32, F64, NUM_KINDS, DATA_SIZE = 2048 };
 static const char *const kind_names[] = {"bool", "i8", "i16", "i32", "i64", "f32", "f64"};
 static const unsigned kind_sizes[] = {1, 1, 2, 4, 8, 4, 8};
-
-typedef struct {
-    char text[800];
-} word;
 
 typedef struct {
     FILE *out;
     uint64_t dice;
     unsigned number, lanes, temporaries;
 } writer;
-
-#define ROLL(bound) roll(&w->dice, bound)
-#define PICK(...) \
-    ((const char *const[]){__VA_ARGS__})[ROLL(LENGTH(((const char *const[]){__VA_ARGS__})))]
-#define LINE(...) (fprintf(w->out, __VA_ARGS__), fputc('\n', w->out))
-
-static word spell(const char *format, ...) STIL_PRINTF(1, 2);
-static word spell(const char *format, ...)
-{
-    word made;
-    va_list args;
-    va_start(args, format);
-    vsnprintf(made.text, sizeof made.text, format, args);
-    va_end(args);
-    return made;
-}
 
 static word type_for(unsigned kind, unsigned lanes)
 {
