@@ -1,5 +1,5 @@
 /* scripts_test.c - random programs with every construct of language.h, against Node. */
-#include "tests/support/scripts.h"
+#include "tests/support/scripts/scripts.h"
 
 #include "tests/support/compiled.h"
 

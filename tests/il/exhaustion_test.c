@@ -15,7 +15,7 @@
 #include "tests/support/programs.h"
 #include "tests/support/random/nests.h"
 #include "tests/support/random/vectors.h"
-#include "tests/support/scripts.h"
+#include "tests/support/scripts/scripts.h"
 
 /* ---- Allocations that fail ---- */
 

@@ -3,7 +3,7 @@
 
 #include "tests/support/programs.h"
 #include "tests/support/random/tensors.h"
-#include "tests/support/scripts.h"
+#include "tests/support/scripts/scripts.h"
 
 static stil_view *watch(const stil_module *m)
 {
