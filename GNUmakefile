@@ -49,7 +49,7 @@ fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c)) $(BUILD)/examples/query/query
 
 .PHONY: all programs diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install \
-	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench \
+	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench bench-quick \
 	sanitized-programs race-programs test-programs \
 	lint format docs library-sources api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
@@ -57,7 +57,7 @@ all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 help:
 	@echo 'goals:    all diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install'
 	@echo '          test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage'
-	@echo '          bench lint format docs dist install uninstall clean'
+	@echo '          bench bench-quick lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
 	@echo '          CSMITH_PROGRAMS=6 FUZZERS=names FUZZ_SECONDS=600 ANALYZER_NODES=40000'
@@ -77,12 +77,13 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter dist,$(GOALS)),git) \
 	$(if $(filter test-compiled,$(GOALS)),perl clang clang-19) \
 	$(if $(filter test-html,$(GOALS)),chromium firefox-esr nodejs $(NPM) fonts-dejavu-core) \
-	$(if $(filter diderot demo $(SUITE_GOALS) test-install test-html bench lint,$(GOALS)),libteem-dev) \
+	$(if $(filter diderot demo $(SUITE_GOALS) test-install test-html bench bench-quick lint,$(GOALS)),libteem-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt libjansson-dev csmith libcsmith-dev $(WASI_PACKAGES)) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM) $(WASI_PACKAGES)) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
-	$(if $(filter bench,$(GOALS)),llvm-19-dev clang clang-19 nodejs $(NPM) binaryen time chromium teem-apps $(WASI_PACKAGES)) \
+	$(if $(filter bench bench-quick,$(GOALS)),llvm-19-dev clang-19 teem-apps) \
+	$(if $(filter bench,$(GOALS)),nodejs $(NPM) binaryen time chromium $(WASI_PACKAGES)) \
 	$(if $(filter lint,$(GOALS)),clang clang-format clang-tidy libcmocka-dev libhalide14-0-dev libjansson-dev llvm-19-dev shellcheck) \
 	$(if $(filter format,$(GOALS)),clang-format)
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -312,17 +313,28 @@ $(BUILD)/bench/growth: $(call objects,tests/bench/growth.c tests/support/shapes.
 $(BUILD)/bench/small: $(BUILD)/obj/tests/bench/small.o $(BUILD)/libstil.so
 	$(LINK) -Wl,-rpath,'$(abspath $(BUILD))'
 
-bench: $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth native/compile_speed native/code_speed vectors/speed arrays/speed) $(BUILD)/stil diderot $(BUILD)/bench/render/on_gage $(BUILD)/examples/query/query \
+# The headline figures, which need no download.
+QUICK_BENCH_PROGRAMS := $(addprefix $(BUILD)/bench/,native/compile_speed native/code_speed vectors/speed render/on_gage) \
+	$(BUILD)/examples/query/query diderot
+define QUICK_BENCH
+@$(SETTINGS) bash tests/bench/native/run.sh
+@$(SETTINGS) bash tests/bench/vectors/run.sh
+@$(SETTINGS) bash tests/bench/render/run.sh
+endef
+
+bench-quick: export ROUNDS ?= 1
+bench-quick: $(QUICK_BENCH_PROGRAMS)
+	$(QUICK_BENCH)
+
+bench: $(QUICK_BENCH_PROGRAMS) $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth arrays/speed) $(BUILD)/stil \
 		$(BUILD)/npm/installed $(BUILD)/driver/installed $(SQLITE)/sql.wasm
-	@$(SETTINGS) bash tests/bench/native/run.sh
-	@$(SETTINGS) bash tests/bench/vectors/run.sh
+	$(QUICK_BENCH)
 	@$(SETTINGS) bash tests/bench/arrays/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh
 	@$(BUILD)/bench/growth
 	@$(SETTINGS) bash tests/bench/bril.sh
 	@$(SETTINGS) bash tests/bench/kernels.sh
-	@$(SETTINGS) bash tests/bench/render/run.sh
 	@$(SETTINGS) bash tests/bench/wasm.sh
 	@$(SETTINGS) bash tests/bench/sqlite.sh
 	@$(SETTINGS) node tests/bench/page.mjs chromium
