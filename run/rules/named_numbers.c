@@ -22,7 +22,7 @@ static void add_real(sampler *s, double real)
     add(s, (named_number){fabs(real) < 0x1p63 ? (uint64_t)(int64_t)real : 0, real});
 }
 
-void name_number(sampler *s, const stil_type *type, const void *bytes)
+static void name_number(sampler *s, const stil_type *type, const void *bytes)
 {
     const stil_value value = value_at(type, bytes);
     const int64_t whole = type == STIL_I32 ? value.i32 : value.i64;

@@ -36,10 +36,7 @@ bool sample_attr(stil_module *m, sampler *s, unsigned kind, const stil_type *sca
 /* Writes edge value number `edge` if the type is a scalar and has one; otherwise any value. */
 void sample_value(sampler *s, const stil_type *type, unsigned edge, void *bytes);
 
-/* ---- named_numbers.c: a fault hides at the numbers that the code names, so those are tried ----
- */
-
-void name_number(sampler *s, const stil_type *type, const void *bytes);
+/* ---- named_numbers.c: a fault hides at the numbers that the code names ---- */
 
 /* The numbers in some C, and in what it uses of the preludes. */
 void name_numbers_in(sampler *s, const char *text);

@@ -98,16 +98,6 @@ static inline void assert_gives(int64_t argument, int64_t expected)
     stil_module_release(m);
 }
 
-static inline size_t count_in(const stil_node *node, const char *words)
-{
-    char *text = stil_to_string(node, 0);
-    size_t count = 0;
-    for (const char *at = text; (at = strstr(at, words)); at++)
-        count++;
-    free(text);
-    return count;
-}
-
 static inline closure_var writer_of(const char *name)
 {
     closure_builder outer = nest();

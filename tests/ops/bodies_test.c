@@ -145,16 +145,6 @@ static void assert_gives(stil_module *m, double x, double y, double expected)
         fail_msg("expected %.17g: interpreted %.17g, native %.17g", expected, result.f64, native);
 }
 
-static size_t count_words(const stil_module *m, const char *words)
-{
-    char *text = stil_to_string(m, 0);
-    size_t count = 0;
-    for (const char *at = text; (at = strstr(at, words)); at++)
-        count++;
-    free(text);
-    return count;
-}
-
 static higher_builder begin_f(stil_module *m, unsigned flags)
 {
     const stil_type *floats[] = {STIL_F64, STIL_F64};
@@ -219,7 +209,7 @@ TEST(an_operation_has_the_effects_of_its_body)
     assert_false(stil_effects_of(stil_def(var_named(f, "idle"))) & STIL_EFFECTS);
     assert_true(stil_effects_of(stil_def(var_named(f, "busy"))) & STIL_WRITES);
     assert_true(stil_optimize(m, NULL));
-    assert_int_equal(count_words(m, "mul_f64"), 0);
+    assert_int_equal(count_in(m, "mul_f64"), 0);
     assert_gives(m, 2, 1, 9);
     stil_module_release(m);
 }
@@ -250,7 +240,7 @@ TEST(a_rule_composes_bodies)
     assert_gives(m, 2, 3, 0.75);
     run_pass(m, "fuse");
     run_pass(m, "dce");
-    assert_int_equal(count_words(m, "= apply"), 1);
+    assert_int_equal(count_in(m, "= apply"), 1);
     assert_round_trip(m);
     assert_gives(m, 2, 3, 0.75);
     stil_module_release(m);

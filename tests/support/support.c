@@ -80,6 +80,16 @@ size_t count_phis(const stil_func *func)
     return count;
 }
 
+size_t count_in(const stil_node *node, const char *words)
+{
+    char *text = stil_to_string(node, 0);
+    size_t count = 0;
+    for (const char *at = text; (at = strstr(at, words)); at++)
+        count++;
+    free(text);
+    return count;
+}
+
 void assert_verifies(stil_module *module)
 {
     if (!stil_verify(module)) {

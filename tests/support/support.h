@@ -52,6 +52,9 @@ stil_block *block_named(stil_func *func, const char *name);
 
 size_t count_phis(const stil_func *func);
 
+/* How often the words stand in the text of a node. */
+size_t count_in(const stil_node *node, const char *words);
+
 /* Runs a stock pass, which may leave diagnostics. */
 void run_pass(stil_module *module, const char *name);
 

@@ -32,6 +32,13 @@ void open_console(void)
     next_shown = began + FIRST_SHOWN;
 }
 
+static void hide_progress(void)
+{
+    if (is_shown)
+        fputs("\r\033[K", stderr);
+    is_shown = false;
+}
+
 void abandon_run(void)
 {
     hide_progress();
@@ -71,11 +78,4 @@ void show_progress(int64_t step, size_t done, size_t total)
     if (step)
         fprintf(stderr, "step %" PRId64 ", ", step);
     fprintf(stderr, "%zu of %zu strands done\033[K", done, total);
-}
-
-void hide_progress(void)
-{
-    if (is_shown)
-        fputs("\r\033[K", stderr);
-    is_shown = false;
 }

@@ -82,7 +82,6 @@ void write_to_console(const char *bytes, size_t size);
 
 /* On a terminal, once the run has taken a while. */
 void show_progress(int64_t step, size_t done, size_t total);
-void hide_progress(void);
 bool is_long_since(double time); /* never without a terminal */
 
 /* ---- sequences.c, neighbours.c, reading.c and writing.c ---- */
