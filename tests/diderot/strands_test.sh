@@ -223,7 +223,7 @@ strand S(int i) {
 }
 create_collection { S(i) | i in 0..999 }
 END
-compile_c
+check 'it compiles with floats too' compile_c
 check 'the emitted C names a bad index too' fails 1 'error: the sequence has no item' ./from_c
 for threads in 1 2; do
     check "an index past the end, on $threads" fails 1 '^p.diderot:7:41: error: the sequence has no item' run -- -n $threads
