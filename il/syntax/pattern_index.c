@@ -67,6 +67,21 @@ static void note_classes(const rewrite *r, const term *t, uint32_t bit, uint32_t
             by_class[class] |= bit;
 }
 
+static bool is_same_variable(const rewrite *r, const term *a, const term *b)
+{
+    return a->form == TERM_VARIABLE && b->form == TERM_VARIABLE && a->index == b->index &&
+           !r->variables[a->index].constant;
+}
+
+static bool is_repeated_in(const stil_il *il, const rewrite *r, const term *t, const term *other)
+{
+    if (other->form != TERM_OP || !other->num_operands)
+        return is_same_variable(r, t, other);
+    const term *first = past_attrs(il, other);
+    return is_same_variable(r, t, first) ||
+           (other->num_operands > 1 && is_same_variable(r, t, past_term(il, first)));
+}
+
 static void classify_rules(const stil_il *il, rewrite_set *set)
 {
     uint32_t bit = 1, always[2] = {0};
@@ -75,8 +90,12 @@ static void classify_rules(const stil_il *il, rewrite_set *set)
             continue;
         const unsigned count = r->pattern->num_operands;
         const term *x = count ? past_attrs(il, r->pattern) : NULL;
+        const term *y = count > 1 ? past_term(il, x) : NULL;
         note_classes(r, x, bit, set->accepting[0], &always[0]);
-        note_classes(r, count > 1 ? past_term(il, x) : NULL, bit, set->accepting[1], &always[1]);
+        note_classes(r, y, bit, set->accepting[1], &always[1]);
+        const bool has_own_bit = next_rule_bit(bit) != bit;
+        if (y && has_own_bit && (is_repeated_in(il, r, x, y) || is_repeated_in(il, r, y, x)))
+            set->repeating |= bit;
     }
     for (unsigned class = 0; set->first && class < NUM_CLASSES; class ++) {
         set->accepting[0][class] |= always[0];

@@ -69,11 +69,14 @@ rewrite *parse_rewrite(stil_module *m, const stil_rewrite_desc *desc);
 
 /* Operands fall into classes, by which most rules are ruled out without a look at their patterns.
  */
-enum { CLASS_ZERO, CLASS_ONE, CLASS_LITERAL, CLASS_OTHER, CLASS_OF_OPS, NUM_CLASSES = 64 };
+enum { CLASS_ZERO, CLASS_ONE, CLASS_ALL_ONES, CLASS_LITERAL, CLASS_OTHER, CLASS_OF_OPS };
+enum { NUM_CLASSES = 64 };
 
 static inline unsigned literal_class(uint64_t bits)
 {
-    return bits < CLASS_LITERAL ? (unsigned)bits : CLASS_LITERAL;
+    if ((uint32_t)bits == UINT32_MAX)
+        return CLASS_ALL_ONES;
+    return bits <= CLASS_ONE ? (unsigned)bits : CLASS_LITERAL;
 }
 
 static inline unsigned op_class(unsigned opcode)
@@ -86,6 +89,10 @@ static inline unsigned op_class(unsigned opcode)
 typedef struct rewrite_set {
     const rewrite *first;
     uint32_t accepting[2][NUM_CLASSES]; /* by the class of the first, and of the second operand */
+
+    /* The rules that name one of those two operands again, as the other or as one of the first two
+     * operands of the other.  So do `x - x` and `(x + y) - y`. */
+    uint32_t repeating;
 } rewrite_set;
 
 static inline uint32_t next_rule_bit(uint32_t bit)

@@ -134,6 +134,13 @@ static inline unsigned class_of(const node *var)
     return var->kind == NODE_OP ? op_class(var->op) : CLASS_OTHER;
 }
 
+/* Whether `var` is one of the first two operands of an operation. */
+static inline bool leads_into(const stil_func *f, const node *var, const node *other)
+{
+    const uint32_t count = other->kind == NODE_OP ? num_operands(other) : 0;
+    return count && (operand(f, other, 0) == var || operand(f, other, count > 1) == var);
+}
+
 static bool apply_first(rewriter *w, const rewrite *r, uint32_t candidates, node *a)
 {
     const bool has_fuel = w->own_fuel || w->shared_fuel;
@@ -165,6 +172,8 @@ static inline bool improve(rewriter *w, node *a)
     uint32_t candidates = set->accepting[0][first] & set->accepting[1][second];
     uint32_t swapped = set->accepting[0][second] & set->accepting[1][first];
     candidates |= op_facts_of(f, a).traits & STIL_COMMUTATIVE ? swapped : 0;
+    if ((candidates & set->repeating) && x != y && !leads_into(f, x, y) && !leads_into(f, y, x))
+        candidates &= ~set->repeating;
     return candidates && apply_first(w, set->first, candidates, a);
 }
 
