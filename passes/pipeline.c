@@ -64,13 +64,20 @@ static void run_on_func(stil_func *f, void *with)
 {
     stage *s = with;
     progress *own = progress_of(s->p, f);
+    bool is_swept = false; /* nothing has changed since `dce` ran, so it would find nothing */
     for (const step *at = s->steps; at < s->steps + s->count && is_func_ok(f); at++) {
         const stil_pass *pass = at->pass;
         own->last_step = (uint32_t)(at - s->steps);
         if ((at->kind == TIDIES || at->kind == ENDS_TIDYING) && !own->needs_tidying)
             continue;
         own->needs_tidying &= at->kind != ENDS_TIDYING;
-        if (!pass->run_func(f, at->kind == MAY_ASK_FOR_TIDYING ? &own->needs_tidying : pass->user))
+        const bool sweeps = pass->run_func == dce_pass.run_func;
+        if (sweeps && is_swept)
+            continue;
+        const bool changed =
+            pass->run_func(f, at->kind == MAY_ASK_FOR_TIDYING ? &own->needs_tidying : pass->user);
+        is_swept = sweeps || (is_swept && !changed);
+        if (!changed)
             continue;
         own->needs_tidying |= at->kind == NEEDS_TIDYING;
         /* The effects belong to the module, and are dropped once, when every function is done. */
