@@ -160,6 +160,15 @@ void free_spares(heap_spares *spares)
     }
 }
 
+/* A short vector grows by longer strides, since there an allocation costs more than spare room. */
+static size_t next_capacity(size_t capacity, size_t item_size)
+{
+    enum { FIRST_COUNT = 8, FIRST_BYTES = 128, SHORT_BYTES = 1024 };
+    if (capacity == 0)
+        return item_size < FIRST_BYTES / FIRST_COUNT ? FIRST_BYTES / item_size : FIRST_COUNT;
+    return capacity * (capacity * item_size <= SHORT_BYTES ? 4 : 2);
+}
+
 /* Vectors of every type have the layout of a char_vec; copying it avoids aliasing them. */
 bool vec_grow(heap *h, void *vec, size_t item_size, size_t capacity)
 {
@@ -169,9 +178,9 @@ bool vec_grow(heap *h, void *vec, size_t item_size, size_t capacity)
         return true;
     if (capacity > UINT32_MAX)
         return exhaust(h);
-    size_t doubled = v.capacity ? (size_t)v.capacity * 2 : 8;
-    if (capacity < doubled && doubled <= UINT32_MAX)
-        capacity = doubled;
+    const size_t usual = next_capacity(v.capacity, item_size);
+    if (capacity < usual && usual <= UINT32_MAX)
+        capacity = usual;
     char *at = heap_alloc(h, capacity * item_size);
     if (!at)
         return false;
