@@ -46,7 +46,7 @@ stil_var *stil_f64(stil_builder *b, double value)
 node *add_assign(stil_builder *b, node *a)
 {
     if (a)
-        place_assign(b->f, b->current, b->anchor, a);
+        list_insert(b->f, &b->current->node.first, ref_of(b->current), b->anchor, a);
     if (a && is_known(b->position))
         set_position(a, b->position);
     return a;

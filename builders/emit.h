@@ -6,7 +6,7 @@
 
 #include "il/layout.h"
 
-/* Places an assignment at the builder's position.  Passes NULL through. */
+/* Places a new assignment at the builder's position.  Passes NULL through. */
 node *add_assign(stil_builder *b, node *a);
 
 #endif

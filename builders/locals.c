@@ -64,12 +64,12 @@ static node *keep_access(stil_builder *b, node *local, stil_var *var)
 }
 
 /* The builder whose local it is, which for a body may be one around it. */
-static stil_builder *owner_of(stil_builder *b, const stil_local *handle)
+static inline stil_builder *owner_of(stil_builder *b, const stil_local *handle)
 {
-    stil_builder *at = b;
-    while (at && at->outer && stil_func_of(handle) != at->f)
-        at = at->outer;
-    return at && (at == b || stil_func_of(handle) == at->f) ? at : b;
+    for (stil_builder *at = b ? b->outer : NULL; at; at = at->outer)
+        if (stil_func_of(handle) == at->f)
+            return at;
+    return b;
 }
 
 stil_var *stil_get(stil_builder *b, stil_local *handle)

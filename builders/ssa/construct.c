@@ -77,10 +77,9 @@ void ssa_free(ssa *s)
     heap_free(h, s);
 }
 
-bool ssa_declare(ssa *s, node *local)
+/* Kept apart, so that the test before it, which each read and write makes, saves no registers. */
+__attribute__((noinline)) static bool add_local(ssa *s, node *local)
 {
-    if (local->index < s->locals.count && s->locals.at[local->index].local == local)
-        return true;
     if (!s->has_log && s->locals.count == MOST_LOCALS_WITH_CELLS && !start_log(s))
         return false;
     if (!s->has_log && !vec_reserve(s->heap, &s->cells, s->locals.count + 1))
@@ -89,6 +88,12 @@ bool ssa_declare(ssa *s, node *local)
     local->index = s->locals.count;
     return vec_push(s->heap, &s->locals,
                     (ssa_local){local, .latest.block = UINT32_MAX, .lenient = local->is_lenient});
+}
+
+bool ssa_declare(ssa *s, node *local)
+{
+    return (local->index < s->locals.count && s->locals.at[local->index].local == local) ||
+           add_local(s, local);
 }
 
 bool ssa_enter(ssa *s, const block *b)
