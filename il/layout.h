@@ -232,6 +232,15 @@ static inline block *block_or_null(const stil_func *f, ref r)
     return r ? block_at(f, r) : NULL;
 }
 
+/* For a walk along a list.  In a large function, it fetches what is to come meanwhile. */
+static inline node *listed_node(const stil_func *f, const ref_vec *list, uint32_t index)
+{
+    enum { FETCHED_AHEAD = 16 };
+    if (index + FETCHED_AHEAD < list->count)
+        __builtin_prefetch(node_at(f, list->at[index + FETCHED_AHEAD]));
+    return node_at(f, list->at[index]);
+}
+
 static inline heap *heap_of(const stil_func *f)
 {
     return &f->symbol.module->heap;

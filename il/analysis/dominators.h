@@ -52,7 +52,7 @@ static inline uint32_t num_blocks(const dominators *d)
 
 static inline block *numbered_block(const dominators *d, uint32_t number)
 {
-    return block_at(d->func, d->order.blocks.at[number]);
+    return (block *)listed_node(d->func, &d->order.blocks, number);
 }
 
 /* Both are block numbers. */

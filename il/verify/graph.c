@@ -122,7 +122,7 @@ static bool verify_edges(verifier *v, const node *body)
 {
     const stil_func *f = v->f;
     for (uint32_t i = 0; i < v->blocks.count; i++) {
-        const block *b = block_at(f, v->blocks.at[i]);
+        const block *b = (block *)listed_node(f, &v->blocks, i);
         /* In tree order, the edges that make a block reachable are counted before it. */
         bool reachable = v->found[ref_of(b)].count > 0 || ref_of(b) == body->first;
         if (b->node.reachable != reachable)
@@ -131,7 +131,7 @@ static bool verify_edges(verifier *v, const node *body)
             return false;
     }
     for (uint32_t i = 0; i < v->blocks.count; i++) {
-        const block *b = block_at(f, v->blocks.at[i]);
+        const block *b = (block *)listed_node(f, &v->blocks, i);
         if (b->num_preds != v->found[ref_of(b)].count)
             return report(blame_inner(b),
                           "the block has a predecessor that the tree does not give it");

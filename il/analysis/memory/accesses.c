@@ -190,7 +190,7 @@ static bool compute(stil_func *f, void *result)
     find_effects(f->symbol.module);
     m->f = f;
     m->nest = loops_of(f);
-    const lister l = {m, f, m->nest ? trace_pointers(f) : NULL};
+    const lister l = {m, f, m->nest ? trace_pointers(m->nest->d) : NULL};
     const uint32_t count = l.sources ? num_blocks(m->nest->d) : 0;
     if (count && vec_resize(h, &m->first_access, f->next_ref) &&
         vec_resize(h, &m->blocks, count + 1) && vec_reserve(h, &m->accesses, 1) &&

@@ -138,22 +138,25 @@ static void note_escapes(const tracer *t, const node *user)
     }
 }
 
-pointer_source *trace_pointers(stil_func *f)
+pointer_source *trace_pointers(const dominators *d)
 {
+    stil_func *f = d->func;
     heap *h = heap_of(f);
     tracer t = {.f = f,
                 .sources = heap_zeroed(h, f->next_ref, sizeof *t.sources),
                 .leaders = heap_zeroed(h, f->next_ref, 2 * sizeof(ref))};
     if (t.sources && t.leaders) {
         t.roots = t.leaders + f->next_ref;
-        EACH_BLOCK (b, f) {
+        for (uint32_t i = 0; i < num_blocks(d); i++) {
+            const block *b = numbered_block(d, i);
             follow_sums(&t, b->phis);
             follow_sums(&t, b->node.first);
         }
         settle_merges(&t);
         look_through_merges(&t, &t.derived);
         look_through_merges(&t, &t.merges);
-        EACH_BLOCK (b, f) {
+        for (uint32_t i = 0; i < num_blocks(d); i++) {
+            const block *b = numbered_block(d, i);
             EACH_NODE (a, f, b->node.first)
                 note_escapes(&t, a);
             note_escapes(&t, &b->node);

@@ -2,6 +2,7 @@
 #ifndef IL_ANALYSIS_MEMORY_OBJECTS_H
 #define IL_ANALYSIS_MEMORY_OBJECTS_H
 
+#include "il/analysis/dominators.h"
 #include "il/links.h"
 
 /* A *root* is a pointer that is no sum, phi or choice of others: a parameter, a slot, an address,
@@ -15,6 +16,6 @@ typedef struct {
 } pointer_source;
 
 /* A table by ref, for the caller to free; or NULL. */
-pointer_source *trace_pointers(stil_func *f);
+pointer_source *trace_pointers(const dominators *d);
 
 #endif
