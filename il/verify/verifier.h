@@ -24,6 +24,7 @@ typedef struct {
     ref_vec blocks;   /* all, in tree order */
     dominators dominators;
     index_vec ranks; /* of the predecessors of the block in hand */
+    ref_vec waiting; /* phis that could not be accepted when their block was passed */
     VEC(stil_var *) vars;
 } verifier;
 

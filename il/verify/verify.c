@@ -119,24 +119,40 @@ static bool verify_phi(verifier *v, const node *phi, const block *b)
     return true;
 }
 
-/* Once every definition has been passed, since those on back edges come later. */
-static void verify_phis(verifier *v, const block *b)
+static bool rank_preds(verifier *v, const block *b)
 {
-    const stil_func *f = v->f;
-    uint32_t count = b->num_preds;
-    prefetch_pages_on(b, AHEAD);
-    if (!vec_reserve(heap_of(f), &v->ranks, count))
-        return;
+    if (!vec_reserve(heap_of(v->f), &v->ranks, b->num_preds))
+        return false;
+    v->ranks.count = b->num_preds;
+    for (uint32_t i = 0; i < b->num_preds; i++)
+        v->ranks.at[i] = range_of(v, block_at(v->f, preds_of(b)[i])).rank;
+    return true;
+}
+
+/* The predecessors of its block have been ranked. */
+static inline bool accept_plain_phi(const verifier *v, const node *phi)
+{
+    const uint32_t count = v->ranks.count;
+    const ref *operands = operands_of(phi);
+    if (num_operands(phi) != count || !count || phi->type - 1 >= STIL_TYPE_PTR)
+        return false;
     for (uint32_t i = 0; i < count; i++)
-        v->ranks.at[i] = range_of(v, block_at(f, preds_of(b)[i])).rank;
-    EACH_NODE (phi, f, b->phis) {
-        const ref *operands = operands_of(phi);
-        bool is_plain = num_operands(phi) == count && count && phi->type - 1 < STIL_TYPE_PTR;
-        for (uint32_t i = 0; is_plain && i < count; i++)
-            is_plain = is_good_use(v, operands[i], phi->type, v->ranks.at[i]);
-        for (uint32_t i = 0; is_plain && i < count; i++)
-            v->found[operands[i]].count--;
-        if (!is_plain)
+        if (!is_good_use(v, operands[i], phi->type, v->ranks.at[i]))
+            return false;
+    for (uint32_t i = 0; i < count; i++)
+        v->found[operands[i]].count--;
+    return true;
+}
+
+/* Once every definition has been passed, since those on back edges come later. */
+static void verify_waiting_phis(verifier *v)
+{
+    const block *b = NULL;
+    for (uint32_t i = 0; i < v->waiting.count; i++) {
+        const node *phi = listed_node(v->f, &v->waiting, i);
+        if (b != block_at(v->f, phi->parent) && !rank_preds(v, b = block_at(v->f, phi->parent)))
+            return;
+        if (!accept_plain_phi(v, phi))
             verify_phi(v, phi, b);
     }
 }
@@ -199,11 +215,15 @@ static bool verify_block(verifier *v, const block *b, dominator_range here)
 {
     const node *parent = &b->node, *n = NULL;
     prefetch_pages_on(b, AHEAD);
+    if (b->phis && !rank_preds(v, b))
+        return false;
     ref last = 0;
     for (ref r = b->phis; r; last = r, r = n->next) {
         if (!(n = verify_link(v, parent, last, r)) || !verify_kind(parent, n, n->kind == NODE_PHI))
             return false;
         v->found[r].reach = here;
+        if (!accept_plain_phi(v, n) && !vec_push(heap_of(v->f), &v->waiting, r))
+            return false;
     }
     if (!verify_end(v, parent, b->phis, last))
         return false;
@@ -230,11 +250,13 @@ static void survey_slots(const verifier *v)
     const uint32_t anywhere = 1U << NODE_PARAM | 1U << NODE_LITERAL;
     finding *found = v->found;
     uint16_t *places = v->places;
-    memset(places, 0, v->end * sizeof *places);
-    memset(found, 0, v->end * sizeof *found);
     for (ref base = 0, end = v->end; base < end; base += PAGE_SLOTS) {
         const node *slots = node_at(v->f, base);
         const uint32_t count = end - base < PAGE_SLOTS ? end - base : PAGE_SLOTS;
+        /* Cleared a page at a time, they are still in the cache when they are filled in. */
+        memset(places + base, 0, count * sizeof *places);
+        memset(found + base, 0, count * sizeof *found);
+        prefetch_pages_on(slots, AHEAD);
         /* The first slot is the page's header. */
         for (uint32_t i = 1; i < count; i++) {
             const node *n = &slots[i];
@@ -281,9 +303,7 @@ static void verify_body(verifier *v)
     for (uint32_t i = 0; i < num_blocks(d); i++)
         if (!verify_block(v, numbered_block(d, i), d->ranges.at[i]))
             return;
-    for (uint32_t i = 0; i < num_blocks(d); i++)
-        if (numbered_block(d, i)->phis)
-            verify_phis(v, numbered_block(d, i));
+    verify_waiting_phis(v);
     if (is_func_ok(f))
         verify_use_counts(v);
     for (diagnostic *fault = f->diagnostics.first; fault; fault = fault->next)
@@ -311,6 +331,7 @@ static void verify_func(stil_func *f, void *unused)
     heap_free(h, v.found);
     vec_free(h, &v.blocks);
     vec_free(h, &v.ranks);
+    vec_free(h, &v.waiting);
     vec_free(h, &v.vars);
     free_dominators(h, &v.dominators);
     f->is_sound = is_func_ok(f);
