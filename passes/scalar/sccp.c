@@ -23,7 +23,9 @@
 #include "passes/stock.h"
 
 enum { UNKNOWN = 0, VARYING = 1 }; /* any other value is the ref of a literal, plus one */
-enum { RUNS = 1, JUMPS = 2 };      /* the state of a block, in the same table */
+
+/* The state of a block, in the same table. */
+enum { RUNS = 1, JUMPS = 2, ALL_PHIS_VARY = 4 };
 
 typedef struct {
     uint32_t value;
@@ -72,7 +74,7 @@ static inline void make_varying(solver *s, ref var)
     s->states[var].value = VARYING;
 }
 
-static void make_results_varying(solver *s, const node *a)
+static inline void make_results_varying(solver *s, const node *a)
 {
     for (uint32_t i = 0; i < num_results(a); i++)
         make_varying(s, ref_of(result(s->f, a, i)));
@@ -172,8 +174,14 @@ static void take_jump(solver *s, const block *b)
         return;
     s->states[ref_of(b)].value |= JUMPS;
     const block *to = block_at(s->f, b->jump);
-    EACH_NODE (phi, s->f, to->phis)
+    if (s->states[b->jump].value & ALL_PHIS_VARY)
+        return;
+    bool all_vary = true;
+    EACH_NODE (phi, s->f, to->phis) {
         meet(s, phi, &operands_of(phi)[b->slot]);
+        all_vary &= s->states[ref_of(phi)].value == VARYING;
+    }
+    s->states[b->jump].value |= all_vary ? ALL_PHIS_VARY : 0;
     reach(s, to);
 }
 
