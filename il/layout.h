@@ -232,12 +232,21 @@ static inline block *block_or_null(const stil_func *f, ref r)
     return r ? block_at(f, r) : NULL;
 }
 
+/* Starts to fetch a node or a block, and the header that ref_of will read. */
+static inline void prefetch_node(const node *n)
+{
+    __builtin_prefetch(n);
+    __builtin_prefetch(n + 1);
+    __builtin_prefetch(page_of(n));
+}
+
+enum { FETCHED_AHEAD = 16 };
+
 /* For a walk along a list.  In a large function, it fetches what is to come meanwhile. */
 static inline node *listed_node(const stil_func *f, const ref_vec *list, uint32_t index)
 {
-    enum { FETCHED_AHEAD = 16 };
     if (index + FETCHED_AHEAD < list->count)
-        __builtin_prefetch(node_at(f, list->at[index + FETCHED_AHEAD]));
+        prefetch_node(node_at(f, list->at[index + FETCHED_AHEAD]));
     return node_at(f, list->at[index]);
 }
 

@@ -179,18 +179,34 @@ static bool has_two_sources(const stil_func *f, node *phi)
     return false;
 }
 
+/* In a large function, phis and their operands lie all over its memory.  Unless this is inlined
+ * early, gcc takes it for a function without effect, and drops it. */
+__attribute__((always_inline)) static inline void
+prefetch_after(const stil_func *f, const placed_phi *next, uint32_t left)
+{
+    if (left <= 2 * FETCHED_AHEAD)
+        return;
+    __builtin_prefetch(node_at(f, next[2 * FETCHED_AHEAD].var));
+    const node *phi = node_at(f, next[FETCHED_AHEAD].var);
+    __builtin_prefetch(node_at(f, operands_of(phi)[0]));
+    __builtin_prefetch(node_at(f, operands_of(phi)[num_operands(phi) > 1]));
+}
+
 bool remove_redundant_phis(stil_func *f, placed_phi *phis, uint32_t count)
 {
     /* The second round sees what the first has settled further on, in the bodies of loops. */
     for (int round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < count; i++) {
             node *phi = node_at(f, phis[i].var);
+            if (i + FETCHED_AHEAD < count)
+                __builtin_prefetch(node_at(f, phis[i + FETCHED_AHEAD].var));
             phi->is_marked = true;
             phi->parent = 0;
         }
         uint32_t left = 0;
         for (uint32_t i = 0; i < count; i++) {
             node *phi = node_at(f, phis[i].var);
+            prefetch_after(f, phis + i, count - i);
             if (has_two_sources(f, phi)) {
                 phi->is_marked = false;
                 phi->parent = phis[i].block;

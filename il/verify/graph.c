@@ -132,6 +132,8 @@ static bool verify_edges(verifier *v, const node *body)
     }
     for (uint32_t i = 0; i < v->blocks.count; i++) {
         const block *b = (block *)listed_node(f, &v->blocks, i);
+        if (i + FETCHED_AHEAD < v->blocks.count)
+            __builtin_prefetch(&v->found[v->blocks.at[i + FETCHED_AHEAD]]);
         if (b->num_preds != v->found[ref_of(b)].count)
             return report(blame_inner(b),
                           "the block has a predecessor that the tree does not give it");

@@ -80,8 +80,9 @@ __attribute__((flatten)) static void mark(marker *m)
         mark_list(m, b->node.first);
         mark_list(m, b->phis);
     }
-    while (m->revived.count > 0) {
-        const node *n = node_at(f, vec_pop(&m->revived));
+    /* First in, first out, so that what comes next is known, and the waits for memory overlap. */
+    for (uint32_t i = 0; i < m->revived.count; i++) {
+        const node *n = listed_node(f, &m->revived, i);
         need_inputs(m, n);
         for (ref r = n->kind == NODE_LOCAL ? m->writes[ref_of(n)] : 0; r; r = m->writes[r])
             need(m, r);
