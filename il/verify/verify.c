@@ -61,10 +61,18 @@ static dominator_range range_of(const verifier *v, const block *b)
     return v->dominators.ranges.at[number_of(&v->dominators.order, b)];
 }
 
-/* The whole check of a use that is in order, in the block of this rank. */
-static inline bool is_good_use(const verifier *v, ref r, uint32_t type, uint32_t rank)
+/* Brings an operand up to date if it is a var.  Builders leave many that have been replaced. */
+static bool refresh(const verifier *v, ref *slot)
 {
-    return r < v->end && v->found[r].type == type && reaches(v->found[r].reach, rank);
+    return is_sound_var(v, *slot) && ref_of(var_in(v->f, slot)) < v->end;
+}
+
+/* The whole check of a use that is in order, in the block of this rank. */
+static inline bool is_good_use(const verifier *v, ref *slot, uint32_t type, uint32_t rank)
+{
+    if (*slot >= v->end || (!v->found[*slot].type && !refresh(v, slot)))
+        return false;
+    return v->found[*slot].type == type && reaches(v->found[*slot].reach, rank);
 }
 
 static bool verify_use(const verifier *v, const node *user, const node *var, uint32_t rank)
@@ -133,11 +141,11 @@ static bool rank_preds(verifier *v, const block *b)
 static inline bool accept_plain_phi(const verifier *v, const node *phi)
 {
     const uint32_t count = v->ranks.count;
-    const ref *operands = operands_of(phi);
+    ref *operands = operands_of(phi);
     if (num_operands(phi) != count || !count || phi->type - 1 >= STIL_TYPE_PTR)
         return false;
     for (uint32_t i = 0; i < count; i++)
-        if (!is_good_use(v, operands[i], phi->type, v->ranks.at[i]))
+        if (!is_good_use(v, &operands[i], phi->type, v->ranks.at[i]))
             return false;
     for (uint32_t i = 0; i < count; i++)
         v->found[operands[i]].count--;
@@ -166,11 +174,11 @@ static inline bool accept_plain_op(const verifier *v, const node *a, uint32_t ra
     const op_facts op = v->ops[a->op];
     if (!op.arity || a->arity != op.arity || a->type != op.result)
         return false;
-    ref x = operands_of(a)[0], y = operands_of(a)[op.arity - 1];
+    ref *x = operands_of(a), *y = x + op.arity - 1;
     if (!is_good_use(v, x, op.first, rank) || !is_good_use(v, y, op.last, rank))
         return false;
-    v->found[x].count--;
-    v->found[y].count -= op.arity - 1;
+    v->found[*x].count--;
+    v->found[*y].count -= op.arity - 1;
     return true;
 }
 
