@@ -12,19 +12,22 @@
 #include "il/types/intern.h"
 #include "il/types/roles.h"
 
-static bool is_plain(const stil_op_desc *op)
+static bool is_scalar_field(stil_field field)
 {
-    bool plain = op->num_operands - 1 < 2 && op->num_results <= 1 && !op->num_attrs &&
-                 (!op->num_results || stil_scalar_type(op->results[0].kind)) &&
-                 !stil_find_clause(op->clauses, STIL_CLAUSE_RULE);
-    for (unsigned i = 0; i < op->num_operands; i++)
-        plain &= stil_scalar_type(op->operands[i].kind) != NULL;
-    return plain;
+    return field.kind >= STIL_TYPE_BOOL && field.kind <= STIL_TYPE_PTR;
 }
 
-static op_facts study_clauses(const stil_op_desc *op)
+static bool has_plain_signature(const stil_op_desc *op)
+{
+    return op->num_operands - 1 < 2 && op->num_results <= 1 && !op->num_attrs &&
+           (!op->num_results || is_scalar_field(op->results[0])) &&
+           is_scalar_field(op->operands[0]) && is_scalar_field(op->operands[op->num_operands - 1]);
+}
+
+static op_facts study_op(const stil_op_desc *op)
 {
     op_facts facts = {0};
+    bool is_plain = has_plain_signature(op);
     stil_traits own = op->traits, implied = 0;
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
         if (c->kind == STIL_CLAUSE_TRAP_IF)
@@ -33,7 +36,16 @@ static op_facts study_clauses(const stil_op_desc *op)
             implied |= c->number;
         else if (c->kind == STIL_CLAUSE_ROLE)
             facts.role = (uint8_t)c->number;
-        facts.brings_passes |= c->kind == STIL_CLAUSE_PASSES;
+        else if (c->kind == STIL_CLAUSE_PASSES)
+            facts.brings_passes = true;
+        else if (c->kind == STIL_CLAUSE_RULE)
+            is_plain = false;
+    }
+    if (is_plain) {
+        facts.arity = (uint8_t)op->num_operands;
+        facts.first = (uint8_t)op->operands[0].kind;
+        facts.last = (uint8_t)op->operands[op->num_operands - 1].kind;
+        facts.result = (uint8_t)(op->num_results ? op->results[0].kind : 0);
     }
     facts.num_bodies = (op->num_attrs - plain_attr_fields(op).count) & 31;
     own |= facts.num_bodies ? STIL_EFFECTS : 0;
@@ -49,16 +61,10 @@ bool study_ops(stil_module *m)
     /* Backwards, so that of two operators with one role, the first is taken. */
     for (size_t i = m->il->num_ops; all && roles && i-- > 0;) {
         const stil_op_desc *op = m->il->ops[i];
-        all[i] = study_clauses(op);
+        all[i] = study_op(op);
         m->has_body_ops |= all[i].num_bodies != 0;
         if (all[i].role && op->num_operands)
             roles->at[all[i].role][op->operands[0].kind] = (uint16_t)(i + 1);
-        if (is_plain(op)) {
-            all[i].arity = (uint8_t)op->num_operands;
-            all[i].first = (uint8_t)op->operands[0].kind;
-            all[i].last = (uint8_t)op->operands[op->num_operands - 1].kind;
-            all[i].result = (uint8_t)(op->num_results ? op->results[0].kind : 0);
-        }
     }
     m->ops = all;
     m->roles = roles;
@@ -68,7 +74,7 @@ bool study_ops(stil_module *m)
 
 static bool is_among(span word, const char *const *words)
 {
-    while (*words && !span_is(word, *words))
+    while (*words && !(word.length && **words == *word.at && span_is(word, *words)))
         words++;
     return *words;
 }
@@ -87,7 +93,11 @@ bool is_reserved_word(span word)
 
 static bool is_word(const char *name)
 {
-    return name && *name && !is_digit(*name) && *name != '.' && !name[plain_length(span_of(name))];
+    if (!name || !*name || is_digit(*name) || *name == '.')
+        return false;
+    while (is_ascii_name_char(*name))
+        name++;
+    return !*name || !name[plain_length(span_of(name))];
 }
 
 static bool are_attrs(const stil_field *fields, size_t count)
@@ -100,7 +110,8 @@ static bool are_attrs(const stil_field *fields, size_t count)
     return true;
 }
 
-static bool are_types(const stil_il *il, const stil_field *fields, size_t count, bool variadic)
+static inline bool are_types(const stil_il *il, const stil_field *fields, size_t count,
+                             bool variadic)
 {
     if (count > STIL_FIELDS_MAX || (count && !fields))
         return false;
@@ -137,6 +148,11 @@ static bool can_default_to(const stil_il *il, const stil_type_desc *type, stil_t
            !stil_find_clause(form->clauses, STIL_CLAUSE_FORM);
 }
 
+static const stil_op_desc *op_named_by(const stil_il *il, const stil_clause *clause)
+{
+    return clause->number < il->num_ops ? il->ops[clause->number] : NULL;
+}
+
 /* These say what is wrong with a descriptor, or return NULL. */
 
 static const char *op_fault(const stil_il *il, const stil_op_desc *op)
@@ -151,10 +167,9 @@ static const char *op_fault(const stil_il *il, const stil_op_desc *op)
         !are_attrs(op->attrs, plain_attr_fields(op).count))
         return "has a bad attribute; only the last ones can be bodies";
     for (const stil_clause *c = op->clauses; c && c->kind != STIL_CLAUSE_END; c++) {
-        const stil_op_desc *named = c->number < il->num_ops ? il->ops[c->number] : NULL;
-        if (c->kind == STIL_CLAUSE_OPPOSITE && !are_opposable(op, named))
+        if (c->kind == STIL_CLAUSE_OPPOSITE && !are_opposable(op, op_named_by(il, c)))
             return "and its opposite must both be tests of the same operands";
-        if (c->kind == STIL_CLAUSE_FORM && !same_arity(op, named))
+        if (c->kind == STIL_CLAUSE_FORM && !same_arity(op, op_named_by(il, c)))
             return "and its forms must have as many results, operands and attributes";
         if (c->kind == STIL_CLAUSE_ROLE && !fits_role(op, c->number))
             return "lacks the signature of the stock operators that have its role";

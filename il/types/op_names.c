@@ -40,7 +40,7 @@ static int choose(stil_module *m, span name, bool wants_stock)
     int second = -1;
     for (int link = index->first[bucket_of(name)]; link; link = index->next[link - 1]) {
         const stil_op_desc *op = m->il->ops[link - 1];
-        if (!span_is(name, op->name))
+        if (op->name[0] != name.at[0] || !span_is(name, op->name))
             continue;
         if ((stock_il_of(op->clauses) != NULL) == wants_stock)
             return link - 1;

@@ -47,7 +47,7 @@ bool fits_role(const stil_op_desc *op, uint32_t role)
     char *results = spell_kinds(own, op->operands, op->num_operands, ':');
     const size_t length = (size_t)(spell_kinds(results, op->results, op->num_results, ' ') - own);
     for (const char *at = signatures_of(role); *at; at = strchr(at, ' ') + 1)
-        if (strncmp(at, own, length) == 0)
+        if (*at == *own && strncmp(at, own, length) == 0)
             return has_attrs_for(op, role);
     return false;
 }
