@@ -155,11 +155,13 @@ static inline bool accept_plain_phi(const verifier *v, const node *phi)
 /* Once every definition has been passed, since those on back edges come later. */
 static void verify_waiting_phis(verifier *v)
 {
-    const block *b = NULL;
+    ref ranked = 0;
     for (uint32_t i = 0; i < v->waiting.count; i++) {
         const node *phi = listed_node(v->f, &v->waiting, i);
-        if (b != block_at(v->f, phi->parent) && !rank_preds(v, b = block_at(v->f, phi->parent)))
+        const block *b = block_at(v->f, phi->parent);
+        if (phi->parent != ranked && !rank_preds(v, b))
             return;
+        ranked = phi->parent;
         if (!accept_plain_phi(v, phi))
             verify_phi(v, phi, b);
     }
