@@ -52,6 +52,22 @@ TEST(a_repeated_variable_needs_one_var)
                     "%a: i64 = g %x, %x\n%b: i64 = f %y\n%r: i64 = g %a, %b\nreturn %r\n");
 }
 
+TEST(the_index_finds_a_repeated_variable_in_every_place)
+{
+    static const char *const bodies[] = {
+        "%a = xor_i64 %x, %y; %r = xor_i64 %a, %y", "%a = xor_i64 %y, %x; %r = xor_i64 %a, %y",
+        "%a = xor_i64 %x, %y; %r = xor_i64 %y, %a", "%a = xor_i64 %y, %x; %r = xor_i64 %y, %a",
+        "%a = sub_i64 %y, %x; %r = sub_i64 %y, %a", "%r = and_i64 %x, %x"};
+    for (size_t i = 0; i < sizeof bodies / sizeof *bodies; i++)
+        assert_rewrites(bodies[i], "return %x\n");
+}
+
+TEST(the_index_tells_all_ones_from_a_half_of_them)
+{
+    assert_rewrites("%r = and_i64 -1, %x", "return %x\n");
+    assert_rewrites("%r = and_i64 %x, 4294967295", "%r: i64 = and_i64 %x, 4294967295\nreturn %r\n");
+}
+
 TEST(guards_and_computed_constants)
 {
     assert_rewrites("%a = g 10, %x; %r = f %a [hot]", "%r: i64 = g %x, 5 [hot]\nreturn %r\n");
@@ -230,7 +246,9 @@ TEST(scaling_stays_because_it_makes_a_nan_quiet)
 }
 
 RUN_TESTS(CASE(commutative_operands_match_in_every_order), CASE(a_repeated_variable_needs_one_var),
-          CASE(guards_and_computed_constants), CASE(attributes_and_replacements_are_matched_again),
+          CASE(the_index_finds_a_repeated_variable_in_every_place),
+          CASE(the_index_tells_all_ones_from_a_half_of_them), CASE(guards_and_computed_constants),
+          CASE(attributes_and_replacements_are_matched_again),
           CASE(what_may_trap_stays_and_what_cannot_goes),
           CASE(a_long_chain_reaches_its_fixed_point),
           CASE(rules_that_never_end_are_cut_off_and_starve_no_other),
