@@ -49,14 +49,14 @@ fuzzers = $(patsubst %,$1/tests/fuzz/%_fuzzer,$2)
 EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(wildcard examples/*.c)) $(BUILD)/examples/query/query
 
 .PHONY: all programs diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install \
-	test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench bench-quick \
+	test-aarch64 aarch64-programs test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage bench bench-quick \
 	sanitized-programs race-programs test-programs \
 	lint format docs library-sources api-reference dist install uninstall clean setup help FORCE
 all: $(BUILD)/stil $(BUILD)/libstil.a $(BUILD)/libstil.so
 
 help:
 	@echo 'goals:    all diderot demo test test-compiled test-html test-wasm test-wasm-programs test-install'
-	@echo '          test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage'
+	@echo '          test-aarch64 test-sanitized test-exhaustion test-races test-guest test-limits fuzz coverage'
 	@echo '          bench bench-quick lint format docs dist install uninstall clean'
 	@echo '          setup, beside others, installs the Debian packages that they lack'
 	@echo 'settings: GC=none BUILD=dir WERROR=1 SUITES=dir PREFIX=dir DESTDIR=dir CC CFLAGS'
@@ -80,6 +80,9 @@ PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
 	$(if $(filter diderot demo $(SUITE_GOALS) test-install test-html bench bench-quick lint,$(GOALS)),libteem-dev) \
 	$(if $(filter test-wasm,$(GOALS)),perl nodejs wabt libjansson-dev csmith libcsmith-dev $(WASI_PACKAGES)) \
 	$(if $(filter test-wasm-programs,$(GOALS)),perl nodejs $(NPM) $(WASI_PACKAGES)) \
+	$(if $(filter test-aarch64,$(GOALS)),perl wabt libcmocka-dev libjansson-dev clang clang-19 lld llvm-19 g++-aarch64-linux-gnu qemu-user \
+		$(addsuffix :arm64,libgc-dev libcmocka-dev libjansson-dev libstdc++6 libubsan1)) \
+	$(if $(filter bench,$(GOALS)),gcc-aarch64-linux-gnu libc6-dev-arm64-cross libc6:arm64 qemu-user) \
 	$(if $(filter test-limits,$(GOALS)),perl nodejs) \
 	$(if $(filter fuzz,$(GOALS)),clang libclang-rt-dev llvm perl wabt) \
 	$(if $(filter bench bench-quick,$(GOALS)),llvm-19-dev clang-19 teem-apps) \
@@ -219,13 +222,12 @@ race-programs: | $(AFTER_SETUP)
 test-races: | $(AFTER_SETUP)
 	@$(MAKE) $(RACES) test
 
-# The cross tools come first on the path.  TESTS may name any of the tests, without their folder of
-# the build.
+# The whole library, built for AArch64 and run under qemu.  AARCH64_TESTS may name any test.
 CROSS_TOOLS := $(addprefix $(BUILD)/aarch64/tools/,cc gcc g++ clang clang-19 clang++ ld ar objcopy objdump)
 $(CROSS_TOOLS): | $(AFTER_SETUP)
 	@mkdir -p $(@D) && ln -sf '$(CURDIR)/tests/targets/aarch64/cross.sh' $@
 
-AARCH64_TESTS ?= $(addprefix tests/targets/,native_test signatures_test vectors_test aarch64/reach_test.sh aarch64/suites.sh) \
+AARCH64_TESTS ?= $(addprefix tests/targets/,native_test signatures_test vectors_test aarch64/edges.sh aarch64/suites.sh) \
 	tests/run/engines_test
 EMULATED = $(filter %.sh,$(AARCH64_TESTS)) $(addprefix $(BUILD)/aarch64/,$(filter-out %.sh,$(AARCH64_TESTS)))
 WITH_CROSS_TOOLS = PATH='$(abspath $(BUILD))/aarch64/tools':"$$PATH"
@@ -234,7 +236,7 @@ aarch64-programs: $(CROSS_TOOLS)
 		$(BUILD)/aarch64/tests/run/wasm/suite $(filter-out %.sh,$(EMULATED))
 
 test-aarch64: aarch64-programs $(BUILD)/stil $(BUILD)/conda/installed
-	@$(WITH_CROSS_TOOLS) $(SETTINGS) HOST_BUILD='$(abspath $(BUILD))' BUILD='$(abspath $(BUILD))/aarch64' MAKEFLAGS= \
+	@$(WITH_CROSS_TOOLS) $(SETTINGS) STIL_TEST_EMULATED=1 HOST_BUILD='$(abspath $(BUILD))' BUILD='$(abspath $(BUILD))/aarch64' MAKEFLAGS= \
 		prove -j$(TEST_JOBS) --exec '' $(EMULATED)
 
 test-compiled: $(BUILD)/stil
@@ -329,6 +331,7 @@ bench-quick: $(QUICK_BENCH_PROGRAMS)
 bench: $(QUICK_BENCH_PROGRAMS) $(addprefix $(BUILD)/bench/,llvm_driver stil_driver small growth arrays/speed) $(BUILD)/stil \
 		$(BUILD)/npm/installed $(BUILD)/driver/installed $(SQLITE)/sql.wasm
 	$(QUICK_BENCH)
+	@$(SETTINGS) bash tests/bench/native/aarch64.sh
 	@$(SETTINGS) bash tests/bench/arrays/run.sh
 	@$(SETTINGS) bash tests/bench/workload.sh
 	@$(SETTINGS) bash tests/bench/process.sh

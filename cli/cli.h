@@ -137,7 +137,6 @@ int choose_output(options *o);
  */
 bool may_be_written_back(const input_file *in, const options *o);
 bool emits_wasm(const options *o);
-bool emits_llvm(const options *o);
 int optimize_and_emit(const stil_registry *registry, stil_module *module, const input_file *in,
                       const options *o);
 

@@ -125,11 +125,6 @@ bool emits_wasm(const options *o)
     return form_of(o) == FORM_WASM;
 }
 
-bool emits_llvm(const options *o)
-{
-    return form_of(o) == FORM_LLVM;
-}
-
 static bool write_form(FILE *file, stil_module *module, const input_file *in, const stil_view *view,
                        const options *o)
 {
@@ -143,7 +138,9 @@ static bool write_form(FILE *file, stil_module *module, const input_file *in, co
     case FORM_OBJECT:
         return stil_print_object(file, module, &(stil_object_options){o->target, .cpu = o->cpu});
     case FORM_LLVM:
-        return stil_print_llvm(file, module, 0);
+        return (!o->target ||
+                stil_set_target(module, &(stil_object_options){o->target, .cpu = o->cpu})) &&
+               stil_print_llvm(file, module, 0);
     case FORM_WASM:
         return write_wasm(file, module, in);
     case FORM_DOT:

@@ -5,8 +5,7 @@ bool prepare_for_vectors(stil_module *module, const options *o)
 {
     if (o->explain_loops)
         stil_annotate(module, "explain_loops", "");
-    const bool names_triple = o->target && emits_llvm(o);
-    if (!o->cpu && !names_triple && (!o->explain_loops || stil_annotation(module, "vectors")))
+    if (!o->cpu && (!o->explain_loops || stil_annotation(module, "vectors")))
         return true;
     if (!o->cpu && emits_wasm(o)) {
         stil_annotate(module, "vectors", "wasm");

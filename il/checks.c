@@ -13,7 +13,8 @@ static void *report_stranger(stil_func *f, const stil_func *owner, const char *w
                   owner->symbol.erased ? "the erased function " : "", name, f->symbol.notes.name);
 }
 
-bool is_within_func(const stil_func *body, const stil_func *f)
+/* Whether a body is being made in its place in `f`, at any depth. */
+static bool is_within_func(const stil_func *body, const stil_func *f)
 {
     while (is_draft(body))
         if ((body = body->draft->outer) == f)

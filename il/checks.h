@@ -9,9 +9,6 @@
  * report it, as `what`, and return NULL. */
 node *check_node(stil_func *f, const stil_node *handle, stil_node_kind kind, const char *what);
 
-/* Whether a body is being made in its place in `f`, at any depth. */
-bool is_within_func(const stil_func *body, const stil_func *f);
-
 /* The node of a var of this function that stands for itself, as most do; otherwise NULL. */
 static inline node *plain_var(const stil_func *f, const stil_var *handle)
 {

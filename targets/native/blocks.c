@@ -7,7 +7,8 @@ enum { LAPS = 8 };       /* that a loop is guessed to make */
 #define HEAVIEST 0x1p60F /* weights stop growing here, and stop shrinking at its inverse */
 enum { MOST_FLATTENED_OPS = 4, MOST_FLATTENED_PHIS = 3 };
 
-bool is_flattened(const selector *s, const node *stmt)
+/* Whether both arms of the IF are run, and its phis become selections. */
+static bool is_flattened(const selector *s, const node *stmt)
 {
     const stil_func *f = s->f;
     if (stmt->kind != NODE_IF)

@@ -35,9 +35,6 @@ void select_instructions(selector *s);
 /* Makes the blocks, with their edges, arms and loops. */
 void plan_blocks(selector *s);
 
-/* Whether both arms of the IF are run, and its phis become selections. */
-bool is_flattened(const selector *s, const node *stmt);
-
 /* ---- values.c ---- */
 
 static inline vreg add_value(selector *s, unsigned class, value_kind kind, uint64_t bits)

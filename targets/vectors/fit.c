@@ -50,7 +50,9 @@ static bool fit_func(stil_func *f, void *target)
     return t.has_changed;
 }
 
-bool fit_vectors(stil_module *m, const vector_target *target)
+/* The module is a back end's own, in SSA form, and its IL begins as `base` does.  Returns whether
+ * it is free of diagnostics. */
+static bool fit_vectors(stil_module *m, const vector_target *target)
 {
     const stil_pass pass = {"fit-vectors", .invalidates = CHANGES_SHAPE, .run_func = fit_func,
                             .user = (void *)target, .concurrent = true};

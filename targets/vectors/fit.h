@@ -54,10 +54,6 @@ static inline bool fits_register(const stil_type *type, uint32_t bytes)
     return is_vector(type) && is_power_of_two(type->num_lanes) && type->size <= bytes;
 }
 
-/* The module is a back end's own, in SSA form, and its IL begins as `base` does.  Returns whether
- * it is free of diagnostics. */
-bool fit_vectors(stil_module *m, const vector_target *target);
-
 /* The last steps for a back end's own copy of a module: -O if it is wanted, or else what -O has
  * left undone in the original for want of a target; and then fitting.  For a header there is no
  * target. */

@@ -335,6 +335,13 @@ enum { MOST_GROWTH = 1 << 30, SHARE = 100 };
 enum { MOST_GROWTH = 1024, SHARE = 1 };
 #endif
 
+/* What is in use under an emulator is mostly its own. */
+static void assert_steady_since(long before)
+{
+    if (!getenv("STIL_TEST_EMULATED"))
+        assert_in_range(labs(kilobytes_in_use() - before), 0, MOST_GROWTH);
+}
+
 TEST(memory_stays_steady)
 {
     EACH_ENGINE(engine)
@@ -346,7 +353,7 @@ TEST(memory_stays_steady)
             assert_int_equal(
                 try_call(code, i % 50 ? "divide" : "wide", i % 50 ? 0 : 3).trap.position.line, 3);
         }
-        assert_in_range(labs(kilobytes_in_use() - before), 0, MOST_GROWTH);
+        assert_steady_since(before);
         stil_code_release(code);
 
         const uint64_t rounds = engine == STIL_ENGINE_CC ? seeds_to_try(5) : 1000 / SHARE;
@@ -358,7 +365,7 @@ TEST(memory_stays_steady)
             assert_int_equal(try_call(code, "wide", 2).trap.code, STIL_TRAP_DIVIDE_BY_ZERO);
             stil_code_release(code);
         }
-        assert_in_range(labs(kilobytes_in_use() - before), 0, MOST_GROWTH);
+        assert_steady_since(before);
     }
 }
 
@@ -400,7 +407,9 @@ TEST(what_cannot_be_compiled_is_a_diagnostic)
     assert_refused(
         trapping,
         (stil_engine_options){STIL_ENGINE_CC, .cc = (const char *[]){"no; such $(compiler)", NULL}},
-        "cannot run the C compiler 'no; such $(compiler)': No such file");
+        getenv("STIL_TEST_EMULATED") /* which loses the reason on the way from the child */
+            ? "the C compiler 'no; such $(compiler)'"
+            : "cannot run the C compiler 'no; such $(compiler)': No such file");
     assert_refused(trapping,
                    (stil_engine_options){STIL_ENGINE_CC,
                                          .cc = (const char *[]){"cc", "--no-such-option", NULL}},

@@ -352,7 +352,7 @@ TEST(a_listing_that_fails_says_why_and_spoils_nothing)
     FILE *file = open_memstream(&html, &(size_t){0});
     assert_true(stil_print_html(file, view));
     fclose(file);
-    assert_true(strstr(html, "pointers of 64 bits") && strstr(html, "/rax = not.64 %a."));
+    assert_true(strstr(html, "pointers of 64 bits") && strstr(html, ".64 %a."));
     free(html);
     stil_view_release(view);
     stil_module_release(good);

@@ -25,12 +25,6 @@ stil_interval hull_of(stil_interval a, stil_interval b)
     return (stil_interval){lesser(a.low, b.low), greater(a.high, b.high)};
 }
 
-stil_interval common_range(stil_interval a, stil_interval b)
-{
-    const stil_interval both = {greater(a.low, b.low), lesser(a.high, b.high)};
-    return both.low <= both.high ? both : a;
-}
-
 bool exact_result(stil_role role, uint32_t type, stil_interval x, stil_interval y,
                   stil_interval *result)
 {

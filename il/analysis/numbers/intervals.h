@@ -25,9 +25,6 @@ static inline stil_interval range_or_full(uint32_t type, wide low, wide high)
 
 stil_interval hull_of(stil_interval a, stil_interval b);
 
-/* If they have nothing in common, the code cannot run, and the result is `a`. */
-stil_interval common_range(stil_interval a, stil_interval b);
-
 /* Whether a sum, a difference or a product always fits the type.  Either way, gives its range. */
 bool exact_result(stil_role role, uint32_t type, stil_interval x, stil_interval y,
                   stil_interval *result);

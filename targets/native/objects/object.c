@@ -81,7 +81,7 @@ static void link_note(object *o, uint32_t at, const code_mark *note)
     const processor *p = o->job.processor;
     const uint32_t number =
         note->target == trap_symbol(&o->job) ? o->stop->symbol.id : note->target;
-    if (note->kind == NOTE_CALL && o->funcs[number] &&
+    if (note->kind == NOTE_CALL && number < o->b.m->num_symbols && o->funcs[number] &&
         (is_near(&o->job, number) || !is_weak(o->job.symbols[number]))) {
         p->fill_in((uint8_t *)o->elf.sections[IN_TEXT].bytes.text.at + at, note, at,
                    o->funcs[number]->offset);
