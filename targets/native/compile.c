@@ -6,7 +6,7 @@
 
 #include "il/module/diagnostic.h"
 #include "il/support/workers.h"
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 #include "targets/native/select.h"
 
 static const processor *processor_with(const calling_convention *convention)

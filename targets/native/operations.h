@@ -94,4 +94,7 @@ enum {
     ALWAYS = 255
 };
 
+/* The variant of an operation which every processor has, but no condition. */
+const char *describe_common_variant(unsigned op, unsigned variant);
+
 #endif

@@ -57,7 +57,7 @@ typedef struct {
     const char *oldest_model, *known_models;
 
     /* Selection. */
-    const pattern *patterns;  /* by stock_id: those that are not the common ones */
+    const pattern *patterns[2]; /* by stock_id: its own, and then those for all the rest */
     bool has_memory_operands; /* in arithmetic, at a symbol, and with both index and displacement */
     bool (*takes_number)(unsigned op, unsigned size, int32_t number); /* as an immediate */
     vector_target (*vectors_for)(unsigned features);
@@ -96,9 +96,6 @@ typedef struct {
 enum { ROUTINES_SIZE = 576 };
 
 extern const processor x86_64, aarch64;
-
-/* For a `describe_variant`: that of an operation which every processor has, but no condition. */
-const char *describe_common_variant(unsigned op, unsigned variant);
 
 /* How a value of some type lies in memory, as a row of scalars.  See aggregates.c. */
 typedef struct {

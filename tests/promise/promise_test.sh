@@ -39,7 +39,7 @@ exported_functions() {
 
 # A test may call a function by its typed name, which has another prefix.
 untested_functions() {
-    cat tests/*/*.[ch] tests/*/*.cpp | grep -oE '\b(stil|base|closure|higher|paint|tensor)_\w+|\b\w+_il\b' |
+    cat tests/*/*.[ch] tests/support/*/*.[ch] tests/*/*.cpp | grep -oE '\b(stil|base|closure|higher|paint|tensor)_\w+|\b\w+_il\b' |
         sed -E '/^[a-z]+_il$/! s/^[a-z]+_/stil_/' | sort -u >"$work/named"
     listed_functions | comm -23 - "$work/named"
 }

@@ -121,7 +121,7 @@ const processor aarch64 = {
     .oldest_model = "armv8-a",
     .known_models = "armv8-a and native",
 
-    .patterns = aarch64_patterns,
+    .patterns = {aarch64_patterns, common_patterns},
     .takes_number = aarch64_takes_number,
     .vectors_for = neon_target,
     .select_vector_operation = select_neon_operation,

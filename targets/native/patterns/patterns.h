@@ -33,7 +33,15 @@ static inline const node *second_of(const selector *s, const node *a)
 
 /* ---- table.c ---- */
 
-pattern pattern_of(const selector *s, const node *a);
+extern const pattern common_patterns[NUM_STOCK_OPS];
+
+/* It has no `select` if a function of libm does the work. */
+static inline pattern pattern_of(const selector *s, const node *a)
+{
+    const pattern *const *tables = s->processor->patterns;
+    return a->op < NUM_STOCK_OPS ? tables[!tables[0][a->op].select][a->op]
+                                 : (pattern){.select = NULL};
+}
 
 /* ---- operands.c ---- */
 

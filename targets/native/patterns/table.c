@@ -1,14 +1,8 @@
 /* table.c - the pattern for each operator of `base`. */
 #include "targets/native/patterns/patterns.h"
 
-static void select_call_of_libm(selector *s, const node *a, pattern p)
-{
-    (void)p;
-    select_library_call(s, a);
-}
-
 /* What is in neither this nor the processor's own is a function of libm. */
-static const pattern patterns[NUM_STOCK_OPS] = {
+const pattern common_patterns[NUM_STOCK_OPS] = {
     ONE(not_bool, select_in_place, M_XOR, 0, 0),
     ONE(and_bool, select_binary, M_AND, 0, 0),
     ONE(or_bool, select_binary, M_OR, 0, 0),
@@ -131,18 +125,13 @@ static const pattern patterns[NUM_STOCK_OPS] = {
     ONE(fill_memory, select_fill, 0, 0, 0),
 };
 
-pattern pattern_of(const selector *s, const node *a)
-{
-    const pattern *own = s->processor->patterns;
-    if (a->op < NUM_STOCK_OPS && (own[a->op].select || patterns[a->op].select))
-        return own[a->op].select ? own[a->op] : patterns[a->op];
-    return (pattern){.select = select_call_of_libm};
-}
-
 void select_scalar_operation(selector *s, const node *a)
 {
     const pattern p = pattern_of(s, a);
-    p.select(s, a, p);
+    if (p.select)
+        p.select(s, a, p);
+    else
+        select_library_call(s, a);
 }
 
 bool is_cheap_operation(const selector *s, const node *a)

@@ -161,7 +161,7 @@ const processor x86_64 = {
     .oldest_model = "x86-64-v2",
     .known_models = "x86-64-v2, x86-64-v3, x86-64-v4, icelake and native",
 
-    .patterns = x86_patterns,
+    .patterns = {x86_patterns, common_patterns},
     .has_memory_operands = true,
     .takes_number = takes_number,
     .vectors_for = x86_vector_target,

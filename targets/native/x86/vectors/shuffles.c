@@ -29,7 +29,7 @@ void select_splat(selector *s, const node *a, vector_operation op)
     vector_step made = {V_pbroadcastb + log_of(lane), op.to->size, result_of(s, a),
                         .b = scalar_operand(s, operand(s->f, a, 0), lane)};
     if (made.b.form == FORM_VALUE && !is_float_lane(op.to->lane))
-        made.b = value_operand(step(s, M_MOVE_BITS, 8, 0, made.b));
+        made.b = value_operand(float_step(s, M_MOVE_BITS, 8, 0, made.b));
     if (!has_feature(s, HAS_AVX2)) {
         made.which = lane < 4 ? V_pshufb : V_pshufd;
         made.immediate = lane == 8 ? 0x44 : 0;

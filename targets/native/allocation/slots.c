@@ -4,7 +4,7 @@
  * stores are dropped if nothing has read the home, and give way to one store where the value is
  * made if that runs less often.
  */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 enum { SLOT_SIZE = 8 };
 

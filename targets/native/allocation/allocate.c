@@ -1,5 +1,5 @@
 /* allocate.c - gives registers to the operands of each instruction in turn. */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 static reg_set free_regs(const allocator *al, const machine_value *value)
 {

@@ -1,5 +1,5 @@
 /* registers.c - finding a register for a value, and sending another home to make room. */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 void switch_to(allocator *al, const arrangement *other)
 {

@@ -1,5 +1,5 @@
 /* moves.c - the moves of an edge or a call, which must act as if they all happened at once. */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 /* A register, or else the slot of a value.  It has none if nothing can overwrite its home. */
 typedef struct {

@@ -1,5 +1,5 @@
 /* joins.c - chooses the arrangement of registers at the start of a block. */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 #define EACH_PRED(pred, mf, b)                                                       \
     for (machine_block *pred = &(mf)->blocks.at[(b)->pred]; pred != (mf)->blocks.at; \

@@ -6,7 +6,7 @@
  * point that does not make it again.  From the tail of a loop that does, nothing after the loop
  * counts.
  */
-#include "targets/native/allocator.h"
+#include "targets/native/allocation/allocator.h"
 
 void track_loops(allocator *al, uint32_t number)
 {

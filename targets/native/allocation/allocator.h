@@ -10,8 +10,8 @@
  * suits the loop, so that what the loop uses is loaded before it, and what it does not is stored
  * before it.
  */
-#ifndef TARGETS_NATIVE_ALLOCATOR_H
-#define TARGETS_NATIVE_ALLOCATOR_H
+#ifndef TARGETS_NATIVE_ALLOCATION_ALLOCATOR_H
+#define TARGETS_NATIVE_ALLOCATION_ALLOCATOR_H
 
 #include "targets/native/processor.h"
 
