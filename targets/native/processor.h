@@ -48,9 +48,9 @@ typedef struct {
      * never uses. */
     reg_set usable[NUM_REG_CLASSES], preserved;
     uint8_t scratch, vector_scratch;
-    const uint8_t *argument_regs[NUM_REG_CLASSES], *result_regs[NUM_REG_CLASSES];
     uint8_t callee;         /* where an indirect call has the address */
     uint8_t result_address; /* where any call has that of a result in memory */
+    const uint8_t *argument_regs[NUM_REG_CLASSES], *result_regs[NUM_REG_CLASSES];
 
     /* The features of a named model, or of the host's for "native".  False if it is unknown. */
     bool (*find_features)(const char *cpu, unsigned *features);
@@ -85,10 +85,10 @@ typedef struct {
     size_t (*write_routines)(uint8_t *to, engine_routines routines, unsigned features);
 
     /* For ELF and DWARF. */
+    const uint8_t *dwarf_regs;
     uint16_t elf_machine;
     uint16_t note_relocations[3][2]; /* from NOTE_NEAR on; a second is for 4 bytes further on */
     uint16_t distance_relocation, address_relocation, offset_relocation;
-    const uint8_t *dwarf_regs;
     uint8_t stack_pointer, dwarf_return_address;
     uint8_t pushed_by_call; /* the size of the return address, if that goes on the stack */
 } processor;

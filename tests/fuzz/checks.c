@@ -132,8 +132,10 @@ static void transform(stil_module *module, const char *pass_name, bool verify_ea
     const stil_pass *pass = pass_name ? stil_find_pass(stock_registry(), pass_name) : NULL;
     const char *name = pass ? pass_name : "-O";
     bool ok = pass ? stil_run_passes(copy, &pass, 1, &options) : stil_optimize(copy, &options);
-    /* Not all that verifies can be lowered or specialised. */
-    bool may_refuse = !ok && (strcmp(name, "lower") == 0 || strcmp(name, "specialize") == 0);
+    /* Not all that verifies can be lowered or specialised, and a pass checks its own annotations.
+     */
+    bool may_refuse = !ok && (strcmp(name, "lower") == 0 || strcmp(name, "specialize") == 0 ||
+                              *stil_first_diagnostic(copy)->message == '[');
     if (!may_refuse && (stil_verify(copy), require_ok(copy, name))) {
         stil_module_release(round_trip(copy, 0));
         require_same_behaviour(module, copy, name);

@@ -117,8 +117,9 @@ static void encode_load(assembler *as, const instruction *in)
 static void encode_arithmetic(assembler *as, const instruction *in)
 {
     enum { ANDS = AND | 3 << 29, OF_BITS = 0x18000000 /* turns AND's bits into its own */ };
-    static const uint32_t words[] = {[M_ADD] = ADD, [M_SUB] = SUB, [M_AND] = AND,  [M_OR] = ORR,
-                                     [M_XOR] = EOR, [M_CMP] = SUB, [M_TEST] = ANDS};
+    static const uint32_t words[NUM_AARCH64_OPS] = {
+        [M_ADD] = ADD, [M_SUB] = SUB, [M_AND] = AND,  [M_OR] = ORR,
+        [M_XOR] = EOR, [M_CMP] = SUB, [M_TEST] = ANDS};
     const unsigned op = in->op == A_SHIFTED ? in->variant : in->op,
                    reg = in->values[RESULT] ? in->regs[RESULT] : ZR;
     const bool is_sum = words[op] == ADD || words[op] == SUB;
