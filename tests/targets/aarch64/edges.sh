@@ -7,19 +7,26 @@ cd "$work" || exit
 
 # Over a megabyte of code lies within a loop and an if, and before the constants and the table.
 awk 'BEGIN {
-    print "stil 1 base\nfunc @main(%n: i64, %x: f64) -> (i64, f64, i32) {"
-    print "local $sum: i64\nlocal $lap: i64\n%scaled = mul_f64 %x, 1.234567\n%share = div_i64 600, %n"
+    print "stil 1 base\nexport func @main(%n: i64, %x: f64) -> i64 {"
+    print "local $sum: i64\nlocal $lap: i64\n%scaled = mul_f64 %x, 1234.567\n%share = div_i64 600, %n"
     print "%narrow = i64_to_i32 %n; %all: simd<i32, 4> = splat %narrow"
     print "%lanes = mul_i32 %all, simd<i32, 4>(3, 5, 7, 11); %total = reduce_add %lanes"
     print "switch %n { case 1 { $sum = 10 } case 2 { $sum = 20 } case 3 { $sum = 35 } case 4 { $sum = 47 } default { } }"
     print "while { %more = lt_i64 $lap, 3 } %more do {\n%odd = and_i64 $lap, 1; %is_odd = ne_i64 %odd, 0\nif %is_odd {"
     for (i = 0; i < 45000; i++)
         printf "$sum = mul_i64 $sum, 81985529216%06d1; $sum = xor_i64 $sum, %d00000001\n", i, 1234567 + i
-    print "}\n$lap = add_i64 $lap, 1\n}\n%result = add_i64 $sum, %share\nreturn %result, %scaled, %total\n}"
+    print "}\n$lap = add_i64 $lap, 1\n}\n%whole = f64_to_i64 %scaled; %wide = i32_to_i64 %total"
+    print "%a = add_i64 $sum, %share; %b = add_i64 %a, %whole; %c = add_i64 %b, %wide\nreturn %c\n}"
 }' >far.stil
 check 'a large function is written' "$host_stil" opt far.stil --target aarch64 -o far.o
 check 'and is beyond the reach of a branch' test "$(stat -c %s far.o)" -gt 1500000
-check 'it links' gcc far.o -o far
+cat >far_host.c <<'END'
+#include <stdio.h>
+#include <stdlib.h>
+long main_2(long, double);
+int main(int argc, char **argv) { return argc != 3 || printf("%ld\n", main_2(atol(argv[1]), atof(argv[2]))) < 0; }
+END
+check 'it links' gcc far_host.c far.o -o far
 check 'and runs' prints "$("$host_stil" run far.stil -- 3 2.5)" ./far 3 2.5
 check 'and traps' fails 3 divide_by_zero ./far 0 2.5
 
