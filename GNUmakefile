@@ -223,7 +223,7 @@ test-races: | $(AFTER_SETUP)
 	@$(MAKE) $(RACES) test
 
 # The whole library, built for AArch64 and run under qemu.  AARCH64_TESTS may name any test.
-CROSS_TOOLS := $(addprefix $(BUILD)/aarch64/tools/,cc gcc g++ clang clang-19 clang++ ld ar objcopy objdump)
+CROSS_TOOLS := $(addprefix $(BUILD)/aarch64/tools/,cc gcc g++ clang clang-19 clang++ ld ar objcopy)
 $(CROSS_TOOLS): | $(AFTER_SETUP)
 	@mkdir -p $(@D) && ln -sf '$(CURDIR)/tests/targets/aarch64/cross.sh' $@
 

@@ -23,7 +23,8 @@ bool stil_print_c_header(FILE *file, stil_module *module, unsigned flags);
 
 /* Zero is the default of every field. */
 typedef struct {
-    /* "x86_64" or "aarch64".  The default is what stil_set_target has named, or else the host's. */
+    /* "x86_64" or "aarch64".  The default is that of `cpu`, what stil_set_target has named, or the
+     * host's. */
     const char *target;
 
     /* "x86-64-v2" or "armv8-a", the defaults; "x86-64-v3", "icelake", or "native" for the host's.

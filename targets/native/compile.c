@@ -20,12 +20,21 @@ const processor *host_processor(void)
     return own && own->find_features("native", &(unsigned){0}) ? own : NULL;
 }
 
+/* A model says which processor it is of. */
+static const calling_convention *convention_implied(const stil_module *m, const char *cpu)
+{
+    unsigned features;
+    return cpu && x86_64.find_features(cpu, &features)    ? x86_64.convention
+           : cpu && aarch64.find_features(cpu, &features) ? aarch64.convention
+                                                          : convention_for(m);
+}
+
 bool choose_processor(machine_job *job, stil_module *log, const char *target, const char *cpu)
 {
     const bool is_for_host = job->is_for_engine || (cpu && strcmp(cpu, "native") == 0);
     job->processor = processor_with(target        ? convention_named(target)
                                     : is_for_host ? host_convention()
-                                                  : convention_for(log));
+                                                  : convention_implied(log, cpu));
     if (target && !job->processor)
         return report(blame_module(log),
                       "stil makes no native code for '%s'; the targets are " KNOWN_TARGETS, target);

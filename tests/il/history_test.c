@@ -86,7 +86,8 @@ TEST(a_value_is_followed_through_inlining_and_lowering_to_its_register)
     run_watched(m, view, "inline,dce,lower");
     assert_traces(size, "= g %size input..dce\n> f %size inline..lower\n"
                         "> f % lower..\n> f % lower..\n> f %size lower..\n");
-    assert_true(stil_list_machine_code(m, NULL, stil_view_add_line, view));
+    assert_true(stil_list_machine_code(m, &(stil_object_options){.target = "x86_64"},
+                                       stil_view_add_line, view));
     assert_traces(var_named(stil_find_func(m, "f"), "b"),
                   "= f %b lower..\n< g %v input..dce\n< f %b input..lower\n< f %pair input..lower\n"
                   "> f %b/xmm1 select..\n");

@@ -56,7 +56,7 @@ count() {
     grep -cm 1 "$1" || :
 }
 disassembly_has() {
-    "$stil" opt -O "$work/loop.stil" -o "$work/loop.o" "${@:2}" && objdump -d "$work/loop.o" | count "$1"
+    "$stil" opt -O "$work/loop.stil" -o "$work/loop.o" "${@:2}" && x86_64-linux-gnu-objdump -d "$work/loop.o" | count "$1"
 }
 wasm_has() {
     "$stil" opt -O "$work/loop.stil" -o "$work/loop.wasm" && wasm2wat "$work/loop.wasm" | count "$1"

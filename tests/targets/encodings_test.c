@@ -161,7 +161,8 @@ TEST(each_form_with_all_registers)
     }
     fclose(bytes);
     fclose(expected);
-    assert_runs("objdump -D -b binary -m i386:x86-64 -M intel --no-show-raw-insn bytes | grep -P "
+    assert_runs("x86_64-linux-gnu-objdump -D -b binary -m i386:x86-64 -M intel --no-show-raw-insn "
+                "bytes | grep -P "
                 "'^ *[0-9a-f]+:\\t' | cut -f 2 | "
                 "sed 's/  */ /g; s/ $//' >found && diff expected found");
 }

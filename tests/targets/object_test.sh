@@ -73,14 +73,19 @@ check 'and unwinds before the frame is made' prints 'inner steps.stil:8 outer st
 
 check 'an object does not depend on the threads' cmp steps.o <("$stil" opt -j 3 steps.stil --emit object)
 check 'an unknown target' fails 1 "no native code for 'vax'; the targets are x86_64 and aarch64" "$stil" opt steps.stil --target vax -o none.o
-check 'an unknown model' fails 1 'there are x86-64-v2' "$stil" opt steps.stil --cpu pentium -o none.o
+check 'an unknown model' fails 1 'there are x86-64-v2' "$stil" opt steps.stil --target x86_64 --cpu pentium -o none.o
 check 'leave no file' test ! -e none.o
 
 mnemonics() {
     echo 'stil 1 base; func @f(%a: i64, %b: i64) -> i64 { %c = shl_i64 %a, %b; %d = clz_i64 %c; return %d }' |
-        "$stil" opt - -o f.o "$@" && objdump -d f.o | grep -Eow 'shlx|lzcnt|bsr|\(bad\)' | xargs
+        "$stil" opt - --target x86_64 -o f.o "$@" && x86_64-linux-gnu-objdump -d f.o | grep -Eow 'shlx|lzcnt|bsr|\(bad\)' | xargs
 }
 check 'by default it needs only x86-64-v2' prints bsr mnemonics
+is_for_aarch64() {
+    "$stil" opt steps.stil "$@" -o other.o && readelf -h other.o | grep 'Machine: *AArch64'
+}
+check 'a target is written for from any host' is_for_aarch64 --target aarch64
+check 'and a model implies its own' is_for_aarch64 --cpu armv8-a
 check 'a newer model has its own instructions' prints 'shlx lzcnt' mnemonics --cpu x86-64-v3
 
 # ---- stil run --engine ----
@@ -122,14 +127,14 @@ names_for_perf() {
 check 'so is perf' names_for_perf
 
 listing() {
-    "$stil" opt "$examples/gcd.stil" --print-after "$1" 2>&1 >/dev/null | grep -E "$2"
+    "$stil" opt "$examples/gcd.stil" --target x86_64 --print-after "$1" 2>&1 >/dev/null | grep -E "$2"
 }
 check 'the machine IR after selection' listing select '^    %[a-z.]+v[0-9]+ = rem.signed.64 %[a-z.]+v[0-9]+, '
 check 'and after allocation' listing allocate '/rdx = rem.signed.64'
 
 # The loop has two entries, so its tree has a switch.  No jump may lead to that.
 threads_states() {
-    "$stil" opt - -O -o states.o <<'END' &&
+    "$stil" opt - -O --target x86_64 -o states.o <<'END' &&
 stil 1 base
 import func @visit(i64) -> i64
 export func @states(%n: i64) {
@@ -145,7 +150,7 @@ export func @states(%n: i64) {
   }
 }
 END
-        objdump -d --no-show-raw-insn states.o >states.s &&
+        x86_64-linux-gnu-objdump -d --no-show-raw-insn states.o >states.s &&
         switch=$(sed -n 's/^ *\([0-9a-f]*\):.cmp  *[$]0x0,.*/\1/p' states.s) && [ "$switch" ] && ! grep " $switch <" states.s
 }
 check 'a state machine jumps from state to state' threads_states
