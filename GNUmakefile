@@ -71,7 +71,7 @@ NPM := $(if $(shell command -v npm),,npm)
 SUITE_GOALS := test test-sanitized test-exhaustion test-races test-guest coverage
 WASI_PACKAGES := clang lld wasi-libc libclang-rt-14-dev-wasm32
 PACKAGES := gcc libc6-dev binutils $(if $(filter boehm,$(GC)),libgc-dev) \
-	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
+	$(if $(filter $(SUITE_GOALS),$(GOALS)),libcmocka-dev libgc-dev perl g++ pkgconf binutils-x86-64-linux-gnu clang clang-19 graphviz gdb nodejs wabt cmake groff-base \
 		lld llvm-19 teem-apps bsdutils valgrind $(WASI_PACKAGES)) \
 	$(if $(filter test-install,$(GOALS)),perl git pkgconf cmake) \
 	$(if $(filter dist,$(GOALS)),git) \
