@@ -210,6 +210,35 @@ TEST(a_trap_has_its_place_and_the_code_runs_again)
     }
 }
 
+static stil_trap_code first_trap;
+
+static void *call_first(void *code)
+{
+    first_trap = try_call(code, "give", 0).trap.code;
+    return NULL;
+}
+
+/* The copy that it passes takes more of the thread's stack than the margin leaves. */
+TEST(a_large_frame_is_checked_on_the_first_call_of_a_thread)
+{
+    enum { NUM_WORDS = 20000 };
+    static char more_words[5 * NUM_WORDS + 1], text[3 * sizeof more_words];
+    for (size_t i = 0; i < NUM_WORDS; i++)
+        memcpy(more_words + 5 * i, ", i64", sizeof ", i64");
+    snprintf(
+        text, sizeof text,
+        "stil 1 base\nglobal @all: tuple<i64%s>\n"
+        "func @take(%%copy: tuple<i64%s>) -> i64 [inline=never] {\n"
+        "  %%last = element %%copy, 19999; return %%last }\n"
+        "func @give(%%n: i64) -> i64 { %%copy = get @all; %%r = call @take(%%copy); return %%r }\n",
+        more_words, more_words);
+    stil_code *code = compile_text(text, (stil_engine_options){.engine = STIL_ENGINE_NATIVE});
+    assert_gives(code, "give", 0, 0);
+    on_small_stack(call_first, code);
+    assert_int_equal(first_trap, STIL_TRAP_STACK_OVERFLOW);
+    stil_code_release(code);
+}
+
 static void *stop_soon(void *code)
 {
     usleep(20000);
@@ -420,6 +449,7 @@ TEST(what_cannot_be_compiled_is_a_diagnostic)
 
 RUN_TESTS(CASE(the_host_and_the_code_share_functions_and_memory),
           CASE(what_cannot_be_read_is_called), CASE(a_trap_has_its_place_and_the_code_runs_again),
+          CASE(a_large_frame_is_checked_on_the_first_call_of_a_thread),
           CASE(a_budget_or_another_thread_stops_a_loop), CASE(outside_a_guard_the_hook_is_called),
           CASE(the_interpreter_checks_accesses), CASE(threads_call_at_once),
           CASE(memory_stays_steady), CASE(no_page_is_writable_and_executable),

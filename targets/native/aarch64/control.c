@@ -172,8 +172,9 @@ static void compare_with_stack_limit(assembler *as, uint32_t needed)
 {
     read_gauge(as, as->mf->job->stack_limit_offset);
     if (needed)
-        add_number(as, 8, 0, SECOND_SPARE, SECOND_SPARE, needed);
-    put_with_regs(as, SUB | WITH_FLAGS | EXTENDED | wide_bit(8), ZR, SP, SECOND_SPARE);
+        add_number(as, 8, 0, SPARE, SP, -(int64_t)needed);
+    put_with_regs(as, SUB | WITH_FLAGS | EXTENDED | wide_bit(8), ZR, needed ? SPARE : SP,
+                  SECOND_SPARE);
 }
 
 /* The limit leaves a margin, so a small frame may be made before it is checked, and one of a
