@@ -57,7 +57,7 @@ static uint32_t words_field(uint32_t distance, unsigned bits)
 /* Constants and tables come after the code, so the distance is positive. */
 static void reach_far_data(uint32_t words[4], const code_mark *mark, uint32_t distance)
 {
-    enum { MOVZ = 0x52800000, MOVK_HIGH = 0x72a00000, INDEXED_LOAD = 0x3c606800 };
+    enum { MOVK_HIGH = MOVK | 1 << 21, INDEXED_LOAD = 0x3c606800 };
     const uint32_t short_form = (uint32_t)mark->amount;
     const uint32_t last = mark->detail == TAKES_ADDRESS ? ADD | wide_bit(8)
                           : short_form >> 31            ? INDEXED_LOAD | 1U << 23

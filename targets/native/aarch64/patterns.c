@@ -28,7 +28,7 @@ static int32_t shift_in(const selector *s, const node *var, pattern its)
     if (by->kind != NODE_LITERAL)
         return -1;
     if (its.op == M_MUL)
-        return by->bits && !(by->bits & (by->bits - 1)) ? __builtin_ctzll(by->bits) << 10 : -1;
+        return is_power_of_two(by->bits) ? __builtin_ctzll(by->bits) << 10 : -1;
     const int32_t kind = its.variant == SHIFT_LEFT ? 0 : its.variant == SHIFT_RIGHT ? 1 : 2;
     return its.variant < SHIFT_LEFT
                ? -1

@@ -63,7 +63,7 @@ static unsigned num_halfwords(uint64_t bits)
 /* The first instruction sets 16 bits, and makes the others all zeros or all ones. */
 void load_number(assembler *as, unsigned reg, uint64_t bits)
 {
-    enum { MOVN = 0x12800000, MOVZ = 0x52800000, MOVK = 0x72800000, ORR_BITS = 0x32000000 };
+    enum { ORR_BITS = 0x32000000 };
     const unsigned size = bits >> 32 ? 8 : 4;
     const uint64_t inverse = size == 8 ? ~bits : (uint32_t)~bits;
     const bool is_inverted = num_halfwords(inverse) < num_halfwords(bits);

@@ -15,6 +15,9 @@ enum {
     EXTENDED = 0x00206000 /* for them too: the register is shifted by at most 4, and 31 is sp */
 };
 
+/* These set 16 bits of a register, and invert, clear or keep the rest. */
+enum { MOVN = 0x12800000, MOVZ = 0x52800000, MOVK = 0x72800000 };
+
 static inline uint32_t wide_bit(unsigned size)
 {
     return size == 8 ? UINT32_C(1) << 31 : 0;
